@@ -1,0 +1,1 @@
+"""A memory for coding agents."""

@@ -1,0 +1,71 @@
+"""Times are stored as UTC text of one width, so that they sort, and shown in the user's zone."""
+
+import os
+import time
+from datetime import UTC, datetime, timedelta
+
+from hitherto.errors import HithertoError
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+NEVER = "9999"  # sorts after every time
+
+
+def stamp(moment: datetime) -> str:
+    """The stored form of a moment. One with no zone is local."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def now() -> str:
+    fixed = os.environ.get("HITHERTO_NOW")
+    try:
+        return stamp(datetime.fromisoformat(fixed) if fixed else datetime.now(UTC))
+    except ValueError:
+        raise HithertoError(
+            f"HITHERTO_NOW is {fixed!r}, which is not a time. "
+            "Set it like 2026-03-09T17:40:00Z, or unset it."
+        ) from None
+
+
+def shift(stored: str, *, days: float) -> str:
+    return stamp(datetime.fromisoformat(stored) + timedelta(days=days))
+
+
+def local(stored: str) -> datetime:
+    return datetime.fromisoformat(stored).astimezone()
+
+
+def day(stored: str) -> str:
+    moment = local(stored)
+    return f"{moment.day} {MONTHS[moment.month - 1]} {moment.year}"
+
+
+def minute(stored: str) -> str:
+    return f"{day(stored)} {local(stored):%H:%M}"
+
+
+def zone() -> str:
+    """Changes when text rendered with local times would."""
+    return f"{time.timezone} {time.altzone}"
+
+
+def parse(text: str) -> str:
+    """Read a time as a person wrote it. One that can be read two ways is refused."""
+    try:
+        return stamp(datetime.fromisoformat(text.strip()))
+    except (ValueError, OverflowError):
+        return _parse_loosely(text.strip())
+
+
+def _parse_loosely(text: str) -> str:
+    from dateutil import parser
+
+    day_first = not text[:4].isdigit()
+    try:
+        # Two readings with opposite assumptions agree only if the text settles everything.
+        one = parser.parse(text, default=datetime(2000, 1, 1))
+        other = parser.parse(text, default=datetime(2004, 3, 1), dayfirst=day_first)
+        if one == other:
+            return stamp(one)
+    except (ValueError, OverflowError):
+        raise HithertoError(f"{text[:60]!r} is not a date. Write it like 2026-03-09.") from None
+    raise HithertoError(f"{text[:60]!r} could be more than one date. Write it like 2026-03-09.")

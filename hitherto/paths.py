@@ -1,0 +1,48 @@
+"""Where things live. Paths are strings here because hooks cannot afford to import pathlib."""
+
+import os
+
+
+def user_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def home(*parts: str) -> str:
+    """A path inside Hitherto's own folder."""
+    root = os.environ.get("HITHERTO_HOME") or "~/.hitherto"
+    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+
+
+def database() -> str:
+    return home("hitherto.db")
+
+
+def config() -> str:
+    return home("config.toml")
+
+
+def launcher() -> str:
+    return home("bin", "hitherto")
+
+
+def claude(*parts: str) -> str:
+    """A path inside Claude Code's active profile."""
+    root = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
+    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+
+
+def make_folder(path: str) -> str:
+    """Create a folder and its missing parents, each for the owner alone."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(path))
+        os.makedirs(path, mode=0o700, exist_ok=True)
+    return path
+
+
+def owner_only(path: str, flags: int) -> int:
+    """An ``opener`` for ``open`` whose new files only the owner can read."""
+    return os.open(path, flags, 0o600)
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

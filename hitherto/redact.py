@@ -1,0 +1,191 @@
+"""Removing secrets and `<private>` passages before text is written anywhere.
+
+A pattern is compiled and run only when one of its keywords is in the text. Each starts at a
+literal or at the start of a word and repeats possessively or within bounds, so time stays linear.
+Where a pattern has a group named ``secret``, only that group is removed.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Secret(NamedTuple):
+    name: str
+    keywords: tuple[str, ...]
+    pattern: str
+    sample: str  # "*" stands for a run of random characters, so that no scanner mistakes this file
+    is_real: Callable[[re.Match[str]], bool] = lambda match: True
+
+
+_PLACEHOLDER = re.compile(
+    r"(?i)[$<\[{(*]|%[s(]|\.\.\.|x+$|your[-_]|(?:true|false|null|none|undefined|required)$"
+)
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+!?$|[A-Z]+(?:_[A-Z]+)+$")
+
+
+def _is_literal(match: re.Match[str]) -> bool:
+    return not _PLACEHOLDER.match(match["secret"])
+
+
+def _looks_made_up(match: re.Match[str]) -> bool:
+    """Whether a value is more like a password than like a word, a name or an expression."""
+    value = match["secret"]
+    if not _is_literal(match) or _CODE.match(value) or value.startswith(("/", "./", "~/", "http")):
+        return False
+    return any(c.isdigit() or c in "!@#%^+" for c in value) and any(c.isalpha() for c in value)
+
+
+def _is_assigned_secret(match: re.Match[str]) -> bool:
+    name, value = match["name"], match["secret"]
+    if match["quote"] or (name.isupper() and match["sign"] == "="):
+        plain = _is_literal(match) and not _CODE.match(value)
+        if "pass" in name.lower() or "pwd" in name.lower():
+            return plain and not value.startswith("/")
+        return _looks_made_up(match) or (plain and len(value) >= 16 and value.isalnum())
+    return _looks_made_up(match)
+
+
+_START = r"(?<![A-Za-z0-9])"
+_NAME = (
+    r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret(?:_key_base)?|token|credentials?"
+    r"|(?:api|access|secret|private|account|auth|signing|encryption|master)[_-]?key))"
+)
+_NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key")
+_ASSIGN = r"""\\?["']?(?P<sign>[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,20})"""
+
+
+def _token(name: str, prefixes: str, rest: str, sample: str) -> Secret:
+    starts = prefixes.split()
+    pattern = f"{_START}(?:{'|'.join(map(re.escape, starts))}){rest}"
+    return Secret(name, tuple(start.lower() for start in starts), pattern, sample)
+
+
+SECRETS = (
+    Secret(
+        "private key",
+        ("private key",),
+        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r".*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)",
+        "-----BEGIN RSA PRIVATE KEY-----\n*\n-----END RSA PRIVATE KEY-----",
+    ),
+    _token("AWS key", "AKIA ASIA", r"[A-Z0-9]{16}", "AKIA*"),
+    _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}+", "ghp_*"),
+    _token("GitLab token", "glpat- glrt- gldt-", r"[\w.-]{20,}+", "glpat-*"),
+    _token("API key", "sk-ant- sk-proj- sk-or- sk-svcacct-", r"[\w-]{16,}+", "sk-ant-api03-*"),
+    _token("API key", "sk- m0- gsk_ xai- pplx- hf_ r8_", r"[A-Za-z0-9]{20,}+[\w-]*+", "sk-*"),
+    _token("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"\w{10,}+", "sk_live_*"),
+    _token("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", r"[\w-]{10,}+", "xoxb-*"),
+    _token("Google key", "AIza GOCSPX- ya29.", r"[\w-]{24,}+", "AIza*"),
+    _token("npm token", "npm_", r"[A-Za-z0-9]{30,}+", "npm_*"),
+    _token("PyPI token", "pypi-AgE", r"[\w-]{20,}+", "pypi-AgE*"),
+    _token("SendGrid key", "SG.", r"[\w-]{16,40}+\.[\w-]{16,}+", "SG.*.*"),
+    _token("age key", "AGE-SECRET-KEY-", r"\w{20,}+", "AGE-SECRET-KEY-*"),
+    _token(
+        "service token",
+        "dop_v1_ shpat_ shpss_ lin_api_ ntn_ sbp_ dckr_pat_ hvs. glsa_ sntrys_ tskey- ATATT3",
+        r"[\w=-]{20,}+",
+        "lin_api_*",
+    ),
+    Secret("JWT", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+", "eyJ*.eyJ*.*"),
+    Secret(
+        "webhook",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",
+        "https://hooks.slack.com/services/T0/B0/*",
+    ),
+    Secret(
+        "password",
+        ("://",),
+        r"""://[^\s:/@]{0,200}+:(?P<secret>[^\s/"']{1,300})@""",
+        "postgres://app:*@db/shop",
+        _is_literal,
+    ),
+    Secret(
+        "token",
+        ("bearer ", "authorization"),
+        r"""(?i)(?:bearer|authorization["']?[:=] ?["']?(?:basic|token)) """
+        r"(?P<secret>[\w.~+/=-]{12,}+)",
+        "Authorization: Bearer *",
+        lambda match: not re.fullmatch(r"[A-Z]?[a-z.-]+|[A-Z_]+", match["secret"]),
+    ),
+    Secret(
+        "password",
+        ("curl ",),
+        r"""curl [^\n]{0,300}?(?<= )(?:-u|--user)[ =]["']?[^\s:]{1,100}+:(?P<secret>[^\s"']++)""",
+        "curl -u admin:* localhost",
+        _is_literal,
+    ),
+    Secret(
+        "password",
+        ("mysql", "sshpass"),
+        r"""(?:mysql\w{0,5} [^\n]{0,200}?(?<= )-p|sshpass -p ?)["']?(?P<secret>[^\s"']{4,}+)""",
+        "mysql -u root -p* shop",
+        _is_literal,
+    ),
+    Secret(
+        "secret",
+        _NAME_KEYWORDS,
+        _NAME + _ASSIGN + r"""\\?(?P<quote>["'])(?P<secret>(?![ ,)])[^"'\n]{4,2000}+)["']""",
+        '{"client_secret": "*"}',
+        _is_assigned_secret,
+    ),
+    Secret(
+        "secret",
+        _NAME_KEYWORDS,
+        _NAME + _ASSIGN + r"""(?P<quote>)(?P<secret>[^\s"'`,;&)]{6,}+)""",
+        "export DB_PASSWORD=*",
+        _is_assigned_secret,
+    ),
+    Secret(
+        "secret",
+        ("password ", "passphrase ", "token ", "secret ", "key "),
+        r"(?i)(?:--(?:password|token|secret|api-key)"
+        r"|(?:password|passphrase|token|secret|api key)(?: for(?: \S{1,40}+){1,3}?)? (?:is|was))"
+        r""":? ["'`]?(?P<secret>[^\s"'`,;]{6,}+)""",
+        "the admin password is *",
+        _looks_made_up,
+    ),
+)
+
+_PRIVATE_TAG = re.compile(r"<(/?)private\s{0,9}>", re.IGNORECASE)
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+def redact(text: str) -> str:
+    """The text less its secrets, private passages, and what a terminal or SQLite would trip on."""
+    if not text:
+        return text
+    text = _TERMINAL_CODES.sub("", text.encode(errors="replace").decode())
+    lowered = text.lower()
+    if "<private" in lowered:
+        text = _without_private(text)
+    for secret in SECRETS:
+        for keyword in secret.keywords:
+            if keyword in lowered:
+                text = _without_secret(text, secret)
+                break
+    return text
+
+
+def _without_private(text: str) -> str:
+    """Tags may nest. One that is never closed hides the rest of the text."""
+    kept, depth, position = [], 0, 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not tag[1]:
+            if depth == 0:
+                kept += [text[position : tag.start()], "[private]"]
+            depth += 1
+        elif depth:
+            depth, position = depth - 1, tag.end()
+    return "".join(kept) + ("" if depth else text[position:])
+
+
+def _without_secret(text: str, secret: Secret) -> str:
+    def replace(match: re.Match[str]) -> str:
+        if not secret.is_real(match):
+            return match[0]
+        start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
+        return f"{text[match.start() : start]}[redacted {secret.name}]{text[end : match.end()]}"
+
+    return re.sub(secret.pattern, replace, text)

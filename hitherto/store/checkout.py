@@ -1,0 +1,77 @@
+"""What git's own files say about a folder. Reading them costs far less than starting git."""
+
+import os
+
+from hitherto import paths
+
+
+class Checkout:
+    """A folder's place in its repository. Outside git, ``top`` and ``main`` are the folder."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = os.path.realpath(folder)
+        self.top = self.main = self.folder  # of this work tree, and of the main one
+        self.remote = self.branch = ""
+        self.in_git = False
+        for top in _self_and_parents(self.folder):
+            git_dir = _git_dir(top)
+            head = _read(git_dir, "HEAD")
+            if head:
+                self._fill(top, git_dir, head)
+                break
+
+    def _fill(self, top: str, git_dir: str, head: str) -> None:
+        shared = _read(git_dir, "commondir")
+        common = os.path.realpath(os.path.join(git_dir, shared))
+        self.in_git, self.top = True, top
+        self.main = common.removesuffix("/.git") if shared else top
+        self.remote = normalise_remote(_remote_url(_read(common, "config")), self.main)
+        self.branch = head.partition("ref: refs/heads/")[2]
+
+
+def normalise_remote(url: str, base: str = "/") -> str:
+    """One spelling for every address of a repository, without any login that it held."""
+    scheme, has_scheme, rest = url.partition("://")
+    if not url:
+        return ""
+    if scheme == "file" or (not has_scheme and ":" not in url.split("/")[0]):
+        folder = os.path.realpath(os.path.join(base, rest or url))
+        return folder.removesuffix(".git").rstrip("/")
+    host, _, path = rest.partition("/") if has_scheme else url.partition(":")
+    host = host.rpartition("@")[2].partition(":")[0]
+    path = path.partition("?")[0].strip("/").removesuffix(".git")
+    return f"{host}/{path}".lower()
+
+
+def _self_and_parents(folder: str) -> list[str]:
+    """A repository of dotfiles in the home folder does not own every folder below it."""
+    found, stops = [folder], (paths.user_home(), "/")
+    while found[-1] not in stops and (parent := os.path.dirname(found[-1])) not in stops:
+        found.append(parent)
+    return found
+
+
+def _git_dir(top: str) -> str:
+    pointer = _read(top, ".git").partition("gitdir:")[2].strip()
+    return os.path.join(top, pointer or ".git")
+
+
+def _remote_url(config: str) -> str:
+    """The address of `origin`, else of the first remote."""
+    urls: dict[str, str] = {}
+    section = ""
+    for line in map(str.strip, config.splitlines()):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line
+        elif section.startswith('[remote "') and key.strip().lower() == "url":
+            urls.setdefault(section.split('"')[1], value.strip().strip('"'))
+    return urls.get("origin") or next(iter(urls.values()), "")
+
+
+def _read(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), "rb") as file:
+            return os.fsdecode(file.read()).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,104 @@
+"""Opening the store."""
+
+import os
+from sqlite3 import Connection, DatabaseError, Row
+
+from hitherto import paths
+
+FORMAT = 1  # the number of the last migration
+PATIENCE = 10.0  # seconds to wait for another writer
+
+
+class Store(Connection):
+    """A connection that closes at the end of a ``with`` block and writes only when told."""
+
+    def __exit__(self, *exception: object) -> None:  # type: ignore[override]
+        self.close()
+
+    def writing(self) -> "Transaction":
+        return Transaction(self)
+
+    def column(self, sql: str, *values: object) -> list[str]:
+        return [row[0] for row in self.execute(sql, values)]
+
+    def number(self, sql: str, *values: object) -> int:
+        """The first value of a query, or 0 if there is none."""
+        row = self.execute(sql, values).fetchone()
+        return int(row[0] or 0) if row else 0
+
+
+class Transaction:
+    """All or nothing. Inside another transaction it is a savepoint."""
+
+    def __init__(self, db: Store) -> None:
+        self.db = db
+
+    def __enter__(self) -> None:
+        self.nested = self.db.in_transaction
+        # A transaction that starts by reading cannot wait for the write lock later.
+        self.db.execute("SAVEPOINT part" if self.nested else "BEGIN IMMEDIATE")
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if not self.db.in_transaction:  # a full disk rolls back by itself
+            return
+        if error:
+            self.db.execute("ROLLBACK TO part" if self.nested else "ROLLBACK")
+        if self.nested:
+            self.db.execute("RELEASE part")
+        elif not error:
+            self.db.execute("COMMIT")
+
+
+def connect(patience: float = PATIENCE) -> Store:
+    """Open the store, creating or upgrading it if need be."""
+    from hitherto.store import migrations
+
+    paths.make_folder(paths.home())
+    if not os.path.exists(paths.database()):
+        os.close(paths.owner_only(paths.database(), os.O_CREAT))  # its WAL inherits the mode
+    db = _open(paths.database(), patience)
+    try:
+        db.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL"
+        )
+        migrations.migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def connect_if_current(patience: float) -> Store | None:
+    """Open the store only if that needs no slow work, as a hook must."""
+    if not os.path.exists(paths.database()):
+        return None
+    db = _open(paths.database(), patience)
+    if db.number("PRAGMA user_version") == FORMAT:
+        return db
+    db.close()
+    return None
+
+
+def scratch_copy(db: Store) -> Store:
+    """A copy that vanishes when it is closed."""
+    copy = _open("", PATIENCE)
+    db.backup(copy)
+    return copy
+
+
+def explain(error: DatabaseError) -> str:
+    """The cause of a SQLite error and its cure."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        cure = "Another program is writing to it; try again when that is done."
+    elif name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        cure = "Move it aside, then run `hitherto import` to rebuild it from your transcripts."
+    else:
+        cure = "Check that the disk has room and that you can write to its folder."
+    return f"{paths.database()}: {error}. {cure}"
+
+
+def _open(path: str, patience: float) -> Store:
+    db = Store(path, timeout=patience, isolation_level=None)
+    db.row_factory = Row
+    return db

@@ -1,0 +1,91 @@
+"""Rows of sessions and episodes."""
+
+from dataclasses import fields
+
+from hitherto.model import Episode, Session
+from hitherto.store import projects, tombstones
+from hitherto.store.db import Store
+
+_COLUMNS = [field.name for field in fields(Episode) if field.name != "session"]
+_SELECT = f"""
+    SELECT s.name AS session, {", ".join(f"e.{column}" for column in _COLUMNS)}
+    FROM episodes e JOIN sessions s ON s.id = e.session_id
+"""
+_INSERT = f"""
+    INSERT INTO episodes (id, session_id, words, {", ".join(_COLUMNS)})
+    VALUES (?, ?, ?, {", ".join("?" for _ in _COLUMNS)})
+"""
+
+
+def of_session(db: Store, session_id: int) -> list[Episode]:
+    sql = f"{_SELECT} WHERE session_id = ? AND NOT retired ORDER BY time, e.id"
+    return [Episode(**row) for row in db.execute(sql, (session_id,))]
+
+
+def by_ref(db: Store, ref: str) -> Episode | None:
+    row = db.execute(f"{_SELECT} WHERE ref = ?", (ref,)).fetchone()
+    return Episode(**row) if row else None
+
+
+def is_new(db: Store, episode: Episode) -> bool:
+    stored = db.number("SELECT 1 FROM episodes WHERE ref = ?", episode.ref)
+    return not stored and not tombstones.has(db, episode.ref)
+
+
+def ends_open_call(db: Store, episode: Episode) -> bool:
+    sql = "SELECT 1 FROM episodes WHERE ref = ? AND outcome = 'open'"
+    return episode.outcome not in ("", "open") and bool(db.number(sql, episode.ref))
+
+
+def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> range:
+    """Append episodes to a session, and return their ids."""
+    sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+    last = db.number(sql, project << 32, ((project + 1) << 32) - 1) or project << 32
+    ids = range(last + 1, last + 1 + len(episodes))
+    rows = (
+        (number, session_id, len(e.text.split(None, 100)), *(getattr(e, c) for c in _COLUMNS))
+        for number, e in zip(ids, episodes, strict=True)
+    )
+    db.executemany(_INSERT, rows)
+    return ids
+
+
+def end_call(db: Store, call: Episode) -> int:
+    """Give a call its outcome, which is the only change that an episode ever sees."""
+    sql = "UPDATE episodes SET outcome = ?, output = ? WHERE ref = ? RETURNING id"
+    return int(db.execute(sql, (call.outcome, call.output, call.ref)).fetchall()[0][0])
+
+
+def open_session(db: Store, session: Session, project: int, folder: str) -> int:
+    sql = "INSERT OR IGNORE INTO sessions (name, client, project_id, folder) VALUES (?, ?, ?, ?)"
+    db.execute(sql, (session.id, session.client, project, folder))
+    return find_session(db, session, project)
+
+
+def find_session(db: Store, session: Session, project: int) -> int:
+    sql = "SELECT id FROM sessions WHERE name = ? AND client = ? AND project_id = ?"
+    return db.number(sql, session.id, session.client, project)
+
+
+def update_session(
+    db: Store, project: int, session_id: int, session: Session, episodes: list[Episode]
+) -> None:
+    """Record what a part of a transcript adds to its session."""
+    times = [episode.time for episode in episodes]
+    branches = [e.branch for e in episodes if e.branch and e.actor != "subagent"]
+    sql = """
+        UPDATE sessions SET
+            started = iif(started = '' OR :started BETWEEN '0' AND started, :started, started),
+            ended = max(ended, :ended),
+            branch = iif(:branch = '', branch, :branch),
+            scripted = iif(started = '', :scripted, scripted),
+            title = iif(:title = '', title, :title),
+            custom_title = iif(:custom_title = '', custom_title, :custom_title),
+            pull_request = iif(:pull_request = '', pull_request, :pull_request),
+            interrupted = max(interrupted, :interrupted),
+            digest = NULL
+        WHERE id = :row
+    """
+    news = {"started": min(times, default=""), "ended": max(times, default="")}
+    db.execute(sql, {**vars(session), **news, "branch": "".join(branches[-1:]), "row": session_id})
+    projects.mark_stale(db, project)

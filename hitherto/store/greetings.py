@@ -1,0 +1,32 @@
+"""Rendered greetings, kept so that SessionStart only has to look one up."""
+
+from sqlite3 import Row
+
+from hitherto import clock
+from hitherto.store.db import Store
+
+
+def lead(db: Store, project: int, branch: str, compacted_session: str = "") -> str:
+    """Which session a greeting starts with: the one just compacted, this branch's, or the last."""
+    if compacted_session:
+        return f"session:{compacted_session}"
+    sql = "SELECT 1 FROM sessions WHERE project_id = ? AND branch = ? AND substance = 2"
+    return f"branch:{branch}" if branch and db.number(sql, project, branch) else ""
+
+
+def get(db: Store, project: int, lead: str) -> Row | None:
+    sql = """
+        SELECT text, banner, NOT stale AND zone = ? AND expires > ? AS is_fresh
+        FROM greetings JOIN projects ON id = project_id WHERE project_id = ? AND lead = ?
+    """
+    row: Row | None = db.execute(sql, (clock.zone(), clock.now(), project, lead)).fetchone()
+    return row
+
+
+def put(db: Store, project: int, lead: str, text: str, banner: str, expires: str) -> None:
+    sql = "REPLACE INTO greetings VALUES (?, ?, ?, ?, ?, ?)"
+    db.execute(sql, (project, lead, text, banner, clock.zone(), expires))
+
+
+def drop(db: Store, project: int) -> None:
+    db.execute("DELETE FROM greetings WHERE project_id = ?", (project,))

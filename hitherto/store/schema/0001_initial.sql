@@ -1,0 +1,159 @@
+-- Times are UTC text (see clock.py). Absent text is '', so that NULL always means "none yet".
+
+CREATE TABLE meta (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- Projects ---------------------------------------------------------------------------------------
+
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,  -- names its vault folder; never changes
+    name TEXT NOT NULL,
+    folder TEXT NOT NULL,  -- its main work tree, as last seen
+    first_commit TEXT NOT NULL DEFAULT '',  -- tells a moved repository from another one
+    stale INTEGER NOT NULL DEFAULT 0  -- its views need rendering
+);
+
+CREATE TABLE aliases (
+    alias TEXT PRIMARY KEY,  -- a folder, or 'remote:' and a normalised remote
+    project_id INTEGER NOT NULL REFERENCES projects
+) WITHOUT ROWID;
+
+CREATE TABLE pauses (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    since TEXT NOT NULL,
+    until TEXT
+);
+
+-- What happened ----------------------------------------------------------------------------------
+
+CREATE TABLE transcripts (
+    path TEXT PRIMARY KEY,
+    position INTEGER NOT NULL DEFAULT 0,  -- where the next read starts
+    size INTEGER NOT NULL DEFAULT 0,  -- any other size is news
+    seen TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX transcripts_by_seen ON transcripts (seen);
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,  -- the client's session id
+    project_id INTEGER NOT NULL REFERENCES projects,
+    client TEXT NOT NULL,
+    folder TEXT NOT NULL,  -- the top of its work tree; episodes' paths are relative to it
+    scripted INTEGER NOT NULL DEFAULT 0,
+    started TEXT NOT NULL DEFAULT '',
+    ended TEXT NOT NULL DEFAULT '',
+    branch TEXT NOT NULL DEFAULT '',
+    title TEXT NOT NULL DEFAULT '',
+    custom_title TEXT NOT NULL DEFAULT '',
+    pull_request TEXT NOT NULL DEFAULT '',
+    interrupted TEXT NOT NULL DEFAULT '',
+    digest TEXT,  -- JSON, rebuilt from the episodes whenever NULL
+    substance INTEGER NOT NULL DEFAULT 0,  -- from the digest: 0 nothing, 1 talk, 2 work
+    UNIQUE (name, client, project_id)
+);
+CREATE INDEX sessions_by_end ON sessions (project_id, ended);
+CREATE INDEX sessions_by_branch ON sessions (project_id, branch, substance, ended);
+CREATE INDEX sessions_undigested ON sessions (project_id) WHERE digest IS NULL;
+
+CREATE TABLE episodes (
+    id INTEGER PRIMARY KEY,  -- project × 2³² + sequence, so a range selects a project
+    ref TEXT NOT NULL UNIQUE,
+    record_id TEXT NOT NULL,
+    session_id INTEGER NOT NULL REFERENCES sessions,
+    time TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    via TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    retired INTEGER NOT NULL DEFAULT 0,
+    words INTEGER NOT NULL,
+    branch TEXT NOT NULL,
+    path TEXT NOT NULL,
+    text TEXT NOT NULL,
+    output TEXT NOT NULL
+);
+CREATE INDEX episodes_by_session ON episodes (session_id);
+
+-- What holds -------------------------------------------------------------------------------------
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    ref TEXT NOT NULL UNIQUE,
+    project_id INTEGER REFERENCES projects,  -- NULL is global
+    key TEXT,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    version INTEGER NOT NULL,  -- the one that is shown
+    tags TEXT NOT NULL,  -- a JSON array
+    importance REAL NOT NULL,
+    confidence REAL NOT NULL,
+    pinned INTEGER NOT NULL,
+    expires TEXT,
+    uses INTEGER NOT NULL DEFAULT 0
+);
+CREATE UNIQUE INDEX memories_by_key ON memories (ifnull(project_id, 0), key);
+
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    version INTEGER NOT NULL,
+    author TEXT NOT NULL,
+    recorded TEXT NOT NULL,
+    valid_from TEXT NOT NULL,
+    valid_until TEXT,
+    fingerprint TEXT NOT NULL,  -- equal for the same statement
+    text TEXT NOT NULL,
+    UNIQUE (memory_id, version)
+);
+CREATE INDEX versions_by_fingerprint ON versions (fingerprint);
+
+CREATE TABLE links (
+    source TEXT NOT NULL,  -- a ref
+    relation TEXT NOT NULL,
+    target TEXT NOT NULL,  -- a ref, or 'session:', 'file:' or 'name:' and what it names
+    PRIMARY KEY (source, relation, target)
+) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target, relation);
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the cursor
+    time TEXT NOT NULL,
+    project_id INTEGER REFERENCES projects,
+    type TEXT NOT NULL,
+    author TEXT NOT NULL,
+    ref TEXT NOT NULL,
+    text TEXT NOT NULL  -- what was posted; never a memory's text
+);
+
+CREATE TABLE tombstones (
+    hash TEXT PRIMARY KEY  -- of something that must never come back
+) WITHOUT ROWID;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    agent TEXT NOT NULL,
+    time TEXT NOT NULL,
+    changes INTEGER NOT NULL,
+    error TEXT NOT NULL
+);
+
+-- Derived ----------------------------------------------------------------------------------------
+
+-- The rowid is an episode's id or, below 2³², a version's.
+CREATE VIRTUAL TABLE search USING fts5 (
+    focus, context, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+
+CREATE TABLE greetings (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    lead TEXT NOT NULL,  -- which session comes first: '', 'branch:NAME' or 'session:NAME'
+    text TEXT NOT NULL,
+    banner TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    expires TEXT NOT NULL,
+    PRIMARY KEY (project_id, lead)
+);

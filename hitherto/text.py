@@ -1,0 +1,26 @@
+"""Shortening text."""
+
+GAP = "\n[…]\n"
+
+
+def one_line(text: str, limit: int) -> str:
+    """The start of the text on one line, cut between words."""
+    line = " ".join(text[: limit * 20].split())
+    if len(line) <= limit:
+        return line
+    cut = line.rfind(" ", limit * 2 // 3, limit)
+    return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def head_and_tail(text: str, limit: int) -> str:
+    """At most ``limit`` bytes of the text, without its middle."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    half = (limit - len(GAP.encode())) // 2
+    return data[:half].decode(errors="ignore") + GAP + data[-half:].decode(errors="ignore")
+
+
+def count(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
