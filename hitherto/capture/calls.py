@@ -1,0 +1,110 @@
+"""What is kept of Claude Code's tool calls. The contents of files that were read never are."""
+
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from hitherto.capture import output, shell
+from hitherto.model import Episode, Outcome
+from hitherto.redact import redact
+
+EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+REFUSALS = (
+    "The user doesn't want to",
+    "Claude requested permissions",
+    "Permission to use",
+    "Permission for this",
+)
+_CUT_SHORT = (
+    "<tool_use_error>Sibling tool call",
+    "<tool_use_error>Cancelled",
+    "[Request interrupted",
+    "Command running in background",
+)
+_SECRET_FILE = re.compile(
+    r"(?:^|/)(?:\.env(?:\.(?!example|sample|template)[\w.]+)?|\.netrc|\.npmrc|\.pypirc|\.pgpass"
+    r"|credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ed25519|ecdsa)"
+    r"|[^/]{1,100}\.(?:pem|key|env|tfvars))$"
+)
+_TELLING_ARGUMENTS = ("description", "subject", "title", "skill", "args", "pattern", "query", "url")
+
+
+class Result(NamedTuple):
+    text: str
+    is_error: bool
+    detail: dict[str, Any]
+
+
+def is_our_own(tool: str, arguments: dict[str, Any]) -> bool:
+    """Whether a call only talks to Hitherto. Capturing it would let memory feed on itself."""
+    command = str(arguments.get("command")) if tool == "Bash" else ""
+    if "hitherto " in command:
+        return all(w[0].rpartition("/")[2] in ("hitherto", "cd") for w in shell.steps(command))
+    return tool.startswith("mcp__hitherto__")
+
+
+def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
+    """A call's path and text."""
+    path = str(arguments.get("file_path") or arguments.get("notebook_path") or "")
+    if tool in EDITS:
+        return path, "" if _SECRET_FILE.search(path) else _added_lines(arguments)
+    if tool == "Bash":
+        purpose = " ".join(str(arguments.get("description") or "").split())
+        return "", str(arguments.get("command", "")) + (f"\n# {purpose}" if purpose else "")
+    if tool == "TodoWrite":
+        todos = [todo for todo in arguments.get("todos", []) if isinstance(todo, dict)]
+        return "", "\n".join(f"{todo.get('status')}: {todo.get('content')}" for todo in todos)
+    if tool == "TaskCreate":
+        return "", f"{arguments.get('subject', '')}\n{arguments.get('description', '')}".strip()
+    if tool == "TaskUpdate":
+        return "", f"{arguments.get('taskId')} {arguments.get('status', '')}".strip()
+    if tool == "ExitPlanMode":
+        return "", str(arguments.get("plan", ""))
+    return path, "\n".join(str(arguments[k]) for k in _TELLING_ARGUMENTS if arguments.get(k))
+
+
+def finish(call: Episode, result: Result) -> Episode:
+    outcome = _outcome(call, result)
+    kept = []
+    if outcome == "failed":
+        kept.append(_failure(call, result.text))
+    if call.via == "Bash" and outcome != "refused":
+        kept.append(output.achievements(call.text, result.text + _reported_commit(call, result)))
+    if call.via == "TaskCreate" and outcome == "ok":
+        kept += re.findall(r"#(\w+)", result.text)[:1] or [str(result.detail["task"]["id"])]
+    return replace(call, outcome=outcome, output="\n".join(filter(None, kept)))
+
+
+def _outcome(call: Episode, result: Result) -> Outcome:
+    if result.is_error and result.text.startswith(REFUSALS):
+        return "refused"
+    if result.text.startswith(_CUT_SHORT) or result.detail.get("interrupted"):
+        return "unknown"
+    if result.is_error or (call.via == "Bash" and output.hides_failure(call.text, result.text)):
+        return "failed"
+    return "ok"
+
+
+def _failure(call: Episode, text: str) -> str:
+    if call.via == "Bash":
+        return output.of_failure(text)
+    # A file tool's error goes on to quote the file.
+    return re.sub("</?tool_use_error>", "", redact(text)).strip().partition("\n")[0][:300]
+
+
+def _reported_commit(call: Episode, result: Result) -> str:
+    """The line that git would have printed, for a quiet commit that the client noticed."""
+    sha = ((result.detail.get("gitOperation") or {}).get("commit") or {}).get("sha")
+    if not sha or output.COMMIT_LINE.search(result.text):
+        return ""
+    return f"\n[HEAD {sha}] {shell.commit_subject(call.text)}"
+
+
+def _added_lines(arguments: dict[str, Any]) -> str:
+    added = []
+    for edit in arguments.get("edits") or [arguments]:
+        new = edit.get("new_string") or edit.get("content") or edit.get("new_source") or ""
+        old = set(str(edit.get("old_string", "")).splitlines())
+        # Redact first: the lines that mark a secret as one may be among the unchanged.
+        added += [line for line in redact(str(new)).splitlines() if line not in old]
+    return "\n".join(added).strip("\n")

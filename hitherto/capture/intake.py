@@ -1,0 +1,139 @@
+"""The one door through which episodes enter the store."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from hitherto import clock, paths
+from hitherto.capture import off
+from hitherto.capture.reader import Reader
+from hitherto.model import Episode, Session
+from hitherto.redact import redact
+from hitherto.search import index
+from hitherto.store import episodes, meta, projects, tombstones
+from hitherto.store.checkout import Checkout
+from hitherto.store.db import Store
+from hitherto.text import head_and_tail
+
+TEXT_LIMIT = 64 * 1024
+LABEL_LIMIT = 1000
+
+
+class Place(NamedTuple):
+    project: int
+    top: str  # of the session's work tree
+
+
+@dataclass
+class Intake:
+    """Takes what readers have read: keeps sessions out, redacts, deduplicates and indexes."""
+
+    db: Store
+    excluded: list[str]
+    live: bool = False  # whether the episodes are happening now, rather than being imported
+    project: str | None = None  # the folder whose project gets everything
+    added: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+    _places: dict[str, Place] = field(default_factory=dict)
+
+    def take(self, reader: Reader) -> None:
+        by_session = defaultdict(list)
+        for episode in reader.episodes.values():
+            by_session[episode.session].append(episode)
+        with self.db.writing():
+            for session in reader.sessions.values():
+                self._take_session(session, by_session[session.id])
+            meta.put(self.db, "captured", clock.now())
+        reader.episodes.clear()
+        reader.sessions.clear()
+
+    def _take_session(self, session: Session, read: list[Episode]) -> None:
+        new = [episode for episode in read if episodes.is_new(self.db, episode)]
+        ended = [episode for episode in read if episodes.ends_open_call(self.db, episode)]
+        place = self._stored_place(session)
+        if not new and not (place and (ended or self.live)):
+            self.skipped += len(read)
+            return
+        kept_out = off.is_marked(session.id) or self._in_excluded_folder(session)
+        if not kept_out:
+            place = place or self._place(session)
+            kept_out = self._during_pause(place.project, new)
+        if kept_out:
+            if self.live:
+                off.mark(session.id)  # for whatever it adds later
+            tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
+            new = []
+        elif place and not projects.is_paused(self.db, place.project):
+            self._store(session, place, new, ended)
+        else:
+            new = []  # older history, which can be imported after `resume`
+        self.added += len(new)
+        self.skipped += len(read) - len(new)
+
+    def _store(
+        self, session: Session, place: Place, new: list[Episode], ended: list[Episode]
+    ) -> None:
+        new = [_cleaned(episode, place.top) for episode in new]
+        row = episodes.open_session(self.db, session, place.project, place.top)
+        changed = [episodes.end_call(self.db, _cleaned(call, place.top)) for call in ended]
+        changed += episodes.add(self.db, place.project, row, new)[:1]
+        if changed:
+            index.refresh(self.db, row, min(changed))
+        for label in ("title", "custom_title", "pull_request"):
+            setattr(session, label, _label(getattr(session, label)))
+        episodes.update_session(self.db, place.project, row, session, new)
+
+    def _stored_place(self, session: Session) -> Place | None:
+        """A client's session stays in the project where it began, wherever it goes later."""
+        if session.client == "plain":  # its names are unique only within a project
+            return None
+        sql = "SELECT project_id, folder FROM sessions WHERE name = ? AND client = ?"
+        row = self.db.execute(sql, (session.id, session.client)).fetchone()
+        return Place(*row) if row else None
+
+    def _place(self, session: Session) -> Place:
+        began = session.folders[0] if session.folders else self.project or os.getcwd()
+        if began not in self._places:
+            checkout = Checkout(began)
+            owner = Checkout(self.project) if self.project else checkout
+            self._places[began] = Place(projects.register(self.db, owner), checkout.top)
+        return self._places[began]
+
+    def _in_excluded_folder(self, session: Session) -> bool:
+        if not self.excluded:
+            return False
+        checkouts = map(Checkout, session.folders or [self.project or os.getcwd()])
+        return any(off.is_excluded([c.folder, c.main], self.excluded) for c in checkouts)
+
+    def _during_pause(self, project: int, new: list[Episode]) -> bool:
+        if new and self.live and projects.is_paused(self.db, project):
+            return True
+        spans = projects.pauses(self.db, project)
+        return any(since <= episode.time < until for since, until in spans for episode in new)
+
+
+def _cleaned(episode: Episode, top: str) -> Episode:
+    return replace(
+        episode,
+        text=head_and_tail(redact(episode.text), TEXT_LIMIT),
+        output=head_and_tail(redact(episode.output), TEXT_LIMIT),
+        path=_label(_relative(episode.path, top)),
+        actor=_label(episode.actor),
+        branch=_label(episode.branch),
+        record_id=_label(episode.record_id),
+    )
+
+
+def _relative(path: str, top: str) -> str:
+    if path.startswith("/") and not paths.is_inside(path, top):
+        real = os.path.realpath(path.replace("\0", ""))  # it may have come through a symlink
+        path = real if paths.is_inside(real, top) else path
+    return path.removeprefix(top + "/")
+
+
+@lru_cache(maxsize=1024)
+def _label(text: str) -> str:
+    return redact(text)[:LABEL_LIMIT]

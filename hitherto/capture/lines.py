@@ -1,0 +1,42 @@
+"""Reading JSON Lines that may still be growing."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
+
+LINE_LIMIT = 64 * 1024 * 1024
+
+Record = dict[str, Any]
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Line(NamedTuple):
+    records: list[Record]
+    problem: str
+    finished: bool  # without its newline, a line may yet get longer
+
+
+def read(file: BinaryIO) -> Iterator[Line]:
+    while data := file.readline(LINE_LIMIT + 1):
+        finished = data.endswith(b"\n")
+        if len(data) > LINE_LIMIT and not finished:
+            while data and not data.endswith(b"\n"):
+                data = file.readline(1 << 20)
+            yield Line([], "is longer than the limit of 64 MB", bool(data))
+            continue
+        text = data.decode("utf-8-sig", errors="replace")
+        del data  # a line near the limit should not be held three times
+        yield Line(*_records(text), finished)
+
+
+def _records(text: str) -> tuple[list[Record], str]:
+    """Two writers sometimes put two records on one line."""
+    records: list[Record] = []
+    position = 0
+    while (start := text.find("{", position)) >= 0 and not text[position:start].strip(" \t\0"):
+        try:
+            record, position = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            break
+        records.append(record)
+    return records, "is not a JSON object" if text[position:].strip() else ""

@@ -1,0 +1,29 @@
+"""Sessions that stay out of memory for good.
+
+Each is an empty file, so that a hook can mark one whatever state the store is in.
+"""
+
+import os
+
+from hitherto import paths
+
+
+def is_requested() -> bool:
+    return os.environ.get("HITHERTO_OFF", "").lower() not in ("", "0", "false", "no")
+
+
+def mark(session: str) -> None:
+    paths.make_folder(paths.home("off"))
+    os.close(paths.owner_only(_marker(session), os.O_CREAT))
+
+
+def is_marked(session: str) -> bool:
+    return os.path.exists(_marker(session))
+
+
+def is_excluded(folders: list[str], excluded: list[str]) -> bool:
+    return any(paths.is_inside(folder, top) for folder in folders for top in excluded)
+
+
+def _marker(session: str) -> str:
+    return paths.home("off", session.encode(errors="replace")[-100:].hex() or "unnamed")

@@ -1,0 +1,79 @@
+"""What is worth keeping of a command's output: how it failed, or the commit or PR that it made."""
+
+import re
+
+from hitherto.capture import shell
+from hitherto.redact import redact
+from hitherto.text import GAP, head_and_tail
+
+EDGE = 500  # characters kept from each end of failing output
+DIAGNOSTICS = 6  # lines kept from in between
+
+# A pipe hides the exit code. These are anchored because passing runs log words like "failed" too.
+_FAILED_RUN = re.compile(
+    r"^(?:--- FAIL|FAIL\b|FAILED\b|[ \t]*+[1-9]\d*+ (?:fail|failing)$"
+    r"|(?:=++ )?[1-9]\d*+ (?:failed|errors?)\b[^\n]{0,200} in \d"
+    r"|[ \t]*+Tests:? ++[1-9]\d*+ failed|test result: FAILED|Found [1-9]\d*+ errors?\b"
+    r"|error(?:\[E\d++\]|: could not compile)|make(?:\[\d++\])?: \*\*\*|npm (?:ERR!|error) "
+    r"|error: script \"|\S{0,200}+ ERROR task failed|\S{1,200}+ (?:- )?error TS\d)",
+    re.M,
+)
+_MISUSE = re.compile(
+    r"^(?:[\w./()-]{1,60}+:(?:\d++:| line \d++:)? )(?:[\w.-]{1,60}+: )?"
+    r"(?:(?:illegal|invalid|unrecognized|unknown) option|command not found)",
+    re.M,
+)
+# From the most telling kind of line to the least.
+_DIAGNOSTIC = [
+    re.compile(pattern)
+    for pattern in (
+        r"^(?:--- FAIL|FAILED \S|\(fail\) |FAIL ++\S++ >|● \S|[✕×] |not ok )",
+        r"^(?:E ++|\[)?(?:[\w.]{0,80}(?:Error|Exception)|panic|fatal|error(?:\[\w++\])?|ERROR): "
+        r"(?!script \"|failed to push)",
+        r"^\S{1,200}?[:(]\d++[:,]\d++\)?:? \S|^\S++ (?:format|parse|organizeImports) ━",
+        r"(?i)(?:illegal|invalid|unrecognized|unknown) (?:option|flag|command|argument)|not found"
+        r"|no such file|permission denied|no module named|cannot |can't |could not ",
+        r"(?i)\b(?:error|fail|failed|failure)\b",
+    )
+]
+COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200}? ([0-9a-f]{7,40})\] (.*)$", re.M)
+PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
+
+
+def hides_failure(command: str, output: str) -> bool:
+    if _MISUSE.search(output[:EDGE]):
+        return True
+    return bool(_FAILED_RUN.search(redact(output[-20_000:])) and shell.checks(command))
+
+
+def diagnostics(output: str) -> list[str]:
+    """The lines that say what went wrong, the most telling first."""
+    lines = [line.strip()[:300] for line in head_and_tail(output, 100_000).splitlines()]
+    found = (line for pattern in _DIAGNOSTIC for line in lines if pattern.search(line))
+    return list(dict.fromkeys(found))
+
+
+def of_failure(output: str) -> str:
+    """The head, the tail, and the diagnostics that lie between them."""
+    output = redact(output).strip()  # before cutting, which could split a secret
+    if len(output) <= 3 * EDGE:
+        return output
+    head, tail = output[:EDGE], output[-EDGE:]
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    middle = [line for line in diagnostics(output)[:DIAGNOSTICS] if line not in head + tail]
+    return GAP.join(filter(None, [head, "\n".join(middle), tail]))
+
+
+def achievements(command: str, output: str) -> str:
+    """The lines that name a commit or a pull request which this very command made."""
+    found = []
+    if "commit" in command and shell.runs(command, "git", "commit"):
+        output = redact(output)
+        found += [match[0] for match in COMMIT_LINE.finditer(output)]
+        subject = re.escape(shell.commit_subject(command))
+        if not found and subject:  # a quiet commit, then `git log --oneline`
+            logged = re.search(rf"^([0-9a-f]{{7,40}}) (?:\(.*\) )?({subject})$", output, re.M)
+            found += [f"[HEAD {logged[1]}] {logged[2]}"] if logged else []
+    if "create" in command and shell.runs(command, "gh", "pr", "create"):
+        found += [match[0] for match in PULL_REQUEST.finditer(output)][-1:]
+    return "\n".join(found)

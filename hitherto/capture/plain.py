@@ -1,0 +1,44 @@
+"""Plain JSON Lines of `{id, session, time, actor, text}`, for conversations from anywhere."""
+
+from datetime import UTC, datetime
+
+from hitherto import clock
+from hitherto.capture.lines import Record
+from hitherto.capture.reader import Reader
+from hitherto.errors import HithertoError
+from hitherto.model import Episode, Session, episode_ref
+
+FIELDS = ("id", "session", "time", "actor", "text")
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
+
+
+class PlainReader(Reader):
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return len(_lowered(record).keys() & FIELDS) >= 4
+
+    def feed(self, record: Record) -> None:
+        row = _lowered(record)
+        for field in FIELDS:
+            if not isinstance(row.get(field), str | int | float) or not str(row[field]).strip():
+                raise HithertoError(f"has no {field!r}. Each line needs {', '.join(FIELDS)}.")
+        name, session, _, actor, text = (str(row[field]).strip() for field in FIELDS)
+        time, text = _time(row["time"]), text.replace("\r\n", "\n")
+        actor = _ROLES.get(actor.lower(), actor)
+        # Ids such as "1" recur from file to file, so they cannot identify a record alone.
+        ref = episode_ref("plain", name, session, text)
+        self.sessions.setdefault(session, Session(session, "plain"))
+        self.episodes[ref] = Episode(
+            ref, name, session, time, "prompt" if actor == "user" else "reply", actor, text
+        )
+
+
+def _lowered(record: Record) -> Record:
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _time(value: str | float) -> str:
+    if isinstance(value, str):
+        return clock.parse(value)
+    seconds = value / 1000 if value > 1e11 else value  # beyond the year 5000 it is milliseconds
+    return clock.stamp(datetime.fromtimestamp(seconds, UTC))

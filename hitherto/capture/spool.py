@@ -1,0 +1,34 @@
+"""The spool, where hooks note which transcripts grew.
+
+An entry is named after its transcript and holds the path as a JSON string, and nothing else.
+The launcher writes the same entries in shell; see templates/launcher.sh.j2.
+"""
+
+import json
+import os
+
+from hitherto import paths
+
+
+def add(transcript: str) -> None:
+    entry = os.path.join(paths.make_folder(paths.home("spool")), os.path.basename(transcript))
+    if transcript not in read(entry):
+        with open(entry, "a", encoding="utf-8", opener=paths.owner_only) as file:
+            file.write(json.dumps(transcript) + "\n")
+
+
+def entries() -> list[str]:
+    try:
+        return [entry.path for entry in os.scandir(paths.home("spool"))]
+    except OSError:  # whoever could not write to it has reported that
+        return []
+
+
+def read(entry: str) -> list[str]:
+    """The transcripts that an entry names; none if it is unreadable or still being written."""
+    try:
+        with open(entry, "rb") as file:
+            found = [json.loads(line) for line in file]
+    except (OSError, ValueError):
+        return []
+    return [path for path in found if isinstance(path, str) and path.isprintable()]

@@ -1,0 +1,70 @@
+"""Filling the full-text index, one row per episode.
+
+An answer often shares no word with the question that a later reader asks, but the turn before it
+does. So a turn's ``focus`` holds its statements and the questions that it answers, and its
+``context``, which counts for less, holds the rest of its surroundings.
+"""
+
+import re
+from sqlite3 import Row
+
+from hitherto.search.terms import expand
+from hitherto.store.db import Store
+
+NEIGHBOUR = 400  # characters that a turn lends to the turns around it
+CALL = 2000
+OUTPUT = 1000
+
+IS_TURN = "kind IN ('prompt', 'reply', 'plan') AND actor != 'subagent' AND NOT retired"
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+
+
+def refresh(db: Store, session_id: int, since: int = 0) -> None:
+    """Index a session's episodes from an id on, and the one earlier turn whose row they change."""
+    select = f"SELECT *, {IS_TURN} AS is_turn FROM episodes WHERE session_id = ?"
+    sql = f"{select} AND id < ? AND {IS_TURN} ORDER BY id DESC LIMIT 3"
+    earlier = db.execute(sql, (session_id, since)).fetchall()[::-1]
+    fresh = db.execute(f"{select} AND id >= ? ORDER BY id", (session_id, since)).fetchall()
+    turns = earlier + [row for row in fresh if row["is_turn"]]
+    first = max(len(earlier) - 1, 0) if len(turns) > len(earlier) else len(turns)
+    rows = [_turn_row(turns, position) for position in range(first, len(turns))]
+    rows += [(row["id"], _own_text(row), "") for row in fresh if not row["is_turn"]]
+    put(db, sorted(rows))  # FTS5 starts a new segment whenever a rowid steps back
+
+
+def put(db: Store, rows: list[tuple[int, str, str]]) -> None:
+    sql = "REPLACE INTO search (rowid, focus, context) VALUES (?, ?, ?)"
+    db.executemany(sql, ((rowid, expand(focus), expand(rest)) for rowid, focus, rest in rows))
+
+
+def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:
+    def text(offset: int) -> str:
+        return turns[position + offset]["text"] if 0 <= position + offset < len(turns) else ""
+
+    statements, questions = _statements_and_questions(text(0))
+    said_before, asked_before = _statements_and_questions(_ends(text(-1), NEIGHBOUR))
+    context = [questions, said_before, text(1)[:NEIGHBOUR], _ends(text(-2), NEIGHBOUR)]
+    return turns[position]["id"], f"{statements} {asked_before}", " ".join(context)
+
+
+def _own_text(episode: Row) -> str:
+    if episode["retired"]:
+        return ""
+    if episode["kind"] != "call":
+        return str(episode["text"])
+    path = "/".join(episode["path"].split("/")[-3:])
+    return f"{path} {episode['text'][:CALL]} {_ends(episode['output'], OUTPUT)}"
+
+
+def _statements_and_questions(text: str) -> tuple[str, str]:
+    if "?" not in text:
+        return text, ""
+    sentences = _SENTENCE_END.split(text)
+    return (
+        " ".join(sentence for sentence in sentences if not sentence.endswith("?")),
+        " ".join(sentence for sentence in sentences if sentence.endswith("?")),
+    )
+
+
+def _ends(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
