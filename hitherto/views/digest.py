@@ -1,0 +1,151 @@
+"""A session in brief: what was asked, what came of it, and what was left.
+
+Everything here is read from the session's episodes, so a digest can always be made again.
+"""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from sqlite3 import Row
+
+from hitherto.capture.output import PULL_REQUEST
+from hitherto.model import Episode
+from hitherto.search.smalltalk import is_follow_up
+from hitherto.store import episodes as stored
+from hitherto.store.db import Store
+from hitherto.text import one_line
+from hitherto.views import wording, work
+
+NOTHING, TALK, WORK = range(3)
+# How a prompt begins when it makes no sense without the talk before it.
+_LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
+
+
+@dataclass(frozen=True)
+class Task:
+    ref: str
+    text: str
+    is_plan: bool
+    calls: int
+
+
+@dataclass(frozen=True)
+class Digest:
+    ref: str
+    title: str
+    tasks: list[Task]  # the first, the largest and the last
+    commits: list[work.Commit]
+    pull_requests: list[str]  # the numbers of those that it opened
+    linked: str  # and of one that it only worked on
+    edited: list[str]  # since the last commit
+    failing: list[work.Failure]
+    todos: list[str]
+    proposal: str  # a plan that the session ended on
+    recap: str
+    reply: str
+    question: str
+    mid_turn: bool
+
+    @property
+    def headline(self) -> str:
+        tasks = sorted(self.tasks, key=lambda task: (not _stands_alone(task), -task.calls))
+        subjects = [commit.subject for commit in self.commits if commit.subject]
+        edits = [f"Edited {path}" for path in self.edited]
+        return next(filter(None, [self.title, *(t.text for t in tasks), *subjects, *edits]), "")
+
+
+def update(db: Store, project: int) -> None:
+    """Digest the project's sessions that have news."""
+    sql = "SELECT * FROM sessions WHERE project_id = ? AND digest IS NULL"
+    for session in db.execute(sql, (project,)).fetchall():
+        episodes = stored.of_session(db, session["id"])
+        digest = _make(session, episodes)
+        db.execute(
+            "UPDATE sessions SET digest = ?, substance = ? WHERE id = ?",
+            (json.dumps(asdict(digest)), _substance(digest, episodes), session["id"]),
+        )
+
+
+def load(session: Row) -> Digest:
+    saved = json.loads(session["digest"])
+    saved["tasks"] = [Task(**task) for task in saved["tasks"]]
+    saved["commits"] = [work.Commit(*commit) for commit in saved["commits"]]
+    saved["failing"] = [work.Failure(*failure) for failure in saved["failing"]]
+    return Digest(**saved)
+
+
+def _make(session: Row, episodes: list[Episode]) -> Digest:
+    main = [episode for episode in episodes if episode.actor != "subagent"]
+    turns = [episode for episode in main if episode.kind != "summary"]
+    last = turns[-1] if turns else None
+    finished = bool(last and last.kind == "reply" and session["interrupted"] <= last.time)
+    reply = last.text if last and finished else ""
+    proposed = last and last.kind == "plan" and last.outcome in ("open", "refused")
+    tasks = _shown(_tasks(episodes))
+    own = [episode for episode in episodes if work.is_project_work(episode, session["folder"])]
+    opened = work.pull_requests(own)
+    return Digest(
+        ref=tasks[0].ref if tasks else "".join(episode.ref for episode in turns[:1]),
+        title=one_line(session["custom_title"] or session["title"], 100),
+        tasks=tasks,
+        commits=work.commits(own),
+        pull_requests=opened,
+        linked="".join(n for n in PULL_REQUEST.findall(session["pull_request"]) if n not in opened),
+        edited=work.edited_since_commit(own),
+        failing=work.failing(own),
+        todos=work.open_todos(main),
+        proposal=wording.heading(last.text) if last and proposed else "",
+        recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
+        reply=wording.opening(reply),
+        question=wording.question(reply),
+        mid_turn=not finished,
+    )
+
+
+def _substance(digest: Digest, episodes: list[Episode]) -> int:
+    """A session that only said hello, or asked one quick thing, must not hide the last real one."""
+    if digest.commits or digest.pull_requests or digest.edited or digest.failing or digest.todos:
+        return WORK
+    if not digest.tasks:
+        return NOTHING
+    calls = sum(episode.kind == "call" for episode in episodes)
+    return WORK if calls > 2 or len(_tasks(episodes)) > 2 else TALK
+
+
+def _tasks(episodes: list[Episode]) -> list[Task]:
+    """Split at each plan, substantive prompt or working slash command."""
+    starts: list[Episode] = []
+    calls: list[int] = []
+    for episode in episodes:
+        if _starts_task(episode) and not (starts and starts[-1].text == episode.text):
+            starts.append(episode)
+            calls.append(0)
+        elif episode.kind == "call" and calls:
+            calls[-1] += 1
+    return [
+        Task(start.ref, _wording(start), start.kind == "plan", count)
+        for start, count in zip(starts, calls, strict=True)
+        if count or start.via != "slash"
+    ]
+
+
+def _starts_task(episode: Episode) -> bool:
+    if episode.kind == "plan":
+        return episode.outcome in ("", "ok")
+    is_typed = episode.kind == "prompt" and episode.via in ("", "slash")
+    return is_typed and (episode.via == "slash" or not is_follow_up(episode.text))
+
+
+def _shown(tasks: list[Task]) -> list[Task]:
+    """The largest is seldom the first, but often cannot be understood without it."""
+    largest = max(tasks, key=lambda task: task.calls, default=None)
+    chosen = {task.text: task for task in tasks if task in (tasks[0], largest, tasks[-1])}
+    return list(chosen.values())
+
+
+def _stands_alone(task: Task) -> bool:
+    return task.is_plan or (len(task.text) > 20 and not _LEANS.match(task.text))
+
+
+def _wording(start: Episode) -> str:
+    return wording.heading(start.text) if start.kind == "plan" else wording.request(start.text)

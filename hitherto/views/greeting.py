@@ -1,0 +1,102 @@
+"""The text that a session opens with."""
+
+from dataclasses import dataclass, replace
+from sqlite3 import Row
+
+from hitherto import clock, paths, templates
+from hitherto.store.db import Store
+from hitherto.text import one_line
+from hitherto.views import digest
+from hitherto.views.digest import Digest
+
+OTHERS = 3
+PROJECTS = 10
+OPEN_DAYS = 7  # lists are often finished but never ticked, so open items do not stay for ever
+# Hosts cut at 10,000 bytes. The margin leaves room for a line about a failure.
+CHARACTERS, BYTES = 5400, 8000
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A session as the templates see it."""
+
+    ended: str
+    branch: str
+    digest: Digest
+
+
+@dataclass(frozen=True)
+class Greeting:
+    text: str
+    banner: str
+    expires: str
+
+
+def render(db: Store, project: int, lead: str) -> Greeting:
+    row = db.execute("SELECT name, folder FROM projects WHERE id = ?", (project,)).fetchone()
+    first = _first_session(db, project, lead)
+    others = [s for s in recent(db, project, OTHERS + 1) if s["id"] != (first and first["id"])]
+    is_home = row["folder"] == paths.user_home()
+    entry, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
+    values = {
+        "project": "your projects" if is_home else one_line(row["name"], 60),
+        "first": entry,
+        "is_own": bool(first and lead == f"session:{first['name']}"),
+        "is_latest": not (first and others and others[0]["ended"] > first["ended"]),
+        "others": [as_entry(session) for session in others[:OTHERS]],
+        "projects": _other_projects(db, project) if is_home else [],
+    }
+    if not (entry or values["projects"]):
+        return Greeting("", "", expires)
+    text = _fitted(templates.render("greeting", **values))
+    return Greeting(text, templates.render("banner", **values).strip(), expires)
+
+
+def recent(db: Store, project: int, limit: int) -> list[Row]:
+    """The latest sessions that did real work or, until there is one, that at least talked."""
+    sql = (
+        "SELECT * FROM sessions WHERE project_id = ? AND substance = ? ORDER BY ended DESC LIMIT ?"
+    )
+    worked = db.execute(sql, (project, digest.WORK, limit)).fetchall()
+    return worked or db.execute(sql, (project, digest.TALK, limit)).fetchall()
+
+
+def as_entry(session: Row) -> Entry:
+    return Entry(session["ended"], one_line(session["branch"], 80), digest.load(session))
+
+
+def _first_session(db: Store, project: int, lead: str) -> Row | None:
+    kind, _, name = lead.partition(":")
+    test = {"session": "name = ? AND substance > 0", "branch": "branch = ? AND substance = 2"}
+    sql = "SELECT * FROM sessions WHERE project_id = ? AND {} ORDER BY ended DESC LIMIT 1"
+    wanted = db.execute(sql.format(test[kind]), (project, name)).fetchall() if lead else []
+    return next(iter(wanted or recent(db, project, 1)), None)
+
+
+def _with_open_items(db: Store, session: Row) -> tuple[Entry, str]:
+    """The session's entry, and when what it left open stops being worth a mention."""
+    entry, expires = as_entry(session), clock.shift(session["ended"], days=OPEN_DAYS)
+    if expires <= clock.now():
+        return replace(entry, digest=replace(entry.digest, todos=[])), clock.NEVER
+    return entry, expires if entry.digest.todos else clock.NEVER
+
+
+def _other_projects(db: Store, home: int) -> list[tuple[str, Entry]]:
+    sql = """
+        SELECT id, name FROM projects p WHERE id != ?
+        AND NOT EXISTS (SELECT 1 FROM pauses WHERE project_id = p.id AND until IS NULL)
+    """
+    latest = [
+        (one_line(project["name"], 60), as_entry(session))
+        for project in db.execute(sql, (home,)).fetchall()
+        for session in recent(db, project["id"], 1)
+    ]
+    return sorted(latest, key=lambda pair: pair[1].ended, reverse=True)[:PROJECTS]
+
+
+def _fitted(text: str) -> str:
+    """Essentials come first, so what does not fit is dropped from the end."""
+    text = text.strip()
+    while len(text) > CHARACTERS or len(text.encode()) > BYTES:
+        text = text.rpartition("\n")[0]
+    return text

@@ -1,0 +1,61 @@
+"""Choosing the few words of a prompt, a plan or a reply that stand for it."""
+
+import re
+
+from hitherto.text import one_line
+
+REQUEST, OPENING, QUESTION = 200, 300, 240
+
+_NOT_PROSE = re.compile(r"^[ \t]*+(?:#++ |\||---|\*\*[^*\n]{1,40}\*\*:?$).*", re.M)
+_DECORATION = re.compile(r"^[ \t]*+(?:[-*>] |\d{1,2}\. )|\*\*", re.M)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[A-Z`\"])|(?<=[。？！])|\n")
+_ASKS = ("?", "？")
+
+
+def request(prompt: str) -> str:
+    """Of a long paste, only the line that introduces it."""
+    first = prompt.partition("\n")[0]
+    if len(prompt) > REQUEST and 20 <= len(first) < REQUEST:
+        return one_line(first, REQUEST) + " …"
+    return one_line(prompt, REQUEST)
+
+
+def heading(plan: str) -> str:
+    found = re.search(r"^#++ (?:Plan: )?(.+)", plan, re.M)
+    return one_line(found[1] if found else plan, 160)
+
+
+def opening(reply: str) -> str:
+    """Its first whole sentences, without the closing question."""
+    asked = question(reply)
+    sentences = [s for s in _sentences(_prose(reply)[:3000]) if s not in asked]
+    kept: list[str] = []
+    for sentence in sentences:
+        if len(" ".join(kept)) > OPENING // 4 and len(" ".join([*kept, sentence])) > OPENING:
+            break
+        kept.append(sentence)
+    while len(kept) > 1 and kept[-1].endswith((":", "：")):
+        kept.pop()  # what it announces is left out
+    ended = [s if s[-1] in ".!?:;,。：！？" else f"{s};" for s in kept[:-1]] + kept[-1:]
+    return one_line(" ".join(ended) or ("" if asked else reply.replace("```", "")), OPENING)
+
+
+def question(reply: str) -> str:
+    """What the last paragraph asks. "Want me to?" needs the sentence before it."""
+    sentences = _sentences(_prose(reply).rpartition("\n\n")[2])
+    asked = [sentence for sentence in sentences if sentence.endswith(_ASKS)]
+    if len(asked) == 1 and len(asked[0]) < 15:
+        position = sentences.index(asked[0])
+        lead = [one_line(s, QUESTION - 20) for s in sentences[max(position - 1, 0) : position]]
+        asked = lead + asked
+    return one_line(" ".join(asked), QUESTION)
+
+
+def _prose(reply: str) -> str:
+    """The reply less code, tables and headings, and the lines that only announce code."""
+    outside_code = [re.sub(r"(?m)^.*:\s*+\Z", "", part) for part in reply.split("```")[::2]]
+    return _DECORATION.sub("", _NOT_PROSE.sub("", "\n".join(outside_code))).strip()
+
+
+def _sentences(text: str) -> list[str]:
+    return [" ".join(part.split()) for part in _SENTENCE_END.split(text) if part.strip()]

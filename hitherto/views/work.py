@@ -1,0 +1,129 @@
+"""What a session's tool calls achieved and left undone."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from hitherto import paths
+from hitherto.capture import calls, output, shell
+from hitherto.model import Episode
+from hitherto.text import one_line
+
+_SCRATCH = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/", "$TMP", "${TMP", "$(mktemp")
+_CLIENT_FILES = ("/.claude/plans/", "/.claude/projects/")
+
+
+class Commit(NamedTuple):
+    sha: str  # empty if git said nothing
+    subject: str
+
+
+class Failure(NamedTuple):
+    ref: str
+    command: str
+    diagnostic: str
+    edited_since: bool
+
+
+def is_project_work(episode: Episode, top: str) -> bool:
+    """Whether it is a call, and not one on a plan file or in a throwaway folder."""
+    if episode.kind != "call" or any(part in f"/{episode.path}" for part in _CLIENT_FILES):
+        return False
+    places = [episode.path]
+    if episode.via == "Bash" and ("cd " in episode.text or "-C " in episode.text):
+        places = shell.folders(episode.text)
+        if places and shell.runs(episode.text, "git", "init"):
+            return False
+    return not any(f"{p}/".startswith(_SCRATCH) and not paths.is_inside(p, top) for p in places)
+
+
+def commits(episodes: list[Episode]) -> list[Commit]:
+    found: list[Commit] = []
+    for episode in episodes:
+        made = _commits(episode)
+        if made and "--amend" in episode.text:
+            amended = found.pop().subject if found else ""
+            made = [Commit(commit.sha, commit.subject or amended) for commit in made]
+        found += made
+    return list(dict.fromkeys(found))
+
+
+def pull_requests(episodes: list[Episode]) -> list[str]:
+    outputs = "\n".join(episode.output for episode in episodes if episode.outcome == "ok")
+    return list(dict.fromkeys(output.PULL_REQUEST.findall(outputs)))
+
+
+def edited_since_commit(episodes: list[Episode]) -> list[str]:
+    """The most edited first."""
+    edits: list[str] = []
+    for episode in episodes:
+        if _is_edit(episode):
+            edits.append(episode.path)
+        elif _commits(episode):
+            edits.clear()
+    return [path for path, _ in Counter(edits).most_common()]
+
+
+def failing(episodes: list[Episode]) -> list[Failure]:
+    """The checks whose last run failed."""
+    failed: dict[shell.Check, Failure] = {}
+    for episode in episodes:
+        if _is_edit(episode):
+            failed = {check: f._replace(edited_since=True) for check, f in failed.items()}
+        if episode.via != "Bash" or episode.outcome not in ("ok", "failed"):
+            continue
+        ran = shell.checks(episode.text)
+        blamed = _blamed(episode, ran) if episode.outcome == "failed" else None
+        known = ran if episode.outcome == "ok" else ran[: ran.index(blamed) + 1] if blamed else []
+        failed = {c: f for c, f in failed.items() if not any(_covers(k, c) for k in known)}
+        if blamed:
+            diagnostic = one_line("".join(output.diagnostics(episode.output)[:1]), 200)
+            failed[blamed] = Failure(episode.ref, one_line(blamed.command, 100), diagnostic, False)
+    return list(failed.values())
+
+
+def open_todos(episodes: list[Episode]) -> list[str]:
+    todos: dict[str, str] = {}
+    for episode in episodes:
+        if episode.outcome != "ok":
+            continue
+        if episode.via == "TodoWrite":
+            items = (line.partition(": ") for line in episode.text.splitlines())
+            todos = {text: text for state, _, text in items if state in ("pending", "in_progress")}
+        elif episode.via == "TaskCreate":
+            todos[episode.output] = episode.text.partition("\n")[0]
+        elif episode.via == "TaskUpdate" and episode.text.endswith((" completed", " deleted")):
+            todos.pop(episode.text.partition(" ")[0], None)
+    return [one_line(todo, 100) for todo in todos.values()]
+
+
+def _is_edit(episode: Episode) -> bool:
+    return episode.via in calls.EDITS and episode.outcome == "ok" and bool(episode.path)
+
+
+def _commits(episode: Episode) -> list[Commit]:
+    if episode.via != "Bash" or "commit" not in episode.text or "--dry-run" in episode.text:
+        return []
+    if not shell.runs(episode.text, "git", "commit"):
+        return []
+    named = output.COMMIT_LINE.findall(episode.output)
+    if not named and episode.outcome == "ok":
+        named = [("", shell.commit_subject(episode.text))]
+    return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in named]
+
+
+def _blamed(episode: Episode, ran: list[shell.Check]) -> shell.Check | None:
+    """Of a chain's checks, the last that the output names; else the one that ends the chain."""
+    said = episode.output.lower()
+    named = [check for check in ran if any(word in said for word in shell.words_for(check.family))]
+    if named or not ran:
+        return named[-1] if named else None
+    is_last = " ".join(shell.steps(episode.text)[-1]) == ran[-1].command
+    return ran[-1] if is_last or output.diagnostics(episode.output) else None
+
+
+def _covers(later: shell.Check, earlier: shell.Check) -> bool:
+    """Whether a later run tells all that an earlier one did."""
+    if later.family not in (earlier.family, "check"):
+        return False
+    wider = all(any(e.startswith(t.rstrip("./")) for e in earlier.targets) for t in later.targets)
+    return wider or (bool(earlier.targets) and earlier.targets <= later.targets)

@@ -1,0 +1,147 @@
+"""Reading the backlog into the store and rendering the views. One worker runs at a time."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hitherto import clock, config, log, paths
+from hitherto.capture import backlog, spool, transcripts
+from hitherto.capture.intake import Intake
+from hitherto.config import Config
+from hitherto.errors import HithertoError
+from hitherto.store import db as store
+from hitherto.store import greetings, meta, projects
+from hitherto.store.checkout import Checkout
+from hitherto.store.db import Store
+from hitherto.views import refresh
+
+DOING = "capture failed"
+QUICK = 0.25  # seconds of patience with a locked store while a session waits to start
+
+
+def main(folder: str = "", transcript: str = "", compacted_session: str = "") -> int:
+    """The detached process that hooks start.
+
+    Given a folder, it prepares that greeting first, then closes its output as the signal that
+    the hook can go on.
+    """
+    try:
+        with store.connect(QUICK if folder else store.PATIENCE) as db:
+            if folder:
+                _prepare_greeting(db, Checkout(folder), transcript, compacted_session)
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+                db.execute(f"PRAGMA busy_timeout = {store.PATIENCE * 1000:.0f}")
+            drain(db, patience=0)
+    except Exception as error:
+        log.set_failure(DOING, _explained(error))
+        return 1
+    return 0
+
+
+def drain(db: Store, patience: float = store.PATIENCE) -> None:
+    """Catch up. What fails stays in the backlog, and is reported rather than raised."""
+    settings = config.load()
+    try:
+        # A hook that spools while we hold the lock finds it taken and leaves the work to us.
+        # So look again after unlocking.
+        for _ in range(20):
+            with lock(patience) as locked:
+                if not locked or not _catch_up(db, settings, backlog.everywhere):
+                    return
+            if not any(map(spool.read, spool.entries())):
+                return
+    except (OSError, sqlite3.DatabaseError) as error:
+        log.set_failure(DOING, _explained(error))
+
+
+@contextmanager
+def lock(patience: float) -> Iterator[bool]:
+    """Whether we became the one worker. The kernel frees the lock of one that is killed."""
+    deadline = time.monotonic() + patience
+    with open(paths.home("worker.lock"), "w", opener=paths.owner_only) as file:
+        while not (locked := _try_lock(file.fileno())) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        yield locked
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted: str) -> None:
+    def this_folder_first(db: Store) -> list[str]:
+        behind = backlog.nearby(db, transcript)
+        beside = [p for p in behind if paths.is_inside(p, os.path.dirname(transcript) or "/")]
+        return behind if len(behind) < 10 else beside
+
+    settings = config.load()
+    with lock(store.PATIENCE):
+        _catch_up(db, settings, this_folder_first)
+    with db.writing():
+        project = projects.register(db, checkout)
+        if db.number("SELECT stale FROM projects WHERE id = ?", project):
+            refresh.refresh(db, project)
+        refresh.store_greeting(db, project, greetings.lead(db, project, checkout.branch, compacted))
+
+
+def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -> bool:
+    _copy_settings(db, settings)
+    _empty_spool(db)
+    intake = Intake(db, settings.excluded_folders, live=True)
+    failure: Exception | None = None
+    for path in find(db):
+        try:
+            transcripts.read_news(intake, path)
+        except sqlite3.DatabaseError:
+            raise  # the next transcript would fare no better
+        except FileNotFoundError:
+            continue
+        except Exception as error:
+            failure = error
+    for problem in intake.problems[:20]:
+        log.write(f"skipped {problem}")
+    refresh.stale_projects(db, settings)
+    if failure:
+        log.set_failure(DOING, failure)
+    else:
+        log.clear_failure()
+    return not failure
+
+
+def _copy_settings(db: Store, settings: Config) -> None:
+    if meta.has_current_settings(db):
+        return
+    with db.writing():
+        meta.put(db, "no_greeting", "" if settings.greeting else "1")
+        meta.put(db, "exclude", "\n".join(settings.excluded_folders))
+        meta.put(db, "config", meta.config_stamp())
+        db.execute("UPDATE projects SET stale = 1")  # the vault may have moved
+
+
+def _empty_spool(db: Store) -> None:
+    """Move the spool's paths into the store, where their sizes are watched from then on."""
+    sql = """
+        INSERT INTO transcripts (path, seen) VALUES (?, ?)
+        ON CONFLICT (path) DO UPDATE SET seen = excluded.seen
+    """
+    for entry in map(Path, spool.entries()):
+        if noted := spool.read(str(entry)):
+            db.executemany(sql, [(path, clock.now()) for path in noted])
+            entry.unlink(missing_ok=True)
+        elif time.time() - entry.lstat().st_mtime > 5:  # else a hook may be writing it
+            entry.replace(Path(paths.make_folder(paths.home("logs"))) / "unreadable-spool-entry")
+            log.write(f"moved the unreadable spool entry {entry.name} here")
+
+
+def _explained(error: Exception) -> Exception:
+    return (
+        HithertoError(store.explain(error)) if isinstance(error, sqlite3.DatabaseError) else error
+    )

@@ -1,0 +1,35 @@
+"""Starting the worker so that it outlives the hook and the client."""
+
+import os
+import sys
+
+_PROGRAM = """
+import os, sys
+sys.path[:] = sys.argv[1].split("\\n")
+os.chdir("/")
+from hitherto.worker import main
+sys.exit(main(*sys.argv[2:]))
+"""
+
+
+def start(*arguments: str, output: int | None = None) -> int:
+    """The client waits for a hook's streams to close, so the worker must hold none of them."""
+    streams: list[tuple[object, ...]] = [
+        (os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)
+    ]
+    if output is not None:
+        streams[1] = (os.POSIX_SPAWN_DUP2, output, 1)
+    command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(sys.path)]
+    return os.posix_spawn(
+        sys.executable, [*command, *arguments], os.environ, file_actions=streams, setsid=True
+    )
+
+
+def run(*arguments: str, seconds: float) -> bool:
+    """Start the worker and wait for its signal. Whatever it does, the wait ends in time."""
+    import select
+
+    signal, output = os.pipe()
+    start(*arguments, output=output)
+    os.close(output)
+    return bool(select.select([signal], [], [], seconds)[0])

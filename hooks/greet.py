@@ -1,0 +1,76 @@
+"""SessionStart: print the stored greeting, after letting the worker catch up if it must."""
+
+import os
+from sqlite3 import DatabaseError
+
+from hitherto import log
+from hitherto.capture import backlog, off
+from hitherto.hooks import background
+from hitherto.store import db as store
+from hitherto.store import greetings, meta, projects
+from hitherto.store.checkout import Checkout
+from hitherto.store.db import Store
+
+BUDGET = 1.5  # seconds; a usual backlog takes a small part of it
+PATIENCE = 0.1
+PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."
+BEHIND = "Hitherto is still catching up, so the latest work may be missing."
+
+
+class Found:
+    def __init__(self, text: str = "", banner: str = "", is_fresh: bool = False) -> None:
+        self.text, self.banner, self.is_fresh = text, banner, is_fresh
+
+
+def respond(event: dict[str, str]) -> dict[str, object]:
+    folder = event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    transcript = event.get("transcript_path", "")
+    compacted = event.get("session_id", "") if event.get("source") == "compact" else ""
+    checkout, warning = Checkout(folder), ""
+    try:
+        found = _look_up(checkout, transcript, compacted)
+        if not found.is_fresh or log.failure():
+            in_time = background.run(checkout.folder, transcript, compacted, seconds=BUDGET)
+            found = _look_up(checkout, transcript, compacted)
+            warning = _warning(log.failure()) or ("" if in_time else BEHIND)
+    except DatabaseError as error:
+        found, warning = Found(), _warning(store.explain(error))
+        log.error("greeting failed", error)
+    return _output("\n".join(filter(None, [warning, found.text])), warning or found.banner)
+
+
+def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
+    db = store.connect_if_current(PATIENCE)
+    if db is None:
+        return Found()
+    with db:
+        found = _stored(db, checkout, compacted)
+        is_current = meta.has_current_settings(db) and not backlog.nearby(db, transcript)
+        return Found(found.text, found.banner, found.is_fresh and is_current)
+
+
+def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:
+    excluded = meta.get(db, "exclude").splitlines()
+    if meta.get(db, "no_greeting") or off.is_excluded([checkout.folder, checkout.main], excluded):
+        return Found(is_fresh=True)
+    project = projects.find(db, checkout)
+    if projects.is_paused(db, project):
+        return Found(banner=PAUSED, is_fresh=True)
+    if row := greetings.get(db, project, greetings.lead(db, project, checkout.branch, compacted)):
+        return Found(*row)
+    row = greetings.get(db, project, "")  # better than nothing, should the worker fail
+    return Found(row["text"], row["banner"]) if row else Found()
+
+
+def _warning(failure: str) -> str:
+    return failure and f"Hitherto may be missing recent work ({failure}) See `hitherto status`."
+
+
+def _output(context: str, banner: str) -> dict[str, object]:
+    output: dict[str, object] = {"systemMessage": banner} if banner else {}
+    if context:
+        output["hookSpecificOutput"] = {
+            "hookEventName": "SessionStart",
+            "additionalContext": context,
+        }
+    return output

@@ -1,0 +1,37 @@
+"""All the text that Hitherto renders."""
+
+import shlex
+from functools import cache
+
+import jinja2
+
+from hitherto import clock, text
+
+
+def render(template: str, /, **values: object) -> str:
+    return _environment().get_template(f"{template}.j2").render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, ""),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        day=clock.day,
+        minute=clock.minute,
+        line=text.one_line,
+        count=text.count,
+        markdown=_as_markdown_text,
+        shell=shlex.quote,
+    )
+    return environment
+
+
+def _as_markdown_text(value: str) -> str:
+    """Keep a line of somebody's words from turning into a link, an image or HTML."""
+    return value.replace("<", "\\<").replace("](", "]\\(").replace("[[", "\\[\\[")
