@@ -1,0 +1,1 @@
+"""What Hitherto can do, as functions that every surface shares."""

@@ -1,0 +1,58 @@
+"""The greeting, the store's counts, and pausing."""
+
+from dataclasses import dataclass
+
+from hitherto import config
+from hitherto.agents import runner
+from hitherto.agents.runner import Improvement
+from hitherto.api import access
+from hitherto.api.access import Folder
+from hitherto.store import greetings, projects
+from hitherto.views import greeting
+
+
+@dataclass(frozen=True)
+class Stats:
+    projects: int
+    sessions: int
+    episodes: int
+    memories: int
+
+
+def briefing(project: Folder = None) -> str:
+    """The greeting that a session in the folder would get now."""
+    with access.opened() as db:
+        checkout = access.checkout(db, project)
+        found = projects.register(db, checkout)
+        return greeting.render(db, found, greetings.lead(db, found, checkout.branch)).text
+
+
+def latest_briefing() -> str:
+    with access.opened() as db:
+        latest = db.number("SELECT project_id FROM sessions ORDER BY substance DESC, ended DESC")
+        return greeting.render(db, latest, "").text if latest else ""
+
+
+def stats() -> Stats:
+    used = """(
+        SELECT project_id FROM sessions
+        UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
+    )"""
+    with access.opened() as db:
+        tables = (used, "sessions", "episodes", "memories")
+        return Stats(*(db.number(f"SELECT count(*) FROM {table}") for table in tables))
+
+
+def set_paused(project: Folder, paused: bool) -> str:
+    """Pause or resume a project, and return its name."""
+    with access.opened() as db:  # draining first settles which side of the switch each turn is on
+        found = projects.register(db, access.checkout(db, project))
+        projects.set_paused(db, found, paused)
+        projects.mark_stale(db, found)
+        return projects.name(db, found)
+
+
+def improve(agent: str = "all", *, dry_run: bool = False) -> list[Improvement]:
+    """Run one of the overnight agents now, or all of them, and return what they changed."""
+    with access.opened() as db:
+        return runner.run(db, config.load(), agent, dry_run)

@@ -1,0 +1,67 @@
+"""The command line. Each command is a module here, imported only when it is used."""
+
+import importlib
+import os
+import sqlite3
+import sys
+
+import click
+
+from hitherto import log
+from hitherto.errors import HithertoError
+from hitherto.store.db import explain
+
+COMMANDS = (
+    "install",
+    "status",
+    "uninstall",
+    "briefing",
+    "recall",
+    "read",
+    "import",
+    "improve",
+    "stats",
+    "pause",
+    "resume",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{name}{'_' * (name == 'import')}")
+        command: click.Command = module.command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no command, the options are those of `install`."""
+        is_bare = not args or (args[0].startswith("-") and args[0] not in OWN_OPTIONS)
+        return super().parse_args(ctx, ["install", *args] if is_bare else args)
+
+
+OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hitherto", message="%(prog)s %(version)s")
+def hitherto() -> None:
+    """A memory for Claude Code. With no command, it installs itself."""
+
+
+def main() -> None:
+    try:
+        hitherto(prog_name="hitherto")
+    except HithertoError as error:
+        sys.exit(f"Error: {error}")
+    except sqlite3.DatabaseError as error:
+        sys.exit(f"Error: {explain(error)}")
+    except OSError as error:
+        cause = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error
+        sys.exit(f"Error: {cause}. Check the path, its permissions and the disk's free space.")
+    except Exception as error:
+        log.error("a command failed", error)
+        sys.exit(f"Error: this is a bug in Hitherto ({error!r}). Please report {log.path()}.")

@@ -1,0 +1,19 @@
+import click
+
+from hitherto.api import overview
+from hitherto.cli import common
+
+
+@click.command("briefing")
+@common.project_option
+@common.json_option
+def command(project: str | None, as_json: bool) -> None:
+    """Show the greeting that the next session will get.
+
+    Example: hitherto briefing --project ~/code/tidepool
+    """
+    text = overview.briefing(project)
+    if as_json:
+        common.print_json({"text": text})
+    else:
+        common.say(text or "No work is recorded in this project yet, so there is no greeting.")

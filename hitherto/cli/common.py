@@ -1,0 +1,51 @@
+"""The options and the look that all commands share."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from hitherto.errors import HithertoError
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+project_option = click.option(
+    "--project", metavar="DIR", help="The project's folder; by default the current one."
+)
+yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+
+Part = str | tuple[str, str]  # text, or text and its style
+
+
+def say(*parts: Part) -> None:
+    """Print a line. Nothing in it is read as markup."""
+    Console(soft_wrap=True).print(Text.assemble(*parts))
+
+
+def warn(message: str) -> None:
+    Console(stderr=True, soft_wrap=True).print(Text.assemble(("Warning: ", "yellow"), message))
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, default=asdict, indent=2))
+
+
+def confirm(question: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise HithertoError("There is no terminal to ask in, so nothing was changed. Add --yes.")
+    import questionary
+
+    if not questionary.confirm(question, default=False).ask(kbi_msg=""):
+        raise HithertoError("Cancelled; nothing was changed.")
+
+
+def with_progress(files: list[Path]) -> Iterable[Path]:
+    if not sys.stderr.isatty():
+        return files
+    from rich.progress import track
+
+    return track(files, "Importing", console=Console(stderr=True), transient=True)

@@ -1,0 +1,76 @@
+import click
+
+from hitherto import paths
+from hitherto.api import importing, overview
+from hitherto.capture import backlog
+from hitherto.cli import common, import_, status, uninstall
+from hitherto.cli.common import say
+from hitherto.cli.plans import carry_out
+from hitherto.installer import install
+from hitherto.text import count
+
+
+@click.command("install")
+@common.yes_option
+@click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
+@click.option("--memory-dir", metavar="DIR", help="Keep the Markdown vault in this folder.")
+@click.option("--no-cron", is_flag=True, help="Leave the crontab alone.")
+@click.option("--no-import", is_flag=True, help="Do not import the existing transcripts.")
+@click.option("--status", "as_status", is_flag=True, help="The same as `hitherto status`.")
+@click.option("--uninstall", "as_uninstall", is_flag=True, help="The same as `hitherto uninstall`.")
+@click.option("--purge", is_flag=True, help="With --uninstall, erase all memory too.")
+@common.json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    yes: bool,
+    dry_run: bool,
+    memory_dir: str | None,
+    no_cron: bool,
+    no_import: bool,
+    as_status: bool,
+    as_uninstall: bool,
+    purge: bool,
+    as_json: bool,
+) -> None:
+    """Install or upgrade Hitherto for this user.
+
+    Example: hitherto install --yes --no-cron
+    """
+    if as_status:
+        context.invoke(status.command, as_json=as_json)
+    elif as_uninstall:
+        context.invoke(uninstall.command, yes=yes, dry_run=dry_run, purge=purge, as_json=as_json)
+    elif purge:
+        raise click.UsageError("--purge goes with --uninstall.")
+    else:
+        _install(memory_dir, not no_cron, not no_import, yes, dry_run, as_json)
+
+
+def _install(
+    memory_dir: str | None, cron: bool, imports: bool, yes: bool, dry_run: bool, as_json: bool
+) -> None:
+    plan = install.plan(memory_dir, cron)
+    found = len(backlog.in_profile(paths.claude("projects"))) if imports else 0
+    then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
+    report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
+    if not dry_run:
+        install.finish(bool(plan.steps))
+        imported = importing.import_history(progress=common.with_progress) if found else None
+        greeting = overview.latest_briefing()
+        report |= {"imported": imported, "greeting": greeting}
+        if not as_json:
+            _conclude(bool(plan.steps), imported, greeting)
+    if as_json:
+        common.print_json(report)
+
+
+def _conclude(changed: bool, imported: importing.Imported | None, greeting: str) -> None:
+    if imported and (imported.added or imported.problems):
+        import_.report(imported, dry_run=False)
+    say(("Hitherto is installed." if changed else "Hitherto is up to date.", "bold green"))
+    if changed:
+        say("It works in new Claude Code sessions, in folders that you have chosen to trust.")
+    if greeting:
+        say("\nYour next session in your latest project will open with:\n")
+        say((greeting, "cyan"))

@@ -1,0 +1,138 @@
+"""The plan that installs or upgrades Hitherto."""
+
+import os
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import tomlkit
+
+from hitherto import config, paths
+from hitherto.capture import backlog
+from hitherto.errors import HithertoError
+from hitherto.installer import claude, edits, runtime, schedule
+from hitherto.installer import receipt as receipts
+from hitherto.installer.plan import Plan, Step, shown
+from hitherto.installer.receipt import Receipt
+from hitherto.store import db as store
+from hitherto.store import migrations
+
+SQLITE = (3, 35)
+
+
+def command_link() -> Path:
+    return Path.home() / ".local" / "bin" / "hitherto"
+
+
+def plan(memory_dir: str | None, cron: bool) -> Plan:
+    """Read and check everything, and write nothing."""
+    _check_machine()
+    found, profile, receipt = Plan(), paths.claude(), receipts.load()
+    receipt.profiles = sorted({*receipt.profiles, profile})
+    receipt.cron = receipt.cron or cron
+    users_files = [
+        _link(found, receipt),
+        claude.add_hooks(profile, receipt),
+        claude.add_block(profile, receipt),
+        _schedule(found, receipt) if cron else None,
+    ]
+    if claude.hooks_are_disabled(profile):
+        found.warnings.append('No hook runs until you remove "disableAllHooks" from settings.json.')
+    saved = edits.File(receipts.path())
+    # The receipt comes before the edits that it describes, so a killed install can be undone.
+    own_files = [
+        _make_home(),
+        runtime.build(),
+        runtime.write_launcher(),
+        _set_vault(memory_dir) if memory_dir else None,
+        edits.replacing("Note what uninstall must undo in {}", saved, saved.read(), receipt.dump()),
+    ]
+    for step in own_files + users_files:
+        found.add(step)
+    return found
+
+
+def finish(changed: bool) -> None:
+    """What follows a plan that went well, and needs no undoing."""
+    paths.make_folder(paths.home("spool"))
+    runtime.remove_others()
+    with store.connect() as db:
+        backlog.follow(db, paths.claude("projects"), since=time.time())
+        if changed:  # a new version may word its views differently
+            db.execute("UPDATE sessions SET digest = NULL")
+            db.execute("UPDATE projects SET stale = 1")
+
+
+def _check_machine() -> None:
+    with closing(sqlite3.connect(":memory:")) as db:
+        has_search = db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]
+    if sqlite3.sqlite_version_info < SQLITE or not has_search:
+        raise HithertoError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, but Hitherto needs 3.35 or later "
+            "with FTS5. Install with a newer Python: PYTHON=/path/to/python3 ./install.sh"
+        )
+    config.load()
+    if os.path.exists(paths.database()):
+        with closing(sqlite3.connect(paths.database())) as db:
+            migrations.pending(db)
+
+
+def _make_home() -> Step | None:
+    home = Path(paths.home())
+    if home.is_dir():
+        return None
+    return Step(
+        f"Create {shown(home)}, which only you can read",
+        lambda: paths.make_folder(str(home)),
+        lambda: edits.remove_if_empty([home, *home.glob("*")]),
+    )
+
+
+def _set_vault(memory_dir: str) -> Step | None:
+    vault = Path(memory_dir).expanduser().absolute()
+    if vault.exists() and not vault.is_dir():
+        raise HithertoError(f"{vault} is a file. Give --memory-dir a folder.")
+    edits.File(vault / "MEMORY.md").check_writable()
+    file = edits.File(paths.config())
+    before = file.read()
+    settings = tomlkit.parse((before or "").removeprefix("\ufeff"))
+    if settings.get("memory_dir") == str(vault):
+        return None
+    settings["memory_dir"] = str(vault)
+    return edits.replacing("Set the vault's folder in {}", file, before, tomlkit.dumps(settings))
+
+
+def _link(found: Plan, receipt: Receipt) -> Step | None:
+    link = command_link()
+    if os.path.lexists(link):
+        if os.path.realpath(link) != os.path.realpath(paths.launcher()):
+            found.warnings.append(f"{shown(link)} is taken; ours is {shown(paths.launcher())}.")
+        return None
+    if str(link.parent) not in os.get_exec_path() and not shutil.which("hitherto"):
+        found.warnings.append(f"Add {shown(link.parent)} to your PATH to run `hitherto` by name.")
+    edits.File(link).check_writable()
+    new_folders = [folder for folder in link.parents if not folder.exists()]
+    receipt.note_created(link.parent)
+
+    def apply() -> None:
+        paths.make_folder(str(link.parent))
+        link.symlink_to(paths.launcher())
+
+    def undo() -> None:
+        link.unlink()
+        edits.remove_if_empty(new_folders)
+
+    return Step(f"Link the command {shown(link)}", apply, undo)
+
+
+def _schedule(found: Plan, receipt: Receipt) -> Step | None:
+    try:
+        return schedule.add(receipt)
+    except schedule.Unavailable as cause:
+        found.warnings.append(
+            f"Nothing is scheduled overnight, because {cause}. Capture and greetings work without "
+            "cron; run `hitherto install` again once it works."
+        )
+        return None

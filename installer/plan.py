@@ -1,0 +1,55 @@
+"""A plan is decided in full before any of it is done, and is done whole or undone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hitherto import log, paths
+from hitherto.errors import HithertoError
+
+
+@dataclass(frozen=True)
+class Step:
+    description: str
+    apply: Callable[[], object]
+    undo: Callable[[], object] = lambda: None
+
+
+@dataclass
+class Plan:
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, step: Step | None) -> None:
+        if step:
+            self.steps.append(step)
+
+    def apply(self) -> None:
+        done: list[Step] = []
+        for step in self.steps:
+            try:
+                step.apply()
+            except BaseException as error:
+                left = _undo(done)
+                if not isinstance(error, OSError | HithertoError):
+                    raise
+                outcome = f"Could not undo: {'; '.join(left)}." if left else "All was undone."
+                raise HithertoError(f'"{step.description}" failed: {error} {outcome}') from error
+            done.append(step)
+
+
+def shown(path: Path | str) -> str:
+    """A path as a person would write it."""
+    home = str(Path.home())
+    return "~" + str(path).removeprefix(home) if paths.is_inside(str(path), home) else str(path)
+
+
+def _undo(done: list[Step]) -> list[str]:
+    left = []
+    for step in reversed(done):
+        try:
+            step.undo()
+        except (OSError, HithertoError) as error:
+            log.error(f"undoing {step.description!r} failed", error)
+            left.append(step.description)
+    return left

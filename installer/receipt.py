@@ -1,0 +1,35 @@
+"""What the installer did that uninstalling has to know, kept in install.json."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from hitherto import files, paths
+from hitherto.errors import HithertoError
+from hitherto.installer.entries import Notes
+
+
+@dataclass
+class Receipt:
+    profiles: list[str] = field(default_factory=list)  # Claude Code's config folders
+    created: list[str] = field(default_factory=list)  # files and folders that were not there
+    notes: dict[str, Notes] = field(default_factory=dict)  # by file
+    cron: bool = False  # whether a schedule is wanted
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self), indent=2, sort_keys=True) + "\n"
+
+    def note_created(self, path: Path) -> None:
+        missing = [str(part) for part in (path, *path.parents) if not part.exists()]
+        self.created = sorted({*self.created, *missing})
+
+
+def path() -> Path:
+    return Path(paths.home("install.json"))
+
+
+def load() -> Receipt:
+    try:
+        return Receipt(**json.loads(files.read(path()) or "{}"))
+    except (ValueError, TypeError):
+        raise HithertoError(f"{path()} is damaged. Delete it and try again.") from None

@@ -1,0 +1,86 @@
+"""Our marked block in the user's crontab.
+
+python-crontab writes only our own lines: given the whole table, it reformats and even drops
+other people's.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from crontab import CronTab
+
+from hitherto import paths
+from hitherto.errors import HithertoError
+from hitherto.installer import blocks, edits
+from hitherto.installer.entries import Notes
+from hitherto.installer.plan import Step
+from hitherto.installer.receipt import Receipt
+
+TIMES = {"briefing": "30 5 * * *"}
+COMMAND_LIMIT = 990  # Debian's cron refuses more
+
+
+class Unavailable(HithertoError):
+    """There is no crontab that we can safely edit."""
+
+
+class Crontab:
+    name = "the crontab"
+
+    def read(self) -> str | None:
+        if not shutil.which("crontab"):
+            raise Unavailable("there is no `crontab` command")
+        done = subprocess.run(["crontab", "-l"], capture_output=True, stdin=subprocess.DEVNULL)
+        complaint = os.fsdecode(done.stderr).strip()
+        if done.returncode == 0:
+            return os.fsdecode(done.stdout)
+        if "no crontab for" in complaint or ("can't open" in complaint and "No such" in complaint):
+            return None
+        raise Unavailable(f"`crontab -l` failed ({complaint or done.returncode})")
+
+    def write(self, text: str | None) -> None:
+        command = ["crontab", "-r" if text is None else "-"]
+        done = subprocess.run(command, input=os.fsencode(text or ""), capture_output=True)
+        if done.returncode:
+            complaint = os.fsdecode(done.stderr).strip()
+            raise HithertoError(f"crontab said {complaint!r}. Mend that, or use --no-cron.")
+
+    def check_writable(self) -> None:
+        """Only writing can tell."""
+
+    def note_created(self, receipt: Receipt) -> None:
+        receipt.created = sorted({*receipt.created, self.name})
+
+
+def add(receipt: Receipt) -> Step | None:
+    def change(text: str, notes: Notes) -> str:
+        return blocks.add(text, blocks.CRONTAB, _lines(), notes)
+
+    what = f"Schedule the overnight work ({', '.join(TIMES)}) in a marked block of {{}}"
+    return edits.adding(what, Crontab(), change, receipt)
+
+
+def remove(receipt: Receipt) -> Step | None:
+    def change(text: str, notes: Notes) -> str:
+        return blocks.remove(text, blocks.CRONTAB, notes)
+
+    return edits.removing("Remove our block from {}", Crontab(), change, receipt)
+
+
+def _lines() -> str:
+    table = CronTab(tab="")
+    # Cron hands a job the account's home, which need not be the one that we were installed in.
+    start = f"HOME={_quote(str(Path.home()))} {_quote(paths.launcher())}"
+    if "\n" in start or " #" in start or len(start) > COMMAND_LIMIT - 50:
+        raise Unavailable(f"cron cannot read a path like {paths.launcher()!r}")
+    for agent, time in TIMES.items():
+        table.new(command=f"{start} improve {agent} >/dev/null 2>&1").setall(time)
+    return "\n".join(job.render() for job in table)
+
+
+def _quote(path: str) -> str:
+    """A % stays outside the quotes, where its backslash goes away under every cron."""
+    return "%".join(part and shlex.quote(part) for part in path.split("%"))

@@ -1,0 +1,137 @@
+"""Checks for everything that can stop working quietly, each with its cure."""
+
+import os
+import shlex
+import sqlite3
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from hitherto import clock, config, log, paths, worker
+from hitherto.capture import backlog
+from hitherto.errors import HithertoError
+from hitherto.installer import claude, schedule
+from hitherto.installer import receipt as receipts
+from hitherto.installer.plan import Step, shown
+from hitherto.store import db as store
+from hitherto.store import meta
+from hitherto.text import count
+
+State = Literal["ok", "warn", "fail"]
+Finding = tuple[State, str]
+REINSTALL = "Run `hitherto install`."
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+
+
+def check_all() -> list[Check]:
+    checks: dict[str, Callable[[], Finding]] = {
+        "runtime": _runtime,
+        "hooks": _hooks,
+        "block": _block,
+        "schedule": _schedule,
+        "config": _config,
+        "store": _store,
+        "backlog": _backlog,
+    }
+    return [Check(name, *_run(check)) for name, check in checks.items()]
+
+
+def _run(check: Callable[[], Finding]) -> Finding:
+    try:
+        return check()
+    except sqlite3.DatabaseError as error:
+        return "fail", store.explain(error)
+    except HithertoError as error:
+        return "fail", str(error)
+    except OSError as error:
+        return "fail", f"{error}. Check the permissions, and that the disk has room."
+
+
+def _runtime() -> Finding:
+    if not os.access(paths.launcher(), os.X_OK):
+        return "fail", "Hitherto is not installed. Run ./install.sh in its clone."
+    done = subprocess.run([paths.launcher(), "--version"], capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        return "fail", cause if "install.sh" in cause else f"{cause}. Run ./install.sh again."
+    return "ok", f"{done.stdout.strip()} at {shown(paths.launcher())}"
+
+
+def _hooks() -> Finding:
+    file = shown(claude.settings(paths.claude()).name)
+    if claude.add_hooks(paths.claude(), receipts.load()):
+        return "fail", f"Hooks are missing from {file}, or were changed. {REINSTALL}"
+    if claude.hooks_are_disabled(paths.claude()):
+        return "fail", f'No hook runs. Remove "disableAllHooks" from {file}.'
+    return "ok", f"{', '.join(claude.EVENTS)} in {file}"
+
+
+def _block() -> Finding:
+    file = shown(claude.instructions(paths.claude()).name)
+    if claude.add_block(paths.claude(), receipts.load()):
+        return "warn", f"Our block is missing from {file}, or was changed. {REINSTALL}"
+    return "ok", f"in {file}"
+
+
+def _schedule() -> Finding:
+    receipt = receipts.load()
+    if receipt.profiles and not receipt.cron:
+        return "ok", "off, as chosen with --no-cron"
+    try:
+        missing: Step | None = schedule.add(receipt)
+    except schedule.Unavailable as cause:
+        return "warn", f"Nothing runs overnight: {cause}. Set up cron, then run `hitherto install`."
+    if missing:
+        return "warn", f"Our lines are missing from the crontab, or were changed. {REINSTALL}"
+    return _last_runs()
+
+
+def _last_runs() -> Finding:
+    said = []
+    with store.connect() as db:
+        for agent in schedule.TIMES:
+            sql = "SELECT time, error FROM runs WHERE agent = ? ORDER BY id DESC"
+            run = db.execute(sql, (agent,)).fetchone()
+            if run and run["error"]:
+                cure = f"See {shown(log.path())}, then run `hitherto improve {agent}`."
+                return "warn", f"{agent} failed on {clock.minute(run['time'])}. {cure}"
+            said.append(f"{agent} " + (f"ran {clock.minute(run[0])}" if run else "never ran yet"))
+    return "ok", "in the crontab; " + ", ".join(said)
+
+
+def _config() -> Finding:
+    config.load()
+    return "ok", shown(paths.config()) if os.path.exists(paths.config()) else "the defaults"
+
+
+def _store() -> Finding:
+    with store.connect() as db:
+        damage = [line for line in db.column("PRAGMA quick_check(3)") if line != "ok"]
+        broken = db.column("PRAGMA foreign_key_check")
+        damage += [f"rows of {table} refer to missing ones" for table in sorted(set(broken))]
+        episodes = db.number("SELECT count(*) FROM episodes")
+    if damage:
+        aside = f"mv {shlex.quote(paths.database())} {shlex.quote(paths.home('damaged.db'))}"
+        cure = f"Run `{aside}`, then `hitherto import` to rebuild it from your transcripts."
+        return "fail", f"The store is damaged: {' '.join('; '.join(damage).split())}. {cure}"
+    return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}"
+
+
+def _backlog() -> Finding:
+    with store.connect() as db:
+        worker.drain(db)
+        waiting, captured = backlog.everywhere(db), meta.get(db, "captured")
+    last = f"last capture {clock.minute(captured)}" if captured else "nothing captured yet"
+    if failure := log.failure():
+        kept = f"{count(len(waiting), 'transcript')} will be read once that is mended"
+        return "fail", f"{failure} ({last}; {kept}). More is in {shown(log.path())}."
+    if waiting:
+        return "ok", f"{count(len(waiting), 'transcript')} being read; {last}"
+    return "ok", f"empty; {last}"
