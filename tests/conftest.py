@@ -1,0 +1,85 @@
+import os
+import shutil
+import sys
+import time
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hitherto.installer import runtime
+from tests.support.machine import CRONTAB, Machine
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+TOOLS = "sh bash env git grep cat cp rm mkdir mktemp dirname tail uname ls"
+KEPT = ("PIP_", "SSL_CERT_", "REQUESTS_CA_BUNDLE", "HF_HUB_", "HITHERTO_TEST_", "PYTEST_")
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory):
+    """The only programs on a test's PATH. No client and no real crontab is among them."""
+    folder = tmp_path_factory.mktemp("tools")
+    for name in TOOLS.split():
+        (folder / name).symlink_to(shutil.which(name))
+    (folder / "python3").symlink_to(sys._base_executable)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def machine(tmp_path, monkeypatch, tools):
+    """Every test gets a scratch HOME, PATH and crontab."""
+    for name in list(os.environ):
+        if not name.startswith(KEPT):
+            monkeypatch.delenv(name)
+    for folder in ("home", "bin", "tmp"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "bin/crontab").write_text(CRONTAB)
+    (tmp_path / "bin/crontab").chmod(0o755)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{tools}")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.chdir(tmp_path)
+    time.tzset()
+    scratch = Machine(tmp_path)
+    yield scratch
+    scratch.settle()
+
+
+@pytest.fixture(scope="session")
+def built_runtime(tmp_path_factory):
+    target = tmp_path_factory.mktemp("runtime") / "built"
+    runtime._build(target)
+    return target
+
+
+@pytest.fixture
+def prebuilt(machine, built_runtime):
+    """Spares `install` the copying of a runtime, which tests/test_install.py covers."""
+    runtime.folder().parent.mkdir(parents=True, mode=0o700)
+    machine.data.chmod(0o700)
+    runtime.folder().symlink_to(built_runtime)
+    return machine
+
+
+@pytest.fixture
+def installed(prebuilt):
+    prebuilt.run("install", "--yes")
+    return prebuilt
+
+
+@pytest.fixture
+def shop(machine, monkeypatch):
+    """A git repository, which is also the current folder."""
+    folder = machine.repository("shop")
+    monkeypatch.chdir(folder)
+    return folder

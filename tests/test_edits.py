@@ -1,0 +1,115 @@
+"""Whatever a user's file looks like, taking our part out gives back every byte."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hitherto import paths
+from hitherto.installer import blocks, claude
+from hitherto.installer.receipt import Receipt
+from tests.support.machine import write
+from tests.support.shared import corpus
+
+SAVINGS = {
+    "as is": lambda data: data,
+    "CRLF": lambda data: data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"),
+    "BOM": lambda data: b"\xef\xbb\xbf" + data,
+    "no last newline": lambda data: data.rstrip(),
+    "tabs": lambda data: data.replace(b"\n  ", b"\n\t"),
+    "blank lines": lambda data: b"\n" + data.replace(b"\n", b"\n\n"),
+}
+
+
+def round_trip(path, data):
+    """Install and uninstall over a file, and return what it held in between."""
+    write(path, data)
+    receipt, profile = Receipt(), paths.claude()
+    for add in (claude.add_hooks, claude.add_block):
+        add(profile, receipt).apply()
+        assert add(profile, receipt) is None
+    between = path.read_bytes()
+    for step in claude.removals(profile, receipt):
+        step.apply()
+    assert path.read_bytes() == data
+    return between
+
+
+def assert_only_added(before, after):
+    for event in claude.EVENTS:
+        assert "hitherto" in json.dumps(after["hooks"][event].pop())
+    theirs = before.pop("hooks", {})
+    assert after.pop("hooks") == {event: [] for event in claude.EVENTS} | theirs
+    assert after == before
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_real_settings(machine, saving):
+    for source in corpus("settings").glob("*/settings.json"):
+        data = SAVINGS[saving](source.read_bytes())
+        assert_only_added(json.loads(data), json.loads(round_trip(machine.settings, data)))
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_real_instructions(machine, saving):
+    for source in corpus("claude-md").glob("*/*"):
+        data = SAVINGS[saving](source.read_bytes())
+        between = round_trip(machine.claude_md, data)
+        assert between.startswith(data)
+        assert saving != "CRLF" or between.count(b"\n") == between.count(b"\r\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        " \n",
+        "\ufeff",
+        "{}",
+        "{ }\n",
+        "{\r\n}",
+        '{"hooks":{ }}',
+        '{"hooks": {"Stop": [\n\n]}}',
+        '{"hooks": {"Stop": [1]}, "hooks": {}}',
+        '{"a": 1.50, "b": "\\u00e9 \\/ }", "c": 1E3}',
+    ],
+)
+def test_odd_settings(machine, text):
+    assert "SessionStart" in json.loads(round_trip(machine.settings, text.encode()))["hooks"]
+
+
+def test_instructions_that_are_not_utf_8(machine):
+    assert b"hitherto:end" in round_trip(machine.claude_md, "café\n".encode("latin-1"))
+
+
+values = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=6,
+)
+hooks = st.dictionaries(st.sampled_from([*claude.EVENTS, "Other"]), st.lists(values, max_size=2))
+
+
+@given(
+    document=st.fixed_dictionaries({}, optional={"env": values, "hooks": hooks, "z": values}),
+    indent=st.sampled_from([None, 0, 2, 4, "\t"]),
+    separators=st.sampled_from([(",", ":"), (", ", ": "), (" ,", " : ")]),
+    saving=st.sampled_from(list(SAVINGS)),
+)
+def test_any_settings(machine, document, indent, separators, saving):
+    data = SAVINGS[saving](json.dumps(document, indent=indent, separators=separators).encode())
+    assert_only_added(json.loads(data), json.loads(round_trip(machine.settings, data)))
+
+
+@given(
+    text=st.lists(st.sampled_from(["a", " ", "#", "\n", "\r\n", "\r", "\ufeff"])).map("".join),
+    markers=st.sampled_from([blocks.MARKDOWN, blocks.CRONTAB]),
+)
+def test_any_text(text, markers):
+    notes = {}
+    added = blocks.add(text, markers, "ours", notes)
+    assert blocks.remove(blocks.add(added, markers, "newer", notes), markers, notes) == text
+    later = blocks.remove(added + "later\n", markers, notes)
+    assert later.startswith(text)
+    assert later.splitlines()[-1] == "later"

@@ -1,0 +1,150 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hitherto.redact import SECRETS, redact
+from tests.support.machine import context, git
+
+RANDOM = "Q7W2E9R4T1Y8U3I6O5P0ASDFGHJKLZXC"
+TOKEN = f"ghp_{RANDOM}"
+HASH = "3fa9c1e77b02d4c40d2b891ce07a5b6c7d8e9f01"
+
+
+@pytest.mark.parametrize("secret", SECRETS, ids=lambda secret: secret.sample)
+def test_each_pattern_removes_its_sample(secret):
+    cleaned = redact(f"try {secret.sample.replace('*', RANDOM)} again")
+    assert RANDOM[:12] not in cleaned
+    assert cleaned.startswith("try ") and cleaned.endswith(" again")
+    assert f"[redacted {secret.name}]" in cleaned
+    assert redact(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: hunter2",
+        'password = "correct horse battery"',
+        "PGPASSWORD=swordfish psql",
+        "redis://:p@ss@cache:6379",
+        '{\\"api_key\\": \\"a1b2c3d4e5\\"}',
+        "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY",
+        "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXk cut short",
+    ],
+)
+def test_other_spellings_of_secrets(text):
+    assert "[redacted" in redact(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"commit {HASH}",
+        "session 4a0d339e-0d24-4395-876a-6022ee7b10d8",
+        "token = lexer.next_token()",
+        "password: string;",
+        'api_key = os.environ["API_KEY"]',
+        "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
+        "max_token=4096",
+        "postgres://app:${PASSWORD}@db",
+        "https://example.com:8080/a@b",
+        "use Bearer authentication here",
+        "the task-runner-configuration-for-the-build",
+        "the token is expired",
+    ],
+)
+def test_ordinary_text_survives(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a <private>b\nc</private> d", "a [private] d"),
+        ("a <PRIVATE>b <private>c</private> d</Private> e", "a [private] e"),
+        ("a <private>never closed", "a [private]"),
+    ],
+)
+def test_private_passages(text, expected):
+    assert redact(text) == expected
+
+
+@given(st.text(), st.text())
+def test_a_token_goes_whatever_surrounds_it(before, after):
+    assert RANDOM not in redact(f"{before} . {TOKEN} {after}")
+
+
+def test_fault_3_no_secret_is_written_anywhere(installed, shop):
+    key = f"-----BEGIN PRIVATE KEY-----\n{RANDOM}\n-----END PRIVATE KEY-----"
+    leak = f"{TOKEN} {key} postgres://app:{RANDOM}@db <private>{RANDOM}</private> {HASH}"
+    session = installed.session(shop, branch=TOKEN).user(leak).record("ai-title", aiTitle=leak)
+    session.bash(f"pytest '{leak}'", "x " * 240 + leak + "\n" * 3000 + leak, error=True)
+    session.edit("key.txt", new=key, old=key.replace(RANDOM, "old")).edit(".env", f"A={RANDOM}")
+    session.bash(f"git commit -m '{TOKEN}'", f"[main 3fa9c1e] {TOKEN}").raw(f"{{{TOKEN}\n")
+    session.reply(leak)
+    installed.hook("PostToolUse", session, tool_response=leak)
+    installed.raw_hook("Stop", f"{{{TOKEN}".encode())
+    assert RANDOM[:10] not in installed.greeting(shop)
+    installed.settle()
+    assert RANDOM[:10].lower().encode() not in installed.stored_bytes().lower()
+    assert installed.json("recall", HASH)["hits"]
+    ours = [path for path in installed.data.rglob("*") if "runtime" not in path.parts]
+    assert [path for path in [installed.data, *ours] if path.stat().st_mode & 0o077] == []
+
+
+def assert_kept_out(machine, session, shop):
+    session.work("More about the merger")
+    fork = machine.session(shop)
+    machine.run("stats")
+    fork.raw(session.path.read_text().replace(session.id, fork.id))
+    machine.session(shop).work("Cache the station list")
+    machine.run("import")
+    machine.run("import", session.path.parent, "--project", shop)
+    assert "station" in machine.greeting(shop)
+    assert b"merger" not in machine.stored_bytes()
+
+
+def test_hitherto_off_keeps_a_session_out_and_memory_out_of_it(installed, shop):
+    installed.session(shop).work("Add tide alerts")
+    session = installed.session(shop)
+    assert installed.hook("SessionStart", session, env={"HITHERTO_OFF": "1"}) == {}
+    assert_kept_out(installed, session.work("Plan the merger"), shop)
+
+
+def test_a_pause_keeps_its_sessions_out_for_good(installed, shop):
+    installed.session(shop).work("Add tide alerts")
+    installed.run("pause")
+    session = installed.session(shop).work("Plan the merger")
+    output = installed.hook("SessionStart", installed.session(shop))
+    assert "paused" in output["systemMessage"] and not context(output)
+    installed.run("resume")
+    assert_kept_out(installed, session, shop)
+    assert "tide alerts" in installed.greeting(shop)
+
+
+def test_a_pause_also_holds_for_sessions_that_no_hook_saw(machine, shop):
+    machine.run("pause", env={"HITHERTO_NOW": "2026-03-01T00:00Z"})
+    machine.session(shop, at="2026-02-01T00:00Z").work("Add tide alerts")
+    machine.session(shop, at="2026-03-02T00:00Z").work("Plan the merger")
+    assert machine.json("import", machine.home / ".claude")["added"] == 0
+    machine.run("resume", env={"HITHERTO_NOW": "2026-03-03T00:00Z"})
+    assert machine.json("import", machine.home / ".claude")["added"] == 3
+    assert b"merger" not in machine.stored_bytes()
+
+
+def test_an_excluded_folder_and_its_worktrees_stay_out_for_good(installed, shop):
+    installed.configure('\ufeffExclude = ["~/shop/"]\r\n')
+    git(shop, "worktree", "add", "../tree")
+    session = installed.session(installed.home / "tree").work("Plan the merger")
+    installed.session(installed.repository("shop2")).work("Add tide alerts")
+    assert installed.greeting(shop) == ""
+    assert installed.json("stats")["sessions"] == 1
+    installed.configure("")
+    assert_kept_out(installed, session, shop)
+
+
+def test_nothing_is_captured_while_the_exclusions_cannot_be_read(installed, shop):
+    installed.configure('exclude = ["~/shop"')
+    installed.session(shop).work("Plan the merger")
+    assert "config.toml" in installed.greeting(shop)
+    assert "config.toml" in installed.run("import", code=1).stderr
+    assert b"merger" not in installed.stored_bytes()

@@ -1,0 +1,59 @@
+"""End to end, with the real client. What is asserted is what the model was really sent."""
+
+from tests.support.client import claude, tool
+from tests.support.machine import git
+
+ALLOW = ["--allowedTools", "Bash,Write"]
+HEADING = "records of past work on shop"
+
+
+def work_on_the_cart(machine, shop, **options):
+    commit = "git add . && git -c user.name=D -c user.email=d@d commit -m 'Add the cart'"
+    script = [
+        tool("Write", file_path=f"{shop}/cart.py", content="TAX = 0.2\n"),
+        tool("Bash", command=commit),
+        tool("Bash", command="make test"),
+        "The cart is in. Should shipping be taxed too?",
+    ]
+    claude(machine, shop, "Build a shopping cart with tax", script, ALLOW, **options)
+
+
+def only_session(machine):
+    (transcript,) = (machine.home / ".claude/projects").glob("*/*.jsonl")
+    return transcript.stem
+
+
+def test_the_next_session_knows_what_the_last_one_did(installed, shop):
+    work_on_the_cart(installed, shop)
+    first = claude(installed, shop, "hi", ["Hello."])[0]
+    assert "Build a shopping cart with tax" in first
+    assert f"Committed {git(shop, 'log', '-1', '--format=%h').strip()}" in first
+    assert "Last run of `make test` failed" in first
+    assert "Should shipping be taxed too?" in first
+    assert "If the user only says hello" in first
+    assert git(shop, "status", "--porcelain") == ""
+    assert "Build a shopping cart with tax" in claude(installed, shop, "hi", ["Hello."])[0]
+
+
+def test_work_from_before_the_install_is_known(prebuilt, shop):
+    work_on_the_cart(prebuilt, shop)
+    assert "Build a shopping cart with tax" in prebuilt.run("install", "--yes").stdout
+    assert "Build a shopping cart with tax" in claude(prebuilt, shop, "hi")[0]
+
+
+def test_fault_12_the_greeting_arrives_after_resume_fork_and_compaction(installed, shop):
+    work_on_the_cart(installed, shop)
+    resume = ["--resume", only_session(installed)]
+    episodes = installed.json("stats")["episodes"]
+    assert HEADING in claude(installed, shop, "go on", ["Yes."], [*resume, "--fork-session"])[0]
+    assert installed.json("stats")["episodes"] == episodes + 2
+    assert HEADING in claude(installed, shop, "go on", ["Yes."], resume)[0]
+    claude(installed, shop, "/compact", ["<summary>A cart.</summary>"], resume)
+    assert "This session before it was compacted" in claude(installed, shop, "ok", [], resume)[0]
+
+
+def test_a_session_that_is_off_leaves_no_trace(installed, shop):
+    work_on_the_cart(installed, shop, env={"HITHERTO_OFF": "1"})
+    assert "shopping cart" not in claude(installed, shop, "hi")[0]
+    installed.run("import")
+    assert b"shopping cart" not in installed.stored_bytes()
