@@ -19,40 +19,44 @@ class Secret(NamedTuple):
 
 
 _PLACEHOLDER = re.compile(
-    r"(?i)[$<\[{(*]|%[s(]|\.\.\.|x+$|your[-_]|(?:true|false|null|none|undefined|required)$"
+    r"\$[{(]|\$[A-Za-z_]+\d?$|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
+    r"|\.\.\.|\*+$|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
 )
-_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\??\.[A-Za-z_]\w*)+!?$|[A-Z]+(?:_[A-Z]+)+$")
+_CODE = re.compile(
+    r"[A-Za-z_][A-Za-z_.]{2,}+\d*+[(\[]|[A-Za-z_]++(?:\??\.[A-Za-z_]\w*+)++!?$"
+    r"|[A-Z]++(?:_[A-Z]++)++$|[(\[{*]|\./|~/|/[a-z]++/|https?:"
+)
 
 
 def _is_literal(match: re.Match[str]) -> bool:
     return not _PLACEHOLDER.match(match["secret"])
 
 
-def _looks_made_up(match: re.Match[str]) -> bool:
-    """Whether a value is more like a password than like a word, a name or an expression."""
-    value = match["secret"]
-    if not _is_literal(match) or _CODE.match(value) or value.startswith(("/", "./", "~/", "http")):
+def _is_secret_value(match: re.Match[str]) -> bool:
+    """Whether what follows a name like `password` is one, rather than code, a type or prose."""
+    name, value, is_quoted = match["name"], match["secret"], bool(match["quote"])
+    if not _is_literal(match) or (not is_quoted and _CODE.match(value)):
         return False
-    return any(c.isdigit() or c in "!@#%^+" for c in value) and any(c.isalpha() for c in value)
-
-
-def _is_assigned_secret(match: re.Match[str]) -> bool:
-    name, value = match["name"], match["secret"]
-    if match["quote"] or (name.isupper() and match["sign"] == "="):
-        plain = _is_literal(match) and not _CODE.match(value)
-        if "pass" in name.lower() or "pwd" in name.lower():
-            return plain and not value.startswith("/")
-        return _looks_made_up(match) or (plain and len(value) >= 16 and value.isalnum())
-    return _looks_made_up(match)
+    has_digit = any(c.isdigit() or c in "!@#%^+" for c in value)
+    if "pass" in name.lower() or "pwd" in name.lower():
+        is_data = (is_quoted or name.isupper()) and "password" not in value.lower().split()
+        return is_data or has_digit
+    shortest = 16 if name.upper().startswith(("_KEY", "KEY", "SIG")) or " is" in match[0] else 8
+    if len(value) < shortest or " " in value or value.isdigit() or value.startswith("http"):
+        return False
+    return has_digit or (len(value) >= 16 and value.isalnum() and (is_quoted or name.isupper()))
 
 
 _START = r"(?<![A-Za-z0-9])"
 _NAME = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret(?:_key_base)?|token|credentials?"
-    r"|(?:api|access|secret|private|account|auth|signing|encryption|master)[_-]?key))"
+    r"(?P<name>(?:_KEY|(?<=[?&])(?:key|sig)|(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token"
+    r"|credentials?|(?:api|access|secret|private|account|auth|signing|encryption|master)[ _-]?key))"
+    r"(?i:_(?:prod|production|live|dev|staging|test|base|value|\d))?)"
 )
-_NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key")
-_ASSIGN = r"""\\?["']?(?P<sign>[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,20})"""
+_NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "sig=")
+_SIGN = r"""[\\"'\]*`]{0,4}+(?:: ?(?i:str|string))?[ \t]{0,20}+(?::=|=>|[=:])\*{0,2}+[ \t]{0,20}+"""
+_QUOTED = r"""\\?(?P<quote>["'`])(?P<secret>(?![ ,)])[^"'`\n]{4,2000}+)["'`]"""
+_BARE = r"""(?P<quote>)(?P<secret>[^\s"'`,;]{6,}+)"""
 
 
 def _token(name: str, prefixes: str, rest: str, sample: str) -> Secret:
@@ -65,8 +69,9 @@ SECRETS = (
     Secret(
         "private key",
         ("private key",),
-        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r".*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)",
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:[\s\S]{0,8000}?-----END [A-Z0-9 ]{0,40}-----"
+        r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
         "-----BEGIN RSA PRIVATE KEY-----\n*\n-----END RSA PRIVATE KEY-----",
     ),
     _token("AWS key", "AKIA ASIA", r"[A-Z0-9]{16}", "AKIA*"),
@@ -97,9 +102,16 @@ SECRETS = (
     Secret(
         "password",
         ("://",),
-        r"""://[^\s:/@]{0,200}+:(?P<secret>[^\s/"']{1,300})@""",
+        r"""://[^\s:/@]{0,200}+:(?!\d++[?#])(?P<secret>[^\s/"']{1,300})@""",
         "postgres://app:*@db/shop",
         _is_literal,
+    ),
+    Secret("token", ("://",), r"https?://(?P<secret>[\w-]{20,300}+)@", "https://*@host/a.git"),
+    Secret(
+        "cookie",
+        ("cookie: ",),
+        r"""(?i)cookie: (?P<secret>[\w.-]{1,60}+=[^\n"']{8,}+)""",
+        "'Cookie: session=*'",
     ),
     Secret(
         "token",
@@ -112,43 +124,39 @@ SECRETS = (
     Secret(
         "password",
         ("curl ",),
-        r"""curl [^\n]{0,300}?(?<= )(?:-u|--user)[ =]["']?[^\s:]{1,100}+:(?P<secret>[^\s"']++)""",
+        r"curl (?:\\\n|[^\n]){0,300}?(?<= )(?:-u|--user)[ =]"
+        r"""["']?[^\s:]{1,100}+:(?P<secret>[^\s"']++)""",
         "curl -u admin:* localhost",
         _is_literal,
     ),
     Secret(
         "password",
-        ("mysql", "sshpass"),
-        r"""(?:mysql\w{0,5} [^\n]{0,200}?(?<= )-p|sshpass -p ?)["']?(?P<secret>[^\s"']{4,}+)""",
+        ("mysql", "sshpass", "docker login"),
+        r"(?:mysql\w{0,5} [^\n;|&]{0,200}?(?<= )-p|(?:sshpass|docker login[^\n;|&]{0,200}?) -p ?)"
+        r"""(?!\d++:\d)["']?(?P<secret>[^\s"']{4,}+)""",
         "mysql -u root -p* shop",
         _is_literal,
     ),
     Secret(
         "secret",
         _NAME_KEYWORDS,
-        _NAME + _ASSIGN + r"""\\?(?P<quote>["'])(?P<secret>(?![ ,)])[^"'\n]{4,2000}+)["']""",
+        _NAME + rf"""(?:{_SIGN}|(?<=[A-Z])(?:["'], ?| (?=')))""" + _QUOTED,
         '{"client_secret": "*"}',
-        _is_assigned_secret,
+        _is_secret_value,
     ),
-    Secret(
-        "secret",
-        _NAME_KEYWORDS,
-        _NAME + _ASSIGN + r"""(?P<quote>)(?P<secret>[^\s"'`,;&)]{6,}+)""",
-        "export DB_PASSWORD=*",
-        _is_assigned_secret,
-    ),
+    Secret("secret", _NAME_KEYWORDS, _NAME + _SIGN + _BARE, "DB_PASSWORD=*", _is_secret_value),
     Secret(
         "secret",
         ("password ", "passphrase ", "token ", "secret ", "key "),
-        r"(?i)(?:--(?:password|token|secret|api-key)"
+        r"(?i)(?P<name>--(?:password|token|secret|api-key)|aws_secret_access_key"
         r"|(?:password|passphrase|token|secret|api key)(?: for(?: \S{1,40}+){1,3}?)? (?:is|was))"
-        r""":? ["'`]?(?P<secret>[^\s"'`,;]{6,}+)""",
+        r""":? ["'`]?""" + _BARE,
         "the admin password is *",
-        _looks_made_up,
+        _is_secret_value,
     ),
 )
 
-_PRIVATE_TAG = re.compile(r"<(/?)private\s{0,9}>", re.IGNORECASE)
+_PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
@@ -169,16 +177,21 @@ def redact(text: str) -> str:
 
 
 def _without_private(text: str) -> str:
-    """Tags may nest. One that is never closed hides the rest of the text."""
-    kept, depth, position = [], 0, 0
+    """Tags may nest. One that is never closed hides the rest, unless it reads like JSX."""
+    kept, depth, position, opening = [], 0, 0, ""
     for tag in _PRIVATE_TAG.finditer(text):
         if not tag[1]:
             if depth == 0:
-                kept += [text[position : tag.start()], "[private]"]
+                kept.append(text[position : tag.start()])
+                position, opening = tag.start(), tag[0]
             depth += 1
         elif depth:
-            depth, position = depth - 1, tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+            depth -= 1
+            if depth == 0:
+                kept.append("[private]")
+                position = tag.end()
+    is_hidden = depth and not opening.startswith("<Private")
+    return "".join(kept) + ("[private]" if is_hidden else text[position:])
 
 
 def _without_secret(text: str, secret: Secret) -> str:

@@ -123,7 +123,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
         meta.put(db, "no_greeting", "" if settings.greeting else "1")
         meta.put(db, "exclude", "\n".join(settings.excluded_folders))
         meta.put(db, "config", meta.config_stamp())
-        db.execute("UPDATE projects SET stale = 1")  # the vault may have moved
+        projects.mark_stale(db, None)  # the vault may have moved
 
 
 def _empty_spool(db: Store) -> None:

@@ -4,7 +4,7 @@ import os
 from sqlite3 import DatabaseError
 
 from hitherto import log
-from hitherto.capture import backlog, off
+from hitherto.capture import backlog, off, pauses
 from hitherto.hooks import background
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
@@ -51,10 +51,10 @@ def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
 
 def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:
     excluded = meta.get(db, "exclude").splitlines()
-    if meta.get(db, "no_greeting") or off.is_excluded([checkout.folder, checkout.main], excluded):
+    if meta.get(db, "no_greeting") or off.is_excluded(checkout, excluded):
         return Found(is_fresh=True)
     project = projects.find(db, checkout)
-    if projects.is_paused(db, project):
+    if pauses.is_paused(checkout, projects.key(db, project)):
         return Found(banner=PAUSED, is_fresh=True)
     if row := greetings.get(db, project, greetings.lead(db, project, checkout.branch, compacted)):
         return Found(*row)

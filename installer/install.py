@@ -17,7 +17,7 @@ from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
 from hitherto.store import db as store
-from hitherto.store import migrations
+from hitherto.store import migrations, projects
 
 SQLITE = (3, 35)
 
@@ -62,7 +62,7 @@ def finish(changed: bool) -> None:
         backlog.follow(db, paths.claude("projects"), since=time.time())
         if changed:  # a new version may word its views differently
             db.execute("UPDATE sessions SET digest = NULL")
-            db.execute("UPDATE projects SET stale = 1")
+            projects.mark_stale(db, None)
 
 
 def _check_machine() -> None:

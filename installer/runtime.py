@@ -21,6 +21,7 @@ from hitherto.errors import HithertoError
 from hitherto.installer import edits
 from hitherto.installer.plan import Step, shown
 
+NAMES = "[0-9a-f]" * 12 + "*"  # of runtimes and their drafts
 _SMOKE_TEST = """
 import sys; sys.path.append(sys.argv[1])
 import hitherto.cli, hitherto.hooks.greet, hitherto.worker
@@ -60,7 +61,7 @@ def write_launcher() -> Step | None:
 def remove_others() -> None:
     """Delete older runtimes, except the one that this process may still be importing from."""
     keep = {folder(), Path(hitherto.__file__).parent.parent}
-    for old in set(folder().parent.iterdir()) - keep:
+    for old in set(folder().parent.glob(NAMES)) - keep:
         shutil.rmtree(old, ignore_errors=True)
 
 
@@ -120,8 +121,8 @@ def _library_files() -> dict[str, Path]:
         for file in library.files or ()
         if ".." not in file.parts and os.path.isfile(str(file.locate()))
     }
-    described = next(file for file in own.files or () if file.name == "METADATA")
-    return found | {str(described): Path(str(described.locate()))}
+    described = [file for file in own.files or () if file.name in ("METADATA", "RECORD")]
+    return found | {str(file): Path(str(file.locate())) for file in described}
 
 
 def _needed(

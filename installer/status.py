@@ -1,7 +1,6 @@
 """Checks for everything that can stop working quietly, each with its cure."""
 
 import os
-import shlex
 import sqlite3
 import subprocess
 from collections.abc import Callable
@@ -118,9 +117,8 @@ def _store() -> Finding:
         damage += [f"rows of {table} refer to missing ones" for table in sorted(set(broken))]
         episodes = db.number("SELECT count(*) FROM episodes")
     if damage:
-        aside = f"mv {shlex.quote(paths.database())} {shlex.quote(paths.home('damaged.db'))}"
-        cure = f"Run `{aside}`, then `hitherto import` to rebuild it from your transcripts."
-        return "fail", f"The store is damaged: {' '.join('; '.join(damage).split())}. {cure}"
+        said = " ".join("; ".join(damage).split())
+        return "fail", f"{paths.database()} is damaged: {said}. {store.rebuilding()}"
     return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}"
 
 
@@ -128,10 +126,13 @@ def _backlog() -> Finding:
     with store.connect() as db:
         worker.drain(db)
         waiting, captured = backlog.everywhere(db), meta.get(db, "captured")
+        is_cut_short = meta.get(db, "importing")
     last = f"last capture {clock.minute(captured)}" if captured else "nothing captured yet"
     if failure := log.failure():
         kept = f"{count(len(waiting), 'transcript')} will be read once that is mended"
         return "fail", f"{failure} ({last}; {kept}). More is in {shown(log.path())}."
+    if is_cut_short:
+        return "warn", "The import of your transcripts did not finish. Run `hitherto import`."
     if waiting:
         return "ok", f"{count(len(waiting), 'transcript')} being read; {last}"
     return "ok", f"empty; {last}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hitherto import config, paths
 from hitherto.capture import backlog
-from hitherto.installer import claude, edits, schedule
+from hitherto.installer import claude, edits, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step, shown
@@ -15,9 +15,22 @@ from hitherto.installer.receipt import Receipt
 from hitherto.store import db as store
 from hitherto.views import refresh
 
-PROGRAM = ("bin", "runtime", "install.json")
-# Named one by one, because HITHERTO_HOME may point at a folder that holds other things too.
-DATA = ("hitherto.db*", "config.toml", "*.lock", "memory", "spool", "logs", "backups", "off")
+# Named closely, because HITHERTO_HOME may point at a folder that holds other things too.
+PROGRAM = ("bin/hitherto", f"runtime/{runtime.NAMES}", "install.json")
+DATA = (
+    "hitherto.db*",
+    "config.toml",
+    "worker.lock",
+    "migration.lock",
+    "memory/global",
+    "memory/projects",
+    "spool/*.jsonl",
+    "logs/hitherto.log*",
+    "logs/failure",
+    "logs/unreadable-spool-entry",
+    "backups/hitherto*.db*",
+)
+FOLDERS = ("bin", "runtime", "memory", "spool", "logs", "backups")
 
 
 def plan(purge: bool) -> Plan:
@@ -29,9 +42,12 @@ def plan(purge: bool) -> Plan:
     found.add(_unlink())
     if _existing(PROGRAM):
         found.add(Step(f"Delete the program in {shown(paths.home())}", lambda: _remove(receipt)))
-    if purge and _existing(DATA):
+    if purge and _existing((*PROGRAM, "hitherto.db")):
         pages = _pages_elsewhere()
         found.add(Step(f"Erase all memory in {shown(paths.home())}", lambda: _erase(pages)))
+        if os.path.exists(paths.home("off")):
+            kept = shown(paths.home("off"))
+            found.warnings.append(f"{kept} stays: it keeps private sessions out of a new install.")
     return found
 
 
@@ -84,3 +100,4 @@ def _delete(doomed: list[Path]) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+    edits.remove_if_empty([Path(paths.home(folder)) for folder in FOLDERS])

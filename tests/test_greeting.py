@@ -60,9 +60,10 @@ def test_short_tasks(prompt):
 def test_a_hello_or_a_quick_question_never_hides_real_work(machine, shop):
     machine.session(shop).work("Cache the station list")
     machine.session(shop).user("hi").bash("git log").bash("ls").bash("git status").reply("Hello.")
+    machine.session(shop).user("Which bits remain?").bash("git log").bash("ls").bash("git diff")
     machine.session(shop).user("What is a monad?").reply("A burrito.")
     assert "station" in greeting()
-    assert "Hello" not in greeting() and "monad" not in greeting()
+    assert "Hello" not in greeting() and "monad" not in greeting() and "bits" not in greeting()
 
 
 def test_the_first_the_largest_and_the_last_task_are_shown(machine, shop):
@@ -109,6 +110,10 @@ def test_the_home_folder_gets_a_line_for_each_project(installed, shop):
         ([("npm test", True), ("npm run lint && npm test", False)], []),
         ([("npm run lint && npm test", "lint: 2 problems")], ["npm run lint"]),
         ([("grep test x", True), ("pip install pytest", True), ("test -f x", True)], []),
+        ([("cargo test", True), ("cargo check", False)], ["cargo test"]),
+        ([("pytest", True), ("npm test", False)], ["pytest"]),
+        ([("cd a && npm test", True), ("cd b && npm test", False)], ["npm test"]),
+        ([("go test ./a", True), ("make test", False)], []),
         ([("cd /tmp/scratch && pytest", True)], []),
     ],
 )
@@ -132,6 +137,7 @@ def test_only_a_check_that_still_fails_is_reported(machine, shop, runs, failing)
         ("git commit -qF- <<E\nAdd it\nE\ngit log", "abc1234 Add it", False, "Committed abc1234"),
         ("git commit -m x && git push", "[main abc1234] x\nrejected", True, "Committed abc1234"),
         ("git commit -m x", "the hook failed", True, None),
+        ("git commit -m x 2>&1 | tail", "lint....Failed", False, None),
         ("./harness.sh", "[main abc1234] x", False, None),
         ("cd /tmp/toy && git commit -m x", "[main abc1234] x", False, None),
         ("grep 'git commit' notes", "", False, None),

@@ -38,6 +38,8 @@ def test_one_command_installs_and_the_result_outlives_its_source(machine, shop, 
     command = machine.home / ".local/bin/hitherto"
     assert subprocess.run([command, "status"], capture_output=True).returncode == 0
     assert "up to date" in subprocess.check_output([command, "--yes"], text=True)
+    elsewhere = os.environ | {"HITHERTO_HOME": str(machine.root / "second")}
+    subprocess.run([command, "--yes"], env=elsewhere, check=True, capture_output=True)
     assert "uninstalled" in subprocess.check_output([command, "--uninstall", "--yes"], text=True)
     assert not machine.settings.exists()
 
@@ -228,3 +230,11 @@ def test_fault_17_uninstall_keeps_later_edits_and_the_memory(installed, shop):
 def test_purge_leaves_the_machine_as_it_was(installed):
     installed.run("uninstall", "--yes", "--purge")
     assert installed.snapshot() == {}
+
+
+def test_other_files_in_our_folder_are_never_deleted(prebuilt):
+    names = ("bin/mine", "runtime/node/x", "backups/db.sql", "logs/app.log", "poetry.lock")
+    theirs = [write(prebuilt.data / name, "mine") for name in names]
+    prebuilt.run("install", "--yes")
+    prebuilt.run("uninstall", "--yes", "--purge")
+    assert {path for path in prebuilt.data.rglob("*") if path.is_file()} == set(theirs)

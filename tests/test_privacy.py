@@ -23,12 +23,28 @@ def test_each_pattern_removes_its_sample(secret):
     "text",
     [
         "password: hunter2",
+        "my password: 83749201",
+        "**Password:** `tr0ub4dor`",
+        "POSTGRES_PASSWORD: supersecretpw",
+        "DB_PASSWORD=ab&9Xk2mQ7z",
+        "my API key: 0123456789abcdef0123456789abcdef",
+        "OPENAI_KEY=a1b2c3d4e5f6a7b8c9",
+        "API_KEY_PROD=a1b2c3d4e5",
+        'const apiKey: string = "a1b2c3d4e5"',
+        'os.environ["API_KEY"] = "a1b2c3d4e5"',
+        "define('DB_PASSWORD', 'swordfish')",
+        "CREATE USER app WITH PASSWORD 'swordfish'",
+        "SECRET_KEY = '$k2(x7#a1b2c3d4e5'",
+        "aws configure set aws_secret_access_key /Jalr7XUtnFEMI/K7MDENG",
+        "docker login -u me -p swordfish",
+        "curl localhost \\\n  -u me:swordfish",
+        "/maps?key=a1b2c3d4e5f6a7b8c9",
         'password = "correct horse battery"',
         "PGPASSWORD=swordfish psql",
         "redis://:p@ss@cache:6379",
         '{\\"api_key\\": \\"a1b2c3d4e5\\"}',
         "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY",
-        "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXk cut short",
+        "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEA cut short",
     ],
 )
 def test_other_spellings_of_secrets(text):
@@ -49,7 +65,15 @@ def test_other_spellings_of_secrets(text):
         "https://example.com:8080/a@b",
         "use Bearer authentication here",
         "the task-runner-configuration-for-the-build",
-        "the token is expired",
+        "the token is base64-encoded",
+        "token: uint256",
+        'password: "Password is required"',
+        "CACHE_KEY = 'user:1'",
+        "docker run --name mysql -p3306:3306",
+        "mysql failed; find . -print",
+        "http://localhost:3000?email=a@b.com",
+        "Wrap the route in <Private> and add a logout button",
+        "It starts with -----BEGIN RSA PRIVATE KEY----- and fails to load",
     ],
 )
 def test_ordinary_text_survives(text):
@@ -61,6 +85,7 @@ def test_ordinary_text_survives(text):
     [
         ("a <private>b\nc</private> d", "a [private] d"),
         ("a <PRIVATE>b <private>c</private> d</Private> e", "a [private] e"),
+        ('a <private why="x">b</private>', "a [private]"),
         ("a <private>never closed", "a [private]"),
     ],
 )
@@ -80,7 +105,7 @@ def test_fault_3_no_secret_is_written_anywhere(installed, shop):
     session.bash(f"pytest '{leak}'", "x " * 240 + leak + "\n" * 3000 + leak, error=True)
     session.edit("key.txt", new=key, old=key.replace(RANDOM, "old")).edit(".env", f"A={RANDOM}")
     session.bash(f"git commit -m '{TOKEN}'", f"[main 3fa9c1e] {TOKEN}").raw(f"{{{TOKEN}\n")
-    session.reply(leak)
+    session.bash(f"cat > .env <<E\nA={RANDOM}\nE\necho B={RANDOM} >> .env").reply(leak)
     installed.hook("PostToolUse", session, tool_response=leak)
     installed.raw_hook("Stop", f"{{{TOKEN}".encode())
     assert RANDOM[:10] not in installed.greeting(shop)
@@ -148,3 +173,36 @@ def test_nothing_is_captured_while_the_exclusions_cannot_be_read(installed, shop
     assert "config.toml" in installed.greeting(shop)
     assert "config.toml" in installed.run("import", code=1).stderr
     assert b"merger" not in installed.stored_bytes()
+
+
+def test_a_session_that_strays_into_a_paused_or_excluded_folder_stays_out(installed, shop):
+    diary = installed.home / "diary"
+    (diary / "2026").mkdir(parents=True)
+    installed.run("pause", "--project", diary)
+    installed.configure('exclude = ["~/clients"]')
+    installed.session(diary / "2026").work("Plan the merger")
+    installed.session(shop).user("Look around").user("Plan the merger", cwd=str(diary))
+    installed.session(shop).edit("../clients/nda.md", new="the merger")
+    assert installed.json("stats")["episodes"] == 0
+
+
+def test_the_overview_leaves_out_what_was_excluded_later(installed, shop):
+    installed.session(shop).work("Plan the merger")
+    installed.run("stats")
+    assert "merger" in installed.greeting(installed.home)
+    installed.configure('exclude = ["~/shop"]')
+    assert installed.greeting(installed.home) == ""
+
+
+def test_a_pause_outlives_the_store_and_only_postpones_older_history(machine, shop):
+    machine.session(shop).work("Add tide alerts")
+    machine.run("pause")
+    (machine.data / "hitherto.db").unlink()
+    assert machine.json("import")["added"] == 0
+    machine.run("resume")
+    assert machine.json("import")["added"] == 3
+
+
+@pytest.mark.parametrize("command", [["briefing"], ["recall", "tide"], ["read", "e0"]])
+def test_hitherto_off_also_keeps_commands_from_telling(machine, command):
+    assert "HITHERTO_OFF" in machine.run(*command, env={"HITHERTO_OFF": "1"}, code=1).stderr

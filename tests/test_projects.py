@@ -60,10 +60,11 @@ def test_a_move_or_a_new_remote_renames_nothing(installed):
     assert "station" in installed.greeting(moved)
 
 
-def test_another_repository_in_the_same_folder_is_another_project(installed):
+@pytest.mark.parametrize("remote", ["git@host:other/api", None])
+def test_another_repository_in_the_same_folder_is_another_project(installed, remote):
     work(installed, installed.repository("api", "git@host:acme/api"), "Cache the station list")
     shutil.rmtree(installed.home / "api")
-    assert installed.greeting(installed.repository("api", "git@host:other/api")) == ""
+    assert installed.greeting(installed.repository("api", remote)) == ""
 
 
 def test_dotfiles_in_the_home_folder_do_not_swallow_other_folders(machine):
@@ -78,3 +79,11 @@ def test_dotfiles_in_the_home_folder_do_not_swallow_other_folders(machine):
 )
 def test_remotes_have_one_spelling(url):
     assert normalise_remote(url) == "host/a/b"
+
+
+def test_two_projects_begun_from_one_template_stay_apart(installed):
+    first = installed.repository("a", "git@host:starter")
+    work(installed, first, "Price the first client")
+    git(first, "remote", "set-url", "origin", "git@host:client-a")
+    assert installed.greeting(installed.repository("b", "git@host:starter")) == ""
+    assert "first client" in installed.greeting(first)

@@ -35,7 +35,12 @@ def disable_hooks(machine):
         (lambda m: m.configure("exlude = []"), "config", 1, "exclude"),
         (lambda m: (m.data / "bin/hitherto").unlink(), "runtime", 1, "install.sh"),
         (lambda m: write(m.data / "hitherto.db", "junk" * 999), "store", 1, "hitherto import"),
-        (lambda m: m.sql("INSERT INTO aliases VALUES ('/x', 9)"), "store", 1, "hitherto import"),
+        (
+            lambda m: m.sql("INSERT INTO aliases VALUES ('/x', 9, '')"),
+            "store",
+            1,
+            "hitherto import",
+        ),
     ],
 )
 def test_each_problem_comes_with_its_cure(installed, damage, name, code, cure):

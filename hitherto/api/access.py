@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hitherto import worker
+from hitherto.capture import off
 from hitherto.errors import HithertoError
 from hitherto.store import db as store
 from hitherto.store.checkout import Checkout
@@ -23,6 +24,11 @@ def opened() -> Iterator[Store]:
             yield db
     except sqlite3.DatabaseError as error:
         raise HithertoError(store.explain(error)) from error
+
+
+def refuse_if_off() -> None:
+    if off.is_requested():
+        raise HithertoError("Memory is off here, because HITHERTO_OFF is set. Go on without it.")
 
 
 def checkout(db: Store, project: Folder) -> Checkout:

@@ -12,6 +12,7 @@ from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
 from hitherto.store import db as store
+from hitherto.store import meta
 from hitherto.store.db import Store
 from hitherto.views import refresh
 
@@ -80,9 +81,12 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
 
 def _import_profile(intake: Intake, progress: Progress) -> None:
     behind = backlog.behind(intake.db, backlog.in_profile(paths.claude("projects")))
+    if behind:
+        meta.put(intake.db, "importing", "1")  # for `status`, should we be killed
     for file in progress(list(map(Path, behind))):
         with _noting_problems(intake, file):
             transcripts.read_news(intake, str(file))
+    meta.put(intake.db, "importing", "")
 
 
 @contextmanager

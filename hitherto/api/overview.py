@@ -7,6 +7,7 @@ from hitherto.agents import runner
 from hitherto.agents.runner import Improvement
 from hitherto.api import access
 from hitherto.api.access import Folder
+from hitherto.capture import pauses
 from hitherto.store import greetings, projects
 from hitherto.views import greeting
 
@@ -21,6 +22,7 @@ class Stats:
 
 def briefing(project: Folder = None) -> str:
     """The greeting that a session in the folder would get now."""
+    access.refuse_if_off()
     with access.opened() as db:
         checkout = access.checkout(db, project)
         found = projects.register(db, checkout)
@@ -29,8 +31,8 @@ def briefing(project: Folder = None) -> str:
 
 def latest_briefing() -> str:
     with access.opened() as db:
-        latest = db.number("SELECT project_id FROM sessions ORDER BY substance DESC, ended DESC")
-        return greeting.render(db, latest, "").text if latest else ""
+        latest = greeting.latest_projects(db)
+        return greeting.render(db, latest[0].id, "").text if latest else ""
 
 
 def stats() -> Stats:
@@ -46,8 +48,9 @@ def stats() -> Stats:
 def set_paused(project: Folder, paused: bool) -> str:
     """Pause or resume a project, and return its name."""
     with access.opened() as db:  # draining first settles which side of the switch each turn is on
-        found = projects.register(db, access.checkout(db, project))
-        projects.set_paused(db, found, paused)
+        checkout = access.checkout(db, project)
+        found = projects.register(db, checkout)
+        pauses.set_paused(checkout, projects.key(db, found), paused)
         projects.mark_stale(db, found)
         return projects.name(db, found)
 

@@ -51,6 +51,7 @@ def recall(
     cursor: str | None = None,
     all_projects: bool = False,
 ) -> Page:
+    access.refuse_if_off()
     if not 1 <= limit <= PAGE_LIMIT:
         raise HithertoError(f"A page holds 1 to {PAGE_LIMIT} hits. Use the cursor to get more.")
     if not re.fullmatch(r"[0-9]{0,9}", cursor or ""):
@@ -71,6 +72,7 @@ def recall(
 
 
 def read(ref: str) -> Record:
+    access.refuse_if_off()
     with access.opened() as db:
         e = episodes.by_ref(db, ref.strip("[] ").lower())
     if not e:

@@ -50,7 +50,9 @@ def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
         return path, "" if _SECRET_FILE.search(path) else _added_lines(arguments)
     if tool == "Bash":
         purpose = " ".join(str(arguments.get("description") or "").split())
-        return "", str(arguments.get("command", "")) + (f"\n# {purpose}" if purpose else "")
+        return "", _less_secret_files(str(arguments.get("command", ""))) + (
+            f"\n# {purpose}" if purpose else ""
+        )
     if tool == "TodoWrite":
         todos = [todo for todo in arguments.get("todos", []) if isinstance(todo, dict)]
         return "", "\n".join(f"{todo.get('status')}: {todo.get('content')}" for todo in todos)
@@ -69,7 +71,8 @@ def finish(call: Episode, result: Result) -> Episode:
     if outcome == "failed":
         kept.append(_failure(call, result.text))
     if call.via == "Bash" and outcome != "refused":
-        kept.append(output.achievements(call.text, result.text + _reported_commit(call, result)))
+        said = result.text + _reported_commit(call, result)
+        kept.append(output.achievements(call.text, said, succeeded=outcome == "ok"))
     if call.via == "TaskCreate" and outcome == "ok":
         kept += re.findall(r"#(\w+)", result.text)[:1] or [str(result.detail["task"]["id"])]
     return replace(call, outcome=outcome, output="\n".join(filter(None, kept)))
@@ -98,6 +101,14 @@ def _reported_commit(call: Episode, result: Result) -> str:
     if not sha or output.COMMIT_LINE.search(result.text):
         return ""
     return f"\n[HEAD {sha}] {shell.commit_subject(call.text)}"
+
+
+def _less_secret_files(command: str) -> str:
+    """Without what it writes into a file such as .env."""
+    targets = re.findall(r"""(?:>|\btee(?: -a)? ) ?["']?([^\s"'<>;&|]++)""", command)
+    if not any(map(_SECRET_FILE.search, targets)):
+        return command
+    return re.sub(r"""=[^\s"']++""", "=[redacted]", shell.without_heredocs(command))
 
 
 def _added_lines(arguments: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ A fork copies records with their uuids, so refs are made from those and the copi
 Unknown records are ignored, as are those that repeat the conversation or our own hooks' output.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from hitherto import clock
@@ -94,7 +95,8 @@ class ClaudeReader(Reader):
                 continue
             path, text = calls.describe(tool, arguments)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"
-            call = _episode(record, kind, actor, text, block["id"], via=tool, path=path)
+            made = _episode(record, kind, actor, text, tool, part=block["id"])
+            call = replace(made, path=path, outcome="open")
             self.episodes.setdefault(call.ref, call)
             self.open_calls[block["id"]] = call
 
@@ -147,12 +149,12 @@ class ClaudeReader(Reader):
     def _add(self, record: Record, kind: EpisodeKind, actor: str, text: str, via: str = "") -> None:
         if text.strip():
             part = via if via in ("correction", "answer") else ""
-            episode = _episode(record, kind, actor, text.strip(), part, via=via)
+            episode = _episode(record, kind, actor, text.strip(), via, part)
             self.episodes[episode.ref] = episode
 
 
 def _episode(
-    record: Record, kind: EpisodeKind, actor: str, text: str, part: str, via: str, path: str = ""
+    record: Record, kind: EpisodeKind, actor: str, text: str, via: str, part: str
 ) -> Episode:
     """One of a record's episodes, of which ``part`` tells which."""
     branch = str(record.get("gitBranch") or "")
@@ -165,8 +167,6 @@ def _episode(
         actor=actor,
         text=text,
         via=via,
-        path=path,
-        outcome="open" if part and actor != "user" else "",
         branch="" if branch == "HEAD" else branch,
     )
 

@@ -4,10 +4,10 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hitherto import clock, paths
-from hitherto.capture import off
+from hitherto.capture import off, pauses
 from hitherto.capture.reader import Reader
 from hitherto.model import Episode, Session
 from hitherto.redact import redact
@@ -36,6 +36,7 @@ class Intake:
     project: str | None = None  # the folder whose project gets everything
     added: int = 0
     skipped: int = 0
+    postponed: bool = False  # whether something was left for after a pause
     problems: list[str] = field(default_factory=list)
     _places: dict[str, Place] = field(default_factory=dict)
 
@@ -54,24 +55,38 @@ class Intake:
         new = [episode for episode in read if episodes.is_new(self.db, episode)]
         ended = [episode for episode in read if episodes.ends_open_call(self.db, episode)]
         place = self._stored_place(session)
-        if not new and not (place and (ended or self.live)):
-            self.skipped += len(read)
-            return
-        kept_out = off.is_marked(session.id) or self._in_excluded_folder(session)
-        if not kept_out:
-            place = place or self._place(session)
-            kept_out = self._during_pause(place.project, new)
-        if kept_out:
+        has_news = new or (place and (ended or self.live))
+        admission = self._admission(session, new) if has_news else None
+        if admission == "now":
+            self._store(session, place or self._place(session), new, ended)
+            self.added += len(new)
+        elif admission == "never":
+            tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
             if self.live:
                 off.mark(session.id)  # for whatever it adds later
-            tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
-            new = []
-        elif place and not projects.is_paused(self.db, place.project):
-            self._store(session, place, new, ended)
-        else:
-            new = []  # older history, which can be imported after `resume`
-        self.added += len(new)
-        self.skipped += len(read) - len(new)
+        self.postponed = self.postponed or admission == "later"
+        self.skipped += len(read) - (len(new) if admission == "now" else 0)
+
+    def _admission(self, session: Session, new: list[Episode]) -> Literal["now", "later", "never"]:
+        """History from before a pause that is still running can be imported after it."""
+        visited = [Checkout(folder) for folder in session.folders or [self._default_folder()]]
+        touched = [Checkout(e.path) for e in new if self.excluded and e.path.startswith("/")]
+        if off.is_marked(session.id) or any(
+            off.is_excluded(checkout, self.excluded) for checkout in visited + touched
+        ):
+            return "never"
+        spans = [
+            span
+            for checkout in visited + [Checkout(f) for f in [self.project] if f]
+            for span in pauses.spans(
+                checkout, projects.key(self.db, projects.find(self.db, checkout))
+            )
+        ]
+        is_paused = any(until == clock.NEVER for _, until in spans)
+        during = any(since <= episode.time < until for since, until in spans for episode in new)
+        if during or (is_paused and self.live and new):
+            return "never"
+        return "later" if is_paused else "now"
 
     def _store(
         self, session: Session, place: Place, new: list[Episode], ended: list[Episode]
@@ -95,24 +110,15 @@ class Intake:
         return Place(*row) if row else None
 
     def _place(self, session: Session) -> Place:
-        began = session.folders[0] if session.folders else self.project or os.getcwd()
+        began = session.folders[0] if session.folders else self._default_folder()
         if began not in self._places:
             checkout = Checkout(began)
             owner = Checkout(self.project) if self.project else checkout
             self._places[began] = Place(projects.register(self.db, owner), checkout.top)
         return self._places[began]
 
-    def _in_excluded_folder(self, session: Session) -> bool:
-        if not self.excluded:
-            return False
-        checkouts = map(Checkout, session.folders or [self.project or os.getcwd()])
-        return any(off.is_excluded([c.folder, c.main], self.excluded) for c in checkouts)
-
-    def _during_pause(self, project: int, new: list[Episode]) -> bool:
-        if new and self.live and projects.is_paused(self.db, project):
-            return True
-        spans = projects.pauses(self.db, project)
-        return any(since <= episode.time < until for since, until in spans for episode in new)
+    def _default_folder(self) -> str:
+        return self.project or os.getcwd()
 
 
 def _cleaned(episode: Episode, top: str) -> Episode:

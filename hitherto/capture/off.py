@@ -6,6 +6,7 @@ Each is an empty file, so that a hook can mark one whatever state the store is i
 import os
 
 from hitherto import paths
+from hitherto.store.checkout import Checkout
 
 
 def is_requested() -> bool:
@@ -21,7 +22,8 @@ def is_marked(session: str) -> bool:
     return os.path.exists(_marker(session))
 
 
-def is_excluded(folders: list[str], excluded: list[str]) -> bool:
+def is_excluded(checkout: Checkout, excluded: list[str]) -> bool:
+    folders = (checkout.folder, checkout.main)
     return any(paths.is_inside(folder, top) for folder in folders for top in excluded)
 
 

@@ -36,7 +36,7 @@ _DIAGNOSTIC = [
         r"(?i)\b(?:error|fail|failed|failure)\b",
     )
 ]
-COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200}? ([0-9a-f]{7,40})\] (.*)$", re.M)
+COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200}? ([0-9a-f]{7,40}|)\] ?(.*)$", re.M)
 PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
 
 
@@ -64,16 +64,24 @@ def of_failure(output: str) -> str:
     return GAP.join(filter(None, [head, "\n".join(middle), tail]))
 
 
-def achievements(command: str, output: str) -> str:
+def achievements(command: str, output: str, succeeded: bool) -> str:
     """The lines that name a commit or a pull request which this very command made."""
     found = []
-    if "commit" in command and shell.runs(command, "git", "commit"):
-        output = redact(output)
-        found += [match[0] for match in COMMIT_LINE.finditer(output)]
-        subject = re.escape(shell.commit_subject(command))
-        if not found and subject:  # a quiet commit, then `git log --oneline`
-            logged = re.search(rf"^([0-9a-f]{{7,40}}) (?:\(.*\) )?({subject})$", output, re.M)
-            found += [f"[HEAD {logged[1]}] {logged[2]}"] if logged else []
+    if "commit" in command and "--dry-run" not in command and shell.runs(command, "git", "commit"):
+        found += _commit_lines(command, redact(output), succeeded)
     if "create" in command and shell.runs(command, "gh", "pr", "create"):
         found += [match[0] for match in PULL_REQUEST.finditer(output)][-1:]
     return "\n".join(found)
+
+
+def _commit_lines(command: str, output: str, succeeded: bool) -> list[str]:
+    """Git's own lines or, for a quiet commit, one like them."""
+    if lines := [match[0] for match in COMMIT_LINE.finditer(output) if match[1]]:
+        return lines
+    subject = shell.commit_subject(command)
+    logged = re.search(rf"^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}$", output, re.M)
+    if subject and logged:
+        return [f"[HEAD {logged[1]}] {subject}"]
+    is_masked = re.search(r"[|;]", shell.without_heredocs(command).partition(" commit")[2])
+    looks_failed = "nothing to commit" in output or (is_masked and diagnostics(output))
+    return [f"[HEAD ] {subject}"] if succeeded and not looks_failed else []

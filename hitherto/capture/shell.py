@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 LIMIT = 20_000  # characters of a command that are looked at
 
-_HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)["']?([^\n]*)\n(.*?)(?:^\s*\1$|\Z)""", re.S | re.M)
+_HEREDOC = re.compile(
+    r"""<<-? ?["']?(\w{1,40}+)["']?([^\n]{0,500}+)\n(.*?)(?:^[ \t]*+\1$|\Z)""", re.S | re.M
+)
 _TOKEN = re.compile(
     r"""(?P<skip>\#[^\n]*|\\\n|\d?>&\d|(?:&|\d)?>>?\s*[^\s;|&)]+|<\s*[^\s;|&)]+)"""
     r"""|(?P<operator>&&|\|\||[;|&\n()])"""
@@ -30,6 +32,12 @@ _FAMILIES = {
     "build": "build compile",
     "check": "check verify ci pre-commit",
 }
+_TOOLCHAINS = {
+    "python": "python python3 uv uvx poetry pytest tox nox ruff flake8 pylint mypy pyright",
+    "javascript": "npm npx pnpm yarn bun bunx node deno jest vitest mocha tsc eslint biome",
+    "go": "go golangci-lint",
+    "rust": "cargo",
+}
 RUNNERS = frozenset(_RUNNERS.split())
 FAMILIES = {word: family for family, words in _FAMILIES.items() for word in words.split()}
 _NOT_A_RUN = {"install", "add", "remove", "uninstall", "pip", "--version", "--help", "-c", "-e"}
@@ -41,6 +49,8 @@ class Check(NamedTuple):
     command: str
     family: str
     targets: frozenset[str]  # what it was narrowed to; empty if it ran on everything
+    toolchain: str  # empty for a task runner, which may run any
+    folder: str  # if the command went into a subfolder first
 
 
 def steps(command: str) -> list[list[str]]:
@@ -57,7 +67,13 @@ def steps(command: str) -> list[list[str]]:
 
 
 def checks(command: str) -> list[Check]:
-    return [check for check in map(_as_check, steps(command)) if check]
+    found, folder = [], ""
+    for words in steps(command):
+        if words[0] == "cd":
+            folder = "" if words[-1].startswith(("/", "..")) else words[-1].strip("./")
+        elif check := _as_check(words, folder):
+            found.append(check)
+    return found
 
 
 def words_for(family: str) -> list[str]:
@@ -80,6 +96,10 @@ def folders(command: str) -> list[str]:
         for words in steps(command)
         if (words[0] == "cd" and words[1:]) or (words[:2] == ["git", "-C"] and words[2:])
     ]
+
+
+def without_heredocs(command: str) -> str:
+    return _HEREDOC.sub(r"<<\1\2\n\1", command)
 
 
 def commit_subject(command: str) -> str:
@@ -108,7 +128,7 @@ def _operands(words: list[str]) -> list[str]:
     return [word for before, word in pairs if word[:1] != "-" and before not in ("-C", "-c", "-R")]
 
 
-def _as_check(words: list[str]) -> Check | None:
+def _as_check(words: list[str], folder: str) -> Check | None:
     program = os.path.basename(words[0])
     if words[0] == "test" or words[:2] == ["npm", "ci"] or _NOT_A_RUN.intersection(words[1:3]):
         return None
@@ -117,5 +137,8 @@ def _as_check(words: list[str]) -> Check | None:
         if name in FAMILIES:
             rest = [w for w in words[position + 1 :] if w[:1] != "-" and w not in FAMILIES]
             targets = {*rest, word.partition(":")[2]} - {"", ".", "./...", "run"}
-            return Check(" ".join(words), FAMILIES[name], frozenset(targets))
+            toolchain = next(
+                (k for k, tools in _TOOLCHAINS.items() if program in tools.split()), ""
+            )
+            return Check(" ".join(words), FAMILIES[name], frozenset(targets), toolchain, folder)
     return None

@@ -41,13 +41,15 @@ def read_whole(intake: Intake, path: Path, source: str) -> None:
 def read_news(intake: Intake, path: str) -> None:
     """Read a client's transcript from where the last read stopped."""
     db, reader = intake.db, ClaudeReader()
+    intake.postponed = False
     with open(path, "rb") as file:
         _seek_line(file, db.number("SELECT position FROM transcripts WHERE path = ?", path))
         for position in _batches(intake, reader, file, growing=True):
             with db.writing():
                 intake.take(reader)
-                sql = "REPLACE INTO transcripts VALUES (?, ?, ?, ?)"
-                db.execute(sql, (path, position, file.tell(), clock.now()))
+                if intake.live or not intake.postponed:
+                    sql = "REPLACE INTO transcripts VALUES (?, ?, ?, ?)"
+                    db.execute(sql, (path, position, file.tell(), clock.now()))
 
 
 def _seek_line(file: BinaryIO, position: int) -> None:

@@ -26,4 +26,6 @@ def command(yes: bool, dry_run: bool, purge: bool, as_json: bool) -> None:
     elif not dry_run:  # not through rich, whose lazy imports would look in the deleted runtime
         click.echo("Hitherto is uninstalled." if plan.steps else "Hitherto is not installed.")
         if kept:
-            click.echo(f"Your memory is still in {kept}. Delete that folder to erase it.")
+            click.echo(
+                f"Your memory is still in {kept}. `./install.sh --uninstall --purge` erases it."
+            )

@@ -12,7 +12,8 @@ _WORDS = """
     with me us i you we let lets can could would is are am was were
     commit commits committed push pushed ship stage change changes recent
     create open make draft pr
-    where what how stop stopped leave left off working doing last time status
+    where what how stop stopped leave left off working doing last time status things stand from
+    makes sense pick continue remind recap catch yesterday today back
     ja oui si sí gracias merci danke hola bonjour hallo ciao да привет 好 好的 继续 你好 谢谢 はい
 """
 WORDS = frozenset(_WORDS.split())

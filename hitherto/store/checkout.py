@@ -12,6 +12,7 @@ class Checkout:
         self.folder = os.path.realpath(folder)
         self.top = self.main = self.folder  # of this work tree, and of the main one
         self.remote = self.branch = ""
+        self.stamp = ""  # changes with the remote, and when the repository is made anew
         self.in_git = False
         for top in _self_and_parents(self.folder):
             git_dir = _git_dir(top)
@@ -27,6 +28,9 @@ class Checkout:
         self.main = common.removesuffix("/.git") if shared else top
         self.remote = normalise_remote(_remote_url(_read(common, "config")), self.main)
         self.branch = head.partition("ref: refs/heads/")[2]
+        template = os.path.join(common, "description")  # written once, by `init` or `clone`
+        made = os.stat(template).st_mtime_ns if os.path.exists(template) else 0
+        self.stamp = f"{made} {self.remote}"
 
 
 def normalise_remote(url: str, base: str = "/") -> str:

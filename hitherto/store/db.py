@@ -21,10 +21,13 @@ class Store(Connection):
     def column(self, sql: str, *values: object) -> list[str]:
         return [row[0] for row in self.execute(sql, values)]
 
-    def number(self, sql: str, *values: object) -> int:
-        """The first value of a query, or 0 if there is none."""
+    def text(self, sql: str, *values: object) -> str:
+        """The first value of a query, or nothing."""
         row = self.execute(sql, values).fetchone()
-        return int(row[0] or 0) if row else 0
+        return str(row[0] or "") if row else ""
+
+    def number(self, sql: str, *values: object) -> int:
+        return int(self.text(sql, *values) or 0)
 
 
 class Transaction:
@@ -92,10 +95,18 @@ def explain(error: DatabaseError) -> str:
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         cure = "Another program is writing to it; try again when that is done."
     elif name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        cure = "Move it aside, then run `hitherto import` to rebuild it from your transcripts."
+        cure = rebuilding()
     else:
         cure = "Check that the disk has room and that you can write to its folder."
     return f"{paths.database()}: {error}. {cure}"
+
+
+def rebuilding() -> str:
+    """The cure for a damaged store. In backups/ the old file stays within reach of a purge."""
+    return (
+        f"Move it into the folder {paths.home('backups')}, then run `hitherto import` to rebuild "
+        "it from your transcripts and the vault."
+    )
 
 
 def _open(path: str, patience: float) -> Store:

@@ -53,7 +53,7 @@ def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> ra
 def end_call(db: Store, call: Episode) -> int:
     """Give a call its outcome, which is the only change that an episode ever sees."""
     sql = "UPDATE episodes SET outcome = ?, output = ? WHERE ref = ? RETURNING id"
-    return int(db.execute(sql, (call.outcome, call.output, call.ref)).fetchall()[0][0])
+    return db.number(sql, call.outcome, call.output, call.ref)
 
 
 def open_session(db: Store, session: Session, project: int, folder: str) -> int:
@@ -87,5 +87,6 @@ def update_session(
         WHERE id = :row
     """
     news = {"started": min(times, default=""), "ended": max(times, default="")}
-    db.execute(sql, {**vars(session), **news, "branch": "".join(branches[-1:]), "row": session_id})
+    news["branch"] = branches[-1] if branches else ""
+    db.execute(sql, {**vars(session), **news, "row": session_id})
     projects.mark_stale(db, project)

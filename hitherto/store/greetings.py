@@ -5,13 +5,15 @@ from sqlite3 import Row
 from hitherto import clock
 from hitherto.store.db import Store
 
+NOTHING, TALK, WORK = range(3)  # a session's substance
+
 
 def lead(db: Store, project: int, branch: str, compacted_session: str = "") -> str:
     """Which session a greeting starts with: the one just compacted, this branch's, or the last."""
     if compacted_session:
         return f"session:{compacted_session}"
-    sql = "SELECT 1 FROM sessions WHERE project_id = ? AND branch = ? AND substance = 2"
-    return f"branch:{branch}" if branch and db.number(sql, project, branch) else ""
+    sql = "SELECT 1 FROM sessions WHERE project_id = ? AND branch = ? AND substance = ?"
+    return f"branch:{branch}" if branch and db.number(sql, project, branch, WORK) else ""
 
 
 def get(db: Store, project: int, lead: str) -> Row | None:

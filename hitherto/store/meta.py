@@ -7,7 +7,7 @@ from hitherto.store.db import Store
 
 
 def get(db: Store, key: str) -> str:
-    return "".join(db.column("SELECT value FROM meta WHERE key = ?", key))
+    return db.text("SELECT value FROM meta WHERE key = ?", key)
 
 
 def put(db: Store, key: str, value: str) -> None:

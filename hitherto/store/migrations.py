@@ -72,6 +72,6 @@ def _apply(db: sqlite3.Connection, steps: list[Migration]) -> None:
 
 
 def _back_up(db: sqlite3.Connection, number: int) -> None:
-    target = os.path.join(paths.make_folder(paths.home("backups")), f"format-{number}.db")
+    target = os.path.join(paths.make_folder(paths.home("backups")), f"hitherto-format-{number}.db")
     os.close(paths.owner_only(target, os.O_CREAT | os.O_WRONLY | os.O_TRUNC))
     db.execute("VACUUM INTO ?", (target,))

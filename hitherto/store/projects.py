@@ -1,23 +1,21 @@
-"""Which project a folder belongs to, and whether that project is paused."""
+"""Which project a folder belongs to."""
 
 import os
 
-from hitherto import clock
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
 
 def find(db: Store, checkout: Checkout) -> int:
-    """The project that the aliases plainly name, or 0. Runs no git and writes nothing."""
+    """The project of a folder that is known and unchanged, or 0. Runs no git, writes nothing."""
     if not os.path.isdir(checkout.folder) and (known := _by_alias(db, checkout.folder)):
         return known  # a removed worktree or clone
-    if checkout.remote:
-        return _by_remote(db, checkout.remote)
-    return _by_alias(db, checkout.main)
+    sql = "SELECT project_id FROM aliases WHERE alias = ? AND stamp = ?"
+    return db.number(sql, checkout.main, checkout.stamp)
 
 
 def identify(db: Store, checkout: Checkout) -> int:
-    """The folder's project, or 0. Also recognises a repository that moved or changed remote."""
+    """The folder's project, or 0. Also recognises a second clone, a move and a new remote."""
     return find(db, checkout) or _recognise(db, checkout, _first_commit(checkout))
 
 
@@ -26,86 +24,81 @@ def register(db: Store, checkout: Checkout) -> int:
     project = find(db, checkout)
     if project and not os.path.isdir(checkout.folder):
         return project
+    known = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
+    first_commit = known or _first_commit(checkout)
+    if project and known == first_commit and _by_alias(db, checkout.folder) == project:
+        return project
     aliases = {checkout.folder, checkout.top, checkout.main}
     if checkout.remote:
         aliases.add(f"remote:{checkout.remote}")
-    known = db.column("SELECT first_commit FROM projects WHERE id = ?", project)
-    first_commit = "".join(known) or _first_commit(checkout)
-    if known == [first_commit] and all(_by_alias(db, alias) == project for alias in aliases):
-        return project
     with db.writing():
         project = (
             find(db, checkout) or _recognise(db, checkout, first_commit) or _create(db, checkout)
         )
-        db.executemany("REPLACE INTO aliases VALUES (?, ?)", [(a, project) for a in aliases])
-        db.execute(
-            "UPDATE projects SET folder = ?, first_commit = ? WHERE id = ?",
-            (checkout.main, first_commit, project),
-        )
+        rows = [(alias, project, checkout.stamp) for alias in aliases]
+        db.executemany("REPLACE INTO aliases VALUES (?, ?, ?)", rows)
+        sql = "UPDATE projects SET folder = ?, first_commit = ? WHERE id = ?"
+        db.execute(sql, (checkout.main, first_commit, project))
     return project
 
 
 def name(db: Store, project: int) -> str:
-    return db.column("SELECT name FROM projects WHERE id = ?", project)[0]
+    return db.text("SELECT name FROM projects WHERE id = ?", project)
 
 
-def mark_stale(db: Store, project: int) -> None:
-    db.execute("UPDATE projects SET stale = 1 WHERE id = ?", (project,))
+def key(db: Store, project: int) -> str:
+    return db.text("SELECT key FROM projects WHERE id = ?", project)
 
 
-def is_paused(db: Store, project: int) -> bool:
-    return bool(db.number("SELECT 1 FROM pauses WHERE project_id = ? AND until IS NULL", project))
-
-
-def set_paused(db: Store, project: int, paused: bool) -> None:
-    with db.writing():
-        if not paused:
-            sql = "UPDATE pauses SET until = ? WHERE project_id = ? AND until IS NULL"
-            db.execute(sql, (clock.now(), project))
-        elif not is_paused(db, project):
-            db.execute("INSERT INTO pauses VALUES (?, ?, NULL)", (project, clock.now()))
-
-
-def pauses(db: Store, project: int) -> list[tuple[str, str]]:
-    rows = db.execute("SELECT since, until FROM pauses WHERE project_id = ?", (project,))
-    return [(since, until or clock.NEVER) for since, until in rows]
+def mark_stale(db: Store, project: int | None) -> None:
+    """Have a project's views rendered again; with None, everybody's."""
+    db.execute("UPDATE projects SET stale = 1 WHERE id = ifnull(?, id)", (project,))
 
 
 def _by_alias(db: Store, alias: str) -> int:
     return db.number("SELECT project_id FROM aliases WHERE alias = ?", alias)
 
 
-def _by_remote(db: Store, remote: str) -> int:
-    known = _by_alias(db, f"remote:{remote}")
-    if known or not remote.startswith("/"):
-        return known
-    source = Checkout(remote)  # a clone of another clone on this machine
-    return _by_alias(db, f"remote:{source.remote}" if source.remote else remote)
-
-
 def _recognise(db: Store, checkout: Checkout, first_commit: str) -> int:
-    """The project that had this folder, or lost its own, unless their histories differ."""
-    had_folder = _by_alias(db, checkout.main)
-    for row in db.execute("SELECT * FROM projects ORDER BY id != ?", (had_folder,)).fetchall():
-        same_history = first_commit and row["first_commit"] == first_commit
-        if row["id"] == had_folder:
-            if same_history or not (first_commit and row["first_commit"]):
-                return had_folder
-        elif same_history and not os.path.isdir(row["folder"]):
-            return int(row["id"])
-    return 0
+    here = _by_alias(db, checkout.main)
+    before = db.text("SELECT first_commit FROM projects WHERE id = ?", here)
+    same_remote = here == _by_alias(db, f"remote:{checkout.remote}")  # a shallow clone, say
+    if checkout.in_git and before and before != first_commit and not same_remote:
+        here = 0  # another repository has taken the folder
+    sql = """
+        SELECT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?)
+            OR EXISTS (SELECT 1 FROM memories WHERE project_id = ?)
+    """
+    if db.number(sql, here, here):
+        return here
+    return _by_remote(db, checkout.remote) or here or _moved(db, first_commit)
+
+
+def _by_remote(db: Store, remote: str) -> int:
+    if remote.startswith("/") and (source := Checkout(remote)).in_git:  # a clone of a local clone
+        return find(db, source) or _by_alias(db, f"remote:{source.remote}")
+    project = _by_alias(db, f"remote:{remote}")
+    folders = db.column("SELECT alias FROM aliases WHERE project_id = ?", project)
+    remotes = {Checkout(folder).remote for folder in folders if os.path.isdir(folder)} - {""}
+    # A project that has left a remote may only have begun from it, as from a template.
+    return project if remote in remotes or not remotes else 0
+
+
+def _moved(db: Store, first_commit: str) -> int:
+    sql = "SELECT id, folder FROM projects WHERE first_commit = ? AND first_commit != ''"
+    rows = db.execute(sql, (first_commit,)).fetchall()
+    return next((project for project, folder in rows if not os.path.isdir(folder)), 0)
 
 
 def _create(db: Store, checkout: Checkout) -> int:
     import hashlib
 
-    key = hashlib.sha256(os.fsencode(checkout.remote or checkout.main)).hexdigest()[:8]
+    digest = hashlib.sha256(os.fsencode(checkout.remote or checkout.main))
+    while db.number("SELECT 1 FROM projects WHERE key = ?", digest.hexdigest()[:8]):
+        digest.update(b"+")
     title = os.path.basename(checkout.main).removesuffix(".git") or checkout.main
-    sql = """
-        INSERT INTO projects (key, name, folder) VALUES (?, ?, ?)
-        ON CONFLICT (key) DO UPDATE SET folder = excluded.folder RETURNING id
-    """
-    return int(db.execute(sql, (key, title, checkout.main)).fetchall()[0][0])
+    sql = "INSERT INTO projects (key, name, folder) VALUES (?, ?, ?) RETURNING id"
+    return db.number(sql, digest.hexdigest()[:8], title, checkout.main)
 
 
 def _first_commit(checkout: Checkout) -> str:

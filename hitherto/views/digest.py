@@ -13,10 +13,10 @@ from hitherto.model import Episode
 from hitherto.search.smalltalk import is_follow_up
 from hitherto.store import episodes as stored
 from hitherto.store.db import Store
+from hitherto.store.greetings import NOTHING, TALK, WORK
 from hitherto.text import one_line
 from hitherto.views import wording, work
 
-NOTHING, TALK, WORK = range(3)
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
 
@@ -85,7 +85,7 @@ def _make(session: Row, episodes: list[Episode]) -> Digest:
     own = [episode for episode in episodes if work.is_project_work(episode, session["folder"])]
     opened = work.pull_requests(own)
     return Digest(
-        ref=tasks[0].ref if tasks else "".join(episode.ref for episode in turns[:1]),
+        ref=tasks[0].ref if tasks else turns[0].ref if turns else "",
         title=one_line(session["custom_title"] or session["title"], 100),
         tasks=tasks,
         commits=work.commits(own),
@@ -108,7 +108,7 @@ def _substance(digest: Digest, episodes: list[Episode]) -> int:
         return WORK
     if not digest.tasks:
         return NOTHING
-    calls = sum(episode.kind == "call" for episode in episodes)
+    calls = sum(e.kind == "call" and not work.only_looks_around(e) for e in episodes)
     return WORK if calls > 2 or len(_tasks(episodes)) > 2 else TALK
 
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 from sqlite3 import Row
 
 from hitherto import clock, paths, templates
+from hitherto.capture import off, pauses
+from hitherto.store import greetings, meta
+from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.text import one_line
 from hitherto.views import digest
@@ -26,6 +29,13 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+    last: Entry
+
+
+@dataclass(frozen=True)
 class Greeting:
     text: str
     banner: str
@@ -44,7 +54,9 @@ def render(db: Store, project: int, lead: str) -> Greeting:
         "is_own": bool(first and lead == f"session:{first['name']}"),
         "is_latest": not (first and others and others[0]["ended"] > first["ended"]),
         "others": [as_entry(session) for session in others[:OTHERS]],
-        "projects": _other_projects(db, project) if is_home else [],
+        "projects": [p for p in latest_projects(db) if p.id != project][:PROJECTS]
+        if is_home
+        else [],
     }
     if not (entry or values["projects"]):
         return Greeting("", "", expires)
@@ -57,8 +69,19 @@ def recent(db: Store, project: int, limit: int) -> list[Row]:
     sql = (
         "SELECT * FROM sessions WHERE project_id = ? AND substance = ? ORDER BY ended DESC LIMIT ?"
     )
-    worked = db.execute(sql, (project, digest.WORK, limit)).fetchall()
-    return worked or db.execute(sql, (project, digest.TALK, limit)).fetchall()
+    worked = db.execute(sql, (project, greetings.WORK, limit)).fetchall()
+    return worked or db.execute(sql, (project, greetings.TALK, limit)).fetchall()
+
+
+def latest_projects(db: Store) -> list[Project]:
+    """Those that are neither paused nor excluded, each with its last session, newest first."""
+    found, excluded = [], meta.get(db, "exclude").splitlines()
+    for project, key, name, folder in db.execute("SELECT id, key, name, folder FROM projects"):
+        checkout = Checkout(folder)
+        if not off.is_excluded(checkout, excluded) and not pauses.is_paused(checkout, key):
+            last = map(as_entry, recent(db, project, 1))
+            found += [Project(project, one_line(name, 60), entry) for entry in last]
+    return sorted(found, key=lambda project: project.last.ended, reverse=True)
 
 
 def as_entry(session: Row) -> Entry:
@@ -66,10 +89,14 @@ def as_entry(session: Row) -> Entry:
 
 
 def _first_session(db: Store, project: int, lead: str) -> Row | None:
-    kind, _, name = lead.partition(":")
-    test = {"session": "name = ? AND substance > 0", "branch": "branch = ? AND substance = 2"}
-    sql = "SELECT * FROM sessions WHERE project_id = ? AND {} ORDER BY ended DESC LIMIT 1"
-    wanted = db.execute(sql.format(test[kind]), (project, name)).fetchall() if lead else []
+    sql = """
+        SELECT * FROM sessions WHERE project_id = :project AND (
+            'session:' || name = :lead AND substance >= :talk
+            OR 'branch:' || branch = :lead AND substance = :work
+        ) ORDER BY ended DESC LIMIT 1
+    """
+    values = {"project": project, "lead": lead, "talk": greetings.TALK, "work": greetings.WORK}
+    wanted = db.execute(sql, values).fetchall() if lead else []
     return next(iter(wanted or recent(db, project, 1)), None)
 
 
@@ -79,19 +106,6 @@ def _with_open_items(db: Store, session: Row) -> tuple[Entry, str]:
     if expires <= clock.now():
         return replace(entry, digest=replace(entry.digest, todos=[])), clock.NEVER
     return entry, expires if entry.digest.todos else clock.NEVER
-
-
-def _other_projects(db: Store, home: int) -> list[tuple[str, Entry]]:
-    sql = """
-        SELECT id, name FROM projects p WHERE id != ?
-        AND NOT EXISTS (SELECT 1 FROM pauses WHERE project_id = p.id AND until IS NULL)
-    """
-    latest = [
-        (one_line(project["name"], 60), as_entry(session))
-        for project in db.execute(sql, (home,)).fetchall()
-        for session in recent(db, project["id"], 1)
-    ]
-    return sorted(latest, key=lambda pair: pair[1].ended, reverse=True)[:PROJECTS]
 
 
 def _fitted(text: str) -> str:

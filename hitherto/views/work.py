@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from hitherto import paths
 from hitherto.capture import calls, output, shell
+from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode
 from hitherto.text import one_line
 
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/", "$TMP", "${TMP", "$(mktemp")
+_BEARINGS = ("cd", "ls", "pwd", "echo", "git status", "git log", "git branch")
+_INCLUDES = {("check", "lint"), ("check", "types")}
 _CLIENT_FILES = ("/.claude/plans/", "/.claude/projects/")
 
 
@@ -34,6 +37,12 @@ def is_project_work(episode: Episode, top: str) -> bool:
         if places and shell.runs(episode.text, "git", "init"):
             return False
     return not any(f"{p}/".startswith(_SCRATCH) and not paths.is_inside(p, top) for p in places)
+
+
+def only_looks_around(call: Episode) -> bool:
+    """Whether it is the kind of command with which a session finds its bearings."""
+    steps = shell.steps(call.text) if call.via == "Bash" else []
+    return bool(steps) and all(s[0] in _BEARINGS or " ".join(s[:2]) in _BEARINGS for s in steps)
 
 
 def commits(episodes: list[Episode]) -> list[Commit]:
@@ -76,7 +85,7 @@ def failing(episodes: list[Episode]) -> list[Failure]:
         known = ran if episode.outcome == "ok" else ran[: ran.index(blamed) + 1] if blamed else []
         failed = {c: f for c, f in failed.items() if not any(_covers(k, c) for k in known)}
         if blamed:
-            diagnostic = one_line("".join(output.diagnostics(episode.output)[:1]), 200)
+            diagnostic = one_line(next(iter(output.diagnostics(episode.output)), ""), 200)
             failed[blamed] = Failure(episode.ref, one_line(blamed.command, 100), diagnostic, False)
     return list(failed.values())
 
@@ -101,13 +110,8 @@ def _is_edit(episode: Episode) -> bool:
 
 
 def _commits(episode: Episode) -> list[Commit]:
-    if episode.via != "Bash" or "commit" not in episode.text or "--dry-run" in episode.text:
-        return []
-    if not shell.runs(episode.text, "git", "commit"):
-        return []
-    named = output.COMMIT_LINE.findall(episode.output)
-    if not named and episode.outcome == "ok":
-        named = [("", shell.commit_subject(episode.text))]
+    is_commit = COMMIT_LINE.search(episode.output) and shell.runs(episode.text, "git", "commit")
+    named = COMMIT_LINE.findall(episode.output) if is_commit else []
     return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in named]
 
 
@@ -123,7 +127,9 @@ def _blamed(episode: Episode, ran: list[shell.Check]) -> shell.Check | None:
 
 def _covers(later: shell.Check, earlier: shell.Check) -> bool:
     """Whether a later run tells all that an earlier one did."""
-    if later.family not in (earlier.family, "check"):
+    same_kind = later.family == earlier.family or (later.family, earlier.family) in _INCLUDES
+    same_tools = later.toolchain == earlier.toolchain or "" in (later.toolchain, earlier.toolchain)
+    if not (same_kind and same_tools and later.folder in ("", earlier.folder)):
         return False
     wider = all(any(e.startswith(t.rstrip("./")) for e in earlier.targets) for t in later.targets)
     return wider or (bool(earlier.targets) and earlier.targets <= later.targets)

@@ -18,14 +18,9 @@ CREATE TABLE projects (
 
 CREATE TABLE aliases (
     alias TEXT PRIMARY KEY,  -- a folder, or 'remote:' and a normalised remote
-    project_id INTEGER NOT NULL REFERENCES projects
-) WITHOUT ROWID;
-
-CREATE TABLE pauses (
     project_id INTEGER NOT NULL REFERENCES projects,
-    since TEXT NOT NULL,
-    until TEXT
-);
+    stamp TEXT NOT NULL  -- of the repository that was there; see checkout.py
+) WITHOUT ROWID;
 
 -- What happened ----------------------------------------------------------------------------------
 

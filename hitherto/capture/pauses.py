@@ -1,0 +1,54 @@
+"""When which projects were paused. Kept in a file, so that a rebuilt store still honours it."""
+
+import json
+import os
+
+from hitherto import clock, paths
+from hitherto.store.checkout import Checkout
+
+Pause = dict[str, str]  # key, folder, remote, since, until
+
+
+def spans(checkout: Checkout, key: str) -> list[tuple[str, str]]:
+    """The pauses of a folder, whose project has that key if it has a project."""
+    return [(pause["since"], pause["until"]) for pause in _load() if _covers(pause, checkout, key)]
+
+
+def is_paused(checkout: Checkout, key: str) -> bool:
+    return any(until == clock.NEVER for _, until in spans(checkout, key))
+
+
+def set_paused(checkout: Checkout, key: str, paused: bool) -> None:
+    from pathlib import Path
+
+    from hitherto import files
+
+    pauses = _load()
+    running = [p for p in pauses if p["until"] == clock.NEVER and _covers(p, checkout, key)]
+    if paused == bool(running):
+        return
+    for pause in running:
+        pause["until"] = clock.now()
+    if paused:
+        place = {"key": key, "folder": checkout.main, "remote": checkout.remote}
+        pauses.append(place | {"since": clock.now(), "until": clock.NEVER})
+    files.write(Path(_path()), json.dumps(pauses, indent=2).encode())
+
+
+def _covers(pause: Pause, checkout: Checkout, key: str) -> bool:
+    if pause["key"] == key or pause["folder"] == checkout.main:
+        return True
+    if checkout.in_git:
+        return bool(checkout.remote) and pause["remote"] == checkout.remote
+    return pause["folder"] != paths.user_home() and paths.is_inside(checkout.main, pause["folder"])
+
+
+def _load() -> list[Pause]:
+    if not os.path.exists(_path()):
+        return []
+    with open(_path(), "rb") as file:
+        return list(json.load(file))
+
+
+def _path() -> str:
+    return paths.home("off", "pauses.json")
