@@ -1,0 +1,1 @@
+"""Whether one statement replaces another, decided without a model. English only."""

@@ -1,0 +1,247 @@
+"""Reading a statement as a subject, a verb and values, where it has that shape."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from hitherto.memories.conflicts import lexicon
+from hitherto.memories.conflicts.lexicon import stem
+
+HEADLINE = 400  # a longer first sentence is no plain statement
+BE, USE = stem("be"), stem("use")
+
+Words = tuple[str, ...]
+
+
+class Slot(NamedTuple):
+    preposition: str  # none for the direct object
+    words: Words
+    is_name: bool  # capitalised, or an identifier
+
+
+@dataclass(frozen=True)
+class Claim:
+    subject: Words
+    verb: str
+    slots: tuple[Slot, ...]
+    negated: bool = False
+
+    @property
+    def words(self) -> Words:
+        return self.subject + tuple(word for slot in self.slots for word in slot.words)
+
+
+@dataclass(frozen=True)
+class Statement:
+    claims: tuple[Claim, ...] = ()
+    dropped: tuple[Words, ...] = ()  # the values that it says are given up
+    is_change: bool = False  # it says "now", "moved" or the like
+    is_addition: bool = False  # it says "also"
+    says_more: bool = False  # it holds other facts besides
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[A-Z*`])|\n")
+_COMMENTARY = _pattern(r"\W*(?:why|how|because|reason|rationale|it|its|this|that|they|so|see)\b")
+_LABEL = _pattern(r"^\W*(?:decision|decided|rule|note|update|correction|fact|actually)\W*[:,]\W*")
+_DECIDED = _pattern(r"^(?:(?:we|i)(?: have|'ve)? )?(?:decided|agreed|chose) (?:to|that) ")
+_CHOSE = _pattern(r"\b(?:chose|picked|went with|settled on|decided on|adopted)\b")
+_REASON = _pattern(
+    r",? (?:because|since|so that|due to|as it|to avoid|which)\b.*| [—–-] .*|, so .*"
+)
+_UNSURE = _pattern(
+    r"\?|\b(?:might|may|maybe|perhaps|could|would|if|whether|consider\w*|evaluat\w+|propos\w+"
+    r"|plan(?:s|ning)? to|wants? to|thinking|tried|trying|used to|previously|formerly|someday"
+    r"|temporarily|today|tonight|sometimes|suggest\w*|said|says|asked|rejected|against)\b"
+)
+_PAST = _pattern(r"\b(?:was|were|had|did)\b")
+_ADDITION = _pattern(r"\b(?:also|as well|additionally|in addition|alongside|another)\b|\btoo\W*$")
+_CHANGE = _pattern(r"\b(?:from now on|going forward|now|these days|any ?more|instead(?! of))\b,?")
+_NEGATION = _pattern(r"\b(?:no longer|not|never|cannot|(?:do|does|is|are|must|should|ca|wo)n't)\b")
+_AVOID = _pattern(r"\b(?:avoid|stop(?:ped)?)(?: using)?\b")
+_MOVED = r"(?:mov|switch|migrat|chang|upgrad|downgrad|bump|rais|lower|increas|reduc|renam)\w*"
+_NEXT = r"(?P<rest> (?:for|in|on|as|when|across) .*)?$"
+_NEW = rf"(?P<new>.+?){_NEXT}"
+# Each says that `old` is given up. What surrounds `old` and `new` limits where.
+_REPLACEMENTS = [
+    _pattern(pattern)
+    for pattern in (
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) (?:away )?from (?P<old>.+?) to {_NEW}",
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) to (?P<new>.+?) from (?P<old>.+?){_NEXT}",
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) (?:away from|off) (?P<old>.+?){_NEXT}",
+        rf"^(?P<old>.+?) (?:is|was|has been|got) replaced (?:by|with) {_NEW}",
+        rf"^(?P<head>.*?)\breplaced? (?P<old>.+?) (?:with|by) {_NEW}",
+        rf"^(?P<new>.+?) (?:has )?replace[sd] (?P<old>.+?){_NEXT}",
+        rf"^(?:(?:we|i)(?: have|'ve)? )?(?:drop(?:ped)?|ditch(?:ed)?|abandon(?:ed)?|removed) "
+        rf"(?P<old>.+?)(?: (?:in favou?r of) (?P<new>.+?))?{_NEXT}",
+        rf"^(?P<old>.+?) (?:is|was|has been) (?:dropped|removed|abandoned|no longer used){_NEXT}",
+    )
+]
+_MOVED_TO = _pattern(rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) to {_NEW}")
+_INSTEAD = _pattern(
+    r"(?:,? (?:instead of|rather than|in place of)|, not|(?P<prefer>\bprefers? .+?) over) "
+    r"(?:(?:on|in|to|at|with|using) )?(?P<old>.+?)(?=,| (?:for|in|on|as|when|to) |$)"
+)
+_CLAUSE_END = _pattern(r"; |,? (?:and|but) (?=(?:we|i|use|now|never|don't)\b)|, (?=(?:we|use)\b)")
+_WORD = re.compile(r"[\w~/#@$][\w.:/+#@%-]*(?<![.:-])|[:=]")
+_POINTS_BACK = ("that", "which", "who")
+
+
+@lru_cache(maxsize=4096)
+def read(text: str) -> Statement:
+    """What the first sentence claims. A hedge, a question or a report claims nothing."""
+    first, *others = [s for s in _SENTENCE_END.split(text.strip()[:4000]) if s.strip()] or [""]
+    headline = _LABEL.sub("", re.sub("[*`]", "", first).replace("’", "'")).rstrip(".! ")
+    headline = _REASON.sub("", _CHOSE.sub("use", _DECIDED.sub("", headline[: HEADLINE + 1])))
+    if len(first) > HEADLINE or _UNSURE.search(headline):
+        return Statement()
+    parts = [_clause(clause) for clause in _CLAUSE_END.split(_CHANGE.sub("", headline))]
+    dropped = tuple(old for _, old in parts if old)
+    return Statement(
+        claims=tuple(claim for claim, _ in parts if claim),
+        dropped=dropped,
+        is_change=bool(dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)),
+        is_addition=bool(_ADDITION.search(headline)),
+        says_more=_says_more(headline, others) or (len(parts) > 1 and not dropped),
+    )
+
+
+def content(text: str) -> Words:
+    """The stems of the words that carry meaning."""
+    lowered = (word.lower() for word in _WORD.findall(text))
+    skipped = lexicon.FILLER | lexicon.PREPOSITIONS | {"a", "an", "and", "have", "has", ":", "="}
+    return tuple(stem(word) for word in lowered if word not in skipped)
+
+
+def _says_more(headline: str, others: list[str]) -> bool:
+    """Whether a later sentence is about something else, before any "Why:" begins."""
+    own = set(content(headline)) - lexicon.VERBS
+    for sentence in others:
+        if _COMMENTARY.match(sentence):
+            return False
+        if own.isdisjoint(content(sentence)):
+            return True
+    return False
+
+
+def _clause(text: str) -> tuple[Claim | None, Words]:
+    """A clause's claim, and the value that it gives up."""
+    text = " ".join(text.split())
+    if not _NEGATION.search(text.replace(", not ", " ")):
+        for pattern in (*_REPLACEMENTS, _MOVED_TO):
+            if match := pattern.match(text):
+                return _after_change(match.groupdict(""))
+        if match := _INSTEAD.search(text):
+            rest = text[: match.start()] + (match["prefer"] or "") + text[match.end() :]
+            return _claim(rest), content(match["old"])
+    return None if _PAST.search(text) else _claim(text), ()
+
+
+def _after_change(parts: dict[str, str]) -> tuple[Claim | None, Words]:
+    """Read "moved the cache from A to B" as "the cache uses B"."""
+    subject = content(_PAST.sub("", f"{parts.get('head', '')} {parts.get('what', '')}"))
+    subject = tuple(w for w in subject if w not in lexicon.WHOLE | {BE, "ve", "back", "re"})
+    value = parts.get("new") or parts["old"]
+    slots = _slots(_WORD.findall(value + parts["rest"]))
+    return Claim(subject, USE, slots, negated=not parts.get("new")), content(parts.get("old", ""))
+
+
+def _claim(text: str) -> Claim | None:
+    negated = bool(_NEGATION.search(text) or _AVOID.search(text))
+    text = re.sub(r"(?i)\b(is|are)n't", r"\1", text)
+    words = _WORD.findall(_NEGATION.sub("", _AVOID.sub(_unavoided, text)))
+    position = _verb_position(words)
+    if position is None or any(word.lower() in _POINTS_BACK for word in words[:position]):
+        return None
+    subject, verb, rest = words[:position], words[position].lower(), words[position + 1 :]
+    verb = BE if verb in ":=" else stem(verb)
+    if verb == BE and rest[:1] in (["called"], ["named"]):
+        rest = rest[1:]
+    if verb == BE and rest[1:] and _is_participle(rest[0]):
+        verb, rest = stem(rest[0].lower()), rest[1:]
+    names = tuple(word for word in content(" ".join(subject)) if word not in lexicon.WHOLE)
+    claim = Claim(names, verb, _slots(rest), negated)
+    return _facing_forward(claim, subject, rest) if claim.slots else None
+
+
+def _unavoided(match: re.Match[str]) -> str:
+    """Read "avoid mocks" as "not use mocks", and "stop pinning" as "not pinning"."""
+    following = match.string[match.end() :].split()[:1]
+    return "" if following and following[0].endswith("ing") and " " not in match[0] else "use"
+
+
+def _verb_position(words: list[str]) -> int | None:
+    lowered = [word.lower() for word in words]
+    real = [i for i, word in enumerate(lowered) if word not in lexicon.FILLER]
+    if not real:
+        return None
+    if real[0] and lowered[real[0] - 1] in ("we", "i", "always", "should", "must", "do"):
+        return real[0]
+    clause = [i for i in real[1:] if not {"when", "whenever", "unless"} & set(lowered[:i])]
+    copulas = [i for i in clause if lowered[i] in ("is", "are", "be", ":", "=")]
+    verbs = [i for i in clause if _is_verb(lowered, i)]
+    is_order = not real[0] and lowered[0] in ("use", "prefer", "keep", "write", "run", "store")
+    return next(iter(copulas or ([0] if is_order else verbs) or real))
+
+
+def _is_verb(words: list[str], position: int) -> bool:
+    """Many verbs are nouns too. A verb agrees with the word before it, and never ends a clause."""
+    word, before = words[position], words[position - 1]
+    if stem(word) not in lexicon.VERBS or word.endswith("ing") or position == len(words) - 1:
+        return False
+    if any(earlier in lexicon.PREPOSITIONS - {"of", "for"} for earlier in words[:position]):
+        return False
+    if before in ("does", "do", "should", "must", "will", "can", "always") or word == "has":
+        return True
+    return before not in lexicon.FILLER and (word.endswith("s") or before.endswith("s"))
+
+
+def _is_participle(word: str) -> bool:
+    lowered = word.lower()
+    is_adjective = any(stem(lowered) in group for group in lexicon.EXCLUSIVE)
+    return not is_adjective and (word.endswith(("ed", "ing")) or stem(word) in lexicon.VERBS)
+
+
+def _slots(words: list[str]) -> tuple[Slot, ...]:
+    """Split at each preposition. A trailing "locally" is one of its own."""
+    groups: list[tuple[str, list[str]]] = [("", [])]
+    for position, word in enumerate(words):
+        lowered = word.lower()
+        if lowered in lexicon.PREPOSITIONS - {"of"} and position < len(words) - 1:
+            groups.append((lowered, []))
+        elif lowered == "locally":
+            groups.append(("in", [word]))
+        elif lowered not in lexicon.FILLER | {"of", ":", "="}:
+            groups[-1][1].append(word)
+    return tuple(
+        Slot(
+            preposition,
+            tuple(stem(word.lower()) for word in group if word.lower() not in ("a", "an")),
+            all(not word.isalpha() or not word.islower() or word == "and" for word in group),
+        )
+        for preposition, group in groups
+        if group
+    )
+
+
+def _facing_forward(claim: Claim, subject: list[str], rest: list[str]) -> Claim:
+    """Turn "Ana owns billing" and "Ana is the owner" around, so that Ana is the value."""
+    role = {stem("own"): "owner", stem("lead"): "lead"}.get(claim.verb)
+    first, others = claim.slots[0], claim.slots[1:]
+    if role and first.preposition == "by":
+        return Claim(
+            (*claim.subject, role), BE, (Slot("", first.words, True), *others), claim.negated
+        )
+    is_named = bool(subject) and not subject[-1].islower() and subject[0].lower() != "the"
+    is_role = claim.verb == BE and rest[0].lower() in ("the", "our", "my") and is_named
+    if claim.subject and not first.preposition and (role or is_role):
+        turned = (*first.words, role) if role else first.words
+        if not lexicon.ATTRIBUTES.isdisjoint(turned):
+            return replace(
+                claim, subject=turned, verb=BE, slots=(Slot("", claim.subject, True), *others)
+            )
+    return claim

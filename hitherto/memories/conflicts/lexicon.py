@@ -1,0 +1,149 @@
+"""The little that conflict detection knows about words."""
+
+from functools import lru_cache
+
+_IRREGULAR = {
+    "is": "be", "are": "be", "am": "be", "has": "have", "goes": "go", "written": "write",
+    "built": "build", "kept": "keep", "sent": "send", "held": "hold", "led": "lead",
+    "postgresql": "postgres", "golang": "go", "k8s": "kubernetes", "db": "database",
+    "prod": "production", "dev": "development", "js": "javascript", "ts": "typescript",
+    "repo": "repository", "max": "maximum", "min": "minimum", "config": "configuration",
+    "deployment": "deploy", "deployments": "deploy", "indentation": "indent", "storage": "store",
+    "nodejs": "node", "node.js": "node", "authentication": "auth", "favourite": "favorite",
+}  # fmt: skip
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """One form for a word's inflections. It need not be a word."""
+    word = _IRREGULAR.get(word, word)
+    if not word.isalpha():
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for ending in ("ing", "ed", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 2 and word not in ("need", "red"):
+            word = word[: -len(ending)]
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+def stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FILLER = words("""
+    the our my their its your this these we i you us they it s do does always please should must
+    shall will can currently still just all set been being really only by-default
+""")
+PREPOSITIONS = words("""
+    for as in on at to with via using by from under over after before every within below into of
+    when whenever while unless except until during through without against inside per between
+""")
+# A subject that stands for the whole project adds nothing to a claim.
+WHOLE = stems("project repository codebase team user")
+
+# Verbs whose object is one of several: a second value adds to the first.
+ADDITIVE_VERBS = stems("""
+    support accept include have contain depend provide like love know handle integrate offer allow
+    expose export import call read cover block fix affect fail break work speak see add avoid need
+    require maintain review test check return send publish emit install enable watch want
+""")
+# Those of them that still take only one amount or version.
+MEASURING_VERBS = stems("have need require allow return")
+VERBS = ADDITIVE_VERBS | stems("""
+    be use prefer run listen live deploy host store keep write own lead expire default start
+    happen go ship take retry wait point target sit report build serve rotate hold last cost
+    belong manage stay pin cap limit locate base name schedule assign license
+""")
+# With these, a thing is in one place or with one owner at a time.
+PLACING = frozenset(
+    (stem(verb), preposition)
+    for verbs, prepositions in {
+        "live store keep locate base host sit": "in at on under",
+        "deploy host": "to on",
+        "write": "in",
+        "work": "at",
+        "default point pin report belong assign": "to",
+        "manage": "by",
+        "license": "under",
+    }.items()
+    for verb in verbs.split()
+    for preposition in prepositions.split()
+)
+
+# Nouns that name a property with one value. That of a setting is often a plain word.
+SETTINGS = stems("""
+    level theme color colour mode name codename prefix default preferred favorite branch editor
+    shell
+""")
+ATTRIBUTES = SETTINGS | stems("""
+    port version timeout limit owner lead database region url address host hostname domain email
+    timezone zone language license licence manager framework format size length width deadline
+    date time provider backend engine runner formatter linter directory folder path bucket schedule
+    interval threshold budget price rate currency primary current style strategy policy channel
+""")
+DESCRIPTIONS = stems("""
+    protected locked frozen broken slow fast stale old new ugly nice wrong fine good bad green
+    deployable configurable deprecated important unique too very
+""")
+# Nouns after which a number tells which one is meant, not how many.
+NUMBERED = stems("ticket issue pr bug step item task phase rule case error code rfc adr request")
+ENVIRONMENTS = stems("""
+    staging production development local locally test ci qa sandbox preview canary demo
+    frontend backend mobile web desktop ios android windows linux macos legacy
+""")
+# Purposes that several tools usually serve side by side.
+BROAD_PURPOSES = stems("""
+    test lint monitor communication development debug documentation docs security tool script check
+    observability analytics automation infrastructure frontend backend data design quality
+""")
+UNITS = stems("""
+    ms millisecond second sec minute hour day week month year kb mb gb byte character char line
+    space percent px column time
+""")
+
+
+def _groups(text: str) -> list[frozenset[str]]:
+    return [stems(group) for group in text.split(";")]
+
+
+# A project has one of each group, whatever the sentence says that it is for.
+EXCLUSIVE = _groups("""
+    npm pnpm yarn bun; pip poetry uv pipenv pdm conda; maven gradle; tabs spaces; single double;
+    mit apache gpl agpl bsd mpl; main master trunk; squash rebase; dark light;
+    snake_case camelcase pascalcase kebab-case; millimetres centimetres metres millimeters meters
+    inches feet; cents dollars euros; utc local; british american; svn git mercurial;
+    monday tuesday wednesday thursday friday saturday sunday; hourly daily nightly weekly monthly;
+    enabled disabled; on off; true false; required optional; mandatory optional; public private;
+    allowed forbidden banned; open closed; sync async synchronous asynchronous; manual automatic;
+    short long; concise verbose detailed; brief detailed; stateless stateful; mutable immutable
+""")
+# One of each group usually excludes the others, but a project can have two.
+RIVALS = _groups("""
+    postgres mysql mariadb sqlite oracle cockroachdb mongodb dynamodb; redis memcached valkey;
+    jest vitest mocha ava; pytest unittest nose; react vue svelte angular solid;
+    django flask fastapi; express fastify koa; webpack vite rollup esbuild parcel;
+    black ruff yapf; flake8 pylint ruff; eslint biome; prettier biome; mypy pyright;
+    aws gcp azure heroku fly fly.io render vercel netlify railway hetzner digitalocean;
+    jenkins circleci travis buildkite github gitlab bitbucket; vim neovim emacs vscode zed helix;
+    bash zsh fish; prisma drizzle typeorm sequelize; terraform pulumi cloudformation;
+    kafka rabbitmq sqs nats; celery rq dramatiq; jira linear trello asana;
+    cypress playwright selenium
+""")
+# For one purpose, one of each group excludes the others.
+ALTERNATIVES = _groups("""
+    postgres mysql mariadb sqlite mongodb dynamodb redis memcached valkey cassandra duckdb s3
+    elasticsearch meilisearch kafka rabbitmq sqs nats; rest graphql grpc; json yaml toml xml csv;
+    python go rust java kotlin ruby php javascript typescript swift scala elixir c++ c#;
+    stripe paypal adyen braintree paddle; sendgrid mailgun postmark ses resend;
+    auth0 okta cognito clerk keycloak; datadog grafana prometheus; sentry rollbar bugsnag;
+    requests httpx aiohttp; axios fetch; nginx caddy traefik haproxy; docker podman;
+    english german french spanish japanese chinese; tailwind bootstrap sass; bcrypt argon2 scrypt
+""")

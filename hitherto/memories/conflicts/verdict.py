@@ -1,0 +1,204 @@
+"""Comparing two statements. Wrongly replacing one is much worse than missing it."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from hitherto.memories.conflicts import claims, lexicon
+from hitherto.memories.conflicts.claims import BE, USE, Claim, Statement, Words
+from hitherto.memories.conflicts.lexicon import stem
+
+PREFER = stem("prefer")
+_CHOOSING = (BE, USE, PREFER)
+_PRODUCTS = (lexicon.RIVALS, lexicon.ALTERNATIVES)
+_MEANS = ("with", "using", "via", "in", "to", "on")
+_BOUNDS = ("under", "below", "within", "after", "every", "at", "to")
+
+
+class Verdict(IntEnum):
+    HOLDS = 0  # both can be true
+    CLASHES = 1  # probably not both, but nothing says which
+    UPDATES = 2  # a new value for something that has one, so the later wins
+    REVERSES = 3  # it says in words that the other is over
+
+
+class Reading(NamedTuple):
+    """A claim with one of its slots taken as the value, and all else as the topic."""
+
+    topic: frozenset[str]
+    verb: str
+    preposition: str
+    value: Words
+    is_name: bool
+    is_first: bool
+    claim: Claim
+
+
+def judge(earlier: str, later: str) -> Verdict:
+    old, new = claims.read(earlier), claims.read(later)
+    if new.is_addition:
+        return Verdict.HOLDS
+    verdicts = [_compare(a, b, new) for a in old.claims for b in new.claims]
+    verdict = max(verdicts, default=Verdict.HOLDS)
+    return min(verdict, Verdict.CLASHES) if old.says_more else verdict
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of the shorter statement's words that the other has too."""
+    a, b = ({*claims.content(text[:2000])} - {BE} for text in (one, other))
+    shared = a & b
+    if not shared - lexicon.VERBS and not _in_one_group(
+        a - b, b - a, lexicon.EXCLUSIVE, *_PRODUCTS
+    ):
+        return 0
+    return len(shared) / min(len(a), len(b))
+
+
+def _compare(old: Claim, new: Claim, statement: Statement) -> Verdict:
+    if old.negated != new.negated and _denies(old, new):
+        return Verdict.REVERSES
+    if old.negated:
+        return Verdict.HOLDS  # any number of things can be ruled out
+    verdicts = [_gives_up(old, new, dropped) for dropped in statement.dropped]
+    if not new.negated:
+        pairs = [(a, b) for a in _readings(old) for b in _readings(new) if _same_question(a, b)]
+        verdicts += [_new_value(a, b, statement.is_change) for a, b in pairs]
+    return max(verdicts, default=Verdict.HOLDS)
+
+
+def _denies(old: Claim, new: Claim) -> bool:
+    """The same claim with the other sign; or "we don't use X", which ends every use of X."""
+    prepositions = [[slot.preposition for slot in claim.slots] for claim in (old, new)]
+    if (old.verb, old.words) == (new.verb, new.words) and prepositions[0] == prepositions[1]:
+        return True
+    if not (new.negated and new.verb == USE and old.verb in _CHOOSING):
+        return False
+    ended, had = _readings(new)[0], _readings(old)[0]
+    return ended.value == had.value and ended.topic <= had.topic and not had.preposition
+
+
+def _gives_up(old: Claim, new: Claim, dropped: Words) -> Verdict:
+    """Whether "instead of X" is about this use of X."""
+    holding = [r for r in _readings(old) if r.preposition != "for" and _names(r, dropped)]
+    if not holding or (old.verb in lexicon.ADDITIVE_VERBS - lexicon.MEASURING_VERBS - {new.verb}):
+        return Verdict.HOLDS
+    shapes = _readings(new)
+    taken = next((r for r in shapes if r.preposition == holding[0].preposition), shapes[0])
+    if not new.negated and taken.value == holding[0].value:
+        return Verdict.HOLDS
+    limit = (taken.topic | {new.verb}) - {*_CHOOSING, *dropped}
+    if limit <= {*old.words, old.verb}:
+        return Verdict.REVERSES
+    if holding[0].topic < limit and lexicon.ENVIRONMENTS.isdisjoint(limit - holding[0].topic):
+        return Verdict.CLASHES if holding[0].topic else Verdict.REVERSES
+    return Verdict.HOLDS
+
+
+def _names(reading: Reading, dropped: Words) -> bool:
+    """Whether the value is the dropped thing, and not just something of it ("Redis backups")."""
+    own = {word for word in reading.value if not _is_number(word)} - lexicon.UNITS
+    return set(dropped) <= {*reading.value, *reading.topic} and (
+        not set(dropped).isdisjoint(reading.value)
+        and (own <= set(dropped) or reading.value[-1] in dropped or _is_number(dropped[-1]))
+    )
+
+
+def _readings(claim: Claim) -> list[Reading]:
+    found = []
+    for position, slot in enumerate(claim.slots):
+        others = [w for i, other in enumerate(claim.slots) if i != position for w in other.words]
+        topic, verb, preposition, value = {*claim.subject, *others}, claim.verb, *slot[:2]
+        is_main = not position and preposition != "in" and verb not in lexicon.ADDITIVE_VERBS
+        is_labelled = len(value) > 1 and value[0] in lexicon.ATTRIBUTES and _is_number(value[1])
+        if is_labelled and (is_main or value[0] == "port"):
+            topic.add(value[0])  # "runs on port 80" is "the port is 80"
+            verb, preposition, value = BE, "", value[1:]
+        is_first = not position or (verb == BE and not preposition)
+        found.append(Reading(frozenset(topic), verb, preposition, value, slot[2], is_first, claim))
+    return found
+
+
+def _same_question(a: Reading, b: Reading) -> bool:
+    if a.topic != b.topic:
+        return False
+    if b.verb == USE and b.is_first and b.topic and (a.verb, a.preposition) in lexicon.PLACING:
+        return True
+    if a.preposition != b.preposition and not {a.preposition, b.preposition} <= {"to", "on", "at"}:
+        return False
+    return a.verb == b.verb or (a.verb in _CHOOSING and b.verb in _CHOOSING)
+
+
+def _new_value(a: Reading, b: Reading, is_change: bool) -> Verdict:
+    was, now = set(a.value) - set(b.value), set(b.value) - set(a.value)
+    if not was or not now or a.preposition in ("for", "when", "whenever", "unless", "except"):
+        return Verdict.HOLDS  # the same value in more words, or another case
+    if was & lexicon.ENVIRONMENTS and now & lexicon.ENVIRONMENTS:
+        return Verdict.HOLDS
+    if all(any(map(_is_number, side)) for side in (was, now)):
+        verdict = _new_amount(a, b, was | now)
+    elif a.verb in lexicon.ADDITIVE_VERBS and (a.verb, a.preposition) not in lexicon.PLACING:
+        return Verdict.HOLDS
+    else:
+        verdict = _new_choice(a, b, was, now)
+    if verdict and is_change:
+        return Verdict.REVERSES
+    return min(verdict, Verdict.CLASHES) if "and" in a.value + b.value else verdict
+
+
+def _new_amount(a: Reading, b: Reading, differing: set[str]) -> Verdict:
+    """Two numbers differ. They may be amounts or versions, or may number different things."""
+    if any(word not in lexicon.UNITS and not _is_number(word) for word in differing):
+        return _new_choice(a, b, set(a.value) - set(b.value), set(b.value) - set(a.value))
+    is_label = any(word[0] == "#" or (word[:2].isalpha() and "-" in word) for word in differing)
+    if a.verb == BE and a.is_first and not lexicon.ATTRIBUTES.isdisjoint(a.topic):
+        return Verdict.UPDATES
+    if is_label or not lexicon.NUMBERED.isdisjoint(a.value[:1]):
+        return Verdict.HOLDS
+    if a.verb in lexicon.ADDITIVE_VERBS - lexicon.MEASURING_VERBS:
+        return Verdict.HOLDS
+    if a.preposition == "on" and a.topic & {"ci", "test"}:
+        return Verdict.HOLDS  # a matrix of versions
+    is_amount = a.preposition in _BOUNDS or not lexicon.UNITS.isdisjoint(a.value)
+    is_known = a.is_first and a.verb in lexicon.VERBS and a.preposition not in ("in", "with")
+    return Verdict.UPDATES if is_amount or is_known else Verdict.HOLDS
+
+
+def _new_choice(a: Reading, b: Reading, was: set[str], now: set[str]) -> Verdict:
+    if not a.is_first and (a.preposition not in _MEANS or a.verb in _CHOOSING):
+        return Verdict.HOLDS
+    if a.verb in lexicon.ADDITIVE_VERBS - {stem("work")}:
+        return Verdict.HOLDS
+    if len(was) == len(now) == 1 and _in_one_group(was, now, lexicon.EXCLUSIVE):
+        return Verdict.UPDATES
+    is_placed = (a.verb, a.preposition) in lexicon.PLACING and a.is_first
+    is_attribute = BE in (a.verb, b.verb) and a.is_first and bool(a.topic & lexicon.ATTRIBUTES)
+    if is_placed or (is_attribute and _are_values(a, b)):
+        return Verdict.UPDATES
+    has_purpose = len(a.claim.slots) > 1 or BE in (a.verb, b.verb) or a.verb == PREFER
+    if _in_one_group(was, now, lexicon.RIVALS):
+        return Verdict.UPDATES if has_purpose or a.preposition else Verdict.CLASHES
+    if has_purpose and a.topic and not a.topic <= lexicon.BROAD_PURPOSES:
+        if _in_one_group(was, now, lexicon.ALTERNATIVES):
+            return Verdict.UPDATES
+        if a.verb in _CHOOSING and not a.preposition and a.is_name and b.is_name:
+            is_role = any(slot.preposition == "as" for slot in a.claim.slots) or a.verb == BE
+            return Verdict.UPDATES if is_role else Verdict.CLASHES
+    return Verdict.HOLDS
+
+
+def _are_values(a: Reading, b: Reading) -> bool:
+    """Whether both say what the attribute is. "The database is slow" only describes it."""
+    if a.is_name and b.is_name:
+        return True
+    if a.preposition or not all(len(r.value) <= 2 for r in (a, b)):
+        return False
+    if not lexicon.SETTINGS.isdisjoint(a.topic):
+        return not any(word in lexicon.DESCRIPTIONS for word in a.value + b.value)
+    return all(r.is_name or _in_one_group({*r.value}, {*r.value}, *_PRODUCTS) for r in (a, b))
+
+
+def _in_one_group(was: set[str], now: set[str], *lists: list[frozenset[str]]) -> bool:
+    return any(was & group and now & group for groups in lists for group in groups)
+
+
+def _is_number(word: str) -> bool:
+    return any(character.isdigit() for character in word) and word != "s3"
