@@ -1,6 +1,8 @@
 """The records that the layers pass to each other. docs/architecture.md has the glossary."""
 
 import hashlib
+import re
+import secrets
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,3 +44,67 @@ class Session:
 def episode_ref(*identity: str) -> str:
     """The same record gets the same ref in every file and on every machine."""
     return "e" + hashlib.sha256("\0".join(identity).encode(errors="replace")).hexdigest()[:12]
+
+
+KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "artifact", "insight")
+KIND_ALIASES = {"preference": "feedback", "fact": "project"}
+STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
+CURRENT = ("active", "disputed")
+REF = re.compile(r"[me][0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A statement to remember. What is None stays as it was, or takes its default."""
+
+    text: str
+    project: int | None  # None is global
+    author: str
+    ref: str | None = None  # of the memory that this is a version of
+    key: str | None = None
+    kind: str | None = None
+    tags: tuple[str, ...] | None = None
+    importance: float | None = None
+    pinned: bool | None = None
+    valid_from: str | None = None
+    expires: str | None = None  # empty for never
+    supersedes: tuple[str, ...] = ()
+    expect_version: int | None = None
+    cites: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Retire a memory, mark it stale or, with an empty standing, take that back."""
+
+    ref: str
+    standing: Literal["", "stale", "retired"]
+    author: str
+
+
+@dataclass(frozen=True)
+class Link:
+    source: str
+    relation: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Linking:
+    link: Link
+    author: str
+    remove: bool = False
+
+
+@dataclass(frozen=True)
+class Written:
+    ref: str
+    version: int
+    state: str
+    superseded: list[str]
+    disputed: list[str]
+    similar: list[str]  # near matches, for the caller to settle
+
+
+def memory_ref() -> str:
+    return "m" + secrets.token_hex(6)

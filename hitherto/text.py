@@ -24,3 +24,8 @@ def head_and_tail(text: str, limit: int) -> str:
 def count(number: int, noun: str) -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def first_line(text: str, limit: int) -> str:
+    """A memory's headline, without Markdown's marks for headings and bold."""
+    return one_line(text.lstrip("# \n").partition("\n")[0].replace("**", ""), limit)

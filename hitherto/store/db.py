@@ -6,7 +6,7 @@ from sqlite3 import Connection, DatabaseError, Row
 from hitherto import paths
 
 FORMAT = 1  # the number of the last migration
-PATIENCE = 10.0  # seconds to wait for another writer
+PATIENCE, HURRY = 30.0, 0.4  # seconds to wait for another writer
 
 
 class Store(Connection):
@@ -18,12 +18,19 @@ class Store(Connection):
     def writing(self) -> "Transaction":
         return Transaction(self)
 
+    def hurrying(self) -> "Hurry":
+        return Hurry(self)
+
     def column(self, sql: str, *values: object) -> list[str]:
         return [row[0] for row in self.execute(sql, values)]
 
+    def row(self, sql: str, *values: object) -> Row | None:
+        found: Row | None = self.execute(sql, values).fetchone()
+        return found
+
     def text(self, sql: str, *values: object) -> str:
         """The first value of a query, or nothing."""
-        row = self.execute(sql, values).fetchone()
+        row = self.row(sql, *values)
         return str(row[0] or "") if row else ""
 
     def number(self, sql: str, *values: object) -> int:
@@ -52,14 +59,28 @@ class Transaction:
             self.db.execute("COMMIT")
 
 
-def connect(patience: float = PATIENCE) -> Store:
+class Hurry:
+    """For writes that can as well be done later: give up soon if the store is locked."""
+
+    def __init__(self, db: Store) -> None:
+        self.db = db
+
+    def __enter__(self) -> None:
+        self.before = self.db.number("PRAGMA busy_timeout")
+        self.db.execute(f"PRAGMA busy_timeout = {HURRY * 1000:.0f}")
+
+    def __exit__(self, *_: object) -> None:
+        self.db.execute(f"PRAGMA busy_timeout = {self.before}")
+
+
+def connect() -> Store:
     """Open the store, creating or upgrading it if need be."""
     from hitherto.store import migrations
 
     paths.make_folder(paths.home())
     if not os.path.exists(paths.database()):
         os.close(paths.owner_only(paths.database(), os.O_CREAT))  # its WAL inherits the mode
-    db = _open(paths.database(), patience)
+    db = _open(paths.database(), PATIENCE)
     try:
         db.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL"

@@ -32,6 +32,10 @@ def is_new(db: Store, episode: Episode) -> bool:
     return not stored and not tombstones.has(db, episode.ref)
 
 
+def is_retired(db: Store, ref: str) -> bool:
+    return bool(db.number("SELECT retired FROM episodes WHERE ref = ?", ref))
+
+
 def ends_open_call(db: Store, episode: Episode) -> bool:
     sql = "SELECT 1 FROM episodes WHERE ref = ? AND outcome = 'open'"
     return episode.outcome not in ("", "open") and bool(db.number(sql, episode.ref))
@@ -67,9 +71,7 @@ def find_session(db: Store, session: Session, project: int) -> int:
     return db.number(sql, session.id, session.client, project)
 
 
-def update_session(
-    db: Store, project: int, session_id: int, session: Session, episodes: list[Episode]
-) -> None:
+def update_session(db: Store, session_id: int, session: Session, episodes: list[Episode]) -> None:
     """Record what a part of a transcript adds to its session."""
     times = [episode.time for episode in episodes]
     branches = [e.branch for e in episodes if e.branch and e.actor != "subagent"]
@@ -82,11 +84,16 @@ def update_session(
             title = iif(:title = '', title, :title),
             custom_title = iif(:custom_title = '', custom_title, :custom_title),
             pull_request = iif(:pull_request = '', pull_request, :pull_request),
-            interrupted = max(interrupted, :interrupted),
-            digest = NULL
+            interrupted = max(interrupted, :interrupted)
         WHERE id = :row
     """
     news = {"started": min(times, default=""), "ended": max(times, default="")}
     news["branch"] = branches[-1] if branches else ""
     db.execute(sql, {**vars(session), **news, "row": session_id})
-    projects.mark_stale(db, project)
+    mark_changed(db, session_id)
+
+
+def mark_changed(db: Store, session_id: int) -> None:
+    """Have a session digested again, and its project's views rendered."""
+    sql = "UPDATE sessions SET digest = NULL WHERE id = ? RETURNING project_id"
+    projects.mark_stale(db, db.number(sql, session_id))

@@ -21,8 +21,7 @@ def get(db: Store, project: int, lead: str) -> Row | None:
         SELECT text, banner, NOT stale AND zone = ? AND expires > ? AS is_fresh
         FROM greetings JOIN projects ON id = project_id WHERE project_id = ? AND lead = ?
     """
-    row: Row | None = db.execute(sql, (clock.zone(), clock.now(), project, lead)).fetchone()
-    return row
+    return db.row(sql, clock.zone(), clock.now(), project, lead)
 
 
 def put(db: Store, project: int, lead: str, text: str, banner: str, expires: str) -> None:

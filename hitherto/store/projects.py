@@ -2,6 +2,7 @@
 
 import os
 
+from hitherto.store import meta
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
@@ -53,6 +54,8 @@ def key(db: Store, project: int) -> str:
 def mark_stale(db: Store, project: int | None) -> None:
     """Have a project's views rendered again; with None, everybody's."""
     db.execute("UPDATE projects SET stale = 1 WHERE id = ifnull(?, id)", (project,))
+    if project is None:
+        meta.put(db, "stale", "1")  # the global ones
 
 
 def _by_alias(db: Store, alias: str) -> int:

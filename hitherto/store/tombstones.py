@@ -1,17 +1,64 @@
 """Hashes of what must never be stored, however often its source is read again."""
 
 import hashlib
+import re
+import zlib
+from collections import defaultdict
 
+from hitherto import clock
 from hitherto.store.db import Store
 
-
-def add(db: Store, identities: list[str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(_hash(i),) for i in identities])
+_WORD = re.compile(r"\w+")
 
 
-def has(db: Store, identity: str) -> bool:
-    return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", _hash(identity)))
+def add(db: Store, refs: list[str]) -> None:
+    db.executemany(
+        "INSERT OR IGNORE INTO tombstones (hash) VALUES (?)", [(_hash(r),) for r in refs]
+    )
 
 
-def _hash(identity: str) -> str:
-    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+def has(db: Store, ref: str) -> bool:
+    return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", _hash(ref)))
+
+
+def add_statement(db: Store, text: str) -> None:
+    if found := words(text):
+        row = (_hash(" ".join(found)), len(found), _bucket(found[0]), clock.now())
+        db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", row)
+
+
+def words(text: str) -> list[str]:
+    """What is left of a statement when case, spacing and punctuation are ignored."""
+    return _WORD.findall(text.casefold())
+
+
+class PurgedStatements:
+    """Finds them inside history that is read only after the purge.
+
+    Hashing every run of words would be slow, so a tombstone also keeps its length and one byte of
+    its first word's checksum, which says where trying is worthwhile.
+    """
+
+    def __init__(self, db: Store) -> None:
+        self.lengths: dict[int, set[int]] = defaultdict(set)
+        self.times: dict[str, str] = {}
+        for digest, length, bucket, time in db.execute("SELECT * FROM tombstones WHERE words > 0"):
+            self.lengths[bucket].add(length)
+            self.times[digest] = time
+
+    def held_by(self, text: str, said: str) -> bool:
+        """What somebody says after the purge is new, and is kept."""
+        found = words(text) if self.times else []
+        return any(
+            said <= self.times.get(_hash(" ".join(found[start : start + length])), "")
+            for start, word in enumerate(found)
+            for length in self.lengths.get(_bucket(word), ())
+        )
+
+
+def _bucket(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace")) & 255
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

@@ -81,16 +81,23 @@ CREATE TABLE memories (
     project_id INTEGER REFERENCES projects,  -- NULL is global
     key TEXT,
     kind TEXT NOT NULL,
-    state TEXT NOT NULL,
-    version INTEGER NOT NULL,  -- the one that is shown
-    tags TEXT NOT NULL,  -- a JSON array
-    importance REAL NOT NULL,
-    confidence REAL NOT NULL,
-    pinned INTEGER NOT NULL,
+    tags TEXT NOT NULL DEFAULT '[]',
+    importance REAL NOT NULL DEFAULT 0.5,
+    confidence REAL NOT NULL DEFAULT 1,
+    pinned INTEGER NOT NULL DEFAULT 0,
     expires TEXT,
-    uses INTEGER NOT NULL DEFAULT 0
+    standing TEXT NOT NULL DEFAULT '',  -- 'candidate', 'stale' or 'retired', whatever its spans say
+    uses INTEGER NOT NULL DEFAULT 0,
+    -- The rest follows from the above, its spans and its links. See memories/timeline.py.
+    state TEXT NOT NULL DEFAULT '',
+    version INTEGER NOT NULL DEFAULT 0,  -- the one that is shown
+    valid_from TEXT NOT NULL DEFAULT '',
+    valid_until TEXT,
+    due TEXT  -- when time alone will change them
 );
-CREATE UNIQUE INDEX memories_by_key ON memories (ifnull(project_id, 0), key);
+CREATE UNIQUE INDEX memories_by_key ON memories (key, ifnull(project_id, 0));
+CREATE INDEX memories_by_scope ON memories (project_id, state);
+CREATE INDEX memories_by_due ON memories (due) WHERE due IS NOT NULL;
 
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY,
@@ -98,13 +105,25 @@ CREATE TABLE versions (
     version INTEGER NOT NULL,
     author TEXT NOT NULL,
     recorded TEXT NOT NULL,
-    valid_from TEXT NOT NULL,
-    valid_until TEXT,
     fingerprint TEXT NOT NULL,  -- equal for the same statement
     text TEXT NOT NULL,
     UNIQUE (memory_id, version)
 );
 CREATE INDEX versions_by_fingerprint ON versions (fingerprint);
+
+-- One row for each time that a version was stated, and how long that held.
+CREATE TABLE spans (
+    id INTEGER PRIMARY KEY,
+    version_id INTEGER NOT NULL REFERENCES versions ON DELETE CASCADE,
+    valid_from TEXT NOT NULL,
+    valid_until TEXT,
+    ended_by TEXT  -- a memory's ref
+);
+CREATE INDEX spans_by_version ON spans (version_id);
+
+CREATE VIEW shown_memories AS
+SELECT m.*, v.id AS version_id, v.author, v.recorded, v.text
+FROM memories m JOIN versions v ON v.memory_id = m.id AND v.version = m.version;
 
 CREATE TABLE links (
     source TEXT NOT NULL,  -- a ref
@@ -125,8 +144,13 @@ CREATE TABLE events (
 );
 
 CREATE TABLE tombstones (
-    hash TEXT PRIMARY KEY  -- of something that must never come back
+    hash TEXT PRIMARY KEY,  -- of a ref or a statement that must never come back
+    -- Only for a statement, so that it can be found inside other text. See tombstones.py.
+    words INTEGER,
+    bucket INTEGER,
+    time TEXT
 ) WITHOUT ROWID;
+CREATE INDEX tombstones_of_statements ON tombstones (words) WHERE words IS NOT NULL;
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
@@ -152,3 +176,11 @@ CREATE TABLE greetings (
     expires TEXT NOT NULL,
     PRIMARY KEY (project_id, lead)
 );
+
+CREATE TABLE notes (
+    path TEXT PRIMARY KEY,  -- a file in the vault
+    ref TEXT UNIQUE,
+    stamp TEXT NOT NULL,  -- its time and size when last read or written
+    fields TEXT NOT NULL,  -- JSON: a hash of each field as it was then
+    problem TEXT NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,104 @@
+"""Retiring a memory, an episode or a session, and taking that back."""
+
+from dataclasses import dataclass, field
+
+from hitherto.errors import HithertoError
+from hitherto.memories import citations
+from hitherto.memories.write import write
+from hitherto.model import CURRENT, Standing
+from hitherto.search import index
+from hitherto.store import episodes, links, memories
+from hitherto.store.db import Store
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What goes, by ref; sessions by name."""
+
+    memories: list[str] = field(default_factory=list)
+    episodes: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
+
+    @property
+    def nodes(self) -> list[str]:
+        return [*self.memories, *self.episodes, *(f"session:{name}" for name in self.sessions)]
+
+
+def of_ref(ref: str) -> Selection:
+    return Selection(memories=[ref]) if ref.startswith("m") else Selection(episodes=[ref])
+
+
+def of_session(db: Store, name: str) -> Selection:
+    sql = "SELECT ref FROM episodes JOIN sessions s ON s.id = session_id WHERE s.name = ?"
+    refs = db.column(sql, name)
+    if not refs and not links.sources(db, "cites", f"session:{name}"):
+        raise HithertoError(f"No session has the id {name[:80]!r}. `read` shows an episode's.")
+    return Selection(episodes=refs, sessions=[name])
+
+
+def unsupported(db: Store, going: Selection) -> list[str]:
+    """The current memories that would lose their last support, directly or in turn."""
+    gone, frontier = set(going.nodes), going.nodes
+    found = []
+    while frontier:
+        citing = _citing(db, frontier) - gone
+        frontier = [
+            ref
+            for ref in sorted(citing)
+            if memories.require(db, ref)["state"] in CURRENT and not _is_supported(db, ref, gone)
+        ]
+        gone.update(frontier)
+        found += frontier
+    return found
+
+
+def retire(db: Store, going: Selection, author: str) -> None:
+    with db.writing():
+        for ref in unsupported(db, going):
+            write(db, Standing(ref, "stale", author))
+        for ref in going.memories:
+            write(db, Standing(ref, "retired", author))
+        _set_retired(db, going.episodes, True)
+
+
+def restore(db: Store, returning: Selection, author: str) -> list[str]:
+    """Returns the stale memories that have support again."""
+    revived = []
+    with db.writing():
+        _set_retired(db, returning.episodes, False)
+        for ref in returning.memories:
+            write(db, Standing(ref, "", author))
+        frontier = returning.nodes
+        while frontier:
+            citing = sorted(_citing(db, frontier))
+            frontier = [ref for ref in citing if memories.require(db, ref)["standing"] == "stale"]
+            for ref in frontier:
+                write(db, Standing(ref, "", author))
+            revived += frontier
+    return revived
+
+
+def _citing(db: Store, nodes: list[str]) -> set[str]:
+    return {ref for node in nodes for ref in links.sources(db, "cites", node)}
+
+
+def _is_supported(db: Store, ref: str, gone: set[str]) -> bool:
+    return any(cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
+
+
+def _stands(db: Store, node: str) -> bool:
+    if memory := memories.by_ref(db, node):
+        return not memory["standing"]
+    if node.startswith("session:"):
+        sql = (
+            "SELECT min(retired) FROM episodes JOIN sessions s ON s.id = session_id WHERE name = ?"
+        )
+        return not db.number(sql, node.removeprefix("session:"))
+    return not episodes.is_retired(db, node)
+
+
+def _set_retired(db: Store, refs: list[str], retired: bool) -> None:
+    sql = "UPDATE episodes SET retired = ? WHERE ref = ? RETURNING session_id"
+    for session_id in {db.number(sql, retired, ref) for ref in refs}:
+        index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
+        episodes.mark_changed(db, session_id)

@@ -1,0 +1,149 @@
+"""Erasing from the store, so that no byte is left and no rescan brings it back."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from hitherto.memories import forgetting, timeline
+from hitherto.memories.forgetting import Selection
+from hitherto.memories.write import write
+from hitherto.model import Standing
+from hitherto.search import index, terms
+from hitherto.store import episodes, events, links, memories, projects, tombstones
+from hitherto.store.db import Store
+
+SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as many is its source
+DISTINCTIVE = 5  # words; a shorter episode, such as "go on", says nothing about its twins
+_VERSIONS = "SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id"
+
+
+def widen(db: Store, named: Selection) -> Selection:
+    """What was named, with all that holds its text and every memory that only quotes those."""
+    texts = _texts(db, named)
+    sources = [ref for memory in named.memories for ref in _sources(db, memory)]
+    whole = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
+    holders = _distinct(named.episodes, sources, _holding(texts, db.execute(whole)))
+    said = {_plain(text) for text in texts}
+    twins = [ref for ref, text in db.execute(_VERSIONS) if _plain(text) in said]
+    found = Selection(_distinct(named.memories, twins), holders, named.sessions)
+    unsupported = forgetting.unsupported(db, found)
+    quoting = [ref for ref in unsupported if not set(_sources(db, ref)).isdisjoint(holders)]
+    return widen(db, replace(found, memories=found.memories + quoting)) if quoting else found
+
+
+def still_holding(db: Store, going: Selection) -> list[str]:
+    """Memories that hold the text among other words. Those may say the opposite, so they stay."""
+    holders = _holding(_texts(db, going), db.execute(_VERSIONS))
+    return [ref for ref in _distinct(holders) if ref not in going.memories]
+
+
+def erase(db: Store, going: Selection, author: str) -> None:
+    with db.writing():
+        texts = _texts(db, going)
+        for ref in forgetting.unsupported(db, going):
+            write(db, Standing(ref, "stale", author))
+        for text in texts:
+            tombstones.add_statement(db, text)
+        tombstones.add(db, going.memories + going.episodes)
+        for ref in going.memories:
+            _erase_memory(db, ref, author)
+        _erase_episodes(db, going)
+        for node in going.nodes:
+            db.execute("DELETE FROM links WHERE source = ? OR target = ?", (node, node))
+        _erase_echoes(db, texts)
+        db.execute("DELETE FROM greetings")
+        projects.mark_stale(db, None)
+
+
+def scrub(db: Store) -> bool:
+    """Rewrite the index and the file, where deleted words linger. False if readers prevent it."""
+    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    db.execute("VACUUM")
+    return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _texts(db: Store, going: Selection) -> list[str]:
+    sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
+    found = [text for ref in going.memories for text in db.column(sql, ref)]
+    if len(going.nodes) == len(going.episodes) == 1:
+        text = db.text(
+            "SELECT text FROM episodes WHERE ref = ? AND kind != 'call'", *going.episodes
+        )
+        found += [text] if len(tombstones.words(text)) >= DISTINCTIVE else []
+    return found
+
+
+def _sources(db: Store, ref: str) -> list[str]:
+    """The episodes of a memory's sessions that say it, if in other words."""
+    wanted = set(terms.query_words(memories.require(db, ref)["text"]))
+    sql = """
+        SELECT ref, text FROM episodes WHERE session_id IN (
+            SELECT session_id FROM links JOIN episodes ON ref = target WHERE source = :ref
+            UNION SELECT id FROM links JOIN sessions ON name = substr(target, 9) WHERE source = :ref
+        )
+    """
+    return [
+        episode
+        for episode, text in db.execute(sql, {"ref": ref})
+        if wanted and len(wanted.intersection(terms.all_words(text))) >= SOURCE_SHARE * len(wanted)
+    ]
+
+
+def _holding(texts: list[str], rows: Iterable[tuple[str, str]]) -> list[str]:
+    """The names of the rows that hold any of the texts, whatever their case and punctuation."""
+    needles = [(_plain(t), max(tombstones.words(t), key=len)) for t in texts if _plain(t).strip()]
+    return [
+        name
+        for name, text in (rows if needles else ())
+        if any(word in text.casefold() and _is_in(needle, text) for needle, word in needles)
+    ]
+
+
+def _is_in(needle: str, text: str) -> bool:
+    """At word boundaries, except in scripts that have none."""
+    return (needle if needle.isascii() else needle.strip()) in _plain(text)
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(tombstones.words(text))} "
+
+
+def _distinct(*lists: list[str]) -> list[str]:
+    return list(dict.fromkeys(ref for refs in lists for ref in refs))
+
+
+def _erase_memory(db: Store, ref: str, author: str) -> None:
+    memory = memories.require(db, ref)
+    rivals = links.either_way(db, ref, "contradicts")
+    linked = [link.source for link in links.touching(db, ref) if link.source != ref]
+    sql = "DELETE FROM search WHERE rowid IN (SELECT id FROM versions WHERE memory_id = ?)"
+    db.execute(sql, (memory["id"],))
+    db.execute("DELETE FROM links WHERE source = ? OR target = ?", (ref, ref))
+    db.execute("DELETE FROM memories WHERE ref = ?", (ref,))
+    timeline.settle(db, rivals, author)
+    events.add(db, memory["project_id"], "memory.purged", author, ref)
+    for other in linked:  # its note names the file of this one
+        events.add(db, memories.require(db, other)["project_id"], "memory.unlinked", author, other)
+
+
+def _erase_episodes(db: Store, going: Selection) -> None:
+    touched = set()
+    for ref in going.episodes:
+        sql = "DELETE FROM episodes WHERE ref = ? RETURNING id, session_id"
+        for number, session_id in db.execute(sql, (ref,)).fetchall():
+            db.execute("DELETE FROM search WHERE rowid = ?", (number,))
+            touched.add(session_id)
+    for session_id in touched:
+        index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
+        episodes.mark_changed(db, session_id)
+        # A title was written from the whole conversation, so it may say the same.
+        db.execute("UPDATE sessions SET title = '' WHERE id = ?", (session_id,))
+    db.executemany("DELETE FROM sessions WHERE name = ?", [(name,) for name in going.sessions])
+
+
+def _erase_echoes(db: Store, texts: list[str]) -> None:
+    for table, column in (("events", "text"), ("sessions", "title"), ("sessions", "custom_title")):
+        rows = db.execute(f"SELECT id, {column} FROM {table} WHERE {column} != ''")
+        for number in _holding(texts, rows):
+            db.execute(f"UPDATE {table} SET {column} = '' WHERE id = ?", (number,))
+            if table == "sessions":
+                episodes.mark_changed(db, int(number))

@@ -1,0 +1,99 @@
+"""What a new statement does to the other memories, and they to it."""
+
+from dataclasses import dataclass, field
+from sqlite3 import Row
+
+from hitherto.memories import timeline
+from hitherto.memories.conflicts.verdict import Verdict, judge, likeness
+from hitherto.model import CURRENT
+from hitherto.search import terms
+from hitherto.store import links
+from hitherto.store.db import Store
+
+CANDIDATES = 60
+SIMILAR, LIKENESS = 5, 1 / 3
+NEVER_IN_CONFLICT = ("artifact", "insight")
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A statement that has just been given its span."""
+
+    memory: Row
+    text: str
+    span: int
+    time: str
+    is_dated: bool  # by its author, rather than by the clock
+
+
+@dataclass
+class Outcome:
+    superseded: list[str] = field(default_factory=list)
+    disputed: list[str] = field(default_factory=list)
+    similar: list[str] = field(default_factory=list)
+
+
+def confront(db: Store, new: Stated) -> Outcome:
+    """Only memories of one scope conflict: a project may well differ from the global rule."""
+    outcome, near = Outcome(), _near(db, new)
+    for old in near:
+        is_comparable = new.memory["kind"] not in NEVER_IN_CONFLICT and (
+            old["kind"] not in NEVER_IN_CONFLICT and old["project_id"] == new.memory["project_id"]
+        )
+        if is_comparable:
+            _confront_one(db, new, old, outcome)
+    others = [o for o in near if o["state"] in CURRENT and o["ref"] not in outcome.superseded]
+    scores = {old["ref"]: likeness(new.text, old["text"]) for old in others if old["is_shown"]}
+    ranked = sorted((ref for ref in scores if scores[ref] >= LIKENESS), key=lambda r: -scores[r])
+    outcome.similar = list(dict.fromkeys(outcome.disputed + ranked[:SIMILAR]))
+    return outcome
+
+
+def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
+    ref = new.memory["ref"]
+    verdict = _verdict(old["text"], new.text, old, new)
+    if verdict == Verdict.UPDATES and new.is_dated and old["latest"] == new.time:
+        verdict = Verdict.CLASHES  # neither is the later one
+    if verdict >= Verdict.UPDATES:
+        if timeline.end_version(db, old["version_id"], new.time, by=ref):
+            links.add(db, ref, "supersedes", old["ref"])
+            outcome.superseded.append(old["ref"])
+    elif verdict == Verdict.CLASHES and old["is_shown"] and old["state"] in CURRENT:
+        links.add(db, ref, "contradicts", old["ref"])
+        outcome.disputed.append(old["ref"])
+    is_late = (
+        old["latest"] > new.time and _verdict(new.text, old["text"], old, new) >= Verdict.UPDATES
+    )
+    if is_late and timeline.give_way(db, new.span, new.time, old["version_id"], to=old["ref"]):
+        links.add(db, old["ref"], "supersedes", ref)
+
+
+def _verdict(earlier: str, later: str, old: Row, new: Stated) -> Verdict:
+    """Two keys name two things, so between them only a reversal in so many words counts."""
+    verdict = judge(earlier, later)
+    return (
+        Verdict.HOLDS
+        if old["key"] and new.memory["key"] and verdict < Verdict.REVERSES
+        else verdict
+    )
+
+
+def _near(db: Store, new: Stated) -> list[Row]:
+    """The versions that share most words with it and had not ended when it began."""
+    sql = """
+        SELECT m.ref, m.key, m.kind, m.state, m.project_id, v.id AS version_id, v.text,
+            v.version = m.version AS is_shown,
+            (SELECT max(valid_from) FROM spans WHERE version_id = v.id) AS latest
+        FROM search CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
+        WHERE search MATCH :words AND search.rowid < 1 << 32 AND m.id != :memory
+            AND (project_id IS :project OR project_id IS NULL) AND standing != 'candidate'
+            AND EXISTS (
+                SELECT 1 FROM spans WHERE version_id = v.id AND ifnull(valid_until > :time, 1)
+            )
+        ORDER BY rank LIMIT :limit
+    """
+    words = " OR ".join(map(terms.phrase, terms.query_words(new.text[:1000])[:32]))
+    values = {"memory": new.memory["id"], "project": new.memory["project_id"], "time": new.time}
+    return (
+        db.execute(sql, values | {"words": words, "limit": CANDIDATES}).fetchall() if words else []
+    )

@@ -1,0 +1,123 @@
+"""What held when, and the state that follows from it.
+
+Each time that something is stated, a span begins. It ends where the next statement that replaces
+it begins, in whichever order the two arrived. So a late arrival takes its place in the past and
+displaces nothing newer, and "what held then" is a lookup.
+"""
+
+from sqlite3 import Row
+
+from hitherto import clock
+from hitherto.model import CURRENT
+from hitherto.store import events, links, memories, projects
+from hitherto.store.db import Store
+
+_OF_MEMORY = "version_id IN (SELECT id FROM versions WHERE memory_id = :memory)"
+
+
+def begin(db: Store, version_id: int, time: str) -> int:
+    sql = "INSERT INTO spans (version_id, valid_from) VALUES (?, ?) RETURNING id"
+    return db.number(sql, version_id, time)
+
+
+def end_version(db: Store, version_id: int, time: str, by: str) -> bool:
+    """End what a version had begun by a time. Returns whether it still held."""
+    sql = """
+        UPDATE spans SET valid_until = :time, ended_by = :by
+        WHERE version_id = :version AND valid_from <= :time AND ifnull(valid_until > :time, 1)
+    """
+    return bool(db.execute(sql, {"version": version_id, "time": time, "by": by}).rowcount)
+
+
+def end_memory(db: Store, memory_id: int, time: str, by: str) -> None:
+    """End all of a memory, even what was to begin later."""
+    sql = f"""
+        UPDATE spans SET valid_until = max(valid_from, :time), ended_by = :by
+        WHERE {_OF_MEMORY} AND ifnull(valid_until > :time, 1)
+    """
+    db.execute(sql, {"memory": memory_id, "time": time, "by": by})
+
+
+def give_way(db: Store, span: int, time: str, version_id: int, to: str) -> bool:
+    """End a span that begins at a time where a version next begins, if it does."""
+    sql = "SELECT min(valid_from) FROM spans WHERE version_id = ? AND valid_from > ?"
+    later = db.text(sql, version_id, time)
+    sql = (
+        "UPDATE spans SET valid_until = ?, ended_by = ? WHERE id = ? AND ifnull(valid_until > ?, 1)"
+    )
+    return bool(later and db.execute(sql, (later, to, span, later)).rowcount)
+
+
+def reopen(db: Store, memory_id: int, ended_by: str) -> None:
+    sql = f"""
+        UPDATE spans SET valid_until = NULL, ended_by = NULL WHERE {_OF_MEMORY} AND ended_by = :by
+    """
+    db.execute(sql, {"memory": memory_id, "by": ended_by})
+
+
+def settle(db: Store, refs: list[str], author: str) -> None:
+    """Work out the states of memories that changed, and of those in dispute with them."""
+    rivals = [rival for ref in refs for rival in links.either_way(db, ref, "contradicts")]
+    everyone = list(dict.fromkeys(refs + rivals))
+    before = {ref: _settle_alone(db, ref) for ref in everyone}
+    for ref in everyone:
+        rivals = links.either_way(db, ref, "contradicts")
+        if _is_current(db, ref) and any(_is_current(db, r) for r in rivals):
+            db.execute("UPDATE memories SET state = 'disputed' WHERE ref = ?", (ref,))
+    for ref, was in before.items():
+        now = memories.require(db, ref)
+        if was["state"] and (was["state"], was["version"]) != (now["state"], now["version"]):
+            change = now["state"] if was["state"] != now["state"] else "revised"
+            events.add(db, now["project_id"], f"memory.{change}", author, ref)
+        projects.mark_stale(db, now["project_id"])
+
+
+def lapse(db: Store) -> None:
+    """Settle what has expired, or begun or ceased to hold, since anybody last looked."""
+    sql = "SELECT ref FROM memories WHERE due <= ?"
+    if db.text(sql, clock.now()):
+        with db.writing():
+            settle(db, db.column(sql, clock.now()), "time")
+
+
+def _is_current(db: Store, ref: str) -> bool:
+    return db.text("SELECT state FROM memories WHERE ref = ?", ref) in CURRENT
+
+
+def _settle_alone(db: Store, ref: str) -> Row:
+    """Update a memory as if nothing disputed it, and return its row from before."""
+    now = clock.now()
+    memory: Row = db.execute("SELECT * FROM memories WHERE ref = ?", (ref,)).fetchone()
+    sql = """
+        SELECT version, valid_from, valid_until FROM spans s JOIN versions v ON v.id = version_id
+        WHERE memory_id = ? ORDER BY valid_from, s.id
+    """
+    spans = db.execute(sql, (memory["id"],)).fetchall()
+    begun = [span for span in spans if span["valid_from"] <= now]
+    shown = begun[-1] if begun else spans[0]
+    times = [memory["expires"], *(time for span in spans for time in span[1:])]
+    due = min((time for time in times if time and time > now), default=None)
+    state = _state(memory, shown, now)
+    db.execute(
+        """UPDATE memories SET state = ?, version = ?, valid_from = ?, valid_until = ?, due = ?
+        WHERE ref = ?""",
+        (state, shown["version"], _unbroken_since(spans, shown), shown["valid_until"], due, ref),
+    )
+    return memory
+
+
+def _state(memory: Row, shown: Row, now: str) -> str:
+    if memory["standing"] == "retired" or (memory["expires"] or clock.NEVER) <= now:
+        return "retired"
+    if (shown["valid_until"] or clock.NEVER) <= now:
+        return "superseded"
+    return memory["standing"] or ("candidate" if shown["valid_from"] > now else "active")
+
+
+def _unbroken_since(spans: list[Row], shown: Row) -> str:
+    """Saying a thing again does not make it younger."""
+    since: str = shown["valid_from"]
+    for span in reversed(spans):
+        if span["version"] == shown["version"] and (span["valid_until"] or clock.NEVER) >= since:
+            since = min(since, span["valid_from"])
+    return since

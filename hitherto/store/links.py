@@ -1,0 +1,31 @@
+"""Rows of links."""
+
+from hitherto.model import Link
+from hitherto.store.db import Store
+
+
+def add(db: Store, source: str, relation: str, target: str) -> bool:
+    sql = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
+    return bool(db.execute(sql, (source, relation, target)).rowcount)
+
+
+def remove(db: Store, source: str, relation: str, target: str) -> bool:
+    sql = "DELETE FROM links WHERE source = ? AND relation = ? AND target = ?"
+    return bool(db.execute(sql, (source, relation, target)).rowcount)
+
+
+def targets(db: Store, source: str, relation: str) -> list[str]:
+    return db.column("SELECT target FROM links WHERE source = ? AND relation = ?", source, relation)
+
+
+def sources(db: Store, relation: str, target: str) -> list[str]:
+    return db.column("SELECT source FROM links WHERE target = ? AND relation = ?", target, relation)
+
+
+def either_way(db: Store, ref: str, relation: str) -> list[str]:
+    return list(dict.fromkeys(targets(db, ref, relation) + sources(db, relation, ref)))
+
+
+def touching(db: Store, node: str) -> list[Link]:
+    sql = "SELECT * FROM links WHERE source = :node UNION SELECT * FROM links WHERE target = :node"
+    return [Link(*row) for row in db.execute(sql, {"node": node})]

@@ -1,0 +1,34 @@
+"""Looking memories up. Only memories/write.py changes them."""
+
+from sqlite3 import Row
+
+from hitherto.errors import HithertoError
+from hitherto.store.db import Store
+
+IS_CURRENT = "state IN ('active', 'disputed')"
+IN_SIGHT = "(project_id = :project OR project_id IS NULL)"
+
+
+def by_ref(db: Store, ref: str) -> Row | None:
+    return db.row("SELECT * FROM shown_memories WHERE ref = ?", ref)
+
+
+def by_key(db: Store, project: int | None, key: str) -> Row | None:
+    return db.row("SELECT * FROM shown_memories WHERE key = ? AND project_id IS ?", key, project)
+
+
+def require(db: Store, ref: str) -> Row:
+    if found := by_ref(db, ref):
+        return found
+    raise HithertoError(f"No memory has the ref {ref[:60]!r}. `hitherto list` shows them.")
+
+
+def history(db: Store, memory_id: int) -> list[Row]:
+    """Every version, oldest first, from when it first held to when it last did."""
+    sql = """
+        SELECT version, text, author, recorded, min(valid_from) AS valid_from,
+            iif(count(valid_until) = count(*), max(valid_until), NULL) AS valid_until
+        FROM versions v JOIN spans ON version_id = v.id
+        WHERE memory_id = ? GROUP BY v.id ORDER BY version
+    """
+    return db.execute(sql, (memory_id,)).fetchall()
