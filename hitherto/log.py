@@ -17,6 +17,10 @@ def path() -> str:
     return paths.home("logs", "hitherto.log")
 
 
+def files() -> list[str]:
+    return [path(), path() + ".1", _failure_path()]
+
+
 def write(message: str) -> None:
     try:
         if os.path.getsize(path()) > ROTATE_AT:

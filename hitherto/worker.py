@@ -13,14 +13,15 @@ from hitherto.capture import backlog, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
+from hitherto.memories import citations, timeline
+from hitherto.mirrors import vault_in, vault_out
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
-from hitherto.views import refresh
+from hitherto.views import pages, refresh
 
 DOING = "capture failed"
-QUICK = 0.25  # seconds of patience with a locked store while a session waits to start
 
 
 def main(folder: str = "", transcript: str = "", compacted_session: str = "") -> int:
@@ -30,11 +31,11 @@ def main(folder: str = "", transcript: str = "", compacted_session: str = "") ->
     the hook can go on.
     """
     try:
-        with store.connect(QUICK if folder else store.PATIENCE) as db:
+        with store.connect() as db:
             if folder:
-                _prepare_greeting(db, Checkout(folder), transcript, compacted_session)
+                with db.hurrying():
+                    _prepare_greeting(db, Checkout(folder), transcript, compacted_session)
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-                db.execute(f"PRAGMA busy_timeout = {store.PATIENCE * 1000:.0f}")
             drain(db, patience=0)
     except Exception as error:
         log.set_failure(DOING, _explained(error))
@@ -56,6 +57,12 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
                 return
     except (OSError, sqlite3.DatabaseError) as error:
         log.set_failure(DOING, _explained(error))
+
+
+def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None:
+    """Bring the vault and the views up to date with the store."""
+    vault_out.follow_events(db, settings, notes or [])
+    refresh.stale_projects(db, settings)
 
 
 @contextmanager
@@ -108,7 +115,9 @@ def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -
             failure = error
     for problem in intake.problems[:20]:
         log.write(f"skipped {problem}")
-    refresh.stale_projects(db, settings)
+    citations.from_transcripts(db)
+    timeline.lapse(db)
+    publish(db, settings, vault_in.read_edits(db, settings) + vault_out.lost(db, settings))
     if failure:
         log.set_failure(DOING, failure)
     else:
@@ -117,11 +126,12 @@ def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -
 
 
 def _copy_settings(db: Store, settings: Config) -> None:
-    if meta.has_current_settings(db):
+    if meta.has_current_settings(db) and meta.get(db, "vault") == str(settings.vault):
         return
     with db.writing():
         meta.put(db, "no_greeting", "" if settings.greeting else "1")
         meta.put(db, "exclude", "\n".join(settings.excluded_folders))
+        pages.leave_old_vault(db, settings)
         meta.put(db, "config", meta.config_stamp())
         projects.mark_stale(db, None)  # the vault may have moved
 

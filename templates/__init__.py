@@ -25,6 +25,7 @@ def _environment() -> jinja2.Environment:
         day=clock.day,
         minute=clock.minute,
         line=text.one_line,
+        headline=text.first_line,
         count=text.count,
         markdown=_as_markdown_text,
         shell=shlex.quote,

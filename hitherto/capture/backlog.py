@@ -10,6 +10,8 @@ from hitherto.capture import spool
 from hitherto.store import meta
 from hitherto.store.db import Store
 
+UNFOLLOW = "DELETE FROM meta WHERE key GLOB 'follow:*'"
+
 
 def nearby(db: Store, transcript: str) -> list[str]:
     """The part of the backlog that is cheap to find: spooled, recent, or beside a transcript."""
@@ -35,10 +37,6 @@ def in_profile(root: str, since: float = 0) -> list[str]:
 def follow(db: Store, root: str, since: float) -> None:
     """Watch a profile's `projects` folder from a time on, in case a hook is ever missed."""
     db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (f"follow:{root}", str(since)))
-
-
-def unfollow(db: Store) -> None:
-    db.execute("DELETE FROM meta WHERE key GLOB 'follow:*'")
 
 
 def behind(db: Store, transcripts: list[str]) -> list[str]:

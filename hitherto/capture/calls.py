@@ -26,6 +26,7 @@ _SECRET_FILE = re.compile(
     r"|credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ed25519|ecdsa)"
     r"|[^/]{1,100}\.(?:pem|key|env|tfvars))$"
 )
+_WRITTEN = re.compile(r'(?:^Remembered |"ref": ?")(m[0-9a-f]{12})', re.M)
 _TELLING_ARGUMENTS = ("description", "subject", "title", "skill", "args", "pattern", "query", "url")
 
 
@@ -35,17 +36,26 @@ class Result(NamedTuple):
     detail: dict[str, Any]
 
 
-def is_our_own(tool: str, arguments: dict[str, Any]) -> bool:
-    """Whether a call only talks to Hitherto. Capturing it would let memory feed on itself."""
+def name(tool: str, arguments: dict[str, Any]) -> str:
+    """What a call is stored as, or nothing if it is not stored.
+
+    Calls that only talk to Hitherto would let memory feed on itself. Of `remember`, the refs that
+    it wrote are kept, to tie them to the prompt before.
+    """
     command = str(arguments.get("command")) if tool == "Bash" else ""
-    if "hitherto " in command:
-        return all(w[0].rpartition("/")[2] in ("hitherto", "cd") for w in shell.steps(command))
-    return tool.startswith("mcp__hitherto__")
+    steps = shell.steps(command) if "hitherto" in command else []
+    if steps and all(words[0].rpartition("/")[2] in ("hitherto", "cd") for words in steps):
+        return "remember" if shell.runs(command, "hitherto", "remember") else ""
+    if tool.startswith("mcp__hitherto__"):
+        return "remember" if tool.endswith("__remember") else ""
+    return tool
 
 
 def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     """A call's path and text."""
     path = str(arguments.get("file_path") or arguments.get("notebook_path") or "")
+    if tool == "remember":
+        return "", ""
     if tool in EDITS:
         return path, "" if _SECRET_FILE.search(path) else _added_lines(arguments)
     if tool == "Bash":
@@ -68,7 +78,9 @@ def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
 def finish(call: Episode, result: Result) -> Episode:
     outcome = _outcome(call, result)
     kept = []
-    if outcome == "failed":
+    if call.via == "remember":
+        kept += _WRITTEN.findall(result.text) if outcome == "ok" else []
+    elif outcome == "failed":
         kept.append(_failure(call, result.text))
     if call.via == "Bash" and outcome != "refused":
         said = result.text + _reported_commit(call, result)

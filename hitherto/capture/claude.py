@@ -90,8 +90,8 @@ class ClaudeReader(Reader):
         actor = "subagent" if record.get("isSidechain") else "assistant"
         self._add(record, "reply", actor, _text(message["content"]))
         for block in _blocks(message["content"], "tool_use"):
-            tool, arguments = str(block["name"]), block.get("input") or {}
-            if calls.is_our_own(tool, arguments):
+            arguments = block.get("input") or {}
+            if not (tool := calls.name(str(block["name"]), arguments)):
                 continue
             path, text = calls.describe(tool, arguments)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"

@@ -54,18 +54,17 @@ class Intake:
     def _take_session(self, session: Session, read: list[Episode]) -> None:
         new = [episode for episode in read if episodes.is_new(self.db, episode)]
         ended = [episode for episode in read if episodes.ends_open_call(self.db, episode)]
-        place = self._stored_place(session)
+        place, added_before = self._stored_place(session), self.added
         has_news = new or (place and (ended or self.live))
         admission = self._admission(session, new) if has_news else None
         if admission == "now":
             self._store(session, place or self._place(session), new, ended)
-            self.added += len(new)
         elif admission == "never":
             tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
             if self.live:
                 off.mark(session.id)  # for whatever it adds later
         self.postponed = self.postponed or admission == "later"
-        self.skipped += len(read) - (len(new) if admission == "now" else 0)
+        self.skipped += len(read) - (self.added - added_before)
 
     def _admission(self, session: Session, new: list[Episode]) -> Literal["now", "later", "never"]:
         """History from before a pause that is still running can be imported after it."""
@@ -91,15 +90,21 @@ class Intake:
     def _store(
         self, session: Session, place: Place, new: list[Episode], ended: list[Episode]
     ) -> None:
+        purged = tombstones.PurgedStatements(self.db)
         new = [_cleaned(episode, place.top) for episode in new]
+        new = [e for e in new if not purged.held_by(f"{e.text} {e.output}", e.time)]
+        if not new and not episodes.find_session(self.db, session, place.project):
+            return
         row = episodes.open_session(self.db, session, place.project, place.top)
         changed = [episodes.end_call(self.db, _cleaned(call, place.top)) for call in ended]
         changed += episodes.add(self.db, place.project, row, new)[:1]
+        self.added += len(new)
         if changed:
             index.refresh(self.db, row, min(changed))
         for label in ("title", "custom_title", "pull_request"):
-            setattr(session, label, _label(getattr(session, label)))
-        episodes.update_session(self.db, place.project, row, session, new)
+            text = _label(getattr(session, label))
+            setattr(session, label, "" if purged.held_by(text, "") else text)
+        episodes.update_session(self.db, row, session, new)
 
     def _stored_place(self, session: Session) -> Place | None:
         """A client's session stays in the project where it began, wherever it goes later."""

@@ -32,6 +32,14 @@ def refresh(db: Store, session_id: int, since: int = 0) -> None:
     put(db, sorted(rows))  # FTS5 starts a new segment whenever a rowid steps back
 
 
+def refresh_version(db: Store, version_id: int) -> None:
+    sql = """
+        SELECT v.id, substr(text, 1, 65536), ifnull(key, '') || ' ' || tags
+        FROM versions v JOIN memories m ON m.id = memory_id WHERE v.id = ?
+    """
+    put(db, [tuple(row) for row in db.execute(sql, (version_id,))])
+
+
 def put(db: Store, rows: list[tuple[int, str, str]]) -> None:
     sql = "REPLACE INTO search (rowid, focus, context) VALUES (?, ?, ?)"
     db.executemany(sql, ((rowid, expand(focus), expand(rest)) for rowid, focus, rest in rows))
@@ -48,7 +56,7 @@ def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:
 
 
 def _own_text(episode: Row) -> str:
-    if episode["retired"]:
+    if episode["retired"] or episode["via"] == "remember":
         return ""
     if episode["kind"] != "call":
         return str(episode["text"])

@@ -1,50 +1,34 @@
-"""Finding and scoring episodes. docs/architecture.md explains each term of the score."""
+"""The one search pipeline, for recall and for hints."""
 
-from math import log
-
-from hitherto.search import terms
+from hitherto.search import candidates, score
+from hitherto.search.query import Candidate, Query
+from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
 
-POOL = 200  # rows that are rescored together
-WORDS = 32
-LOOKS = ("Read", "Grep", "Glob", "LS", "TodoWrite", "TaskUpdate", "TaskOutput", "ToolSearch")
 
+def search(db: Store, query: Query, rarity: Rarity, count: int, budget: int = 0) -> list[Candidate]:
+    """At least ``count`` rows if there are as many, best first.
 
-def search(db: Store, query: str, project: int, start: int, count: int) -> list[tuple[int, float]]:
-    """Ids and scores from a place in the ranking on. Project 0 is all of them."""
-    span = (project << 32, ((project + 1) << 32) - 1) if project else (1 << 32, (1 << 63) - 1)
-    words = terms.query_words(query)[:WORDS]
-    if not words:
-        sql = """
-            SELECT id, 1.0 FROM episodes WHERE id BETWEEN ? AND ? AND instr(text, ?)
-            ORDER BY id DESC LIMIT ? OFFSET ?
-        """
-        return [tuple(row) for row in db.execute(sql, (*span, query.strip(), count, start))]
-    pools = range(start // POOL, (start + count - 1) // POOL + 1)
-    ranked = [hit for pool in pools for hit in _pool(db, words, span, pool)]
-    return ranked[start % POOL :][:count]
-
-
-def _pool(db: Store, words: list[str], span: tuple[int, int], pool: int) -> list[tuple[int, float]]:
-    sql = """
-        SELECT e.id, e.kind, e.via, e.words, found.bm25 FROM (
-            SELECT rowid, -bm25(search, 1.0, 0.3) AS bm25 FROM search
-            WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY 2 DESC LIMIT ? OFFSET ?
-        ) found JOIN episodes e ON e.id = found.rowid
+    Rows are scored a pool at a time, so a later page never reorders an earlier one.
     """
-    match = " OR ".join(map(terms.phrase, words))
-    rows = db.execute(sql, (match, *span, POOL, pool * POOL)).fetchall()
-    best = max((row["bm25"] for row in rows), default=0)
-    scored = [
-        (row["id"], row["bm25"] / best + _prior(row["kind"], row["via"]) + _length(row["words"]))
-        for row in rows
-    ]
-    return sorted(scored, key=lambda hit: -hit[1])
+    ranked: dict[str, Candidate] = {}
+    pool = 0
+    while len(ranked) < count and (found := _pool(db, query, rarity, pool, budget)):
+        for candidate in found:
+            ranked.setdefault(candidate.ref, candidate)
+        if len(found) < candidates.POOL:
+            break
+        pool += 1
+    return list(ranked.values())
 
 
-def _prior(kind: str, via: str) -> float:
-    return -0.8 if via in LOOKS else -0.5 if kind in ("call", "summary") else 0.0
-
-
-def _length(words: int) -> float:
-    return 0.15 * log(1 + min(words, 50))
+def _pool(db: Store, query: Query, rarity: Rarity, pool: int, budget: int) -> list[Candidate]:
+    if not query.words:
+        has_subject = query.text or query.file or query.tag or query.kind or query.since
+        return score.by_time(db, query, candidates.latest(db, query, pool) if has_subject else [])
+    words = rarity.rarest(budget)
+    if not words:
+        return []
+    in_memories = any(rarity.in_memories[word] for word in words)
+    found = candidates.matching(db, query, words, pool, in_memories)
+    return score.by_relevance(db, query, rarity, words, list({c.id: c for c in found}.values()))

@@ -30,10 +30,10 @@ def expand(text: str) -> str:
     return " ".join([text, *extra, *_symbolic_names(text)])
 
 
-def query_words(query: str) -> list[str]:
+def query_words(query: str, or_stop_words: bool = True) -> list[str]:
     """The distinct words of a query, in order, less stop words unless nothing else remains."""
     words = all_words(query)
-    return [word for word in words if word not in STOP_WORDS] or words
+    return [word for word in words if word not in STOP_WORDS] or words * or_stop_words
 
 
 def all_words(text: str) -> list[str]:

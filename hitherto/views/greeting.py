@@ -9,7 +9,7 @@ from hitherto.store import greetings, meta
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.text import one_line
-from hitherto.views import digest
+from hitherto.views import digest, highlights
 from hitherto.views.digest import Digest
 
 OTHERS = 3
@@ -48,7 +48,12 @@ def render(db: Store, project: int, lead: str) -> Greeting:
     others = [s for s in recent(db, project, OTHERS + 1) if s["id"] != (first and first["id"])]
     is_home = row["folder"] == paths.user_home()
     entry, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
+    noted, more = highlights.lines(db, project, row["folder"])
+    due = db.text("SELECT min(due) FROM memories WHERE due IS NOT NULL")
+    expires = min(expires, due or clock.NEVER)
     values = {
+        "memories": noted,
+        "more": more,
         "project": "your projects" if is_home else one_line(row["name"], 60),
         "first": entry,
         "is_own": bool(first and lead == f"session:{first['name']}"),
@@ -58,7 +63,7 @@ def render(db: Store, project: int, lead: str) -> Greeting:
         if is_home
         else [],
     }
-    if not (entry or values["projects"]):
+    if not (entry or noted or values["projects"]):
         return Greeting("", "", expires)
     text = _fitted(templates.render("greeting", **values))
     return Greeting(text, templates.render("banner", **values).strip(), expires)

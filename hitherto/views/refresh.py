@@ -1,17 +1,11 @@
 """Rendering a project's views whenever it has news."""
 
-import re
-from pathlib import Path
-
-from hitherto import files, paths, templates
+from hitherto import paths
 from hitherto.config import Config
-from hitherto.store import greetings, projects
+from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
-from hitherto.views import digest, greeting
-
-LOGGED_SESSIONS = 50
-LAST_SESSION, SESSIONS = "episodic_last_session.md", "episodic_sessions.md"
+from hitherto.views import digest, greeting, pages
 
 
 def stale_projects(db: Store, config: Config) -> None:
@@ -19,10 +13,14 @@ def stale_projects(db: Store, config: Config) -> None:
     for project in stale:
         with db.writing():
             refresh(db, project)
-        write_pages(db, config, project)
-    if stale and (home := projects.find(db, Checkout(paths.user_home()))):
+            pages.write_sessions(db, config, project)
+            pages.write_index(db, config, project)
+    if stale or meta.get(db, "stale"):
         with db.writing():
-            refresh(db, home)  # its greeting is the overview of all the others
+            pages.write_index(db, config, None)
+            meta.put(db, "stale", "")
+            if home := projects.find(db, Checkout(paths.user_home())):
+                refresh(db, home)  # its greeting is the overview of all the others
 
 
 def refresh(db: Store, project: int) -> None:
@@ -38,20 +36,3 @@ def refresh(db: Store, project: int) -> None:
 def store_greeting(db: Store, project: int, lead: str) -> None:
     rendered = greeting.render(db, project, lead)
     greetings.put(db, project, lead, rendered.text, rendered.banner, rendered.expires)
-
-
-def write_pages(db: Store, config: Config, project: int) -> None:
-    entries = [greeting.as_entry(s) for s in greeting.recent(db, project, LOGGED_SESSIONS)]
-    for page in (LAST_SESSION, SESSIONS):
-        path = vault_folder(db, config, project) / page
-        if entries:
-            text = templates.render(page, project=projects.name(db, project), entries=entries)
-            files.write(path, text.encode())
-        else:
-            path.unlink(missing_ok=True)
-
-
-def vault_folder(db: Store, config: Config, project: int) -> Path:
-    name, key = db.execute("SELECT name, key FROM projects WHERE id = ?", (project,)).fetchone()
-    safe = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:50] or "project"
-    return config.vault / "projects" / f"{safe}-{key}"

@@ -1,0 +1,111 @@
+"""Reading what people changed in the vault. Their edit wins; a file that is gone is no edit."""
+
+from pathlib import Path
+from typing import Any
+
+from hitherto import log
+from hitherto.config import Config
+from hitherto.errors import HithertoError
+from hitherto.memories import drafts
+from hitherto.memories.write import write
+from hitherto.mirrors import ledger, note
+from hitherto.model import Draft
+from hitherto.redact import redact
+from hitherto.store import memories, tombstones
+from hitherto.store.db import Store
+from hitherto.views import pages
+
+AUTHOR = "vault"
+FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024
+
+
+def read_edits(db: Store, config: Config) -> list[str]:
+    """Returns the refs of the files that were read, which may now need rewriting."""
+    known = dict(db.execute("SELECT path, stamp FROM notes").fetchall())
+    found = [
+        (path, project, ledger.stamp(path))
+        for folder, project in pages.scope_folders(db, config).items()
+        for path in _notes_in(folder)
+    ]
+    changed = [entry for entry in found if known.get(str(entry[0])) != entry[2]]
+    # Oldest first, so that of two new notes that conflict the later one wins.
+    changed.sort(key=lambda entry: entry[2])
+    return [ref for entry in changed if (ref := _read_or_report(db, *entry))]
+
+
+def _notes_in(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in (folder.iterdir() if folder.is_dir() else ())
+        if path.suffix.lower() == ".md"
+        and not path.name.startswith((".", "~"))
+        and path.name.lower() not in map(str.lower, pages.NAMES)
+        and path.is_file()
+    ]
+
+
+def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> str | None:
+    try:
+        if path.stat().st_size > FILE_LIMIT:
+            raise HithertoError("It is past the limit of 256 KB. Shorten it, or move it out.")
+        data = path.read_bytes()
+        if not data.strip() and not db.text("SELECT ref FROM notes WHERE path = ?", str(path)):
+            return None  # just created, and not yet typed into
+        with db.writing():
+            return _read(db, path, project, seen, note.parse(data))
+    except FileNotFoundError:
+        return None  # an editor is in the middle of saving it
+    except (HithertoError, PermissionError) as problem:
+        log.write(f"left {path} as it is: {problem}")
+        ledger.record_problem(db, path, seen, redact(str(problem)))
+        return None
+
+
+def _read(db: Store, path: Path, project: int | None, seen: str, found: note.Note) -> str | None:
+    ref = found.ref or db.text("SELECT ref FROM notes WHERE path = ?", str(path)) or None
+    entry = ledger.of_ref(db, ref)
+    if entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
+        ref = entry = None  # a copy, made as the start of another memory
+    if ref and tombstones.has(db, ref):
+        raise HithertoError("It is a copy of a purged memory. Delete it.")
+    memory = memories.by_ref(db, ref) if ref else None
+    if memory and not entry and _was_said(db, memory["id"], found.fields["text"]):
+        changes: dict[str, Any] = {}  # an old file that has come back from a backup
+    else:
+        changes = ledger.edited(entry, found.fields) if entry else found.fields
+    if not memory:
+        ref = write(
+            db, Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
+        ).ref
+    elif changes or memory["project_id"] != project:
+        _check_key(db, memory["key"], project, memory["ref"])
+        draft = Draft(project=project, author=AUTHOR, ref=ref, **{"text": memory["text"]} | changes)
+        write(db, draft)
+    other = ledger.of_ref(db, ref)
+    if other and other["path"] != str(path) and _is_other_file(Path(other["path"]), path):
+        raise HithertoError(f"It says the same as {Path(other['path']).name}. Change or delete it.")
+    ledger.record(db, path, ref, seen, found.fields)
+    return ref
+
+
+def _new(db: Store, project: int | None, found: note.Note) -> dict[str, Any]:
+    """A new memory's fields. A hand-written note's name becomes its key, if that is free."""
+    key = found.header.get("key" if found.ref else "name")
+    is_free = isinstance(key, str) and key.strip() and not memories.by_key(db, project, key)
+    return found.fields | {"key": key if is_free else None}
+
+
+def _check_key(db: Store, key: str | None, project: int | None, ref: str) -> None:
+    holder = memories.by_key(db, project, key) if key else None
+    if holder and holder["ref"] != ref:
+        raise HithertoError(f"{holder['ref']} has the same key in this folder. Move it back.")
+
+
+def _was_said(db: Store, memory_id: int, text: str) -> bool:
+    return bool(
+        db.number("SELECT 1 FROM versions WHERE memory_id = ? AND text = ?", memory_id, text)
+    )
+
+
+def _is_other_file(one: Path, other: Path) -> bool:
+    return one.exists() and not one.samefile(other)

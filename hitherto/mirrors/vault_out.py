@@ -1,0 +1,144 @@
+"""Keeping a file in the vault for each current memory, by following the event log."""
+
+import json
+import os
+import re
+from pathlib import Path
+from sqlite3 import Row
+from typing import Any
+
+from hitherto import files
+from hitherto.config import Config
+from hitherto.mirrors import ledger, note
+from hitherto.model import CURRENT
+from hitherto.redact import redact
+from hitherto.store import links, memories, meta, projects
+from hitherto.store.db import Store
+from hitherto.text import first_line
+from hitherto.views import pages
+
+_OURS = (
+    "type",
+    "ref",
+    "key",
+    "tags",
+    "importance",
+    "pinned",
+    "expires",
+    "state",
+    "links",
+    "format",
+)
+_DESCRIPTION = 150
+
+
+def follow_events(db: Store, config: Config, also: list[str]) -> None:
+    """Write the notes of the memories that changed since the last time, and of some others."""
+    sql = "SELECT max(id) FROM events"
+    if not also and db.text(sql) == meta.get(db, "vault_cursor"):
+        return
+    with db.writing():  # which also keeps two processes from writing one file
+        cursor = int(meta.get(db, "vault_cursor") or 0)
+        changed = db.column("SELECT ref FROM events WHERE id > ? AND ref != ''", cursor)
+        refs = list(dict.fromkeys(changed + also))
+        for ref in refs:
+            _reserve(db, config, ref)  # first, so that notes can link to each other
+        linking = [link.source for ref in refs for link in links.touching(db, ref)]
+        for ref in dict.fromkeys(refs + linking):
+            _mirror(db, ref)
+        meta.put(db, "vault_cursor", db.text(sql))
+
+
+def lost(db: Store, config: Config) -> list[str]:
+    """The refs whose files are gone, or are in a vault that has since moved."""
+    entries = db.execute("SELECT path, ref, stamp, problem FROM notes").fetchall()
+    left = [e for e in entries if not e["path"].startswith(f"{config.vault}/")]
+    for entry in left:
+        if ledger.stamp(Path(entry["path"])) == entry["stamp"] and not entry["problem"]:
+            Path(entry["path"]).unlink(missing_ok=True)
+    gone = left + [entry for entry in entries if not os.path.exists(entry["path"])]
+    for entry in gone:
+        if entry in left or entry["problem"] or not entry["ref"]:
+            ledger.drop(db, entry["path"])
+    return [entry["ref"] for entry in gone if entry["ref"]]
+
+
+def _reserve(db: Store, config: Config, ref: str) -> None:
+    memory = memories.by_ref(db, ref)
+    if not memory:
+        return
+    projects.mark_stale(db, memory["project_id"])  # for its index
+    if memory["state"] not in CURRENT or ledger.of_ref(db, ref):
+        return
+    folder, stem = pages.scope_folder(db, config, memory["project_id"]), _stem(memory)
+    path = folder / f"{stem}.md"
+    if path.exists() or db.text("SELECT path FROM notes WHERE path = ?", str(path)):
+        path = folder / f"{stem}-{ref[1:7]}.md"
+    ledger.record(db, path, ref, "", {})
+
+
+def _mirror(db: Store, ref: str) -> None:
+    entry, memory = ledger.of_ref(db, ref), memories.by_ref(db, ref)
+    if not entry:
+        return
+    path = Path(entry["path"])
+    seen = ledger.stamp(path)
+    if memory and seen and (seen != entry["stamp"] or entry["problem"]):
+        return  # somebody's edit, which has yet to be read or mended
+    if not memory or memory["state"] not in CURRENT:
+        path.unlink(missing_ok=True)
+        ledger.drop(db, path)
+        return
+    before = note.parse(path.read_bytes()) if seen else None
+    data = note.render(_header(db, memory, before.header if before else {}), memory["text"])
+    after = note.parse(data)
+    if after != before:  # else the user's layout and comments can stay
+        files.write(path, data)
+    ledger.record(db, path, ref, ledger.stamp(path), after.fields)
+
+
+def _header(db: Store, memory: Row, before: dict[str, Any]) -> dict[str, Any]:
+    """Our keys, around those that the user added. A description of their own is kept."""
+    theirs = {key: _redacted(value) for key, value in before.items() if key not in _OURS}
+    texts = db.column("SELECT text FROM versions WHERE memory_id = ?", memory["id"])
+    if theirs.get("description") in [first_line(text, _DESCRIPTION) for text in texts]:
+        del theirs["description"]
+    ours = {
+        "name": memory["key"] or _slug(memory["text"]),
+        "description": first_line(memory["text"], _DESCRIPTION),
+        "type": memory["kind"],
+        "ref": memory["ref"],
+        "key": memory["key"],
+        "tags": json.loads(memory["tags"]),
+        "importance": memory["importance"],
+        "pinned": bool(memory["pinned"]),
+        "expires": memory["expires"],
+        "state": memory["state"] if memory["state"] != "active" else None,
+        "links": _wikilinks(db, memory["ref"]),
+        "format": note.FORMAT,
+    }
+    return {key: value for key, value in ours.items() if value not in (None, [])} | theirs
+
+
+def _wikilinks(db: Store, ref: str) -> list[str]:
+    """In the front matter, where Obsidian reads them as links and they stay out of the text."""
+    sql = """
+        SELECT path, relation FROM links JOIN notes n ON n.ref = target
+        JOIN memories m ON m.ref = target WHERE source = ? AND m.state IN ('active', 'disputed')
+    """
+    return [f"[[{Path(path).stem}|{relation}]]" for path, relation in db.execute(sql, (ref,))]
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(inner) for key, inner in value.items()}
+    return list(map(_redacted, value)) if isinstance(value, list) else redact(value)
+
+
+def _stem(memory: Row) -> str:
+    return f"{memory['kind']}_{_slug(memory['key'] or memory['text'])}"
+
+
+def _slug(text: str) -> str:
+    words = re.findall(r"[^\W_]+", first_line(text, 100).lower().replace("'", ""))
+    return "-".join(words[:7])[:48].strip("-") or "note"

@@ -1,0 +1,129 @@
+"""Fetching the rows that are worth scoring, within a query's filters."""
+
+from hitherto import clock
+from hitherto.search import terms
+from hitherto.search.query import FIRST_EPISODE, Candidate, Query
+from hitherto.store.db import Store
+
+POOL = 200  # rows of each type that are scored together
+LOOKS = ("Read", "Grep", "Glob", "LS", "TodoWrite", "TaskUpdate", "TaskOutput", "ToolSearch")
+
+_BM25 = "-bm25(search, 1.0, 0.3)"
+_EPISODE = "e.id, e.ref, e.kind, e.via, e.actor, e.time, e.session_id, e.words"
+_MEMORY = """
+    v.id, m.ref, m.kind, m.state, m.importance, m.pinned, m.uses,
+    iif(
+        v.version = m.version, m.valid_from,
+        (SELECT min(valid_from) FROM spans WHERE version_id = v.id)
+    ) AS time
+"""
+_NAMES_FILE = "({0} = :file OR substr({0}, -length(:file) - 1) = '/' || :file)"
+
+
+def matching(
+    db: Store, query: Query, words: list[str], pool: int, memories: bool
+) -> list[Candidate]:
+    """The best rows by bm25, from the first pool or a later one."""
+    values = _values(query, pool) | {"match": " OR ".join(map(terms.phrase, words))}
+    tests = _episode_tests(query)
+    found = _fetch(db, _matching_episodes(tests), values)
+    if query.periods and not pool:  # or the best of those days might not be among the best of all
+        found += _fetch(db, _matching_episodes([*tests, _during(query, "e.time")]), values)
+    sql = f"""
+        SELECT {_MEMORY}, {_BM25} AS bm25 FROM search
+        CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
+        WHERE search MATCH :match AND search.rowid < {FIRST_EPISODE}
+            AND {_all(_memory_tests(query))}
+        ORDER BY bm25 DESC, v.id DESC LIMIT {POOL} OFFSET :offset
+    """
+    return found + (_fetch(db, sql, values) if memories else [])
+
+
+def latest(db: Store, query: Query, pool: int) -> list[Candidate]:
+    """For a query with no words: what its filters and dates admit, or what holds its symbols."""
+    episodes, memories = _episode_tests(query), _memory_tests(query)
+    if query.periods:
+        episodes += [_during(query, "e.time"), "e.kind != 'call'"]
+        memories.append(_during(query, "m.valid_from"))
+    elif query.text:
+        episodes.append("instr(e.text, :text)")
+        memories.append("instr(v.text, :text)")
+    return among(db, query, episodes, memories, pool)
+
+
+def among(
+    db: Store, query: Query, episodes: list[str], memories: list[str], pool: int = 0
+) -> list[Candidate]:
+    """The latest rows that pass some SQL tests besides the query's own."""
+    page = f"ORDER BY time DESC LIMIT {POOL} OFFSET :offset"
+    episodes = [*episodes, *_episode_tests(query), "e.id BETWEEN :first AND :last", "NOT retired"]
+    sql = [
+        f"SELECT {_EPISODE}, 0 AS bm25 FROM episodes e WHERE {_all(episodes)} {page}",
+        f"""SELECT {_MEMORY}, 0 AS bm25 FROM versions v JOIN memories m ON m.id = memory_id
+        WHERE {_all(memories + _memory_tests(query))} {page}""",
+    ]
+    return [found for one in sql for found in _fetch(db, one, _values(query, pool))]
+
+
+def _matching_episodes(tests: list[str]) -> str:
+    # Without filters, only the winners are joined, which is several times faster.
+    join = "CROSS JOIN episodes e ON e.id = search.rowid" if tests else ""
+    return f"""
+        SELECT {_EPISODE}, bm25 FROM (
+            SELECT search.rowid AS id, {_BM25} AS bm25 FROM search {join}
+            WHERE search MATCH :match AND search.rowid BETWEEN :first AND :last AND {_all(tests)}
+            ORDER BY 2 DESC, 1 DESC LIMIT {POOL} OFFSET :offset
+        ) found CROSS JOIN episodes e ON e.id = found.id
+    """
+
+
+def _episode_tests(query: Query) -> list[str]:
+    tests = {
+        "kind": "(e.kind = :kind OR :kind = 'episode')",
+        "tag": "0",
+        "file": f"""e.via NOT IN {LOOKS}
+            AND ({_NAMES_FILE.format("e.path")} OR instr(e.text, :file))""",
+        "since": "e.time >= :since",
+        "as_of": "e.time <= :as_of",
+    }
+    return [test for name, test in tests.items() if getattr(query, name)]
+
+
+def _memory_tests(query: Query) -> list[str]:
+    tests = {
+        "project": "(m.project_id = :project OR m.project_id IS NULL)",
+        "kind": "(m.kind = :kind OR :kind = 'memory')",
+        "tag": ":tag IN (SELECT value FROM json_each(m.tags))",
+        "file": f"""(instr(v.text, :file) OR EXISTS (
+            SELECT 1 FROM links WHERE source = m.ref AND {_NAMES_FILE.format("substr(target, 6)")}
+        ))""",
+        "since": "EXISTS (SELECT 1 FROM spans WHERE version_id = v.id AND valid_from >= :since)",
+    }
+    held_then = """m.standing = '' AND ifnull(m.expires > :as_of, 1) AND EXISTS (
+        SELECT 1 FROM spans WHERE version_id = v.id
+        AND valid_from <= :as_of AND ifnull(valid_until > :as_of, 1)
+    )"""
+    # A hook may look before the worker has settled what fell due.
+    holds_now = """m.state IN ('active', 'disputed') AND v.version = m.version
+        AND ifnull(m.due > :now, 1)"""
+    chosen = [test for name, test in tests.items() if getattr(query, name)]
+    return [*chosen, held_then if query.as_of else holds_now]
+
+
+def _during(query: Query, column: str) -> str:
+    """The periods are our own formatting of dates, never the user's text."""
+    return (
+        "(" + " OR ".join(f"{column} BETWEEN '{a}' AND '{b}'" for a, b in query.periods[:50]) + ")"
+    )
+
+
+def _all(tests: list[str]) -> str:
+    return " AND ".join(tests) or "1"
+
+
+def _values(query: Query, pool: int) -> dict[str, object]:
+    return vars(query) | {"offset": pool * POOL, "now": clock.now()}
+
+
+def _fetch(db: Store, sql: str, values: dict[str, object]) -> list[Candidate]:
+    return [Candidate(row) for row in db.execute(sql, values)]

@@ -1,0 +1,114 @@
+"""The days, weeks and months that a query names, in the user's zone. English only."""
+
+from datetime import date, datetime, timedelta
+
+from hitherto import clock
+
+Period = tuple[str, str]  # from, and until
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {n[:size]: i for i, n in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+AFTERMATH = 3  # days; people tell of an event a little after it
+YEARS = 12  # that a date without its year can mean
+
+
+def find(text: str) -> tuple[list[Period], str]:
+    """The periods, and the text less relative dates, which are no words to search for."""
+    raw = text.split()[:200]
+    words = [word.strip(",.?!;:()\"'").lower().removesuffix("'s") for word in raw]
+    today = clock.local(clock.now()).date()
+    found: list[tuple[date, date]] = []
+    kept, position = [], 0
+    while position < len(words):
+        length, days = _relative(words[position : position + 3], today)
+        if not length:
+            length, named = _absolute(words, position, today)
+            days = [(first, end + timedelta(AFTERMATH)) for first, end in named]
+            kept += raw[position : position + max(length, 1)]
+        found += days
+        position += max(length, 1)
+    periods = [(_midnight(first), _midnight(end)) for first, end in found]
+    return periods, " ".join(kept + text.split()[200:]) if periods else text
+
+
+def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date]]]:
+    """How many of the words name a period counted from today, and that period."""
+    one, two, three = [*words, "", ""][:3]
+    day, unit = timedelta(1), three.removesuffix("s") if two in ("few", "couple") else ""
+    if one in ("today", "yesterday"):
+        first = today - day * (one == "yesterday")
+        return 1, [(first, first + day)]
+    if one in ("last", "this") and two in ("week", "month", "year"):
+        return 2, [_calendar(two, today, back=one == "last")]
+    if one in ("last", "on", "this") and two in _WEEKDAYS:
+        first = today - day * ((today.weekday() - _WEEKDAYS.index(two)) % 7 or 7 * (one == "last"))
+        return 2, [(first, first + day)]
+    if one in ("last", "past") and (unit or _count(two)) and three.removesuffix("s") in _DAYS:
+        return 3, [(today - day * (_count(two) or 4) * _DAYS[three.removesuffix("s")], today + day)]
+    if three == "ago" and _count(one) and (size := _DAYS.get(two.removesuffix("s"))):
+        middle = today - day * _count(one) * size
+        return 3, [(middle - day * (size // 2), middle + day * (size // 2 + 1))]
+    return 0, []
+
+
+def _calendar(unit: str, today: date, back: bool) -> tuple[date, date]:
+    first = {
+        "week": today - timedelta(today.weekday()),
+        "month": today.replace(day=1),
+        "year": today.replace(month=1, day=1),
+    }[unit]
+    if back:
+        return _calendar(unit, first - timedelta(1), back=False)[0], first
+    return first, today + timedelta(1)
+
+
+def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[date, date]]]:
+    """A date such as 2026-03-09, 9 March, March 9th 2026, March 2026 or "in 2026"."""
+    one, two, three = [*words[at : at + 3], "", ""][:3]
+    after_preposition = at > 0 and words[at - 1] in ("in", "during", "of", "since", "from")
+    if len(one) == 10 and one[4] == one[7] == "-" and one.replace("-", "").isdecimal():
+        return 1, _days([_year(one[:4])], int(one[5:7]), int(one[8:]))
+    years = [_year(three)] if _year(three) else range(today.year - YEARS, today.year + 1)
+    for day, month in ((one, two), (two, one)):
+        if _day(day) and month in _MONTHS:
+            return 2 + bool(_year(three)), _days(years, _MONTHS[month], _day(day))
+    if one in _MONTHS and (_year(two) or after_preposition):
+        years = [_year(two)] if _year(two) else range(today.year - YEARS, today.year + 1)
+        m = _MONTHS[one]
+        spans = [(date(y, m, 1), date(y + m // 12, m % 12 + 1, 1)) for y in years]
+        return 1 + bool(_year(two)), spans
+    if _year(one) and after_preposition:
+        return 1, [(date(int(one), 1, 1), date(int(one) + 1, 1, 1))]
+    return 0, []
+
+
+def _days(years: list[int] | range, month: int, day: int) -> list[tuple[date, date]]:
+    found = []
+    for year in years:
+        try:
+            found.append((date(year, month, day), date(year, month, day) + timedelta(1)))
+        except ValueError:
+            continue
+    return found
+
+
+def _count(word: str) -> int:
+    return int(word) if word.isdecimal() and len(word) <= 2 else _NUMBERS.get(word, 0)
+
+
+def _day(word: str) -> int:
+    digits = word[:-2] if word.endswith(("st", "nd", "rd", "th")) else word
+    return int(digits) if digits.isdecimal() and len(digits) <= 2 else 0
+
+
+def _year(word: str) -> int:
+    return int(word) if word.isdecimal() and len(word) == 4 and word[:2] in ("19", "20") else 0
+
+
+def _midnight(day: date) -> str:
+    return clock.stamp(datetime(day.year, day.month, day.day))

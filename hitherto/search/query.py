@@ -1,0 +1,47 @@
+"""What a search asks for, and what it passes along. Hooks use these, so they are plain classes."""
+
+from sqlite3 import Row
+
+from hitherto.search import dates, terms
+
+FIRST_EPISODE = 1 << 32  # the index's rows below this are versions of memories
+
+
+class Query:
+    """Project 0 is all of them. An empty filter is none."""
+
+    def __init__(
+        self,
+        text: str,
+        project: int,
+        *,
+        kind: str = "",
+        tag: str = "",
+        file: str = "",
+        since: str = "",
+        as_of: str = "",
+    ) -> None:
+        self.text = text.encode(errors="replace").decode().strip()
+        self.project, self.kind, self.tag, self.file = project, kind, tag, file
+        self.since, self.as_of = since, as_of
+        self.periods, undated = dates.find(self.text)
+        self.words = terms.query_words(undated, or_stop_words=not self.periods)
+        self.first = (project or 1) << 32
+        self.last = ((project + 1) << 32) - 1 if project else (1 << 63) - 1
+
+
+class Candidate:
+    """An episode, or a version of a memory, with the terms of its score."""
+
+    def __init__(self, row: Row) -> None:
+        self.row = row
+        self.id: int = row["id"]
+        self.ref: str = row["ref"]
+        self.bm25: float = row["bm25"]
+        self.is_memory = self.id < FIRST_EPISODE
+        self.is_outdated = False
+        self.terms: dict[str, float] = {}
+
+    @property
+    def score(self) -> float:
+        return sum(self.terms.values())

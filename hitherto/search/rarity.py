@@ -1,0 +1,78 @@
+"""How rare each of a query's words is in its project, and which rows hold it."""
+
+from math import log
+
+from hitherto.search import terms
+from hitherto.search.query import FIRST_EPISODE, Query
+from hitherto.store.db import Store
+
+SAMPLE = 300  # matches read of a word; how far they reach tells how many there are
+WORDS = 32
+
+
+class Rarity:
+    def __init__(self, db: Store, query: Query) -> None:
+        self.db, self.query = db, query
+        sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+        self.episodes = max(db.number(sql, query.first, query.last) - query.first, 0)
+        if not query.project:
+            self.episodes = db.number("SELECT count(*) FROM episodes")
+        self.versions = db.number("SELECT max(id) FROM versions")
+        self.rows = self.episodes + self.versions
+        words = query.words if len(query.words) <= 4 * WORDS else query.words[: 4 * WORDS]
+        self.in_memories = {word: self._count_memories(word) for word in words}
+        self.counts = {word: self._count_episodes(word) + self.in_memories[word] for word in words}
+        self.idf = {word: log((self.rows + 1) / (n + 0.5)) for word, n in self.counts.items()}
+
+    def rarest(self, budget: int = 0) -> list[str]:
+        """The words to search. Matching rows set the cost, so a budget caps their total."""
+        chosen, total = [], 0
+        for word in sorted(filter(self.counts.get, self.counts), key=self.counts.__getitem__):
+            total += self.counts[word]
+            if budget and total > budget:
+                break
+            chosen.append(word)
+        return chosen[:WORDS]
+
+    def holders(self, word: str, ids: list[int], column: str = "") -> list[int]:
+        """Those of the rows that hold a word, in one column or in any."""
+        match = f"{column}: {terms.phrase(word)}" if column else terms.phrase(word)
+        found = []
+        for part in ([i for i in ids if i < FIRST_EPISODE], [i for i in ids if i >= FIRST_EPISODE]):
+            if len(part) * 50 < self.counts[word]:  # seeking each row beats reading every match
+                test = f"rowid IN ({','.join(map(str, part))})"
+            else:
+                listed = ",".join(map(str, part))
+                test = (
+                    f"rowid BETWEEN {min(part)} AND {max(part)} AND +rowid IN ({listed})"
+                    if part
+                    else ""
+                )
+            if part:
+                sql = f"SELECT rowid FROM search WHERE search MATCH ? AND {test}"
+                found += [row[0] for row in self.db.execute(sql, (match,))]
+        return found
+
+    def _count_episodes(self, word: str) -> int:
+        query = self.query
+        count, reached = self._sample(
+            word, query.first, query.last, SAMPLE if query.project else -1
+        )
+        if count == SAMPLE and query.project:
+            return int(SAMPLE * self.episodes / (reached - query.first))
+        return count
+
+    def _count_memories(self, word: str) -> int:
+        count, reached = (
+            self._sample(word, 0, FIRST_EPISODE - 1, SAMPLE) if self.versions else (0, 0)
+        )
+        return SAMPLE * self.versions // reached if count == SAMPLE else count
+
+    def _sample(self, word: str, first: int, last: int, limit: int) -> tuple[int, int]:
+        sql = """
+            SELECT count(*), max(rowid) FROM (
+                SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?
+            )
+        """
+        count, reached = self.db.execute(sql, (terms.phrase(word), first, last, limit)).fetchone()
+        return count, reached

@@ -1,0 +1,140 @@
+"""The terms of a score. docs/architecture.md gives the reason for each."""
+
+from datetime import datetime
+from math import log
+
+from hitherto import clock
+from hitherto.search import terms
+from hitherto.search.candidates import LOOKS
+from hitherto.search.query import Candidate, Query
+from hitherto.search.rarity import Rarity
+from hitherto.store.db import Store
+
+_PRESENT = (
+    "still",
+    "now",
+    "current",
+    "currently",
+    "latest",
+    "finally",
+    "these days",
+    "end up",
+    "settle",
+)
+_KINDS = {"decision": 0.1, "feedback": 0.1, "user": 0.05, "procedure": 0.05, "artifact": -0.1}
+_ROLES = ("user", "assistant", "subagent")
+
+
+def by_relevance(
+    db: Store, query: Query, rarity: Rarity, words: list[str], found: list[Candidate]
+) -> list[Candidate]:
+    best = max((candidate.bm25 for candidate in found), default=0) or 1
+    coverage = _coverage(rarity, words, found)
+    episodes = [candidate for candidate in found if not candidate.is_memory]
+    sessions, speaker = _session_weights(episodes), _named_speaker(query, episodes)
+    for candidate in found:
+        row, covered = candidate.row, coverage[candidate.id]
+        candidate.terms |= {"match": candidate.bm25 / best, "coverage": 0.5 * covered}
+        if any(first <= row["time"] < end for first, end in query.periods):
+            candidate.terms["date"] = 0.8
+        if candidate.is_memory:
+            candidate.terms |= _memory_terms(candidate, covered)
+            continue
+        candidate.terms |= _episode_terms(candidate)
+        candidate.terms["session"] = 0.3 * sessions[row["session_id"]]
+        if row["actor"] == speaker:
+            candidate.terms["speaker"] = 0.5
+    _favour_recent(query, _sorted(found)[:10])
+    return _sorted(_below_their_memories(db, query, found))
+
+
+def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
+    """With no words to match: memories, then episodes, each newest first."""
+    found = sorted(found, key=lambda c: (c.is_memory, c.row["time"], c.id), reverse=True)
+    _below_their_memories(db, query, found)
+    for place, candidate in enumerate(found):
+        candidate.terms = {"newer": 1 - place / len(found)}
+    return found
+
+
+def _episode_terms(episode: Candidate) -> dict[str, float]:
+    """bm25 favours short calls and "Let me check", while answers sit in long replies and plans."""
+    row = episode.row
+    kind = -0.8 if row["via"] in LOOKS else -0.5 if row["kind"] in ("call", "summary") else 0
+    return {"kind": kind, "length": 0.15 * log(1 + min(row["words"], 50))}
+
+
+def _memory_terms(memory: Candidate, covered: float) -> dict[str, float]:
+    """A memory's head start grows with how much of the query it covers."""
+    row = memory.row
+    days = (datetime.fromisoformat(clock.now()) - datetime.fromisoformat(row["time"])).days
+    return {
+        "memory": 0.4 + covered,
+        "importance": 0.5 * (row["importance"] - 0.5) + 0.1 * row["pinned"],
+        "kind": _KINDS.get(row["kind"], 0),
+        "age": 0 if row["pinned"] else -0.2 * (1 - 0.5 ** (max(days, 0) / 180)),
+        "use": 0.05 * log(1 + min(row["uses"], 20)),
+    }
+
+
+def _coverage(rarity: Rarity, words: list[str], found: list[Candidate]) -> dict[int, float]:
+    """The share of the searched words' idf that each row holds."""
+    shares = dict.fromkeys((candidate.id for candidate in found), 0.0)
+    weights = {word: max(rarity.idf[word], 0.01) for word in words}
+    for word, weight in weights.items():
+        for holder in rarity.holders(word, list(shares)):
+            shares[holder] += weight / sum(weights.values())
+    return shares
+
+
+def _session_weights(episodes: list[Candidate]) -> dict[int, float]:
+    """Each session's best three matches, against the best session's."""
+    matches: dict[int, list[float]] = {}
+    for episode in episodes:
+        matches.setdefault(episode.row["session_id"], []).append(episode.bm25)
+    sums = {session: sum(sorted(scores)[-3:]) for session, scores in matches.items()}
+    best = max(sums.values(), default=0) or 1
+    return {session: total / best for session, total in sums.items()}
+
+
+def _named_speaker(query: Query, episodes: list[Candidate]) -> str:
+    actors = {episode.row["actor"] for episode in episodes}.difference(_ROLES)
+    named = [actor for actor in actors if set(terms.all_words(actor)[:1]) & set(query.words)]
+    return named[0] if len(named) == 1 else ""
+
+
+def _favour_recent(query: Query, best: list[Candidate]) -> None:
+    """Among good answers the later is likelier to hold, the more so if the query asks about now."""
+    text = f" {' '.join(terms.split(query.text.lower()))} "
+    weight = 0.4 if any(f" {cue} " in text for cue in _PRESENT) else 0.2
+    times = sorted({candidate.row["time"] for candidate in best})
+    for candidate in best:
+        candidate.terms["newer"] = (
+            weight * times.index(candidate.row["time"]) / max(len(times) - 1, 1)
+        )
+
+
+def _below_their_memories(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
+    """A memory outranks the talk that it cites. Talk behind only superseded ones is outdated."""
+    by_ref = {candidate.ref: candidate for candidate in found}
+    sql = f"""
+        SELECT target, source, state = 'superseded' AND valid_until <= ? FROM links
+        JOIN memories ON ref = source
+        WHERE relation = 'cites' AND target IN ({",".join("?" * len(by_ref))})
+    """
+    cited: dict[str, list[bool]] = {}
+    for target, source, is_over in db.execute(sql, (query.as_of or clock.NEVER, *by_ref)):
+        cited.setdefault(target, []).append(is_over)
+        episode, memory = by_ref[target], by_ref.get(source)
+        if memory and not episode.is_memory and episode.score >= memory.score:
+            memory.terms["source"] = (
+                memory.terms.get("source", 0) + episode.score - memory.score + 0.01
+            )
+    for ref, over in cited.items():
+        if all(over) and not by_ref[ref].is_memory:
+            by_ref[ref].is_outdated, by_ref[ref].terms["outdated"] = True, -0.6
+    return found
+
+
+def _sorted(found: list[Candidate]) -> list[Candidate]:
+    return sorted(found, key=lambda candidate: (-candidate.score, -candidate.id))

@@ -1,0 +1,80 @@
+"""Which memories are worth a line in the greeting."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hitherto import paths
+from hitherto.store import memories
+from hitherto.store.db import Store
+from hitherto.text import first_line
+
+CHARACTERS = 1300
+LINE = 200
+# For each group of kinds: how a line begins, and how many it gets unless they are pinned.
+GROUPS = (
+    (("decision",), "Decided", 6),
+    (("feedback", "user"), "Preference", 6),
+    (("project", "procedure", "reference"), "Noted", 3),
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    since: str
+    text: str
+    ref: str
+    is_disputed: bool
+
+
+def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
+    """The lines, and how many more current memories there are. The groups take turns."""
+    loaded = _loaded_anyway(folder)
+    ranked = []
+    for group, (kinds, label, most) in enumerate(GROUPS):
+        sql = f"""
+            SELECT ref, state, pinned, valid_from, substr(text, 1, 1000) AS text FROM shown_memories
+            WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT} AND instr(:kinds, kind)
+            ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT 40
+        """
+        rows = db.execute(sql, {"project": project, "kinds": " ".join(kinds)})
+        fresh = (row for row in rows if _plain(row["text"]) not in loaded)
+        for place, row in enumerate(fresh):
+            if row["pinned"] or place < most:
+                line = Line(
+                    label,
+                    row["valid_from"],
+                    _gist(row["text"]),
+                    row["ref"],
+                    row["state"] == "disputed",
+                )
+                ranked.append((not row["pinned"], place, group, line))
+    chosen, room = [], CHARACTERS
+    for *_, group, line in sorted(ranked, key=lambda entry: entry[:3]):
+        if (room := room - len(line.text) - 45) >= 0:
+            chosen.append((group, line))
+    sql = f"SELECT count(*) FROM memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}"
+    total = db.execute(f"{sql} AND kind != 'artifact'", {"project": project}).fetchone()[0]
+    return [line for _, line in sorted(chosen, key=lambda pair: pair[0])], total - len(chosen)
+
+
+def _gist(text: str) -> str:
+    """The rule without its reasons. A heading or a lead-in says too little by itself."""
+    rule = text.partition("\n\n")[0] if not text.startswith("#") else text
+    rule = rule.replace("**", "").partition("\nWhy:")[0].partition("\nHow to apply:")[0]
+    return first_line(" ".join((text if rule.endswith(":") else rule).split()), LINE)
+
+
+def _loaded_anyway(folder: str) -> list[str]:
+    """The lines of the instructions that the client reads by itself."""
+    found: list[str] = []
+    for path in (Path(paths.claude("CLAUDE.md")), Path(folder, "CLAUDE.md")):
+        if path.is_file():
+            found += map(
+                _plain, path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+            )
+    return found
+
+
+def _plain(line: str) -> str:
+    return " ".join(line.casefold().split()).strip("-*. ")

@@ -1,0 +1,68 @@
+"""The vault's folders, and the pages in them that are only ever written."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from hitherto import files, templates
+from hitherto.config import Config
+from hitherto.store import memories, meta, projects
+from hitherto.store.db import Store
+from hitherto.views import greeting
+
+LOGGED_SESSIONS = 50
+INDEX, LAST_SESSION, SESSIONS = "MEMORY.md", "episodic_last_session.md", "episodic_sessions.md"
+NAMES = (INDEX, LAST_SESSION, SESSIONS, "digital_twin.md")
+
+
+def scope_folder(db: Store, config: Config, project: int | None) -> Path:
+    if project is None:
+        return config.vault / "global"
+    safe = re.sub(r"[^\w.-]+", "-", projects.name(db, project)).strip("-.")[:50] or "project"
+    return config.vault / "projects" / f"{safe}-{projects.key(db, project)}"
+
+
+def scope_folders(db: Store, config: Config) -> dict[Path, int | None]:
+    scopes = [None, *(row[0] for row in db.execute("SELECT id FROM projects"))]
+    return {scope_folder(db, config, project): project for project in scopes}
+
+
+def write_sessions(db: Store, config: Config, project: int) -> None:
+    entries = [greeting.as_entry(s) for s in greeting.recent(db, project, LOGGED_SESSIONS)]
+    for page in (LAST_SESSION, SESSIONS):
+        values = {"project": projects.name(db, project), "entries": entries}
+        _put(scope_folder(db, config, project) / page, values if entries else None)
+
+
+def write_index(db: Store, config: Config, project: int | None) -> None:
+    sql = f"""
+        SELECT kind, state, substr(text, 1, 400) AS text, path
+        FROM shown_memories JOIN notes USING (ref)
+        WHERE project_id IS ? AND {memories.IS_CURRENT}
+        ORDER BY pinned DESC, importance DESC, id DESC
+    """
+    rows = [dict(row, stem=Path(row["path"]).stem) for row in db.execute(sql, (project,))]
+    title = f"Memory of {projects.name(db, project)}" if project else "Memory of all projects"
+    path = scope_folder(db, config, project) / INDEX
+    _put(path, {"title": title, "memories": rows} if rows or path.exists() else None)
+
+
+def existing(vault: Path) -> list[Path]:
+    folders = ("global", "projects/*")
+    return [page for folder in folders for name in NAMES for page in vault.glob(f"{folder}/{name}")]
+
+
+def leave_old_vault(db: Store, config: Config) -> None:
+    """Pages left behind would go stale, and be out of a purge's reach."""
+    old = meta.get(db, "vault")
+    if old and old != str(config.vault):
+        for page in existing(Path(old)):
+            page.unlink()
+    meta.put(db, "vault", str(config.vault))
+
+
+def _put(path: Path, values: Mapping[str, object] | None) -> None:
+    if values:
+        files.write(path, templates.render(path.name, **values).encode())
+    else:
+        path.unlink(missing_ok=True)
