@@ -1,1 +1,31 @@
-"""A memory for coding agents."""
+"""A memory for coding agents.
+
+The names below are the whole Python interface. Hooks import this package too, so nothing is loaded
+until one of them is used.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hitherto.api.forgetting import forget as forget
+    from hitherto.api.overview import improve as improve
+    from hitherto.api.recalling import recall as recall
+    from hitherto.api.remembering import remember as remember
+    from hitherto.errors import HithertoError as HithertoError
+    from hitherto.errors import VersionConflict as VersionConflict
+
+_MODULES = {
+    "remember": "api.remembering",
+    "recall": "api.recalling",
+    "forget": "api.forgetting",
+    "improve": "api.overview",
+    "HithertoError": "errors",
+    "VersionConflict": "errors",
+}
+__all__ = ["HithertoError", "VersionConflict", "forget", "improve", "recall", "remember"]
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'hitherto' has no attribute {name!r}")
+        return getattr(__import__(f"hitherto.{_MODULES[name]}", fromlist=[name]), name)

@@ -31,6 +31,12 @@ def claude(*parts: str) -> str:
     return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
 
 
+def claude_state() -> str:
+    """The file that lists MCP servers. By default it lies beside the profile, not in it."""
+    is_moved = os.environ.get("CLAUDE_CONFIG_DIR")
+    return claude(".claude.json") if is_moved else os.path.expanduser("~/.claude.json")
+
+
 def make_folder(path: str) -> str:
     """Create a folder and its missing parents, each for the owner alone."""
     if not os.path.isdir(path):

@@ -1,4 +1,4 @@
-"""What Claude Code's profile needs: our hooks in settings.json and our block in CLAUDE.md."""
+"""What Claude Code's profile needs: our hooks, our MCP server and our block in CLAUDE.md."""
 
 import shlex
 from pathlib import Path
@@ -13,6 +13,8 @@ from hitherto.installer.receipt import Receipt
 
 EVENTS = ("SessionStart", "PostToolUse", "Stop", "SessionEnd")
 TIMEOUT = 10  # seconds
+_APPROVAL = Entry(("permissions", "allow"), "mcp__hitherto")
+_SERVER = ("mcpServers", "hitherto")
 
 
 def settings(profile: str) -> edits.File:
@@ -25,15 +27,38 @@ def instructions(profile: str) -> edits.File:
 
 def add_hooks(profile: str, receipt: Receipt) -> Step | None:
     def change(text: str, notes: Notes) -> str:
-        return entries.add(text, _hook_entries(), _find_hooks, notes)
+        return entries.add(text, [*_hook_entries(), _APPROVAL], _find_settings, notes)
 
-    what = f"Add hooks ({', '.join(EVENTS)}) to {{}}"
+    what = f"Add {len(EVENTS)} hooks to {{}}, and approve our MCP tools there"
     return edits.adding(what, settings(profile), change, receipt)
+
+
+def add_server(receipt: Receipt) -> Step | None:
+    def change(text: str, notes: Notes) -> str:
+        # Without `alwaysLoad` the model would have to search for our tools before using one.
+        server = {
+            "type": "stdio",
+            "command": paths.launcher(),
+            "args": ["serve"],
+            "alwaysLoad": True,
+        }
+        return entries.add(text, [Entry(_SERVER, server, in_array=False)], _find_server, notes)
+
+    file = edits.File(paths.claude_state())
+    receipt.server_lists = sorted({*receipt.server_lists, file.name})
+    return edits.adding("Register our MCP server in {}", file, change, receipt)
+
+
+def remove_server(path: str, receipt: Receipt) -> Step | None:
+    def change(text: str, notes: Notes) -> str:
+        return entries.remove(text, _find_server, notes)
+
+    return edits.removing("Remove our MCP server from {}", edits.File(path), change, receipt)
 
 
 def add_block(profile: str, receipt: Receipt) -> Step | None:
     def change(text: str, notes: Notes) -> str:
-        body = templates.render("instructions.md", launcher=paths.launcher())
+        body = templates.render("instructions.md")
         return blocks.add(text, blocks.MARKDOWN, body, notes)
 
     return edits.adding("Add a short marked block to {}", instructions(profile), change, receipt)
@@ -41,7 +66,7 @@ def add_block(profile: str, receipt: Receipt) -> Step | None:
 
 def removals(profile: str, receipt: Receipt) -> list[Step | None]:
     def without_hooks(text: str, notes: Notes) -> str:
-        return entries.remove(text, _find_hooks, notes)
+        return entries.remove(text, _find_settings, notes)
 
     def without_block(text: str, notes: Notes) -> str:
         return blocks.remove(text, blocks.MARKDOWN, notes)
@@ -63,6 +88,16 @@ def _hook_entries() -> list[Entry]:
         return {"type": "command", "command": command, "timeout": TIMEOUT}
 
     return [Entry(("hooks", event), {"hooks": [hook(event)]}) for event in EVENTS]
+
+
+def _find_server(document: dict[str, Any]) -> list[Keys]:
+    servers = document.get(_SERVER[0])
+    return [_SERVER] if isinstance(servers, dict) and _SERVER[1] in servers else []
+
+
+def _find_settings(document: dict[str, Any]) -> list[Keys]:
+    approval = entries.place_of(document, _APPROVAL)
+    return _find_hooks(document) + ([approval] if approval else [])
 
 
 def _find_hooks(document: dict[str, Any]) -> list[Keys]:

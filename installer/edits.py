@@ -57,29 +57,34 @@ class File:
         receipt.note_created(self.path)
 
 
-def adding(description: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
-    before = target.read()
-    if before is None:
+def adding(what: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
+    if target.read() is None:
         target.note_created(receipt)
-    return replacing(description, target, before, _changed(target, before, change, receipt))
+    return _step(what, target, lambda text: _changed(target, text, change, receipt))
 
 
-def removing(description: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
+def removing(what: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
+    def without(text: str | None) -> str | None:
+        rest = text and _changed(target, text, change, receipt)
+        return None if not rest and target.name in receipt.created else rest
+
+    return _step(what, target, without)
+
+
+def replacing(what: str, target: Target, text: str) -> Step | None:
+    return _step(what, target, lambda _: text)
+
+
+def _step(what: str, target: Target, edit: Callable[[str | None], str | None]) -> Step | None:
+    """The edit is tried now, and made afresh when applied: a running client rewrites its files."""
     before = target.read()
-    if before is None:
-        return None
-    after = _changed(target, before, change, receipt)
-    is_gone = not after and target.name in receipt.created
-    return replacing(description, target, before, None if is_gone else after)
 
-
-def replacing(what: str, target: Target, before: str | None, after: str | None) -> Step | None:
     def apply() -> None:
-        if target.read() != before:
-            raise HithertoError("it changed in the meantime. Run the command again.")
-        target.write(after)
+        nonlocal before
+        before = target.read()
+        target.write(edit(before))
 
-    if after == before:
+    if edit(before) == before:
         return None
     target.check_writable()
     return Step(what.format(shown(target.name)), apply, lambda: target.write(before))

@@ -32,7 +32,7 @@ def add(text: str, wanted: list[Entry], find: Finder, notes: Notes) -> str:
     while outdated := _outdated(load(text), wanted, find):
         text = _remove(text, outdated[-1], notes)
     for entry in wanted:
-        if _place_of(load(text), entry) is None:
+        if place_of(load(text), entry) is None:
             text = _add(text, entry, notes)
     return text
 
@@ -62,7 +62,7 @@ def _get(document: Any, keys: Keys) -> Any:
     return document
 
 
-def _place_of(document: Any, entry: Entry) -> Keys | None:
+def place_of(document: Any, entry: Entry) -> Keys | None:
     found = _get(document, entry.keys)
     if not entry.in_array:
         return entry.keys if found == entry.value else None
@@ -71,7 +71,7 @@ def _place_of(document: Any, entry: Entry) -> Keys | None:
 
 
 def _outdated(document: Any, wanted: list[Entry], find: Finder) -> list[Keys]:
-    current = [_place_of(document, entry) for entry in wanted]
+    current = [place_of(document, entry) for entry in wanted]
     return [keys for keys in find(document) if keys not in current]
 
 

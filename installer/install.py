@@ -35,6 +35,7 @@ def plan(memory_dir: str | None, cron: bool) -> Plan:
     users_files = [
         _link(found, receipt),
         claude.add_hooks(profile, receipt),
+        claude.add_server(receipt),
         claude.add_block(profile, receipt),
         _schedule(found, receipt) if cron else None,
     ]
@@ -47,7 +48,7 @@ def plan(memory_dir: str | None, cron: bool) -> Plan:
         runtime.build(),
         runtime.write_launcher(),
         _set_vault(memory_dir) if memory_dir else None,
-        edits.replacing("Note what uninstall must undo in {}", saved, saved.read(), receipt.dump()),
+        edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
     ]
     for step in own_files + users_files:
         found.add(step)
@@ -96,12 +97,11 @@ def _set_vault(memory_dir: str) -> Step | None:
         raise HithertoError(f"{vault} is a file. Give --memory-dir a folder.")
     edits.File(vault / "MEMORY.md").check_writable()
     file = edits.File(paths.config())
-    before = file.read()
-    settings = tomlkit.parse((before or "").removeprefix("\ufeff"))
+    settings = tomlkit.parse((file.read() or "").removeprefix("\ufeff"))
     if settings.get("memory_dir") == str(vault):
         return None
     settings["memory_dir"] = str(vault)
-    return edits.replacing("Set the vault's folder in {}", file, before, tomlkit.dumps(settings))
+    return edits.replacing("Set the vault's folder in {}", file, tomlkit.dumps(settings))
 
 
 def _link(found: Plan, receipt: Receipt) -> Step | None:

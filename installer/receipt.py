@@ -12,6 +12,7 @@ from hitherto.installer.entries import Notes
 @dataclass
 class Receipt:
     profiles: list[str] = field(default_factory=list)  # Claude Code's config folders
+    server_lists: list[str] = field(default_factory=list)  # their .claude.json files
     created: list[str] = field(default_factory=list)  # files and folders that were not there
     notes: dict[str, Notes] = field(default_factory=dict)  # by file
     cron: bool = False  # whether a schedule is wanted

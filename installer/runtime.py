@@ -55,7 +55,7 @@ def write_launcher() -> Step | None:
     text = templates.render(
         "launcher.sh", python=python(), runtime=str(folder()), home=paths.home()
     )
-    return edits.replacing("Write the launcher {}", launcher, launcher.read(), text)
+    return edits.replacing("Write the launcher {}", launcher, text)
 
 
 def remove_others() -> None:

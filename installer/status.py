@@ -13,6 +13,7 @@ from hitherto.errors import HithertoError
 from hitherto.installer import claude, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
+from hitherto.mirrors import ledger
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.text import count
@@ -33,11 +34,13 @@ def check_all() -> list[Check]:
     checks: dict[str, Callable[[], Finding]] = {
         "runtime": _runtime,
         "hooks": _hooks,
+        "mcp": _server,
         "block": _block,
         "schedule": _schedule,
         "config": _config,
         "store": _store,
         "backlog": _backlog,
+        "vault": _vault,
     }
     return [Check(name, *_run(check)) for name, check in checks.items()]
 
@@ -66,10 +69,16 @@ def _runtime() -> Finding:
 def _hooks() -> Finding:
     file = shown(claude.settings(paths.claude()).name)
     if claude.add_hooks(paths.claude(), receipts.load()):
-        return "fail", f"Hooks are missing from {file}, or were changed. {REINSTALL}"
+        return "fail", f"Our hooks or our approval in {file} are missing or changed. {REINSTALL}"
     if claude.hooks_are_disabled(paths.claude()):
         return "fail", f'No hook runs. Remove "disableAllHooks" from {file}.'
     return "ok", f"{', '.join(claude.EVENTS)} in {file}"
+
+
+def _server() -> Finding:
+    if claude.add_server(receipts.load()):
+        return "warn", f"Our server is missing from {shown(paths.claude_state())}. {REINSTALL}"
+    return "ok", f"registered in {shown(paths.claude_state())}"
 
 
 def _block() -> Finding:
@@ -136,3 +145,11 @@ def _backlog() -> Finding:
     if waiting:
         return "ok", f"{count(len(waiting), 'transcript')} being read; {last}"
     return "ok", f"empty; {last}"
+
+
+def _vault() -> Finding:
+    with store.connect() as db:
+        problems, notes = ledger.problems(db), db.number("SELECT count(*) FROM notes")
+    if problems:
+        return "warn", f"{count(len(problems), 'file')} could not be read. {' '.join(problems[:5])}"
+    return "ok", f"{count(notes, 'note')} in {shown(config.load().vault)}"

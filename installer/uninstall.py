@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from hitherto import config, paths
@@ -13,13 +14,14 @@ from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
 from hitherto.store import db as store
-from hitherto.views import refresh
+from hitherto.views import pages
 
 # Named closely, because HITHERTO_HOME may point at a folder that holds other things too.
 PROGRAM = ("bin/hitherto", f"runtime/{runtime.NAMES}", "install.json")
 DATA = (
     "hitherto.db*",
     "config.toml",
+    "token",
     "worker.lock",
     "migration.lock",
     "memory/global",
@@ -38,13 +40,15 @@ def plan(purge: bool) -> Plan:
     for profile in sorted({*receipt.profiles, paths.claude()}):
         for step in claude.removals(profile, receipt):
             found.add(step)
+    for server_list in sorted({*receipt.server_lists, paths.claude_state()}):
+        found.add(claude.remove_server(server_list, receipt))
     found.add(_unschedule(found, receipt))
     found.add(_unlink())
     if _existing(PROGRAM):
         found.add(Step(f"Delete the program in {shown(paths.home())}", lambda: _remove(receipt)))
     if purge and _existing((*PROGRAM, "hitherto.db")):
-        pages = _pages_elsewhere()
-        found.add(Step(f"Erase all memory in {shown(paths.home())}", lambda: _erase(pages)))
+        vault = _vault_files()
+        found.add(Step(f"Erase all memory in {shown(paths.home())}", lambda: _erase(vault)))
         if os.path.exists(paths.home("off")):
             kept = shown(paths.home("off"))
             found.warnings.append(f"{kept} stays: it keeps private sessions out of a new install.")
@@ -68,26 +72,29 @@ def _unlink() -> Step | None:
 
 
 def _remove(receipt: Receipt) -> None:
-    try:
-        if db := store.connect_if_current(store.PATIENCE):
-            with db:
-                backlog.unfollow(db)
-    except sqlite3.DatabaseError:
-        pass  # a broken store is no reason to stay installed
+    _in_store(backlog.UNFOLLOW)
     _delete(_existing(PROGRAM))
     edits.remove_if_empty([Path(path) for path in receipt.created if os.path.isabs(path)])
 
 
-def _pages_elsewhere() -> list[Path]:
-    """Our files in a vault that was moved among the user's own."""
-    vault = config.load().vault
-    names = (refresh.LAST_SESSION, refresh.SESSIONS)
-    return [page for name in names for page in vault.glob(f"projects/*/{name}")]
+def _vault_files() -> list[Path]:
+    """Ours, in a vault that may lie among the user's own files."""
+    notes = _in_store("SELECT path FROM notes WHERE ref IS NOT NULL")
+    return [*map(Path, notes), *pages.existing(config.load().vault)]
 
 
-def _erase(pages: list[Path]) -> None:
-    _delete([*pages, *_existing(DATA)])
-    edits.remove_if_empty([Path(paths.home()), *(f for page in pages for f in page.parents[:2])])
+def _in_store(sql: str) -> list[str]:
+    """A missing or broken store is no reason to stay installed."""
+    with suppress(sqlite3.DatabaseError):
+        if db := store.connect_if_current(store.PATIENCE):
+            with db:
+                return db.column(sql)
+    return []
+
+
+def _erase(vault: list[Path]) -> None:
+    _delete([*vault, *_existing(DATA)])
+    edits.remove_if_empty([Path(paths.home()), *(f for file in vault for f in file.parents[:2])])
 
 
 def _existing(patterns: tuple[str, ...]) -> list[Path]:

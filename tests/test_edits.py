@@ -39,6 +39,8 @@ def round_trip(path, data):
 def assert_only_added(before, after):
     for event in claude.EVENTS:
         assert "hitherto" in json.dumps(after["hooks"][event].pop())
+    assert after["permissions"]["allow"].pop() == "mcp__hitherto"
+    assert after.pop("permissions") == {"allow": []} | before.pop("permissions", {})
     theirs = before.pop("hooks", {})
     assert after.pop("hooks") == {event: [] for event in claude.EVENTS} | theirs
     assert after == before

@@ -1,5 +1,7 @@
 """End to end, with the real client. What is asserted is what the model was really sent."""
 
+import json
+
 from tests.support.client import claude, tool
 from tests.support.machine import git
 
@@ -57,3 +59,26 @@ def test_a_session_that_is_off_leaves_no_trace(installed, shop):
     assert "shopping cart" not in claude(installed, shop, "hi")[0]
     installed.run("import")
     assert b"shopping cart" not in installed.stored_bytes()
+
+
+def test_remembering_in_one_session_and_recalling_in_the_next_needs_no_permission(installed, shop):
+    rule = "Refunds go back to the original card"
+    script = [tool("mcp__hitherto__remember", text=rule, kind="decision"), "Noted."]
+    claude(installed, shop, "Please keep our refund rule in mind", script)
+    (memory,) = installed.json("list")["memories"]
+    assert installed.json("read", memory["cites"][0]["ref"])["text"].startswith("Please keep")
+    script = [tool("mcp__hitherto__recall", query="refunds"), "To the card."]
+    first, second = claude(installed, shop, "hi", script)
+    assert rule in first
+    (result,) = (
+        block
+        for message in json.loads(second)["messages"]
+        for block in message["content"]
+        if isinstance(block, dict) and block["type"] == "tool_result"
+    )
+    assert memory["ref"] in str(result) and not result.get("is_error")
+    installed.run("uninstall", "--yes")
+    assert "hitherto" not in json.loads((installed.home / ".claude.json").read_text()).get(
+        "mcpServers", {}
+    )
+    assert "mcp__hitherto" not in claude(installed, shop, "hi")[0]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hitherto import recall
 from hitherto.api.importing import import_history
-from hitherto.api.reading import recall
 
 NOTES = {
     "don't": "We don't retry uploads",
@@ -32,7 +32,7 @@ def test_any_text_is_a_valid_query(machine, shop, query):
     if not machine.data.exists():
         machine.session(shop).work("Cache the station list")
         import_history()
-    assert all(hit.ref.startswith("e") for hit in recall(query).hits)
+    assert all(hit.ref.startswith("e") for hit in recall(query))
 
 
 def test_a_hit_is_an_excerpt_and_read_gives_the_whole(machine, shop):
@@ -60,7 +60,7 @@ def test_pages_skip_and_repeat_nothing(machine, shop):
     pages = [recall("gauge", limit=70)]
     while pages[-1].next_cursor:
         pages.append(recall("gauge", limit=70, cursor=pages[-1].next_cursor))
-    refs = [hit.ref for page in pages for hit in page.hits]
+    refs = [hit.ref for page in pages for hit in page]
     assert len(refs) == len(set(refs)) == 230
 
 

@@ -1,34 +1,68 @@
-"""Getting at the store and at a caller's project."""
+"""Getting at the store, and at the project and session that a call comes from."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hitherto import worker
-from hitherto.capture import off
+from hitherto import config, log, worker
+from hitherto.capture import off, pauses
 from hitherto.errors import HithertoError
+from hitherto.model import REF
 from hitherto.store import db as store
+from hitherto.store import episodes, memories, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
 Folder = str | os.PathLike[str] | None
+WORKER_PATIENCE = 5.0
 
 
 @contextmanager
 def opened() -> Iterator[Store]:
-    """The store, with the backlog read."""
+    """The store, with the backlog and the vault's edits read."""
     try:
         with store.connect() as db:
-            worker.drain(db)
+            with db.hurrying():  # somebody else's long write must not hold up a reader
+                worker.drain(db, WORKER_PATIENCE)
             yield db
     except sqlite3.DatabaseError as error:
         raise HithertoError(store.explain(error)) from error
 
 
+@contextmanager
+def changing() -> Iterator[Store]:
+    """The same, and afterwards the vault and the views show what changed."""
+    with opened() as db:
+        yield db
+        try:
+            worker.publish(db, config.load())
+        except OSError as error:  # the change itself has landed, and the worker will try again
+            log.set_failure("writing the vault failed", error)
+
+
+def client_session() -> str | None:
+    """Claude Code tells the commands and servers that it starts which session they are in."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+
+
+def author() -> str:
+    return "claude" if client_session() else "user"
+
+
 def refuse_if_off() -> None:
     if off.is_requested():
         raise HithertoError("Memory is off here, because HITHERTO_OFF is set. Go on without it.")
+
+
+def refuse_if_kept_out(db: Store, place: Checkout, session: str | None) -> None:
+    """A session that stays out of memory cannot write to it either. The user always can."""
+    if session and (
+        off.is_marked(session)
+        or off.is_excluded(place, config.load().excluded_folders)
+        or pauses.is_paused(place, projects.key(db, projects.find(db, place)))
+    ):
+        raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
 
 
 def checkout(db: Store, project: Folder) -> Checkout:
@@ -38,3 +72,20 @@ def checkout(db: Store, project: Folder) -> Checkout:
     if not is_known and not os.path.isdir(found.folder):
         raise HithertoError(f"{project} is not a folder. Name the folder of a project.")
     return found
+
+
+def project_id(db: Store, project: Folder) -> int:
+    """For reading. A project that the store has never met gets an id that matches nothing."""
+    return projects.identify(db, checkout(db, project)) or (1 << 31) - 1
+
+
+def resolve(db: Store, name: str, project: Folder) -> str:
+    """The ref that a ref or a key stands for. The project's key comes before the global one."""
+    name = " ".join(name.encode(errors="replace").decode().split())
+    ref = name.strip("[]").lower()
+    if REF.fullmatch(ref) and (memories.by_ref(db, ref) or episodes.by_ref(db, ref)):
+        return ref
+    for scope in (project_id(db, project), None):
+        if memory := memories.by_key(db, scope, name):
+            return str(memory["ref"])
+    raise HithertoError(f"Nothing has the ref or key {name[:80]!r}. `recall` and `list` show them.")

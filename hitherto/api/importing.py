@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import config, paths
+from hitherto import config, paths, worker
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
+from hitherto.memories import citations
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.store.db import Store
-from hitherto.views import refresh
 
 Progress = Callable[[list[Path]], Iterable[Path]]
 KNOWN = f"The known formats are {', '.join(transcripts.READERS)}."
@@ -47,7 +47,8 @@ def import_history(
         else:
             _import_profile(intake, progress)
         if not dry_run:
-            refresh.stale_projects(db, settings)
+            citations.from_transcripts(db)
+            worker.publish(db, settings)
     return Imported(intake.added, intake.skipped, intake.problems)
 
 

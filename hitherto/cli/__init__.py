@@ -16,13 +16,19 @@ COMMANDS = (
     "status",
     "uninstall",
     "briefing",
+    "remember",
     "recall",
+    "list",
     "read",
+    "forget",
+    "link",
+    "events",
     "import",
     "improve",
     "stats",
     "pause",
     "resume",
+    "serve",
 )
 
 
@@ -33,7 +39,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        module = importlib.import_module(f"{__name__}.{name}{'_' * (name == 'import')}")
+        is_reserved = name in ("import", "list")
+        module = importlib.import_module(f"{__name__}.{name}{'_' * is_reserved}")
         command: click.Command = module.command
         return command
 

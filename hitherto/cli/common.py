@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
@@ -18,12 +19,30 @@ project_option = click.option(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 
+
+def page_options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option("--cursor", help="Go on from an earlier page.")(command)
+    return click.option("--limit", default=PAGE, help=f"At most {PAGE_LIMIT}.")(command)
+
+
 Part = str | tuple[str, str]  # text, or text and its style
 
 
 def say(*parts: Part) -> None:
     """Print a line. Nothing in it is read as markup."""
     Console(soft_wrap=True).print(Text.assemble(*parts))
+
+
+def entry(ref: str, facts: list[str]) -> None:
+    """The heading of one item in a list. The usual state goes without saying."""
+    say((ref, "cyan"), ("  " + ", ".join(f for f in facts if f not in ("", "active")), "dim"))
+
+
+def end_page(cursor: str | None, is_empty: bool) -> None:
+    if cursor:
+        say((f"More with --cursor {cursor}", "dim"))
+    elif is_empty:
+        say("Nothing found.")
 
 
 def warn(message: str) -> None:

@@ -1,22 +1,25 @@
+from typing import Any
+
 import click
 
-from hitherto import clock
+from hitherto import templates
 from hitherto.api import reading
 from hitherto.cli import common
 
 
 @click.command("read")
-@click.argument("ref")
+@click.argument("name", metavar="REF")
+@click.option("--history", is_flag=True, help="Show every version.")
+@click.option("--depth", default=0, metavar="N", help="Follow links both ways, up to 5 deep.")
 @common.project_option
 @common.json_option
-def command(ref: str, project: str | None, as_json: bool) -> None:
-    """Show the whole of a record.
+def command(as_json: bool, **options: Any) -> None:
+    """Show the whole of a memory or an episode, by its ref or its key.
 
-    Example: hitherto read e1a2b3c4d5e6f
+    Example: hitherto read deploy-target --history --depth 1
     """
-    record = reading.read(ref)
+    found = reading.read(**options)
     if as_json:
-        common.print_json(record)
+        common.print_json(found.flat())
     else:
-        common.say((record.ref, "cyan"), (f"  {clock.minute(record.time)}  {record.kind}", "dim"))
-        common.say(record.text)
+        common.say(templates.render("reading", **vars(found)).rstrip())

@@ -1,0 +1,111 @@
+"""Forgetting: a preview, a retirement that can be undone, or a purge."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hitherto import config, log, paths, worker
+from hitherto.api import access
+from hitherto.api.access import Folder
+from hitherto.capture import off
+from hitherto.errors import HithertoError
+from hitherto.memories import forgetting
+from hitherto.memories import purge as purging
+from hitherto.memories.forgetting import Selection
+from hitherto.search import content
+from hitherto.store import memories
+from hitherto.store.db import Store
+from hitherto.text import one_line
+
+
+@dataclass(frozen=True)
+class Item:
+    ref: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    action: str  # "retire", "purge" or "restore"
+    applied: bool
+    memories: list[Item]
+    episodes: list[Item]
+    dependents: list[Item]  # memories that lose their last support, or get it back
+    out_of_reach: list[str]  # copies that a purge leaves
+
+
+def forget(
+    ref: str | None = None,
+    *,
+    session: str | None = None,
+    apply: bool = False,
+    purge: bool = False,
+    undo: bool = False,
+    project: Folder = None,
+) -> Forgotten:
+    """Preview forgetting a memory, an episode or a session; with ``apply``, do it."""
+    access.refuse_if_off()
+    if bool(ref) == bool(session):
+        raise HithertoError("Name one thing to forget: a ref, a key, or a session.")
+    if undo and purge:
+        raise HithertoError("A purge cannot be undone. Use undo only after a plain forget.")
+    with access.changing() as db:
+        if session:
+            named = forgetting.of_session(db, session.encode(errors="replace").decode().strip())
+        else:
+            named = forgetting.of_ref(access.resolve(db, ref or "", project))
+        if undo:
+            return _report(
+                db, "restore", True, named, forgetting.restore(db, named, access.author())
+            )
+        going = purging.widen(db, named) if purge else named
+        dependents = forgetting.unsupported(db, going)
+        report = _report(db, "purge" if purge else "retire", apply, going, dependents)
+        if purge:
+            report.out_of_reach.extend(_other_copies(db, going))
+        if apply and purge:
+            report.out_of_reach.extend(_purge(db, going))
+        elif apply:
+            forgetting.retire(db, going, access.author())
+        return report
+
+
+def _purge(db: Store, going: Selection) -> list[str]:
+    purging.erase(db, going, access.author())
+    for session in going.sessions:
+        off.mark(session)
+    worker.publish(db, config.load())
+    for copy in [*Path(paths.home("backups")).glob("hitherto*.db*"), *map(Path, log.files())]:
+        copy.unlink(missing_ok=True)
+    if purging.scrub(db):
+        return []
+    return [f"{paths.database()}-wal, until the other programs that have the store open close it"]
+
+
+def _other_copies(db: Store, going: Selection) -> list[str]:
+    found = [
+        f"memory {ref}, which holds it among other words"
+        for ref in purging.still_holding(db, going)
+    ]
+    found += [
+        f"{path}, which could not be read"
+        for path in db.column("SELECT path FROM notes WHERE problem != ''")
+    ]
+    return [
+        *found,
+        f"the client's own transcripts in {paths.claude('projects')}",
+        "your own backups",
+    ]
+
+
+def _report(
+    db: Store, action: str, applied: bool, going: Selection, dependents: list[str]
+) -> Forgotten:
+    def memory(ref: str) -> Item:
+        return Item(ref, one_line(memories.require(db, ref)["text"], 120))
+
+    def episode(ref: str) -> Item:
+        text = content.of(db, db.number("SELECT id FROM episodes WHERE ref = ?", ref))
+        return Item(ref, one_line(text, 120))
+
+    listed = ([*map(memory, going.memories)], [*map(episode, going.episodes)])
+    return Forgotten(action, applied, *listed, [*map(memory, dependents)], [])

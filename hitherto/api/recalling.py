@@ -1,0 +1,95 @@
+"""Searching memories and episodes."""
+
+import os
+from dataclasses import dataclass
+from typing import get_args
+
+from hitherto import paths
+from hitherto.api import access, options
+from hitherto.api.access import Folder
+from hitherto.api.options import When
+from hitherto.memories import drafts
+from hitherto.model import EpisodeKind
+from hitherto.search import content, excerpt, rank
+from hitherto.search.query import Candidate, Query
+from hitherto.search.rarity import Rarity
+from hitherto.store.db import Store
+
+
+@dataclass(frozen=True)
+class Hit:
+    ref: str
+    type: str  # "memory" or "episode"
+    kind: str
+    state: str  # "active"; a memory may be "disputed", and an episode "outdated"
+    text: str
+    time: str
+    score: float
+    record_id: str | None
+
+
+class Hits(list[Hit]):
+    """A page of hits, best first."""
+
+    next_cursor: str | None = None
+
+
+def recall(
+    query: str = "",
+    *,
+    project: Folder = None,
+    limit: int = options.PAGE,
+    cursor: str | None = None,
+    kind: str | None = None,
+    tag: str | None = None,
+    file: str | os.PathLike[str] | None = None,
+    since: When = None,
+    as_of: When = None,
+    all_projects: bool = False,
+) -> Hits:
+    """Search the project's current memories, the global ones, and its episodes."""
+    access.refuse_if_off()
+    start = options.page(limit, cursor)
+    with access.opened() as db:
+        asked = Query(
+            query,
+            0 if all_projects else access.project_id(db, project),
+            kind=_kind(kind or ""),
+            tag=drafts.label("tag", tag).lower() if tag else "",
+            file=_relative(db, os.fspath(file), project) if file else "",
+            since=options.start_of(since),
+            as_of=options.end_of(as_of),
+        )
+        found = rank.search(db, asked, Rarity(db, asked), start + limit + 1)
+        hits = Hits(_hit(db, asked, candidate) for candidate in found[start : start + limit])
+    hits.next_cursor = str(start + limit) if len(found) > start + limit else None
+    return hits
+
+
+def _kind(name: str) -> str:
+    is_of_episodes = name.lower() in ("", "memory", "episode", *get_args(EpisodeKind))
+    return name.lower() if is_of_episodes else drafts.kind(name)
+
+
+def _relative(db: Store, file: str, project: Folder) -> str:
+    """As episodes name it: from the top of the work tree. A bare name matches in any folder."""
+    place = access.checkout(db, project)
+    full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))
+    is_here = paths.is_inside(full, place.top) and (os.path.isabs(file) or os.path.exists(full))
+    name = os.path.relpath(full, place.top) if is_here else file.removeprefix("./")
+    return name.encode(errors="replace").decode()
+
+
+def _hit(db: Store, query: Query, found: Candidate) -> Hit:
+    row = found.row
+    episode_state = "outdated" if found.is_outdated else "active"
+    return Hit(
+        ref=found.ref,
+        type="memory" if found.is_memory else "episode",
+        kind=row["kind"],
+        state=row["state"] if found.is_memory else episode_state,
+        text=excerpt.around(content.of(db, found.id), query.words or [query.file or query.text]),
+        time=row["time"],
+        score=round(found.score, 4),
+        record_id=db.text("SELECT record_id FROM episodes WHERE id = ?", found.id) or None,
+    )

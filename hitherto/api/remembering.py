@@ -1,0 +1,145 @@
+"""Writing memories, one or a batch at a time."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Literal
+
+from hitherto.api import access, options
+from hitherto.api.access import Folder
+from hitherto.api.options import When
+from hitherto.errors import HithertoError
+from hitherto.memories import citations, drafts
+from hitherto.memories.write import write
+from hitherto.model import REF, Draft, Written
+from hitherto.store import memories, projects
+from hitherto.store.db import Store
+
+BATCH_LIMIT = 500
+_TEXTS = (str, list, tuple)
+# What an item of a batch may say, and in what form.
+OPTIONS: dict[str, Any] = {
+    "text": str,
+    "kind": str,
+    "key": str,
+    "tag": _TEXTS,
+    "scope": str,
+    "importance": int | float,
+    "pin": bool,
+    "supersedes": _TEXTS,
+    "expect_version": int,
+    "valid_from": When,
+    "ttl": str | int | float | timedelta,
+    "author": str,
+}
+
+
+@dataclass(frozen=True)
+class Refused:
+    error: str
+
+
+def remember(
+    text: str,
+    *,
+    kind: str | None = None,
+    key: str | None = None,
+    tag: str | Sequence[str] | None = None,
+    scope: Literal["project", "global"] = "project",
+    importance: float | None = None,
+    pin: bool | None = None,
+    supersedes: str | Sequence[str] | None = None,
+    expect_version: int | None = None,
+    valid_from: When = None,
+    ttl: str | float | timedelta | None = None,
+    author: str | None = None,
+    project: Folder = None,
+) -> Written:
+    """Store a statement, and supersede what it plainly replaces.
+
+    With a key that is in use, or a memory's ref as the key, it becomes that memory's next version.
+    """
+    item = {name: value for name, value in locals().items() if name in OPTIONS}
+    return remember_one(item, project, access.client_session())
+
+
+def remember_one(item: Mapping[str, Any], project: Folder, session: str | None) -> Written:
+    access.refuse_if_off()
+    with access.changing() as db:
+        return _write(db, item, project, session)
+
+
+def remember_many(
+    items: Sequence[object], project: Folder, session: str | None
+) -> list[Written | Refused]:
+    """Each item lands or is refused by itself."""
+    access.refuse_if_off()
+    if len(items) > BATCH_LIMIT:
+        raise HithertoError(f"A batch holds at most {BATCH_LIMIT} items. Split this one.")
+    results: list[Written | Refused] = []
+    with access.changing() as db:
+        for item in items:
+            try:
+                results.append(_write(db, item, project, session))
+            except HithertoError as error:
+                results.append(Refused(str(error)))
+    return results
+
+
+def _write(db: Store, item: object, project: Folder, session: str | None) -> Written:
+    given = _checked(item)
+    place = access.checkout(db, project)
+    access.refuse_if_kept_out(db, place, session)
+    with db.writing():
+        key, ref, scope = given.get("key"), None, None
+        if key and REF.fullmatch(key):
+            scope = memories.require(db, key)["project_id"]
+            key, ref = None, key
+        elif given.get("scope") != "global":
+            scope = projects.register(db, place)
+        draft = Draft(
+            text=given["text"],
+            project=scope,
+            author=given.get("author", access.author()),
+            ref=ref,
+            key=key,
+            kind=given.get("kind"),
+            tags=_several(given["tag"]) if "tag" in given else None,
+            importance=given.get("importance"),
+            pinned=given.get("pin"),
+            valid_from=options.start_of(given.get("valid_from")) or None,
+            expires=_expiry(given["ttl"]) if "ttl" in given else None,
+            supersedes=tuple(
+                access.resolve(db, r, project) for r in _several(given.get("supersedes", ()))
+            ),
+            expect_version=given.get("expect_version"),
+            cites=citations.for_session(db, session) if session else (),
+        )
+        return write(db, draft)
+
+
+def _checked(item: object) -> dict[str, Any]:
+    if not isinstance(item, Mapping) or item.get("text") is None:
+        raise HithertoError('There is no text. Give each item as {"text": "..."}.')
+    given = {name: value for name, value in item.items() if value is not None}
+    for name, value in given.items():
+        if name not in OPTIONS:
+            raise HithertoError(f"There is no option {name!r}. Use: {', '.join(OPTIONS)}.")
+        if not isinstance(value, OPTIONS[name]):
+            raise HithertoError(
+                f"{name} cannot be a {type(value).__name__}. See `remember --help`."
+            )
+    if given.get("scope", "project") not in ("project", "global"):
+        raise HithertoError(f"There is no scope {given['scope'][:40]!r}. Use project or global.")
+    return given
+
+
+def _several(value: str | Iterable[object]) -> tuple[str, ...]:
+    """One, a list, or a list with commas."""
+    values = [value] if isinstance(value, str) else value
+    return tuple(part.strip() for one in values for part in str(one).split(",") if part.strip())
+
+
+def _expiry(ttl: object) -> str:
+    seconds = ttl.total_seconds() if isinstance(ttl, timedelta) else ttl
+    return "" if ttl == "never" else drafts.expiry(str(seconds).strip())

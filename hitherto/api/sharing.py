@@ -1,0 +1,82 @@
+"""Links between memories, and events between agents."""
+
+import re
+from dataclasses import dataclass
+
+from hitherto.api import access, options
+from hitherto.api.access import Folder
+from hitherto.errors import HithertoError
+from hitherto.memories import drafts
+from hitherto.memories.write import write
+from hitherto.model import Link, Linking
+from hitherto.store import events, links, projects
+from hitherto.store.events import Event
+
+
+@dataclass(frozen=True)
+class Events:
+    events: list[Event]
+    next_cursor: str  # never empty: poll with it again later
+
+
+def link(
+    source: str, relation: str, target: str, *, remove: bool = False, project: Folder = None
+) -> Link:
+    access.refuse_if_off()
+    relation = relation.strip().lower()
+    if not re.fullmatch(r"\w[\w -]{0,39}", relation):
+        raise HithertoError(f"{relation[:60]!r} is not a relation. Use a word, like depends_on.")
+    with access.changing() as db:
+        if target.startswith(("file:", "name:")):
+            target = drafts.label("target", target if target[0] == "f" else target.lower())
+        else:
+            target = access.resolve(db, target, project)
+        wanted = Link(
+            access.resolve(db, source, project), drafts.label("relation", relation), target
+        )
+        if wanted.source == wanted.target:
+            raise HithertoError("A memory cannot be linked to itself. Name two.")
+        if remove and wanted not in links.touching(db, wanted.source):
+            raise HithertoError(
+                f"There is no such link. `read {wanted.source} --depth 1` shows its own."
+            )
+        write(db, Linking(wanted, access.author(), remove))
+    return wanted
+
+
+def post(
+    text: str,
+    *,
+    type: str | None = None,
+    author: str | None = None,
+    project: Folder = None,
+    session: str | None = None,
+) -> Event:
+    access.refuse_if_off()
+    type, author = (
+        drafts.label("type", type or "note"),
+        drafts.label("author", author or access.author()),
+    )
+    if type.startswith("memory."):
+        raise HithertoError("Types that start with `memory.` are Hitherto's own. Choose another.")
+    text = drafts.text(text)
+    with access.opened() as db:
+        place = access.checkout(db, project)
+        access.refuse_if_kept_out(db, place, session or access.client_session())
+        return events.add(db, projects.register(db, place), type, author, text=text)
+
+
+def poll(
+    *,
+    cursor: str | int | None = None,
+    type: str | None = None,
+    limit: int = options.PAGE,
+    project: Folder = None,
+) -> Events:
+    """The project's events after a cursor, oldest first."""
+    access.refuse_if_off()
+    start = options.page(limit, cursor)
+    with access.opened() as db:
+        wanted = drafts.label("type", type) if type else None
+        found = events.after(db, access.project_id(db, project), start, wanted, limit)
+    return Events(found, str(found[-1].id if found else start))

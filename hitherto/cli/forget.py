@@ -1,0 +1,31 @@
+from typing import Any
+
+import click
+
+from hitherto import templates
+from hitherto.api import forgetting
+from hitherto.cli import common
+
+
+@click.command("forget")
+@click.argument("ref", required=False)
+@click.option("--session", metavar="ID", help="Forget a whole session.")
+@click.option("--apply", is_flag=True, help="Retire it. Without this, only show what would go.")
+@click.option("--purge", is_flag=True, help="Erase it for good, with all that holds its text.")
+@click.option("--undo", is_flag=True, help="Bring back what was retired.")
+@common.project_option
+@common.json_option
+def command(as_json: bool, **options: Any) -> None:
+    """Forget a memory, an episode or a session.
+
+    Example: hitherto forget m1a2b3c4d5e6f --apply
+    """
+    forgotten = forgetting.forget(**options)
+    if as_json:
+        common.print_json(forgotten)
+        return
+    common.say(templates.render("forgotten", **vars(forgotten)).rstrip())
+    if not forgotten.applied:
+        common.say(("Nothing has changed. Add --apply to do it.", "dim"))
+    elif forgotten.action == "retire":
+        common.say(("--undo in place of --apply brings it back.", "dim"))

@@ -1,0 +1,191 @@
+"""The seven tools. Their docstrings are what the model reads."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any, Literal, ParamSpec
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+
+from hitherto import clock, log, templates
+from hitherto.api import access, forgetting, overview, reading, recalling, remembering, sharing
+from hitherto.errors import HithertoError
+from hitherto.mcp_server.schema import CompactServer, reply
+from hitherto.memories.citations import UNKNOWN_SESSION
+from hitherto.model import Written
+from hitherto.text import one_line
+
+PREVIEW = 200
+CHUNK = 12_000  # characters of a text that one `read` returns
+P = ParamSpec("P")
+
+
+def build(project: str | None, in_session: bool) -> CompactServer:
+    """``in_session`` says that a client started this process for one of its sessions."""
+    server = CompactServer("hitherto", log_level="ERROR")
+    tools = Tools(project or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(), in_session)
+    for name in ("remember", "recall", "read", "forget", "improve", "link", "events"):
+        server.tool(structured_output=False)(_with_clear_errors(getattr(tools, name)))
+    return server
+
+
+class Tools:
+    def __init__(self, project: str, in_session: bool) -> None:
+        self.project = project
+        self.session = access.client_session() if in_session else None
+
+    def remember(
+        self,
+        context: Context,
+        text: str = "",
+        kind: str | None = None,
+        key: str | None = None,
+        tag: list[str] | str | None = None,
+        scope: Literal["project", "global"] | None = None,
+        importance: float | None = None,
+        pin: bool | None = None,
+        supersedes: list[str] | str | None = None,
+        expect_version: int | None = None,
+        valid_from: str | None = None,
+        ttl: str | None = None,
+        author: str | None = None,
+        items: list[dict[str, Any]] | None = None,
+    ) -> str:
+        """Store one lasting statement; it supersedes what it plainly replaces. If `similar` in the
+        reply holds one that it also replaces, `link` it with supersedes.
+        kind: decision, feedback (a preference), user, project (default), reference, procedure, or
+        artifact (work shared between agents; give a key and ttl, like 2h).
+        key: a name; a key in use or a ref writes its next version, guarded by expect_version
+        (0 = new). importance: 0-1. items: a batch of up to 500 objects with these fields."""
+        given = {k: v for k, v in locals().items() if k in remembering.OPTIONS and v is not None}
+        given.setdefault("author", "claude" if self.session else "agent")
+        session = self._session(context)
+        if items is None:
+            return reply(self._told(remembering.remember_one(given, self.project, session)))
+        if text:
+            raise HithertoError("Give either text or items.")
+        batch = [given | item for item in items]
+        return reply({"results": remembering.remember_many(batch, self.project, session)})
+
+    def recall(
+        self,
+        query: str = "",
+        limit: int = 8,
+        cursor: str | None = None,
+        kind: str | None = None,
+        tag: str | None = None,
+        file: str | None = None,
+        since: str | None = None,
+        as_of: str | None = None,
+        all_projects: bool = False,
+        state: str | None = None,
+    ) -> str:
+        """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
+        words. file: that file's history. as_of: what held at a date. With no query it lists
+        memories, by kind, tag or state (superseded, retired, all...)."""
+        page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
+        if not (query or file or since or as_of):
+            listing = reading.list_memories(state=state, project=self.project, **page)
+            found = [
+                _preview(m.ref, m.kind, m.state, m.valid_from, one_line(m.text, PREVIEW))
+                | {"key": m.key}
+                for m in listing.memories
+            ]
+            return reply({"memories": found, "next_cursor": listing.next_cursor})
+        if state:
+            raise HithertoError("state goes with listing. To search the past, use as_of.")
+        hits = recalling.recall(
+            query,
+            file=file,
+            since=since,
+            as_of=as_of,
+            all_projects=all_projects,
+            project=self.project,
+            **page,
+        )
+        found = [_preview(hit.ref, hit.kind, hit.state, hit.time, hit.text) for hit in hits]
+        return reply({"hits": found, "next_cursor": hits.next_cursor})
+
+    def read(self, ref: str, history: bool = False, depth: int = 0, offset: int = 0) -> str:
+        """The whole of a memory or episode, by ref or key. history: earlier versions. depth: follow
+        links both ways, up to 5. offset: go on in a long text."""
+        found = reading.read(ref, history=history, depth=depth, project=self.project)
+        whole = templates.render("reading", **vars(found)).rstrip()
+        end = max(offset, 0) + CHUNK
+        return whole[end - CHUNK : end] + (
+            f"\n[more with offset={end}]" if len(whole) > end else ""
+        )
+
+    def forget(
+        self, ref: str = "", session: str | None = None, apply: bool = False, undo: bool = False
+    ) -> str:
+        """Preview retiring a memory, episode or session. apply does it; undo brings it back."""
+        done = forgetting.forget(ref, session=session, apply=apply, undo=undo, project=self.project)
+        return templates.render("forgotten", **vars(done)).rstrip()
+
+    def improve(self, agent: str = "all", dry_run: bool = False, stats: bool = False) -> str:
+        """Run the overnight upkeep now. stats: only count what the store holds."""
+        if stats:
+            return reply(overview.stats())
+        changes = overview.improve(agent, dry_run=dry_run)
+        return reply({"count": len(changes), "changes": changes[:20]})
+
+    def link(self, source: str, relation: str, target: str, remove: bool = False) -> str:
+        """Link a memory to a ref, key, file:PATH or name:NAME. relation: supersedes (ends the
+        target), contradicts, cites, about, or your own label. remove undoes it."""
+        link = sharing.link(source, relation, target, remove=remove, project=self.project)
+        return reply(vars(link) | {"removed": remove or None})
+
+    def events(
+        self,
+        post: str | None = None,
+        type: str | None = None,
+        author: str | None = None,
+        cursor: str | int | None = None,
+        limit: int = 20,
+    ) -> str:
+        """Coordinate with parallel agents: post a message, or poll posts and memory changes after a
+        cursor."""
+        if post is None:
+            return reply(sharing.poll(cursor=cursor, type=type, limit=limit, project=self.project))
+        return reply({"id": sharing.post(post, type=type, author=author, project=self.project).id})
+
+    def _session(self, context: Context) -> str | None:
+        """After `/clear` this process still has the old id; see citations.from_transcripts."""
+        is_recorded = "claudecode/toolUseId" in (context.request_context.meta or {})
+        if self.session and is_recorded and reading.has_later_session(self.session):
+            return UNKNOWN_SESSION
+        return self.session
+
+    def _told(self, written: Written) -> dict[str, object]:
+        """With the near matches' words, which spares a `read` of each."""
+        texts = reading.previews(written.similar + written.superseded, PREVIEW)
+        return vars(written) | {"texts": texts or None}
+
+
+def _preview(ref: str, kind: str, state: str, time: str, text: str) -> dict[str, object]:
+    state = "" if state == "active" else state
+    return {
+        "ref": ref,
+        "kind": kind,
+        "state": state,
+        "date": str(clock.local(time).date()),
+        "text": text,
+    }
+
+
+def _with_clear_errors(tool: Callable[P, str]) -> Callable[P, str]:
+    """The SDK hides the message of every exception but its own."""
+
+    @functools.wraps(tool)
+    def guarded(*arguments: P.args, **options: P.kwargs) -> str:
+        try:
+            return tool(*arguments, **options)
+        except (HithertoError, OSError) as error:
+            raise ToolError(str(error)) from None
+        except Exception as error:
+            log.error(f"the tool {tool.__name__} failed", error)
+            raise ToolError(f"This is a bug in Hitherto. It is logged in {log.path()}.") from None
+
+    return guarded
