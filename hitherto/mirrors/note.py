@@ -52,7 +52,8 @@ def _split(content: str) -> tuple[dict[str, Any], str]:
     found = _FRONT_MATTER.match(content)
     if not found:
         raise HithertoError("Its front matter has no closing `---`. Add that line.")
-    quoted = _PROSE.sub(lambda m: "{}'{}'".format(m[1], m[2].rstrip().replace("'", "''")), found[1])
+    spaced = found[1].replace("\xa0", " ")  # as pasted from a web page
+    quoted = _PROSE.sub(lambda m: "{}'{}'".format(m[1], m[2].rstrip().replace("'", "''")), spaced)
     try:
         # BaseLoader leaves every value as text; the others read `no` as False and `12:30` as 750.
         header = yaml.load(quoted, yaml.BaseLoader) or {}
