@@ -1,9 +1,7 @@
-"""What the benchmarks share: a scratch machine, an invented history, and timing."""
+"""What the benchmarks share: a scratch machine, commands, hooks and timing."""
 
-import itertools
 import json
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -11,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -35,33 +32,10 @@ def scratch_home() -> Iterator[Path]:
 
 
 def hitherto(*arguments: object) -> Any:
-    command = [sys.executable, "-m", "hitherto", *map(str, arguments), "--json"]
-    return json.loads(subprocess.check_output(command))
-
-
-def sentences(seed: int) -> Iterator[str]:
-    """Invented sentences whose words are as unevenly common as real ones (Zipf's law)."""
-    spelling, chance = random.Random(0), random.Random(seed)
-    words = ["".join(spelling.choices("abcdefghiklmnoprstuvw", k=7)) for _ in range(30_000)]
-    weights = list(itertools.accumulate(1 / (rank + 10) for rank in range(len(words))))
-    while True:
-        yield " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(4, 30))) + "."
-
-
-def write_history(path: Path, episodes: int) -> Path:
-    """Plain JSON Lines, in sessions of 50 turns."""
-    start = datetime.now(UTC) - timedelta(minutes=episodes + 60)
-    with path.open("w") as file:
-        for number, text in zip(range(episodes), sentences(seed=1), strict=False):
-            row = {
-                "id": number,
-                "session": number // 50,
-                "time": (start + timedelta(minutes=number)).isoformat(),
-                "actor": "assistant" if number % 2 else "user",
-                "text": text,
-            }
-            print(json.dumps(row), file=file)
-    return path
+    """Run a command, as installed once there is an installation."""
+    launcher = Path.home() / ".hitherto/bin/hitherto"
+    program = [launcher] if launcher.exists() else [sys.executable, "-m", "hitherto"]
+    return json.loads(subprocess.check_output([*program, *map(str, arguments), "--json"]))
 
 
 def timed(command: list[str], payload: bytes = b"") -> tuple[float, bytes]:
@@ -72,3 +46,17 @@ def timed(command: list[str], payload: bytes = b"") -> tuple[float, bytes]:
 
 def median_and_p95(samples: list[float]) -> tuple[float, float]:
     return statistics.median(samples), statistics.quantiles(samples, n=20)[-1]
+
+
+def hook(home: Path, event: str, **fields: object) -> tuple[float, str]:
+    """Run a hook exactly as installed. Returns its time, and the context that it gave."""
+    hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
+    command = ["/bin/sh", "-c", hooks[event][0]["hooks"][0]["command"]]
+    seconds, output = timed(command, json.dumps({"hook_event_name": event, **fields}).encode())
+    said = json.loads(output or "{}").get("hookSpecificOutput", {})
+    return seconds, said.get("additionalContext", "")
+
+
+def records(transcript: Path) -> list[dict]:
+    decoder = json.JSONDecoder()
+    return [decoder.raw_decode(line)[0] for line in transcript.read_text().split("\n") if line]

@@ -1,46 +1,107 @@
 """Time each hook, exactly as installed, as a multiple of `python -I -S -c pass`.
 
+The store holds one real project and, as padding, lines of the corpus's replies in random order.
+So its words are as common as in real work, and as common as they can be in prompts about it.
+
 Usage: .venv/bin/python benchmarks/hooks.py [EPISODES ...]
 """
 
 import json
+import random
 import sys
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from common import hitherto, median_and_p95, scratch_home, timed, write_history
+import labels
+from common import CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
 
-RUNS = 100
+from hitherto.worker import lock
+
+RUNS = 60
 BASELINE = [sys._base_executable, "-I", "-S", "-c", "pass"]
-TARGETS = {"PostToolUse": 1.5, "SessionStart": 4}
+PROJECT = "PackmindHub+context-evaluator"
+FAILURE = {
+    "tool_name": "Bash",
+    "tool_input": {"command": "bun run lint"},
+    "error": "Exit code 1\n× Formatter would have printed the following content:",
+}
+
+
+def said(role: str) -> list[str]:
+    """What one side said in the corpus."""
+    found = []
+    for transcript in sorted(CORPUS.glob("claude-transcripts/*/*.jsonl")):
+        for record in records(transcript):
+            content = record["message"]["content"] if record["type"] == role else []
+            blocks = [{"text": content}] if isinstance(content, str) else content
+            found += [b["text"] for b in blocks if b.get("text") and not record.get("isMeta")]
+    return [text for text in found if not text.startswith(("<", "["))]
+
+
+def write_padding(path: Path, episodes: int) -> Path:
+    chance = random.Random(1)
+    lines = [line for reply in said("assistant") for line in reply.splitlines() if len(line) > 30]
+    start = datetime(2025, 1, 1, tzinfo=UTC)
+    with path.open("w") as file:
+        for number in range(episodes):
+            row = {
+                "id": number,
+                "session": number // 50,
+                "time": (start + timedelta(minutes=number)).isoformat(),
+                "actor": "assistant" if number % 2 else "user",
+                "text": chance.choice(lines),
+            }
+            print(json.dumps(row), file=file)
+    return path
+
+
+def cases() -> list[tuple[str, str, list[dict]]]:
+    prompts = random.Random(2).sample(said("user"), RUNS)
+    questions = [question.text for question in labels.coding()[1]]
+    return [
+        ("PostToolUse", "", [{"tool_response": {"stdout": "a line of output\n" * 200}}] * RUNS),
+        ("SessionStart", "", [{"source": "startup"}] * RUNS),
+        ("UserPromptSubmit", "real prompts", [{"prompt": text} for text in prompts]),
+        ("UserPromptSubmit", "questions", [{"prompt": text} for text in questions]),
+        ("PostToolUseFailure", "", [FAILURE] * RUNS),
+        ("Stop", "", [{}] * 20),
+        ("SessionEnd", "", [{}] * 20),
+    ]
 
 
 def measure(home: Path, episodes: int) -> None:
     project = home / "project"
     project.mkdir()
     hitherto("install", "--yes", "--no-cron")
-    hitherto("import", write_history(home / "history.jsonl", episodes), "--project", project)
-    hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
-    for event, target in TARGETS.items():
-        command = ["/bin/sh", "-c", hooks[event][0]["hooks"][0]["command"]]
-        payload = {
-            "session_id": "benchmark",
-            "transcript_path": str(home / ".claude/projects/project/benchmark.jsonl"),
-            "cwd": str(project),
-            "hook_event_name": event,
-            "tool_response": {"stdout": "a line of output\n" * 200},
-        }
-        baseline, times = [], []
-        for _ in range(RUNS):  # in turns, so that a busy machine slows both alike
+    real = hitherto("import", CORPUS / "claude-transcripts" / PROJECT, "--project", project)
+    padding = write_padding(home / "padding.jsonl", episodes - real["added"])
+    hitherto("import", padding, "--project", project)
+    transcript = str(home / ".claude/projects/project/new.jsonl")
+    for event, variant, payloads in cases():
+        baseline, times, spoke = [], [], 0
+        for number, fields in enumerate(payloads):  # in turns, so a busy machine slows both alike
             baseline.append(timed(BASELINE)[0])
-            seconds, output = timed(command, json.dumps(payload).encode())
+            ids = {"session_id": f"{variant}{number}", "transcript_path": transcript}
+            seconds, context = hook(home, event, cwd=str(project), **ids, **fields)
             times.append(seconds)
-            assert (b"Last session" in output) == (event == "SessionStart"), output
-        unit = median_and_p95(baseline)[0]
-        median, p95 = (seconds / unit for seconds in median_and_p95(times))
-        print(f"{episodes:>8,} {event:<20} {median:5.2f}x  p95 {p95:5.2f}x  target {target}x")
+            spoke += bool(context)
+            if event in ("Stop", "SessionEnd"):
+                wait_for_worker()
+        median, p95 = (seconds / median_and_p95(baseline)[0] for seconds in median_and_p95(times))
+        name = f"{event} {variant}"
+        print(
+            f"{episodes:>8,} {name:<30} {median:5.2f}x  p95 {p95:5.2f}x  spoke {spoke}/{len(times)}"
+        )
+
+
+def wait_for_worker() -> None:
+    time.sleep(0.5)
+    with lock(patience=60):
+        pass
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or ["100000"]):
+    for size in map(int, sys.argv[1:] or ["1000", "10000", "100000"]):
         with scratch_home() as folder:
             measure(folder, size)

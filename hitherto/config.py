@@ -10,11 +10,16 @@ from hitherto import files, paths
 from hitherto.errors import HithertoError
 
 AGENTS = ("briefing",)
+# What the folder named by `embedding_model` holds.
+MODEL_WEIGHTS, MODEL_TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 
 
 @dataclass(frozen=True)
 class Config:
     greeting: bool = True
+    hints: bool = True
+    semantic: bool = True  # if its extra is installed
+    embedding_model: str = ""  # a folder; by default the model comes from Hugging Face
     exclude: list[str] = field(default_factory=list)
     memory_dir: str = ""
     agents: dict[str, bool] = field(default_factory=dict)
@@ -46,6 +51,9 @@ def _is_agent_table(value: object) -> bool:
 
 RULES = {
     "greeting": (_is_switch, "true or false"),
+    "hints": (_is_switch, "true or false"),
+    "semantic": (_is_switch, "true or false"),
+    "embedding_model": (_is_full_path, 'a full path, like "~/models/minilm"'),
     "exclude": (_is_folder_list, 'a list of full paths without wildcards, like ["~/clients"]'),
     "memory_dir": (_is_full_path, 'a full path, like "~/notes/memory"'),
     "agents": (_is_agent_table, f"a table of true or false for: {', '.join(AGENTS)}"),

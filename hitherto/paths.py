@@ -25,6 +25,11 @@ def launcher() -> str:
     return home("bin", "hitherto")
 
 
+def session_file(folder: str, session: str) -> str:
+    """A file for one session, whatever characters its id holds."""
+    return home(folder, session.encode(errors="replace")[-100:].hex() + ".session")
+
+
 def claude(*parts: str) -> str:
     """A path inside Claude Code's active profile."""
     root = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"

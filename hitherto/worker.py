@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hitherto import clock, config, log, paths
-from hitherto.capture import backlog, spool, transcripts
+from hitherto.capture import backlog, shown, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories import citations, timeline
 from hitherto.mirrors import vault_in, vault_out
+from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
@@ -37,6 +38,10 @@ def main(folder: str = "", transcript: str = "", compacted_session: str = "") ->
                     _prepare_greeting(db, Checkout(folder), transcript, compacted_session)
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             drain(db, patience=0)
+            shown.prune()
+            with lock(0, "embedding") as locked:  # its own, so that capture never waits for it
+                if locked:
+                    semantic.catch_up(db, config.load(), insist=False)
     except Exception as error:
         log.set_failure(DOING, _explained(error))
         return 1
@@ -66,10 +71,10 @@ def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None
 
 
 @contextmanager
-def lock(patience: float) -> Iterator[bool]:
+def lock(patience: float, name: str = "worker") -> Iterator[bool]:
     """Whether we became the one worker. The kernel frees the lock of one that is killed."""
     deadline = time.monotonic() + patience
-    with open(paths.home("worker.lock"), "w", opener=paths.owner_only) as file:
+    with open(paths.home(f"{name}.lock"), "w", opener=paths.owner_only) as file:
         while not (locked := _try_lock(file.fileno())) and time.monotonic() < deadline:
             time.sleep(0.01)
         yield locked
@@ -130,6 +135,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
         return
     with db.writing():
         meta.put(db, "no_greeting", "" if settings.greeting else "1")
+        meta.put(db, "no_hints", "" if settings.hints else "1")
         meta.put(db, "exclude", "\n".join(settings.excluded_folders))
         pages.leave_old_vault(db, settings)
         meta.put(db, "config", meta.config_stamp())

@@ -1,18 +1,16 @@
 """SessionStart: print the stored greeting, after letting the worker catch up if it must."""
 
-import os
 from sqlite3 import DatabaseError
 
 from hitherto import log
-from hitherto.capture import backlog, off, pauses
-from hitherto.hooks import background
+from hitherto.capture import backlog, pauses, shown
+from hitherto.hooks import background, setting
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
 BUDGET = 1.5  # seconds; a usual backlog takes a small part of it
-PATIENCE = 0.1
 PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."
 BEHIND = "Hitherto is still catching up, so the latest work may be missing."
 
@@ -22,11 +20,11 @@ class Found:
         self.text, self.banner, self.is_fresh = text, banner, is_fresh
 
 
-def respond(event: dict[str, str]) -> dict[str, object]:
-    folder = event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+def respond(event: dict[str, str]) -> tuple[str, str]:
+    """The context for the model, and the banner for the user."""
     transcript = event.get("transcript_path", "")
     compacted = event.get("session_id", "") if event.get("source") == "compact" else ""
-    checkout, warning = Checkout(folder), ""
+    checkout, warning = setting.checkout(event), ""
     try:
         found = _look_up(checkout, transcript, compacted)
         if not found.is_fresh or log.failure():
@@ -36,11 +34,14 @@ def respond(event: dict[str, str]) -> dict[str, object]:
     except DatabaseError as error:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)
-    return _output("\n".join(filter(None, [warning, found.text])), warning or found.banner)
+    # Only memories count as shown: of an episode the greeting has a line, and a hint has more.
+    refs = [line[-14:-1] for line in found.text.splitlines() if line[-15:-13] == "[m"]
+    shown.add(event.get("session_id", ""), "greeting", refs)
+    return "\n".join(filter(None, [warning, found.text])), warning or found.banner
 
 
 def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
-    db = store.connect_if_current(PATIENCE)
+    db = store.connect_if_current(setting.PATIENCE)
     if db is None:
         return Found()
     with db:
@@ -50,8 +51,7 @@ def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
 
 
 def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:
-    excluded = meta.get(db, "exclude").splitlines()
-    if meta.get(db, "no_greeting") or off.is_excluded(checkout, excluded):
+    if setting.is_silenced(db, checkout, "greeting"):
         return Found(is_fresh=True)
     project = projects.find(db, checkout)
     if pauses.is_paused(checkout, projects.key(db, project)):
@@ -64,13 +64,3 @@ def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:
 
 def _warning(failure: str) -> str:
     return failure and f"Hitherto may be missing recent work ({failure}) See `hitherto status`."
-
-
-def _output(context: str, banner: str) -> dict[str, object]:
-    output: dict[str, object] = {"systemMessage": banner} if banner else {}
-    if context:
-        output["hookSpecificOutput"] = {
-            "hookEventName": "SessionStart",
-            "additionalContext": context,
-        }
-    return output

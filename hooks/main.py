@@ -18,7 +18,12 @@ PAYLOAD_LIMIT = 64 * 1024 * 1024
 def main() -> None:
     try:
         event = _read_event()
-        if output := _handle(event):
+        context, banner = _handle(event)
+        output: dict[str, object] = {"systemMessage": banner} if banner else {}
+        if context:
+            specific = {"hookEventName": event["hook_event_name"], "additionalContext": context}
+            output["hookSpecificOutput"] = specific
+        if output:
             os.write(1, json.dumps(output).encode() + b"\n")
     except Exception as error:
         log.error("a hook failed", error)
@@ -26,23 +31,28 @@ def main() -> None:
 
 
 def _read_event() -> dict[str, str]:
-    """The payload's text fields."""
+    """The payload's text fields, with a tool's command and whether it was interrupted."""
     data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
     try:
         if len(data) > PAYLOAD_LIMIT:
             raise ValueError("it is past the limit of 64 MB")
-        return {key: value for key, value in json.loads(data).items() if isinstance(value, str)}
+        fields = json.loads(data)
+        arguments = fields.get("tool_input")
     except (ValueError, AttributeError) as error:
         log.write(f"a hook ignored its payload: {error}")
         return {}
+    fields["command"] = arguments.get("command") if isinstance(arguments, dict) else None
+    fields["is_interrupt"] = "yes" if fields.get("is_interrupt") else None
+    return {key: value for key, value in fields.items() if isinstance(value, str)}
 
 
-def _handle(event: dict[str, str]) -> dict[str, object]:
+def _handle(event: dict[str, str]) -> tuple[str, str]:
+    """Returns the context for the model, and the banner for the user."""
     name, session = event.get("hook_event_name"), event.get("session_id", "")
     if off.is_requested():
         if session:
             off.mark(session)
-        return {}
+        return "", ""
     if event.get("transcript_path"):
         try:
             spool.add(event["transcript_path"])
@@ -50,8 +60,25 @@ def _handle(event: dict[str, str]) -> dict[str, object]:
             log.set_failure("capture failed", error)
     if name in ("Stop", "SessionEnd"):
         background.start()
-    elif name == "SessionStart" and not off.is_marked(session):
+    elif off.is_marked(session):
+        pass
+    elif name == "SessionStart":
         from hitherto.hooks import greet
 
         return greet.respond(event)
-    return {}
+    elif name in ("UserPromptSubmit", "PostToolUseFailure"):
+        return _hint(name, event), ""
+    return "", ""
+
+
+def _hint(name: str, event: dict[str, str]) -> str:
+    from hitherto.hooks import setting
+
+    found = setting.for_hints(event)
+    if not found:
+        return ""
+    if name == "UserPromptSubmit":
+        from hitherto.hooks.hint import respond
+    else:
+        from hitherto.hooks.cure import respond
+    return respond(*found, event)

@@ -11,7 +11,14 @@ from hitherto.installer.jsontext import Keys
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
 
-EVENTS = ("SessionStart", "PostToolUse", "Stop", "SessionEnd")
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+    "SessionEnd",
+)
 TIMEOUT = 10  # seconds
 _APPROVAL = Entry(("permissions", "allow"), "mcp__hitherto")
 _SERVER = ("mcpServers", "hitherto")

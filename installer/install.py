@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -12,10 +13,11 @@ import tomlkit
 from hitherto import config, paths
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
-from hitherto.installer import claude, edits, runtime, schedule
+from hitherto.installer import claude, edits, extras, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
+from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import migrations, projects
 
@@ -26,12 +28,13 @@ def command_link() -> Path:
     return Path.home() / ".local" / "bin" / "hitherto"
 
 
-def plan(memory_dir: str | None, cron: bool) -> Plan:
+def plan(memory_dir: str | None, cron: bool, with_semantic: bool) -> Plan:
     """Read and check everything, and write nothing."""
     _check_machine()
     found, profile, receipt = Plan(), paths.claude(), receipts.load()
     receipt.profiles = sorted({*receipt.profiles, profile})
     receipt.cron = receipt.cron or cron
+    receipt.semantic = receipt.semantic or with_semantic or semantic.is_installed()
     users_files = [
         _link(found, receipt),
         claude.add_hooks(profile, receipt),
@@ -46,7 +49,8 @@ def plan(memory_dir: str | None, cron: bool) -> Plan:
     own_files = [
         _make_home(),
         runtime.build(),
-        runtime.write_launcher(),
+        extras.build() if receipt.semantic else None,
+        runtime.write_launcher(extras.folder() if receipt.semantic else None),
         _set_vault(memory_dir) if memory_dir else None,
         edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
     ]
@@ -58,7 +62,9 @@ def plan(memory_dir: str | None, cron: bool) -> Plan:
 def finish(changed: bool) -> None:
     """What follows a plan that went well, and needs no undoing."""
     paths.make_folder(paths.home("spool"))
-    runtime.remove_others()
+    runtime.remove_others(extras.folder())
+    if receipts.load().semantic:
+        sys.path.append(str(extras.folder()))  # for the import that follows
     with store.connect() as db:
         backlog.follow(db, paths.claude("projects"), since=time.time())
         if changed:  # a new version may word its views differently

@@ -14,6 +14,7 @@ from hitherto.installer import claude, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
 from hitherto.mirrors import ledger
+from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.text import count
@@ -41,6 +42,7 @@ def check_all() -> list[Check]:
         "store": _store,
         "backlog": _backlog,
         "vault": _vault,
+        "semantic": _semantic,
     }
     return [Check(name, *_run(check)) for name, check in checks.items()]
 
@@ -72,7 +74,7 @@ def _hooks() -> Finding:
         return "fail", f"Our hooks or our approval in {file} are missing or changed. {REINSTALL}"
     if claude.hooks_are_disabled(paths.claude()):
         return "fail", f'No hook runs. Remove "disableAllHooks" from {file}.'
-    return "ok", f"{', '.join(claude.EVENTS)} in {file}"
+    return "ok", f"all {len(claude.EVENTS)} in {file}"
 
 
 def _server() -> Finding:
@@ -153,3 +155,17 @@ def _vault() -> Finding:
     if problems:
         return "warn", f"{count(len(problems), 'file')} could not be read. {' '.join(problems[:5])}"
     return "ok", f"{count(notes, 'note')} in {shown(config.load().vault)}"
+
+
+def _semantic() -> Finding:
+    settings = config.load()
+    if not settings.semantic:
+        return "ok", "off in config.toml"
+    if not semantic.is_installed() and not receipts.load().semantic:
+        return "ok", "off; `hitherto install --with-semantic` adds it"
+    with store.connect() as db:
+        problem, embedded = semantic.problem(db), db.number("SELECT count(*) FROM vectors")
+    if problem := semantic.missing_file(settings) or problem:
+        cure = "Check the connection, or `embedding_model` in config.toml"
+        return "warn", f"Recall is by words only: {problem}. {cure}; then run `hitherto install`."
+    return "ok", f"on; {count(embedded, 'record')} embedded"

@@ -23,16 +23,18 @@ DATA = (
     "config.toml",
     "token",
     "worker.lock",
+    "embedding.lock",
     "migration.lock",
     "memory/global",
     "memory/projects",
     "spool/*.jsonl",
+    "shown/*.session",
     "logs/hitherto.log*",
     "logs/failure",
     "logs/unreadable-spool-entry",
     "backups/hitherto*.db*",
 )
-FOLDERS = ("bin", "runtime", "memory", "spool", "logs", "backups")
+FOLDERS = ("bin", "runtime", "memory", "spool", "shown", "logs", "backups")
 
 
 def plan(purge: bool) -> Plan:

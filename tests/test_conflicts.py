@@ -6,7 +6,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitherto.memories.conflicts.verdict import Verdict, judge
@@ -43,10 +43,13 @@ def test_error_rates():
     assert sum(missed) / len(missed) < 0.2
 
 
-vocabulary = "we use is not the a to from moved instead of for over : , ; and 3 port owns by drop X"
+vocabulary = (
+    "we use is not the a to from moved instead of for over : , ; and 3 port owns by drop X it"
+)
 sentences = st.lists(st.sampled_from(vocabulary.split()), max_size=9).map(" ".join) | st.text()
 
 
+@settings(max_examples=1500)
 @given(sentences, sentences)
 def test_any_two_texts_get_a_verdict(earlier, later):
     assert judge(earlier, later) in Verdict

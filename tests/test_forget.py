@@ -106,3 +106,20 @@ def test_a_purge_spares_a_memory_that_only_contains_the_words(shop):
 def test_bad_targets(shop, options):
     with pytest.raises(HithertoError):
         forget(**options, apply=True)
+
+
+def test_purging_a_few_common_words_spares_what_only_shares_them(machine, shop):
+    session = machine.session(shop).user("Is the migration done?")
+    import_history()
+    twin = remember("done", kind="artifact", key="task-9").ref
+    report = forget(remember("done", kind="artifact", key="task-7").ref, apply=True, purge=True)
+    assert (len(report.memories), report.episodes) == (1, [])
+    assert twin in report.out_of_reach[0]
+    assert import_history(session.user("The deploy is done").path).added == 1
+
+
+def test_a_purge_finds_the_rule_without_its_reasons(machine, shop):
+    machine.session(shop).work(FACT)
+    import_history()
+    forget(remember(f"{FACT}\n\nWhy: we need one").ref, apply=True, purge=True)
+    assert b"zanzibar" not in machine.stored_bytes().lower()

@@ -127,6 +127,7 @@ def test_replies_are_previews_and_a_long_text_is_read_in_parts():
         ("remember", {"text": "b", "key": "k", "expect_version": 5}, "It reads: a"),
         ("remember", {"items": [{"text": "x"}] * 501}, "500"),
         ("recall", {"query": "a", "as_of": "whenever"}, "not a date"),
+        ("forget", {"ref": "k", "purge": True}, "no 'purge'"),
         ("read", {"ref": "k", "depth": 6}, "5"),
     ],
 )

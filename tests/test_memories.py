@@ -122,7 +122,7 @@ def test_what_can_both_hold_stays_and_is_offered_as_similar():
     assert remember("Tides come twice a day").similar == []
     assert remember("Ports are history", supersedes=staging.ref).superseded == [staging.ref]
     remember("The port is 1", key="one")
-    assert remember("The port is 2", key="two").superseded == []
+    assert remember("The port is 2", key="two").state == "disputed"
 
 
 def test_a_write_cites_its_session_and_saying_it_again_adds_a_citation(machine, shop):
@@ -301,3 +301,50 @@ def test_cursors_skip_and_repeat_nothing_under_concurrent_posts(machine):
     ref = remember("A quiet fact").ref
     (event,) = machine.json("events", "--cursor", cursor)["events"]
     assert (event["type"], event["ref"], event["text"]) == ("memory.created", ref, "")
+
+
+def test_a_ruling_that_both_hold_sticks():
+    first, second = remember("The port is 80"), remember("The port is 81")
+    link(second.ref, "supersedes", first.ref, remove=True)
+    assert remember("The port is 80").superseded == []
+    assert len(texts("port")) == 2
+
+
+def test_unlinking_inside_a_chain_revives_nothing_that_a_later_one_replaces():
+    first, second, third = (remember(f"The port is {number}").ref for number in (80, 81, 82))
+    link(second, "supersedes", first, remove=True)
+    assert texts("port") == ["The port is 82"]
+    with pytest.raises(HithertoError, match="superseded itself"):
+        link(first, "supersedes", third)
+
+
+def test_a_late_copy_revives_nothing():
+    ended = remember("Ana is on call", valid_from="2026-03-02").ref
+    remember("Bo has the pager", supersedes=ended, valid_from="2026-03-04")
+    assert remember("Ana is on call", valid_from="2026-03-03").state == "superseded"
+    forget(remember("Tides matter", valid_from="2026-03-02").ref, apply=True)
+    assert remember("Tides matter", valid_from="2026-03-03").state == "retired"
+    assert remember("Tides matter").state == "active"
+
+
+def test_today_means_now_and_a_late_version_says_that_it_is_history():
+    remember("The port is 80", key="port")
+    assert remember("The port is 81", key="port", valid_from=date.today()).state == "active"
+    late = remember("The port is 79", key="port", valid_from="2020-01-01")
+    assert (late.version, late.state, texts("port")) == (3, "superseded", ["The port is 81"])
+
+
+def test_what_is_only_for_a_while_ends_nothing_for_good(monkeypatch):
+    monkeypatch.setenv("HITHERTO_NOW", "2026-03-01T12:00Z")
+    remember("The log level is info", kind="decision", pin=True)
+    remember("The log level is debug", ttl="1h")
+    monkeypatch.setenv("HITHERTO_NOW", "2026-03-02T12:00Z")
+    assert [(hit.text[-4:], hit.state) for hit in recall("log level")] == [("info", "active")]
+    heir = read(remember("The log level is warn").ref).record
+    assert (heir.kind, heir.pinned) == ("decision", True)
+
+
+def test_the_greeting_prefers_the_projects_own_rule():
+    remember("Use tabs for indentation", scope="global", kind="feedback")
+    remember("Use spaces for indentation", kind="feedback")
+    assert "spaces" in briefing() and "tabs" not in briefing()

@@ -31,8 +31,12 @@ class Timeline(RuleBasedStateMachine):
     def state(self, topic, port, day):
         text, time = f"The {topic} port is {port}", self.time(day)
         ref = remember(text, key=topic if topic == "keyed" else None, valid_from=time).ref
-        if all(time > earlier for earlier, *_, other in self.said if other == ref):
-            self.forgotten.discard(ref)
+        before = max(
+            ((one, n) for n, one in enumerate(self.said) if one[1] == topic and one[0] < time),
+            default=None,
+        )
+        if before and before[0][2] == text and before[1] in self.ended:
+            self.ended[len(self.said)] = self.ended[before[1]]  # said again while it held
         self.said.append((time, topic, text, ref))
 
     @rule(pick=st.integers(0, 99), undo=st.booleans())

@@ -177,3 +177,20 @@ def test_real_notes_come_in(machine, shop):
     for number, source in enumerate(sources):
         write(machine.data / f"memory/global/{number}.md", source.read_bytes())
     assert len(list_memories(limit=100).memories) == len(sources)
+
+
+def test_an_edit_from_an_editor_left_open_revives_nothing(machine, tax):
+    ref, path = tax
+    stale = path.read_text()
+    remember("Tax is gone", supersedes=ref)
+    write(path, stale + "Why: a typo mended\n")
+    assert read(ref).record.state == "superseded"
+    assert "superseded" in machine.checks(code=1)["vault"]["detail"]
+
+
+def test_the_users_own_front_matter_outlives_a_retirement(tax):
+    ref, path = tax
+    edit(path, "key: tax-rule", "key: vat\nsource: ask Ana")
+    forget("vat", apply=True)
+    forget(ref, undo=True)
+    assert header(path.with_name("decision_vat.md"))["source"] == "ask Ana"

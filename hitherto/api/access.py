@@ -19,21 +19,28 @@ WORKER_PATIENCE = 5.0
 
 
 @contextmanager
-def opened() -> Iterator[Store]:
-    """The store, with the backlog and the vault's edits read."""
+def connected() -> Iterator[Store]:
     try:
         with store.connect() as db:
-            with db.hurrying():  # somebody else's long write must not hold up a reader
-                worker.drain(db, WORKER_PATIENCE)
             yield db
     except sqlite3.DatabaseError as error:
         raise HithertoError(store.explain(error)) from error
 
 
 @contextmanager
+def opened() -> Iterator[Store]:
+    """The store, with the backlog and the vault's edits read."""
+    with connected() as db:
+        with db.hurrying():  # somebody else's long write must not hold up a reader
+            worker.drain(db, WORKER_PATIENCE)
+        yield db
+
+
+@contextmanager
 def changing() -> Iterator[Store]:
     """The same, and afterwards the vault and the views show what changed."""
-    with opened() as db:
+    with connected() as db:
+        worker.drain(db)
         yield db
         try:
             worker.publish(db, config.load())

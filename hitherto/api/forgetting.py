@@ -82,19 +82,12 @@ def _purge(db: Store, going: Selection) -> list[str]:
 
 
 def _other_copies(db: Store, going: Selection) -> list[str]:
-    found = [
-        f"memory {ref}, which holds it among other words"
-        for ref in purging.still_holding(db, going)
-    ]
-    found += [
-        f"{path}, which could not be read"
-        for path in db.column("SELECT path FROM notes WHERE problem != ''")
-    ]
-    return [
-        *found,
-        f"the client's own transcripts in {paths.claude('projects')}",
-        "your own backups",
-    ]
+    left = purging.still_holding(db, going)
+    more = f" and {len(left) - 10} more" if len(left) > 10 else ""
+    found = [f"{', '.join(left[:10])}{more}, which you can purge one by one"] if left else []
+    unread = db.column("SELECT path FROM notes WHERE problem != ''")
+    found += [f"{path}, which could not be read" for path in unread]
+    return [*found, f"the client's transcripts in {paths.claude('projects')}", "your own backups"]
 
 
 def _report(

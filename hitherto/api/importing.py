@@ -11,7 +11,7 @@ from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
-from hitherto.memories import citations
+from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.store.db import Store
@@ -39,7 +39,7 @@ def import_history(
     if source and source not in transcripts.READERS:
         raise HithertoError(f"There is no format {source!r}. {KNOWN}")
     settings = config.load()
-    with access.opened() as real, _maybe_a_copy(real, dry_run) as db:
+    with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
         folder = access.checkout(db, project).folder if project else None
         intake = Intake(db, settings.excluded_folders, project=folder)
         if path:
@@ -47,9 +47,18 @@ def import_history(
         else:
             _import_profile(intake, progress)
         if not dry_run:
-            citations.from_transcripts(db)
+            worker.drain(db)  # only now, or what it reads would be missing from the counts
             worker.publish(db, settings)
+            semantic.catch_up(db, settings, insist=True)
     return Imported(intake.added, intake.skipped, intake.problems)
+
+
+def prepare_semantic() -> str:
+    """Fetch the model and embed what is stored, if semantic search is on. Returns any problem."""
+    settings = config.load()
+    with access.opened() as db:
+        semantic.catch_up(db, settings, insist=True)
+        return semantic.problem(db) if semantic.is_on(settings) else ""
 
 
 @contextmanager

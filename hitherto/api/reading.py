@@ -14,7 +14,6 @@ from hitherto.memories.citations import Citation
 from hitherto.memories.graph import Neighbour
 from hitherto.model import CURRENT, STATES
 from hitherto.search import content
-from hitherto.store import db as store
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 from hitherto.text import one_line
@@ -108,13 +107,13 @@ def list_memories(
     access.refuse_if_off()
     sql = f"""
         SELECT * FROM shown_memories WHERE {memories.IN_SIGHT} AND (id < :before OR NOT :before)
-            AND instr(:states, state) AND kind = ifnull(:kind, kind)
+            AND state IN (SELECT value FROM json_each(:states)) AND kind = ifnull(:kind, kind)
             AND (:tag IS NULL OR :tag IN (SELECT value FROM json_each(tags)))
         ORDER BY id DESC LIMIT :limit + 1
     """
     values = {
         "before": options.page(limit, cursor),
-        "states": " ".join(_states(state)),
+        "states": json.dumps(_states(state)),
         "kind": drafts.kind(kind) if kind else None,
         "tag": drafts.label("tag", tag).lower() if tag else None,
         "limit": limit,
@@ -126,7 +125,7 @@ def list_memories(
 
 
 def previews(refs: list[str], length: int) -> dict[str, str]:
-    with store.connect() as db:
+    with access.connected() as db:
         found = filter(None, (memories.by_ref(db, ref) for ref in refs))
         return {memory["ref"]: one_line(memory["text"], length) for memory in found}
 

@@ -4,16 +4,32 @@ import os
 from dataclasses import dataclass
 from typing import get_args
 
-from hitherto import paths
+from hitherto import clock, config, paths
 from hitherto.api import access, options
 from hitherto.api.access import Folder
 from hitherto.api.options import When
+from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.model import EpisodeKind
-from hitherto.search import content, excerpt, rank
+from hitherto.search import answer as answers
+from hitherto.search import content, excerpt, rank, semantic
+from hitherto.search.answer import Answer
+from hitherto.search.index import IS_TURN
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
+from hitherto.text import one_line
+
+CONTEXT_LIMIT = 5
+
+
+@dataclass(frozen=True)
+class Turn:
+    ref: str
+    actor: str
+    time: str
+    text: str
+    offset: int  # -1 is the turn just before the hit
 
 
 @dataclass(frozen=True)
@@ -26,12 +42,15 @@ class Hit:
     time: str
     score: float
     record_id: str | None
+    explain: dict[str, float] | None = None  # the terms whose sum is the score
+    context: list[Turn] | None = None  # the turns before and after it
 
 
 class Hits(list[Hit]):
     """A page of hits, best first."""
 
     next_cursor: str | None = None
+    answer: Answer | None = None
 
 
 def recall(
@@ -46,9 +65,14 @@ def recall(
     since: When = None,
     as_of: When = None,
     all_projects: bool = False,
+    explain: bool = False,
+    answer: bool = False,
+    context: int = 0,
 ) -> Hits:
     """Search the project's current memories, the global ones, and its episodes."""
     access.refuse_if_off()
+    if not 0 <= context <= CONTEXT_LIMIT:
+        raise HithertoError(f"A hit has at most {CONTEXT_LIMIT} turns on each side. Ask for fewer.")
     start = options.page(limit, cursor)
     with access.opened() as db:
         asked = Query(
@@ -60,8 +84,11 @@ def recall(
             since=options.start_of(since),
             as_of=options.end_of(as_of),
         )
-        found = rank.search(db, asked, Rarity(db, asked), start + limit + 1)
-        hits = Hits(_hit(db, asked, candidate) for candidate in found[start : start + limit])
+        semantic.measure(db, config.load(), asked)
+        rarity = Rarity(db, asked)
+        found = rank.search(db, asked, rarity, start + limit + 1)
+        hits = Hits(_hit(db, asked, c, explain, context) for c in found[start : start + limit])
+        hits.answer = answers.best(db, rarity, found) if answer else None
     hits.next_cursor = str(start + limit) if len(found) > start + limit else None
     return hits
 
@@ -80,7 +107,7 @@ def _relative(db: Store, file: str, project: Folder) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _hit(db: Store, query: Query, found: Candidate) -> Hit:
+def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
     row = found.row
     episode_state = "outdated" if found.is_outdated else "active"
     return Hit(
@@ -92,4 +119,19 @@ def _hit(db: Store, query: Query, found: Candidate) -> Hit:
         time=row["time"],
         score=round(found.score, 4),
         record_id=db.text("SELECT record_id FROM episodes WHERE id = ?", found.id) or None,
+        explain={term: round(v, 4) for term, v in found.terms.items() if v} if explain else None,
+        context=_around(db, query, found, context) if context and not found.is_memory else None,
     )
+
+
+def _around(db: Store, query: Query, found: Candidate, reach: int) -> list[Turn]:
+    turns = []
+    for sign, side in ((-1, "< ? ORDER BY id DESC"), (1, "> ? ORDER BY id")):
+        sql = f"""
+            SELECT ref, actor, time, text FROM episodes
+            WHERE session_id = ? AND {IS_TURN} AND time <= ? AND id {side} LIMIT ?
+        """
+        values = (found.row["session_id"], query.as_of or clock.NEVER, found.id, reach)
+        for distance, (ref, actor, time, text) in enumerate(db.execute(sql, values), 1):
+            turns.append(Turn(ref, actor, time, one_line(text, excerpt.LENGTH), sign * distance))
+    return sorted(turns, key=lambda turn: turn.offset)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
+from hitherto import clock
 from hitherto.api import access, options
 from hitherto.api.access import Folder
 from hitherto.api.options import When
@@ -95,6 +96,8 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
         if key and REF.fullmatch(key):
             scope = memories.require(db, key)["project_id"]
             key, ref = None, key
+            if scope and given.get("scope") == "global":
+                raise HithertoError(f"{ref} is a project's. Move its note to make it global.")
         elif given.get("scope") != "global":
             scope = projects.register(db, place)
         draft = Draft(
@@ -107,7 +110,7 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
             tags=_several(given["tag"]) if "tag" in given else None,
             importance=given.get("importance"),
             pinned=given.get("pin"),
-            valid_from=options.start_of(given.get("valid_from")) or None,
+            valid_from=_valid_from(given.get("valid_from")),
             expires=_expiry(given["ttl"]) if "ttl" in given else None,
             supersedes=tuple(
                 access.resolve(db, r, project) for r in _several(given.get("supersedes", ()))
@@ -132,6 +135,12 @@ def _checked(item: object) -> dict[str, Any]:
     if given.get("scope", "project") not in ("project", "global"):
         raise HithertoError(f"There is no scope {given['scope'][:40]!r}. Use project or global.")
     return given
+
+
+def _valid_from(when: When) -> str | None:
+    """Today, given as a day, is now. From midnight it would lose to what was said this morning."""
+    start = options.start_of(when)
+    return None if not start or start <= clock.now() < options.end_of(when) else start
 
 
 def _several(value: str | Iterable[object]) -> tuple[str, ...]:

@@ -15,17 +15,13 @@ def is_requested() -> bool:
 
 def mark(session: str) -> None:
     paths.make_folder(paths.home("off"))
-    os.close(paths.owner_only(_marker(session), os.O_CREAT))
+    os.close(paths.owner_only(paths.session_file("off", session), os.O_CREAT))
 
 
 def is_marked(session: str) -> bool:
-    return os.path.exists(_marker(session))
+    return os.path.exists(paths.session_file("off", session))
 
 
 def is_excluded(checkout: Checkout, excluded: list[str]) -> bool:
     folders = (checkout.folder, checkout.main)
     return any(paths.is_inside(folder, top) for folder in folders for top in excluded)
-
-
-def _marker(session: str) -> str:
-    return paths.home("off", session.encode(errors="replace")[-100:].hex() or "unnamed")

@@ -2,9 +2,9 @@
 
 import re
 
-from hitherto.capture import shell
+from hitherto.capture import diagnostics, shell
 from hitherto.redact import redact
-from hitherto.text import GAP, head_and_tail
+from hitherto.text import GAP
 
 EDGE = 500  # characters kept from each end of failing output
 DIAGNOSTICS = 6  # lines kept from in between
@@ -23,19 +23,6 @@ _MISUSE = re.compile(
     r"(?:(?:illegal|invalid|unrecognized|unknown) option|command not found)",
     re.M,
 )
-# From the most telling kind of line to the least.
-_DIAGNOSTIC = [
-    re.compile(pattern)
-    for pattern in (
-        r"^(?:--- FAIL|FAILED \S|\(fail\) |FAIL ++\S++ >|● \S|[✕×] |not ok )",
-        r"^(?:E ++|\[)?(?:[\w.]{0,80}(?:Error|Exception)|panic|fatal|error(?:\[\w++\])?|ERROR): "
-        r"(?!script \"|failed to push)",
-        r"^\S{1,200}?[:(]\d++[:,]\d++\)?:? \S|^\S++ (?:format|parse|organizeImports) ━",
-        r"(?i)(?:illegal|invalid|unrecognized|unknown) (?:option|flag|command|argument)|not found"
-        r"|no such file|permission denied|no module named|cannot |can't |could not ",
-        r"(?i)\b(?:error|fail|failed|failure)\b",
-    )
-]
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200}? ([0-9a-f]{7,40}|)\] ?(.*)$", re.M)
 PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
 
@@ -43,14 +30,7 @@ PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
 def hides_failure(command: str, output: str) -> bool:
     if _MISUSE.search(output[:EDGE]):
         return True
-    return bool(_FAILED_RUN.search(redact(output[-20_000:])) and shell.checks(command))
-
-
-def diagnostics(output: str) -> list[str]:
-    """The lines that say what went wrong, the most telling first."""
-    lines = [line.strip()[:300] for line in head_and_tail(output, 100_000).splitlines()]
-    found = (line for pattern in _DIAGNOSTIC for line in lines if pattern.search(line))
-    return list(dict.fromkeys(found))
+    return bool(shell.checks(command) and _FAILED_RUN.search(diagnostics.plain(output[-20_000:])))
 
 
 def of_failure(output: str) -> str:
@@ -60,7 +40,7 @@ def of_failure(output: str) -> str:
         return output
     head, tail = output[:EDGE], output[-EDGE:]
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
-    middle = [line for line in diagnostics(output)[:DIAGNOSTICS] if line not in head + tail]
+    middle = [line for line in diagnostics.find(output, DIAGNOSTICS) if line not in head + tail]
     return GAP.join(filter(None, [head, "\n".join(middle), tail]))
 
 
@@ -83,5 +63,5 @@ def _commit_lines(command: str, output: str, succeeded: bool) -> list[str]:
     if subject and logged:
         return [f"[HEAD {logged[1]}] {subject}"]
     is_masked = re.search(r"[|;]", shell.without_heredocs(command).partition(" commit")[2])
-    looks_failed = "nothing to commit" in output or (is_masked and diagnostics(output))
+    looks_failed = "nothing to commit" in output or (is_masked and diagnostics.find(output, 1))
     return [f"[HEAD ] {subject}"] if succeeded and not looks_failed else []

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from hitherto import paths
@@ -14,49 +16,48 @@ from hitherto.text import count
 @common.yes_option
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--memory-dir", metavar="DIR", help="Keep the Markdown vault in this folder.")
+@click.option("--with-semantic", is_flag=True, help="Also search by meaning, with a local model.")
 @click.option("--no-cron", is_flag=True, help="Leave the crontab alone.")
 @click.option("--no-import", is_flag=True, help="Do not import the existing transcripts.")
 @click.option("--status", "as_status", is_flag=True, help="The same as `hitherto status`.")
 @click.option("--uninstall", "as_uninstall", is_flag=True, help="The same as `hitherto uninstall`.")
 @click.option("--purge", is_flag=True, help="With --uninstall, erase all memory too.")
 @common.json_option
-@click.pass_context
-def command(
-    context: click.Context,
-    yes: bool,
-    dry_run: bool,
-    memory_dir: str | None,
-    no_cron: bool,
-    no_import: bool,
-    as_status: bool,
-    as_uninstall: bool,
-    purge: bool,
-    as_json: bool,
-) -> None:
+def command(as_status: bool, as_uninstall: bool, purge: bool, **options: Any) -> None:
     """Install or upgrade Hitherto for this user.
 
     Example: hitherto install --yes --no-cron
     """
+    invoke = click.get_current_context().invoke
     if as_status:
-        context.invoke(status.command, as_json=as_json)
+        invoke(status.command, as_json=options["as_json"])
     elif as_uninstall:
-        context.invoke(uninstall.command, yes=yes, dry_run=dry_run, purge=purge, as_json=as_json)
+        shared = {name: options[name] for name in ("yes", "dry_run", "as_json")}
+        invoke(uninstall.command, purge=purge, **shared)
     elif purge:
         raise click.UsageError("--purge goes with --uninstall.")
     else:
-        _install(memory_dir, not no_cron, not no_import, yes, dry_run, as_json)
+        _install(**options)
 
 
 def _install(
-    memory_dir: str | None, cron: bool, imports: bool, yes: bool, dry_run: bool, as_json: bool
+    memory_dir: str | None,
+    no_cron: bool,
+    no_import: bool,
+    with_semantic: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
-    plan = install.plan(memory_dir, cron)
-    found = len(backlog.in_profile(paths.claude("projects"))) if imports else 0
+    plan = install.plan(memory_dir, not no_cron, with_semantic)
+    found = 0 if no_import else len(backlog.in_profile(paths.claude("projects")))
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
         install.finish(bool(plan.steps))
         imported = importing.import_history(progress=common.with_progress) if found else None
+        if problem := importing.prepare_semantic():
+            common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
         greeting = overview.latest_briefing()
         report |= {"imported": imported, "greeting": greeting}
         if not as_json:

@@ -16,6 +16,9 @@ from hitherto.cli import common
 @click.option("--since", metavar="DATE", help="Only from this time on.")
 @click.option("--as-of", metavar="DATE", help="What held, and had happened, by then.")
 @click.option("--all-projects", is_flag=True, help="Search every project.")
+@click.option("--explain", is_flag=True, help="Show each term of the score.")
+@click.option("--answer", is_flag=True, help="Give the best sentence, or say that there is none.")
+@click.option("--context", default=0, metavar="N", help="Show N turns on each side of a hit.")
 @common.project_option
 @common.json_option
 def command(as_json: bool, **options: Any) -> None:
@@ -25,10 +28,26 @@ def command(as_json: bool, **options: Any) -> None:
     """
     hits = recalling.recall(**options)
     if as_json:
-        common.print_json({"hits": hits, "next_cursor": hits.next_cursor})
-        return
-    for hit in hits:
-        kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
-        common.entry(hit.ref, [clock.minute(hit.time), kind, hit.state])
-        common.say(f"  {hit.text}")
-    common.end_page(hits.next_cursor, is_empty=not hits)
+        answer = {"answer": hits.answer} if options["answer"] else {}
+        common.print_json({"hits": hits, "next_cursor": hits.next_cursor, **answer})
+    elif not options["answer"]:
+        for hit in hits:
+            _show(hit)
+        common.end_page(hits.next_cursor, is_empty=not hits)
+    elif hits.answer:
+        common.say(
+            hits.answer.text, (f" [{hits.answer.ref}, {clock.day(hits.answer.time)}]", "dim")
+        )
+    else:
+        common.say("Memory holds no answer to that.")
+
+
+def _show(hit: recalling.Hit) -> None:
+    kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
+    common.entry(hit.ref, [clock.minute(hit.time), kind, hit.state])
+    turns = [(turn.offset, (f"  {turn.actor}: {turn.text}", "dim")) for turn in hit.context or ()]
+    for _, line in sorted([*turns, (0, (f"  {hit.text}", ""))]):
+        common.say(line)
+    if hit.explain:
+        terms = " ".join(f"{value:+.2f} {term}" for term, value in hit.explain.items())
+        common.say((f"  score {hit.score:.2f} = {terms}", "dim"))

@@ -5,7 +5,10 @@ from dataclasses import asdict, is_dataclass
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool
+
+_SPELLINGS = {"tags": "tag"}
 
 
 class CompactServer(MCPServer):
@@ -17,6 +20,15 @@ class CompactServer(MCPServer):
             tool.input_schema = {"type": "object", "properties": fields, **required}
             tool.description = " ".join((tool.description or "").split())
         return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        """The SDK would ignore a misspelt argument, and the caller would think it honoured."""
+        arguments = {_SPELLINGS.get(key, key): value for key, value in arguments.items()}
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} has no {unknown[0]!r}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *rest, **more)
 
 
 def reply(value: object) -> str:

@@ -48,9 +48,9 @@ class Tools:
         supersedes: list[str] | str | None = None,
         expect_version: int | None = None,
         valid_from: str | None = None,
-        ttl: str | None = None,
+        ttl: str | int | None = None,
         author: str | None = None,
-        items: list[dict[str, Any]] | None = None,
+        items: list[Any] | None = None,
     ) -> str:
         """Store one lasting statement; it supersedes what it plainly replaces. If `similar` in the
         reply holds one that it also replaces, `link` it with supersedes.
@@ -65,8 +65,9 @@ class Tools:
             return reply(self._told(remembering.remember_one(given, self.project, session)))
         if text:
             raise HithertoError("Give either text or items.")
-        batch = [given | item for item in items]
-        return reply({"results": remembering.remember_many(batch, self.project, session)})
+        batch = [given | item if isinstance(item, dict) else item for item in items]
+        results = remembering.remember_many(batch, self.project, session)
+        return reply({"results": [{k: v for k, v in vars(r).items() if v} for r in results]})
 
     def recall(
         self,
@@ -80,12 +81,16 @@ class Tools:
         as_of: str | None = None,
         all_projects: bool = False,
         state: str | None = None,
+        context: int = 0,
+        answer: bool = False,
+        explain: bool = False,
     ) -> str:
         """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
         words. file: that file's history. as_of: what held at a date. With no query it lists
-        memories, by kind, tag or state (superseded, retired, all...)."""
+        memories, by kind, tag or state (superseded, retired, all...). context: turns around each
+        hit. answer: only the best sentence."""
         page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
-        if not (query or file or since or as_of):
+        if not (query or file or since or as_of or all_projects or kind == "memory"):
             listing = reading.list_memories(state=state, project=self.project, **page)
             found = [
                 _preview(m.ref, m.kind, m.state, m.valid_from, one_line(m.text, PREVIEW))
@@ -101,10 +106,19 @@ class Tools:
             since=since,
             as_of=as_of,
             all_projects=all_projects,
+            context=context,
+            answer=answer,
+            explain=explain,
             project=self.project,
             **page,
         )
-        found = [_preview(hit.ref, hit.kind, hit.state, hit.time, hit.text) for hit in hits]
+        if answer:
+            return reply({"answer": hits.answer or "none"})
+        found = [
+            _preview(hit.ref, hit.kind, hit.state, hit.time, hit.text)
+            | {"context": hit.context, "explain": hit.explain}
+            for hit in hits
+        ]
         return reply({"hits": found, "next_cursor": hits.next_cursor})
 
     def read(self, ref: str, history: bool = False, depth: int = 0, offset: int = 0) -> str:

@@ -67,6 +67,8 @@ def restore(db: Store, returning: Selection, author: str) -> list[str]:
     with db.writing():
         _set_retired(db, returning.episodes, False)
         for ref in returning.memories:
+            if memories.require(db, ref)["state"] == "superseded":
+                raise HithertoError(f"{ref} is superseded, not forgotten. Remember it again.")
             write(db, Standing(ref, "", author))
         frontier = returning.nodes
         while frontier:

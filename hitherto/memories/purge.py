@@ -1,5 +1,6 @@
 """Erasing from the store, so that no byte is left and no rescan brings it back."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,33 +13,34 @@ from hitherto.store import episodes, events, links, memories, projects, tombston
 from hitherto.store.db import Store
 
 SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as many is its source
-DISTINCTIVE = 5  # words; a shorter episode, such as "go on", says nothing about its twins
+DISTINCTIVE = 3  # words, not counting stop words
+_UNUSUAL_WORD = re.compile(r"[\w-]{14}|\b(?=\w{0,40}\d)\w{6}")
+_EPISODES = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
 _VERSIONS = "SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id"
 
 
 def widen(db: Store, named: Selection) -> Selection:
-    """What was named, with all that holds its text and every memory that only quotes those."""
-    texts = _texts(db, named)
+    """What was named, with the episodes that hold its text and the memories that only quote it."""
+    texts = _distinctive_texts(db, named)
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
-    whole = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
-    holders = _distinct(named.episodes, sources, _holding(texts, db.execute(whole)))
-    said = {_plain(text) for text in texts}
-    twins = [ref for ref, text in db.execute(_VERSIONS) if _plain(text) in said]
-    found = Selection(_distinct(named.memories, twins), holders, named.sessions)
+    holders = _distinct(named.episodes, sources, _holding(texts, db.execute(_EPISODES)))
+    found = Selection(_distinct(named.memories, _twins(db, named, texts)), holders, named.sessions)
     unsupported = forgetting.unsupported(db, found)
     quoting = [ref for ref in unsupported if not set(_sources(db, ref)).isdisjoint(holders)]
     return widen(db, replace(found, memories=found.memories + quoting)) if quoting else found
 
 
 def still_holding(db: Store, going: Selection) -> list[str]:
-    """Memories that hold the text among other words. Those may say the opposite, so they stay."""
-    holders = _holding(_texts(db, going), db.execute(_VERSIONS))
-    return [ref for ref in _distinct(holders) if ref not in going.memories]
+    """What holds the text and stays, because it may well be about something else."""
+    texts = _texts(db, going)
+    holders = _holding(texts, db.execute(_VERSIONS)) + _holding(texts, db.execute(_EPISODES))
+    left = _distinct(holders, forgetting.unsupported(db, going))
+    return [ref for ref in left if ref not in going.nodes]
 
 
 def erase(db: Store, going: Selection, author: str) -> None:
     with db.writing():
-        texts = _texts(db, going)
+        texts = _distinctive_texts(db, going)
         for ref in forgetting.unsupported(db, going):
             write(db, Standing(ref, "stale", author))
         for text in texts:
@@ -64,12 +66,29 @@ def scrub(db: Store) -> bool:
 def _texts(db: Store, going: Selection) -> list[str]:
     sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
     found = [text for ref in going.memories for text in db.column(sql, ref)]
+    found += [text.partition("\n")[0] for text in found]  # the rule, without its reasons
     if len(going.nodes) == len(going.episodes) == 1:
-        text = db.text(
+        found += db.column(
             "SELECT text FROM episodes WHERE ref = ? AND kind != 'call'", *going.episodes
         )
-        found += [text] if len(tombstones.words(text)) >= DISTINCTIVE else []
-    return found
+    return _distinct(found)
+
+
+def _distinctive_texts(db: Store, going: Selection) -> list[str]:
+    """Those that would hardly be said twice by chance, as "done" or "use Redis" would."""
+    return [
+        text
+        for text in _texts(db, going)
+        if len(terms.query_words(text)) >= DISTINCTIVE or _UNUSUAL_WORD.search(text)
+    ]
+
+
+def _twins(db: Store, named: Selection, texts: list[str]) -> list[str]:
+    """The other memories that say just the same, in the same project or globally."""
+    said = set(map(_plain, texts))
+    scopes = {None, *(memories.require(db, ref)["project_id"] for ref in named.memories)}
+    rows = db.execute("SELECT ref, project_id, text FROM shown_memories") if said else ()
+    return [ref for ref, scope, text in rows if scope in scopes and _plain(text) in said]
 
 
 def _sources(db: Store, ref: str) -> list[str]:
@@ -115,8 +134,6 @@ def _erase_memory(db: Store, ref: str, author: str) -> None:
     memory = memories.require(db, ref)
     rivals = links.either_way(db, ref, "contradicts")
     linked = [link.source for link in links.touching(db, ref) if link.source != ref]
-    sql = "DELETE FROM search WHERE rowid IN (SELECT id FROM versions WHERE memory_id = ?)"
-    db.execute(sql, (memory["id"],))
     db.execute("DELETE FROM links WHERE source = ? OR target = ?", (ref, ref))
     db.execute("DELETE FROM memories WHERE ref = ?", (ref,))
     timeline.settle(db, rivals, author)
@@ -126,13 +143,8 @@ def _erase_memory(db: Store, ref: str, author: str) -> None:
 
 
 def _erase_episodes(db: Store, going: Selection) -> None:
-    touched = set()
-    for ref in going.episodes:
-        sql = "DELETE FROM episodes WHERE ref = ? RETURNING id, session_id"
-        for number, session_id in db.execute(sql, (ref,)).fetchall():
-            db.execute("DELETE FROM search WHERE rowid = ?", (number,))
-            touched.add(session_id)
-    for session_id in touched:
+    sql = "DELETE FROM episodes WHERE ref = ? RETURNING session_id"
+    for session_id in {db.number(sql, ref) for ref in going.episodes}:
         index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
         episodes.mark_changed(db, session_id)
         # A title was written from the whole conversation, so it may say the same.

@@ -12,6 +12,7 @@ from hitherto.store.db import Store
 
 CANDIDATES = 60
 SIMILAR, LIKENESS = 5, 1 / 3
+COEXISTS = "coexists"  # the link by which a person has ruled that both hold
 NEVER_IN_CONFLICT = ("artifact", "insight")
 
 
@@ -32,15 +33,21 @@ class Outcome:
     disputed: list[str] = field(default_factory=list)
     similar: list[str] = field(default_factory=list)
 
+    def add_superseded(self, ref: str) -> None:
+        self.superseded = list(dict.fromkeys([*self.superseded, ref]))
+        self.disputed = [other for other in self.disputed if other != ref]
+        self.similar = [other for other in self.similar if other != ref]
+
 
 def confront(db: Store, new: Stated) -> Outcome:
     """Only memories of one scope conflict: a project may well differ from the global rule."""
     outcome, near = Outcome(), _near(db, new)
+    compatible = links.either_way(db, new.memory["ref"], COEXISTS)
     for old in near:
         is_comparable = new.memory["kind"] not in NEVER_IN_CONFLICT and (
             old["kind"] not in NEVER_IN_CONFLICT and old["project_id"] == new.memory["project_id"]
         )
-        if is_comparable:
+        if is_comparable and old["ref"] not in compatible:
             _confront_one(db, new, old, outcome)
     others = [o for o in near if o["state"] in CURRENT and o["ref"] not in outcome.superseded]
     scores = {old["ref"]: likeness(new.text, old["text"]) for old in others if old["is_shown"]}
@@ -57,7 +64,7 @@ def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
     if verdict >= Verdict.UPDATES:
         if timeline.end_version(db, old["version_id"], new.time, by=ref):
             links.add(db, ref, "supersedes", old["ref"])
-            outcome.superseded.append(old["ref"])
+            outcome.add_superseded(old["ref"])
     elif verdict == Verdict.CLASHES and old["is_shown"] and old["state"] in CURRENT:
         links.add(db, ref, "contradicts", old["ref"])
         outcome.disputed.append(old["ref"])
@@ -69,19 +76,17 @@ def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
 
 
 def _verdict(earlier: str, later: str, old: Row, new: Stated) -> Verdict:
-    """Two keys name two things, so between them only a reversal in so many words counts."""
+    """Two keys may name two things, and what is only for a while ends nothing for good."""
     verdict = judge(earlier, later)
-    return (
-        Verdict.HOLDS
-        if old["key"] and new.memory["key"] and verdict < Verdict.REVERSES
-        else verdict
-    )
+    has_two_keys = old["key"] and new.memory["key"] and verdict < Verdict.REVERSES
+    is_passing = new.memory["expires"] and not old["expires"]
+    return min(verdict, Verdict.CLASHES) if has_two_keys or is_passing else verdict
 
 
 def _near(db: Store, new: Stated) -> list[Row]:
     """The versions that share most words with it and had not ended when it began."""
     sql = """
-        SELECT m.ref, m.key, m.kind, m.state, m.project_id, v.id AS version_id, v.text,
+        SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, v.id AS version_id, v.text,
             v.version = m.version AS is_shown,
             (SELECT max(valid_from) FROM spans WHERE version_id = v.id) AS latest
         FROM search CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id

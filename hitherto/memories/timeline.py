@@ -15,9 +15,20 @@ from hitherto.store.db import Store
 _OF_MEMORY = "version_id IN (SELECT id FROM versions WHERE memory_id = :memory)"
 
 
-def begin(db: Store, version_id: int, time: str) -> int:
-    sql = "INSERT INTO spans (version_id, valid_from) VALUES (?, ?) RETURNING id"
-    return db.number(sql, version_id, time)
+def begin(db: Store, memory: Row, version_id: int, time: str) -> int:
+    """Begin a span. A memory's spans never overlap: it cuts the one before and ends at the next."""
+    values = {"memory": memory["id"], "version": version_id, "time": time, "ref": memory["ref"]}
+    holds = "valid_from <= :time AND ifnull(valid_until > :time, 1)"
+    # Said again at a time when it held, it ends when it did.
+    sql = f"""
+        SELECT valid_until, ended_by FROM spans WHERE version_id = :version AND {holds}
+        UNION ALL SELECT valid_from, :ref FROM spans WHERE {_OF_MEMORY} AND valid_from > :time
+    """
+    end = min((tuple(row) for row in db.execute(sql, values) if row[0]), default=(None, None))
+    sql = f"UPDATE spans SET valid_until = :time, ended_by = :ref WHERE {_OF_MEMORY} AND {holds}"
+    db.execute(sql, values)
+    sql = "INSERT INTO spans VALUES (NULL, ?, ?, ?, ?) RETURNING id"
+    return db.number(sql, version_id, time, *end)
 
 
 def end_version(db: Store, version_id: int, time: str, by: str) -> bool:
@@ -48,11 +59,12 @@ def give_way(db: Store, span: int, time: str, version_id: int, to: str) -> bool:
     return bool(later and db.execute(sql, (later, to, span, later)).rowcount)
 
 
-def reopen(db: Store, memory_id: int, ended_by: str) -> None:
+def reopen(db: Store, memory_id: int, ended_by: str) -> list[Row]:
     sql = f"""
         UPDATE spans SET valid_until = NULL, ended_by = NULL WHERE {_OF_MEMORY} AND ended_by = :by
+        RETURNING id, valid_from
     """
-    db.execute(sql, {"memory": memory_id, "by": ended_by})
+    return db.execute(sql, {"memory": memory_id, "by": ended_by}).fetchall()
 
 
 def settle(db: Store, refs: list[str], author: str) -> None:
@@ -95,7 +107,11 @@ def _settle_alone(db: Store, ref: str) -> Row:
     spans = db.execute(sql, (memory["id"],)).fetchall()
     begun = [span for span in spans if span["valid_from"] <= now]
     shown = begun[-1] if begun else spans[0]
-    times = [memory["expires"], *(time for span in spans for time in span[1:])]
+    times = [
+        memory["expires"],
+        shown["valid_until"],
+        *(s["valid_from"] for s in spans[len(begun) :]),
+    ]
     due = min((time for time in times if time and time > now), default=None)
     state = _state(memory, shown, now)
     db.execute(

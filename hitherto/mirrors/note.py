@@ -38,7 +38,9 @@ def parse(data: bytes) -> Note:
     ref = _scalar(values, "ref").lower() or None
     if ref and not (REF.fullmatch(ref) and ref.startswith("m")):
         raise HithertoError(f"{ref[:40]!r} is not a memory's ref. Restore it, or delete that line.")
-    return Note(header, ref, {"text": body.strip(), **_fields(values)})
+    return Note(
+        header, ref, {"text": body.strip() or _scalar(values, "description"), **_fields(values)}
+    )
 
 
 def render(header: dict[str, Any], text: str) -> bytes:
@@ -72,6 +74,7 @@ def _fields(values: dict[str, Any]) -> dict[str, Any]:
     pinned, expires = _scalar(values, "pinned").lower() or "false", _scalar(values, "expires")
     try:
         return {
+            "key": _scalar(values, "key") or None,
             "kind": drafts.kind(_scalar(values, "type") or "project"),
             "tags": tuple(sorted(filter(None, (tag.strip("# ").lower() for tag in tags)))),
             "importance": float(_scalar(values, "importance").replace(",", ".") or 0.5),

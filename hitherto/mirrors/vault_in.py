@@ -1,6 +1,7 @@
 """Reading what people changed in the vault. Their edit wins; a file that is gone is no edit."""
 
 from pathlib import Path
+from sqlite3 import DatabaseError
 from typing import Any
 
 from hitherto import log
@@ -9,7 +10,7 @@ from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
 from hitherto.mirrors import ledger, note
-from hitherto.model import Draft
+from hitherto.model import CURRENT, Draft
 from hitherto.redact import redact
 from hitherto.store import memories, tombstones
 from hitherto.store.db import Store
@@ -40,6 +41,7 @@ def _notes_in(folder: Path) -> list[Path]:
         if path.suffix.lower() == ".md"
         and not path.name.startswith((".", "~"))
         and path.name.lower() not in map(str.lower, pages.NAMES)
+        and path.name.isprintable()
         and path.is_file()
     ]
 
@@ -55,14 +57,19 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
             return _read(db, path, project, seen, note.parse(data))
     except FileNotFoundError:
         return None  # an editor is in the middle of saving it
-    except (HithertoError, PermissionError) as problem:
-        log.write(f"left {path} as it is: {problem}")
+    except DatabaseError:
+        raise
+    except Exception as problem:  # one note must never stop the others, or every command
+        log.error(f"left {path} as it is", problem)
         ledger.record_problem(db, path, seen, redact(str(problem)))
         return None
 
 
 def _read(db: Store, path: Path, project: int | None, seen: str, found: note.Note) -> str | None:
-    ref = found.ref or db.text("SELECT ref FROM notes WHERE path = ?", str(path)) or None
+    sql = (
+        f"SELECT ref FROM notes JOIN memories USING (ref) WHERE path = ? AND {memories.IS_CURRENT}"
+    )
+    ref = found.ref or db.text(sql, str(path)) or None
     entry = ledger.of_ref(db, ref)
     if entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
         ref = entry = None  # a copy, made as the start of another memory
@@ -77,8 +84,12 @@ def _read(db: Store, path: Path, project: int | None, seen: str, found: note.Not
         ref = write(
             db, Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
         ).ref
+    elif changes and memory["state"] not in CURRENT:
+        raise HithertoError(
+            f"Its memory is {memory['state']}. To say it anew, delete the ref line."
+        )
     elif changes or memory["project_id"] != project:
-        _check_key(db, memory["key"], project, memory["ref"])
+        _check_key(db, changes.get("key") or memory["key"], project, memory["ref"])
         draft = Draft(project=project, author=AUTHOR, ref=ref, **{"text": memory["text"]} | changes)
         write(db, draft)
     other = ledger.of_ref(db, ref)
@@ -90,7 +101,7 @@ def _read(db: Store, path: Path, project: int | None, seen: str, found: note.Not
 
 def _new(db: Store, project: int | None, found: note.Note) -> dict[str, Any]:
     """A new memory's fields. A hand-written note's name becomes its key, if that is free."""
-    key = found.header.get("key" if found.ref else "name")
+    key = found.fields["key"] or (None if found.ref else found.header.get("name"))
     is_free = isinstance(key, str) and key.strip() and not memories.by_key(db, project, key)
     return found.fields | {"key": key if is_free else None}
 
@@ -98,7 +109,7 @@ def _new(db: Store, project: int | None, found: note.Note) -> dict[str, Any]:
 def _check_key(db: Store, key: str | None, project: int | None, ref: str) -> None:
     holder = memories.by_key(db, project, key) if key else None
     if holder and holder["ref"] != ref:
-        raise HithertoError(f"{holder['ref']} has the same key in this folder. Move it back.")
+        raise HithertoError(f"{holder['ref']} has the same key in this folder. Choose another.")
 
 
 def _was_said(db: Store, memory_id: int, text: str) -> bool:

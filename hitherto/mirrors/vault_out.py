@@ -85,21 +85,32 @@ def _mirror(db: Store, ref: str) -> None:
     seen = ledger.stamp(path)
     if memory and seen and (seen != entry["stamp"] or entry["problem"]):
         return  # somebody's edit, which has yet to be read or mended
+    before = note.parse(path.read_bytes()) if seen and memory else None
+    theirs = _extras(db, ref, before)
     if not memory or memory["state"] not in CURRENT:
         path.unlink(missing_ok=True)
         ledger.drop(db, path)
         return
-    before = note.parse(path.read_bytes()) if seen else None
-    data = note.render(_header(db, memory, before.header if before else {}), memory["text"])
+    data = note.render(_header(db, memory, theirs), memory["text"])
     after = note.parse(data)
     if after != before:  # else the user's layout and comments can stay
         files.write(path, data)
     ledger.record(db, path, ref, ledger.stamp(path), after.fields)
 
 
-def _header(db: Store, memory: Row, before: dict[str, Any]) -> dict[str, Any]:
+def _extras(db: Store, ref: str, current: note.Note | None) -> dict[str, Any]:
+    """The user's own front matter, which the store keeps for whenever the file is gone."""
+    if current is None:
+        return dict(
+            json.loads(db.text("SELECT header FROM note_extras WHERE ref = ?", ref) or "{}")
+        )
+    theirs = {key: _redacted(value) for key, value in current.header.items() if key not in _OURS}
+    db.execute("REPLACE INTO note_extras VALUES (?, ?)", (ref, json.dumps(theirs)))
+    return theirs
+
+
+def _header(db: Store, memory: Row, theirs: dict[str, Any]) -> dict[str, Any]:
     """Our keys, around those that the user added. A description of their own is kept."""
-    theirs = {key: _redacted(value) for key, value in before.items() if key not in _OURS}
     texts = db.column("SELECT text FROM versions WHERE memory_id = ?", memory["id"])
     if theirs.get("description") in [first_line(text, _DESCRIPTION) for text in texts]:
         del theirs["description"]

@@ -41,28 +41,44 @@ def matching(
 
 def latest(db: Store, query: Query, pool: int) -> list[Candidate]:
     """For a query with no words: what its filters and dates admit, or what holds its symbols."""
-    episodes, memories = _episode_tests(query), _memory_tests(query)
+    episodes, memories = ["e.id BETWEEN :first AND :last"], []
     if query.periods:
         episodes += [_during(query, "e.time"), "e.kind != 'call'"]
         memories.append(_during(query, "m.valid_from"))
     elif query.text:
         episodes.append("instr(e.text, :text)")
         memories.append("instr(v.text, :text)")
-    return among(db, query, episodes, memories, pool)
+    return _episodes(db, query, episodes, pool) + _memories(db, query, memories, pool)
 
 
-def among(
-    db: Store, query: Query, episodes: list[str], memories: list[str], pool: int = 0
-) -> list[Candidate]:
-    """The latest rows that pass some SQL tests besides the query's own."""
-    page = f"ORDER BY time DESC LIMIT {POOL} OFFSET :offset"
-    episodes = [*episodes, *_episode_tests(query), "e.id BETWEEN :first AND :last", "NOT retired"]
-    sql = [
-        f"SELECT {_EPISODE}, 0 AS bm25 FROM episodes e WHERE {_all(episodes)} {page}",
-        f"""SELECT {_MEMORY}, 0 AS bm25 FROM versions v JOIN memories m ON m.id = memory_id
-        WHERE {_all(memories + _memory_tests(query))} {page}""",
-    ]
-    return [found for one in sql for found in _fetch(db, one, _values(query, pool))]
+def memories_named(db: Store, query: Query, refs: list[str]) -> list[Candidate]:
+    """Refs are our own hex digits, so they can stand in the SQL."""
+    listed = ",".join(f"'{ref}'" for ref in refs)
+    return _memories(db, query, [f"m.ref IN ({listed})"], 0)
+
+
+def numbered(db: Store, query: Query, ids: list[int]) -> list[Candidate]:
+    listed = ",".join(map(str, ids))
+    episodes = _episodes(db, query, [f"e.id IN ({listed})"], 0)
+    return episodes + _memories(db, query, [f"v.id IN ({listed})"], 0)
+
+
+def _episodes(db: Store, query: Query, tests: list[str], pool: int) -> list[Candidate]:
+    sql = f"""
+        SELECT {_EPISODE}, 0 AS bm25 FROM episodes e
+        WHERE {_all(tests + _episode_tests(query))} AND +e.id BETWEEN :first AND :last
+            AND NOT retired AND via != 'remember'
+        ORDER BY time DESC LIMIT {POOL} OFFSET :offset
+    """
+    return _fetch(db, sql, _values(query, pool))
+
+
+def _memories(db: Store, query: Query, tests: list[str], pool: int) -> list[Candidate]:
+    sql = f"""
+        SELECT {_MEMORY}, 0 AS bm25 FROM versions v JOIN memories m ON m.id = memory_id
+        WHERE {_all(tests + _memory_tests(query))} ORDER BY time DESC LIMIT {POOL} OFFSET :offset
+    """
+    return _fetch(db, sql, _values(query, pool))
 
 
 def _matching_episodes(tests: list[str]) -> str:

@@ -12,6 +12,7 @@ from hitherto.search.terms import expand
 from hitherto.store.db import Store
 
 NEIGHBOUR = 400  # characters that a turn lends to the turns around it
+REACH = 2  # turns on each side
 CALL = 2000
 OUTPUT = 1000
 
@@ -20,13 +21,13 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 def refresh(db: Store, session_id: int, since: int = 0) -> None:
-    """Index a session's episodes from an id on, and the one earlier turn whose row they change."""
+    """Index a session's episodes from an id on, and the earlier turns whose rows they change."""
     select = f"SELECT *, {IS_TURN} AS is_turn FROM episodes WHERE session_id = ?"
-    sql = f"{select} AND id < ? AND {IS_TURN} ORDER BY id DESC LIMIT 3"
+    sql = f"{select} AND id < ? AND {IS_TURN} ORDER BY id DESC LIMIT {2 * REACH}"
     earlier = db.execute(sql, (session_id, since)).fetchall()[::-1]
     fresh = db.execute(f"{select} AND id >= ? ORDER BY id", (session_id, since)).fetchall()
     turns = earlier + [row for row in fresh if row["is_turn"]]
-    first = max(len(earlier) - 1, 0) if len(turns) > len(earlier) else len(turns)
+    first = max(len(earlier) - REACH, 0) if len(turns) > len(earlier) else len(turns)
     rows = [_turn_row(turns, position) for position in range(first, len(turns))]
     rows += [(row["id"], _own_text(row), "") for row in fresh if not row["is_turn"]]
     put(db, sorted(rows))  # FTS5 starts a new segment whenever a rowid steps back
@@ -51,7 +52,8 @@ def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:
 
     statements, questions = _statements_and_questions(text(0))
     said_before, asked_before = _statements_and_questions(_ends(text(-1), NEIGHBOUR))
-    context = [questions, said_before, text(1)[:NEIGHBOUR], _ends(text(-2), NEIGHBOUR)]
+    after = [text(1)[:NEIGHBOUR], text(2)[:NEIGHBOUR]]
+    context = [questions, said_before, _ends(text(-2), NEIGHBOUR), *after]
     return turns[position]["id"], f"{statements} {asked_before}", " ".join(context)
 
 

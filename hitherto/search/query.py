@@ -26,6 +26,8 @@ class Query:
         self.since, self.as_of = since, as_of
         self.periods, undated = dates.find(self.text)
         self.words = terms.query_words(undated, or_stop_words=not self.periods)
+        self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
+        self.nearest: list[int] = []
         self.first = (project or 1) << 32
         self.last = ((project + 1) << 32) - 1 if project else (1 << 63) - 1
 

@@ -1,6 +1,6 @@
 """The one search pipeline, for recall and for hints."""
 
-from hitherto.search import candidates, score
+from hitherto.search import candidates, hops, score
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
@@ -24,11 +24,13 @@ def search(db: Store, query: Query, rarity: Rarity, count: int, budget: int = 0)
 
 def _pool(db: Store, query: Query, rarity: Rarity, pool: int, budget: int) -> list[Candidate]:
     if not query.words:
-        has_subject = query.text or query.file or query.tag or query.kind or query.since
+        has_subject = (
+            query.text or query.file or query.tag or query.kind or query.since or query.as_of
+        )
         return score.by_time(db, query, candidates.latest(db, query, pool) if has_subject else [])
     words = rarity.rarest(budget)
-    if not words:
-        return []
-    in_memories = any(rarity.in_memories[word] for word in words)
-    found = candidates.matching(db, query, words, pool, in_memories)
-    return score.by_relevance(db, query, rarity, words, list({c.id: c for c in found}.values()))
+    found = candidates.matching(db, query, words, pool, rarity.matches_memories) if words else []
+    if query.nearest and not pool:
+        found = candidates.numbered(db, query, query.nearest) + found
+    ranked = score.by_relevance(db, query, rarity, words, list({c.id: c for c in found}.values()))
+    return ranked if pool else score.in_order(hops.follow(db, query, ranked))

@@ -8,6 +8,8 @@ from hitherto.store.db import Store
 
 SAMPLE = 300  # matches read of a word; how far they reach tells how many there are
 WORDS = 32
+SEEK = 300  # matches that can be read in the time of one seek
+FEWEST = 100  # rows that are assumed, or in a new store no word would seem rare
 
 
 class Rarity:
@@ -18,9 +20,10 @@ class Rarity:
         if not query.project:
             self.episodes = db.number("SELECT count(*) FROM episodes")
         self.versions = db.number("SELECT max(id) FROM versions")
-        self.rows = self.episodes + self.versions
-        words = query.words if len(query.words) <= 4 * WORDS else query.words[: 4 * WORDS]
+        self.rows = max(self.episodes + self.versions, FEWEST)
+        words = query.words[: 4 * WORDS]
         self.in_memories = {word: self._count_memories(word) for word in words}
+        self.matches_memories = any(self.in_memories.values())
         self.counts = {word: self._count_episodes(word) + self.in_memories[word] for word in words}
         self.idf = {word: log((self.rows + 1) / (n + 0.5)) for word, n in self.counts.items()}
 
@@ -39,18 +42,13 @@ class Rarity:
         match = f"{column}: {terms.phrase(word)}" if column else terms.phrase(word)
         found = []
         for part in ([i for i in ids if i < FIRST_EPISODE], [i for i in ids if i >= FIRST_EPISODE]):
-            if len(part) * 50 < self.counts[word]:  # seeking each row beats reading every match
-                test = f"rowid IN ({','.join(map(str, part))})"
-            else:
-                listed = ",".join(map(str, part))
-                test = (
-                    f"rowid BETWEEN {min(part)} AND {max(part)} AND +rowid IN ({listed})"
-                    if part
-                    else ""
-                )
-            if part:
-                sql = f"SELECT rowid FROM search WHERE search MATCH ? AND {test}"
-                found += [row[0] for row in self.db.execute(sql, (match,))]
+            if not part:
+                continue
+            test = f"rowid IN ({','.join(map(str, part))})"
+            if len(part) * SEEK > self.counts[word]:  # reading every match beats seeking each row
+                test = f"rowid BETWEEN {min(part)} AND {max(part)} AND +{test}"
+            sql = f"SELECT rowid FROM search WHERE search MATCH ? AND {test}"
+            found += [row[0] for row in self.db.execute(sql, (match,))]
         return found
 
     def _count_episodes(self, word: str) -> int:

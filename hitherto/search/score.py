@@ -4,7 +4,7 @@ from datetime import datetime
 from math import log
 
 from hitherto import clock
-from hitherto.search import terms
+from hitherto.search import lineage, terms
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
@@ -37,6 +37,8 @@ def by_relevance(
         candidate.terms |= {"match": candidate.bm25 / best, "coverage": 0.5 * covered}
         if any(first <= row["time"] < end for first, end in query.periods):
             candidate.terms["date"] = 0.8
+        if candidate.id in query.closeness:
+            candidate.terms["meaning"] = 0.2 * query.closeness[candidate.id]
         if candidate.is_memory:
             candidate.terms |= _memory_terms(candidate, covered)
             continue
@@ -44,14 +46,15 @@ def by_relevance(
         candidate.terms["session"] = 0.3 * sessions[row["session_id"]]
         if row["actor"] == speaker:
             candidate.terms["speaker"] = 0.5
-    _favour_recent(query, _sorted(found)[:10])
-    return _sorted(_below_their_memories(db, query, found))
+    _favour_recent(query, in_order(found)[:10])
+    lineage.apply(db, query, in_order(found), rarity.matches_memories)
+    return in_order(found)
 
 
 def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
     """With no words to match: memories, then episodes, each newest first."""
     found = sorted(found, key=lambda c: (c.is_memory, c.row["time"], c.id), reverse=True)
-    _below_their_memories(db, query, found)
+    lineage.apply(db, query, found, search_memories=False)
     for place, candidate in enumerate(found):
         candidate.terms = {"newer": 1 - place / len(found)}
     return found
@@ -114,27 +117,5 @@ def _favour_recent(query: Query, best: list[Candidate]) -> None:
         )
 
 
-def _below_their_memories(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
-    """A memory outranks the talk that it cites. Talk behind only superseded ones is outdated."""
-    by_ref = {candidate.ref: candidate for candidate in found}
-    sql = f"""
-        SELECT target, source, state = 'superseded' AND valid_until <= ? FROM links
-        JOIN memories ON ref = source
-        WHERE relation = 'cites' AND target IN ({",".join("?" * len(by_ref))})
-    """
-    cited: dict[str, list[bool]] = {}
-    for target, source, is_over in db.execute(sql, (query.as_of or clock.NEVER, *by_ref)):
-        cited.setdefault(target, []).append(is_over)
-        episode, memory = by_ref[target], by_ref.get(source)
-        if memory and not episode.is_memory and episode.score >= memory.score:
-            memory.terms["source"] = (
-                memory.terms.get("source", 0) + episode.score - memory.score + 0.01
-            )
-    for ref, over in cited.items():
-        if all(over) and not by_ref[ref].is_memory:
-            by_ref[ref].is_outdated, by_ref[ref].terms["outdated"] = True, -0.6
-    return found
-
-
-def _sorted(found: list[Candidate]) -> list[Candidate]:
+def in_order(found: list[Candidate]) -> list[Candidate]:
     return sorted(found, key=lambda candidate: (-candidate.score, -candidate.id))

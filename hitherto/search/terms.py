@@ -13,7 +13,15 @@ _STOP_TEXT = """
     wasn we were weren what when where which while who whom whose why will with won would wouldn
     you your yours
 """
-STOP_WORDS = frozenset(_STOP_TEXT.split())
+# How people frame a question about the past. These are rare in what is stored, and so would weigh
+# much, but say nothing about the subject.
+_FRAMING = """
+    actually anyone anything came come else ever get gets getting got happen happened kind know made
+    make many may might much must myself off out over really remember remind said say says shall
+    somebody someone something somewhere sort still tell thing things think thought through told up
+    want wanted way yet
+"""
+STOP_WORDS = frozenset(f"{_STOP_TEXT} {_FRAMING}".split())
 
 _MARKS = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”«»„–—…¿¡·•→、。，．！？：；（）「」『』《》【】"
 _SPACED = dict.fromkeys([*range(32), *map(ord, _MARKS)], " ")

@@ -15,7 +15,7 @@ from hitherto.store import episodes as stored
 from hitherto.store.db import Store
 from hitherto.store.greetings import NOTHING, TALK, WORK
 from hitherto.text import one_line
-from hitherto.views import wording, work
+from hitherto.views import cures, wording, work
 
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
@@ -60,6 +60,7 @@ def update(db: Store, project: int) -> None:
     for session in db.execute(sql, (project,)).fetchall():
         episodes = stored.of_session(db, session["id"])
         digest = _make(session, episodes)
+        cures.update(db, session["id"], episodes, session["folder"])
         db.execute(
             "UPDATE sessions SET digest = ?, substance = ? WHERE id = ?",
             (json.dumps(asdict(digest)), _substance(digest, episodes), session["id"]),

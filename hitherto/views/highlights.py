@@ -1,9 +1,12 @@
 """Which memories are worth a line in the greeting."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from sqlite3 import Row
 
 from hitherto import paths
+from hitherto.memories.conflicts.verdict import Verdict, judge
 from hitherto.store import memories
 from hitherto.store.db import Store
 from hitherto.text import first_line
@@ -29,26 +32,17 @@ class Line:
 
 def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
     """The lines, and how many more current memories there are. The groups take turns."""
+    groups = [_best(db, project, kinds) for kinds, _, _ in GROUPS]
+    own = [row["text"] for rows in groups for row in rows if row["project_id"]]
     loaded = _loaded_anyway(folder)
     ranked = []
-    for group, (kinds, label, most) in enumerate(GROUPS):
-        sql = f"""
-            SELECT ref, state, pinned, valid_from, substr(text, 1, 1000) AS text FROM shown_memories
-            WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT} AND instr(:kinds, kind)
-            ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT 40
-        """
-        rows = db.execute(sql, {"project": project, "kinds": " ".join(kinds)})
-        fresh = (row for row in rows if _plain(row["text"]) not in loaded)
-        for place, row in enumerate(fresh):
-            if row["pinned"] or place < most:
-                line = Line(
-                    label,
-                    row["valid_from"],
-                    _gist(row["text"]),
-                    row["ref"],
-                    row["state"] == "disputed",
-                )
-                ranked.append((not row["pinned"], place, group, line))
+    for group, (rows, (_, label, most)) in enumerate(zip(groups, GROUPS, strict=True)):
+        fresh = [r for r in rows if _plain(r["text"]) not in loaded and not _is_overruled(r, own)]
+        ranked += [
+            (not row["pinned"], place, group, _line(label, row))
+            for place, row in enumerate(fresh)
+            if row["pinned"] or place < most
+        ]
     chosen, room = [], CHARACTERS
     for *_, group, line in sorted(ranked, key=lambda entry: entry[:3]):
         if (room := room - len(line.text) - 45) >= 0:
@@ -56,6 +50,28 @@ def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
     sql = f"SELECT count(*) FROM memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}"
     total = db.execute(f"{sql} AND kind != 'artifact'", {"project": project}).fetchone()[0]
     return [line for _, line in sorted(chosen, key=lambda pair: pair[0])], total - len(chosen)
+
+
+def _best(db: Store, project: int, kinds: tuple[str, ...]) -> list[Row]:
+    sql = f"""
+        SELECT ref, project_id, state, pinned, valid_from, substr(text, 1, 1000) AS text
+        FROM shown_memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
+            AND kind IN (SELECT value FROM json_each(:kinds))
+        ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT 20
+    """
+    return db.execute(sql, {"project": project, "kinds": json.dumps(kinds)}).fetchall()
+
+
+def _is_overruled(memory: Row, own: list[str]) -> bool:
+    """Whether it is a global rule that this project has its own answer to."""
+    is_global = not memory["project_id"]
+    return is_global and any(judge(memory["text"], text) >= Verdict.UPDATES for text in own)
+
+
+def _line(label: str, row: Row) -> Line:
+    return Line(
+        label, row["valid_from"], _gist(row["text"]), row["ref"], row["state"] == "disputed"
+    )
 
 
 def _gist(text: str) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from hitherto import paths
-from hitherto.capture import calls, output, shell
+from hitherto.capture import calls, diagnostics, output, shell
 from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode
 from hitherto.text import one_line
@@ -65,7 +65,7 @@ def edited_since_commit(episodes: list[Episode]) -> list[str]:
     """The most edited first."""
     edits: list[str] = []
     for episode in episodes:
-        if _is_edit(episode):
+        if is_edit(episode):
             edits.append(episode.path)
         elif _commits(episode):
             edits.clear()
@@ -76,17 +76,19 @@ def failing(episodes: list[Episode]) -> list[Failure]:
     """The checks whose last run failed."""
     failed: dict[shell.Check, Failure] = {}
     for episode in episodes:
-        if _is_edit(episode):
+        if is_edit(episode):
             failed = {check: f._replace(edited_since=True) for check, f in failed.items()}
         if episode.via != "Bash" or episode.outcome not in ("ok", "failed"):
             continue
         ran = shell.checks(episode.text)
-        blamed = _blamed(episode, ran) if episode.outcome == "failed" else None
-        known = ran if episode.outcome == "ok" else ran[: ran.index(blamed) + 1] if blamed else []
-        failed = {c: f for c, f in failed.items() if not any(_covers(k, c) for k in known)}
-        if blamed:
-            diagnostic = one_line(next(iter(output.diagnostics(episode.output)), ""), 200)
-            failed[blamed] = Failure(episode.ref, one_line(blamed.command, 100), diagnostic, False)
+        culprit = blamed(episode) if episode.outcome == "failed" else None
+        known = ran if episode.outcome == "ok" else ran[: ran.index(culprit) + 1] if culprit else []
+        failed = {c: f for c, f in failed.items() if not any(covers(k, c) for k in known)}
+        if culprit:
+            diagnostic = one_line(next(iter(diagnostics.find(episode.output, 1)), ""), 200)
+            failed[culprit] = Failure(
+                episode.ref, one_line(culprit.command, 100), diagnostic, False
+            )
     return list(failed.values())
 
 
@@ -105,7 +107,7 @@ def open_todos(episodes: list[Episode]) -> list[str]:
     return [one_line(todo, 100) for todo in todos.values()]
 
 
-def _is_edit(episode: Episode) -> bool:
+def is_edit(episode: Episode) -> bool:
     return episode.via in calls.EDITS and episode.outcome == "ok" and bool(episode.path)
 
 
@@ -115,17 +117,17 @@ def _commits(episode: Episode) -> list[Commit]:
     return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in named]
 
 
-def _blamed(episode: Episode, ran: list[shell.Check]) -> shell.Check | None:
+def blamed(episode: Episode) -> shell.Check | None:
     """Of a chain's checks, the last that the output names; else the one that ends the chain."""
-    said = episode.output.lower()
+    ran, said = shell.checks(episode.text), episode.output.lower()
     named = [check for check in ran if any(word in said for word in shell.words_for(check.family))]
     if named or not ran:
         return named[-1] if named else None
     is_last = " ".join(shell.steps(episode.text)[-1]) == ran[-1].command
-    return ran[-1] if is_last or output.diagnostics(episode.output) else None
+    return ran[-1] if is_last or diagnostics.find(episode.output, 1) else None
 
 
-def _covers(later: shell.Check, earlier: shell.Check) -> bool:
+def covers(later: shell.Check, earlier: shell.Check) -> bool:
     """Whether a later run tells all that an earlier one did."""
     same_kind = later.family == earlier.family or (later.family, earlier.family) in _INCLUDES
     same_tools = later.toolchain == earlier.toolchain or "" in (later.toolchain, earlier.toolchain)

@@ -39,6 +39,7 @@ class Statement:
     is_change: bool = False  # it says "now", "moved" or the like
     is_addition: bool = False  # it says "also"
     says_more: bool = False  # it holds other facts besides
+    applies_to: Words = ()  # where an afterthought says that it holds
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -52,6 +53,10 @@ _DECIDED = _pattern(r"^(?:(?:we|i)(?: have|'ve)? )?(?:decided|agreed|chose) (?:t
 _CHOSE = _pattern(r"\b(?:chose|picked|went with|settled on|decided on|adopted)\b")
 _REASON = _pattern(
     r",? (?:because|since|so that|due to|as it|to avoid|which)\b.*| [—–-] .*|, so .*"
+)
+_APPLIES = _pattern(
+    r"(?:how to apply:\W*(?:only )?(?:in|for|on|under)|applies (?:only )?(?:to|in)"
+    r"|(?<=\w) [—–-](?=(?: \S+){1,3}\s*$)) ([^\n,;]{1,80})"
 )
 _UNSURE = _pattern(
     r"\?|\b(?:might|may|maybe|perhaps|could|would|if|whether|consider\w*|evaluat\w+|propos\w+"
@@ -106,6 +111,7 @@ def read(text: str) -> Statement:
         dropped=dropped,
         is_change=bool(dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)),
         is_addition=bool(_ADDITION.search(headline)),
+        applies_to=content(" ".join(_APPLIES.findall(text[:4000]))),
         says_more=_says_more(headline, others) or (len(parts) > 1 and not dropped),
     )
 
@@ -147,6 +153,8 @@ def _after_change(parts: dict[str, str]) -> tuple[Claim | None, Words]:
     subject = tuple(w for w in subject if w not in lexicon.WHOLE | {BE, "ve", "back", "re"})
     value = parts.get("new") or parts["old"]
     slots = _slots(_WORD.findall(value + parts["rest"]))
+    if not content(value):  # "we switched to it"
+        return None, ()
     return Claim(subject, USE, slots, negated=not parts.get("new")), content(parts.get("old", ""))
 
 
@@ -158,6 +166,11 @@ def _claim(text: str) -> Claim | None:
     if position is None or any(word.lower() in _POINTS_BACK for word in words[:position]):
         return None
     subject, verb, rest = words[:position], words[position].lower(), words[position + 1 :]
+    is_label = verb == ":" and lexicon.ATTRIBUTES.isdisjoint(content(" ".join(subject)))
+    if (is_label and not any(map(str.isdigit, "".join(rest[:1])))) or _is_one_of_many(subject):
+        return None
+    if verb == "=":
+        subject = [*subject, "setting"]
     verb = BE if verb in ":=" else stem(verb)
     if verb == BE and rest[:1] in (["called"], ["named"]):
         rest = rest[1:]
@@ -166,6 +179,10 @@ def _claim(text: str) -> Claim | None:
     names = tuple(word for word in content(" ".join(subject)) if word not in lexicon.WHOLE)
     claim = Claim(names, verb, _slots(rest), negated)
     return _facing_forward(claim, subject, rest) if claim.slots else None
+
+
+def _is_one_of_many(subject: list[str]) -> bool:
+    return bool(subject) and subject[0].lower() in ("a", "an", "one", "some")
 
 
 def _unavoided(match: re.Match[str]) -> str:
@@ -221,11 +238,16 @@ def _slots(words: list[str]) -> tuple[Slot, ...]:
         Slot(
             preposition,
             tuple(stem(word.lower()) for word in group if word.lower() not in ("a", "an")),
-            all(not word.isalpha() or not word.islower() or word == "and" for word in group),
+            all(map(_is_name, group)),
         )
         for preposition, group in groups
         if group
     )
+
+
+def _is_name(word: str) -> bool:
+    is_adjective = word.endswith(("-only", "-based", "-compatible", "-backed", "-ready"))
+    return word == "and" or not (is_adjective or (word.isalpha() and word.islower()))
 
 
 def _facing_forward(claim: Claim, subject: list[str], rest: list[str]) -> Claim:

@@ -10,6 +10,7 @@ _IRREGULAR = {
     "repo": "repository", "max": "maximum", "min": "minimum", "config": "configuration",
     "deployment": "deploy", "deployments": "deploy", "indentation": "indent", "storage": "store",
     "nodejs": "node", "node.js": "node", "authentication": "auth", "favourite": "favorite",
+    "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10",
 }  # fmt: skip
 
 
@@ -60,7 +61,7 @@ MEASURING_VERBS = stems("have need require allow return")
 VERBS = ADDITIVE_VERBS | stems("""
     be use prefer run listen live deploy host store keep write own lead expire default start
     happen go ship take retry wait point target sit report build serve rotate hold last cost
-    belong manage stay pin cap limit locate base name schedule assign license
+    belong manage stay pin cap limit locate base name schedule assign license cut
 """)
 # With these, a thing is in one place or with one owner at a time.
 PLACING = frozenset(
@@ -80,8 +81,8 @@ PLACING = frozenset(
 
 # Nouns that name a property with one value. That of a setting is often a plain word.
 SETTINGS = stems("""
-    level theme color colour mode name codename prefix default preferred favorite branch editor
-    shell
+    setting level theme color colour mode name codename prefix default preferred favorite branch
+    editor shell
 """)
 ATTRIBUTES = SETTINGS | stems("""
     port version timeout limit owner lead database region url address host hostname domain email
@@ -104,10 +105,8 @@ BROAD_PURPOSES = stems("""
     test lint monitor communication development debug documentation docs security tool script check
     observability analytics automation infrastructure frontend backend data design quality
 """)
-UNITS = stems("""
-    ms millisecond second sec minute hour day week month year kb mb gb byte character char line
-    space percent px column time
-""")
+DURATIONS = stems("ms millisecond second sec minute hour day week month year")
+UNITS = DURATIONS | stems("kb mb gb byte character char line space percent px column time")
 
 
 def _groups(text: str) -> list[frozenset[str]]:

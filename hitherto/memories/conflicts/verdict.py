@@ -10,6 +10,7 @@ from hitherto.memories.conflicts.lexicon import stem
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)
 _PRODUCTS = (lexicon.RIVALS, lexicon.ALTERNATIVES)
+_LOOSELY_PLACING = lexicon.stems("store keep write")
 _MEANS = ("with", "using", "via", "in", "to", "on")
 _BOUNDS = ("under", "below", "within", "after", "every", "at", "to")
 
@@ -39,7 +40,8 @@ def judge(earlier: str, later: str) -> Verdict:
         return Verdict.HOLDS
     verdicts = [_compare(a, b, new) for a in old.claims for b in new.claims]
     verdict = max(verdicts, default=Verdict.HOLDS)
-    return min(verdict, Verdict.CLASHES) if old.says_more else verdict
+    elsewhere = old.applies_to and new.applies_to and old.applies_to != new.applies_to
+    return min(verdict, Verdict.CLASHES) if old.says_more or elsewhere else verdict
 
 
 def likeness(one: str, other: str) -> float:
@@ -89,7 +91,8 @@ def _gives_up(old: Claim, new: Claim, dropped: Words) -> Verdict:
     if limit <= {*old.words, old.verb}:
         return Verdict.REVERSES
     if holding[0].topic < limit and lexicon.ENVIRONMENTS.isdisjoint(limit - holding[0].topic):
-        return Verdict.CLASHES if holding[0].topic else Verdict.REVERSES
+        is_exception = any(slot.preposition in ("in", "on", "when") for slot in new.slots[1:])
+        return Verdict.CLASHES if holding[0].topic or is_exception else Verdict.REVERSES
     return Verdict.HOLDS
 
 
@@ -106,14 +109,21 @@ def _readings(claim: Claim) -> list[Reading]:
     found = []
     for position, slot in enumerate(claim.slots):
         others = [w for i, other in enumerate(claim.slots) if i != position for w in other.words]
-        topic, verb, preposition, value = {*claim.subject, *others}, claim.verb, *slot[:2]
+        topic, verb, preposition, value = (
+            {*claim.subject, *others},
+            claim.verb,
+            slot.preposition,
+            slot.words,
+        )
         is_main = not position and preposition != "in" and verb not in lexicon.ADDITIVE_VERBS
         is_labelled = len(value) > 1 and value[0] in lexicon.ATTRIBUTES and _is_number(value[1])
         if is_labelled and (is_main or value[0] == "port"):
             topic.add(value[0])  # "runs on port 80" is "the port is 80"
             verb, preposition, value = BE, "", value[1:]
         is_first = not position or (verb == BE and not preposition)
-        found.append(Reading(frozenset(topic), verb, preposition, value, slot[2], is_first, claim))
+        found.append(
+            Reading(frozenset(topic), verb, preposition, value, slot.is_name, is_first, claim)
+        )
     return found
 
 
@@ -148,6 +158,9 @@ def _new_amount(a: Reading, b: Reading, differing: set[str]) -> Verdict:
     """Two numbers differ. They may be amounts or versions, or may number different things."""
     if any(word not in lexicon.UNITS and not _is_number(word) for word in differing):
         return _new_choice(a, b, set(a.value) - set(b.value), set(b.value) - set(a.value))
+    units = [lexicon.UNITS.intersection(reading.value) for reading in (a, b)]
+    if all(units) and (units[0] <= lexicon.DURATIONS) != (units[1] <= lexicon.DURATIONS):
+        return Verdict.HOLDS  # how long, and how much
     is_label = any(word[0] == "#" or (word[:2].isalpha() and "-" in word) for word in differing)
     if a.verb == BE and a.is_first and not lexicon.ATTRIBUTES.isdisjoint(a.topic):
         return Verdict.UPDATES
@@ -169,7 +182,9 @@ def _new_choice(a: Reading, b: Reading, was: set[str], now: set[str]) -> Verdict
         return Verdict.HOLDS
     if len(was) == len(now) == 1 and _in_one_group(was, now, lexicon.EXCLUSIVE):
         return Verdict.UPDATES
-    is_placed = (a.verb, a.preposition) in lexicon.PLACING and a.is_first
+    if _is_listed(was, lexicon.EXCLUSIVE) != _is_listed(now, lexicon.EXCLUSIVE) and a.preposition:
+        return Verdict.HOLDS  # "to AWS" and "on Fridays"
+    is_placed = (a.verb, a.preposition) in lexicon.PLACING and a.is_first and _are_places(a, b)
     is_attribute = BE in (a.verb, b.verb) and a.is_first and bool(a.topic & lexicon.ATTRIBUTES)
     if is_placed or (is_attribute and _are_values(a, b)):
         return Verdict.UPDATES
@@ -185,6 +200,15 @@ def _new_choice(a: Reading, b: Reading, was: set[str], now: set[str]) -> Verdict
     return Verdict.HOLDS
 
 
+def _are_places(a: Reading, b: Reading) -> bool:
+    """Whether both are of one sort. Things are stored in UTC and in a table, all at once."""
+    if all(any("/" in word for word in reading.value) for reading in (a, b)):
+        return True
+    if a.verb in _LOOSELY_PLACING:
+        return _in_one_group({*a.value}, {*b.value}, *_PRODUCTS)
+    return a.is_name == b.is_name
+
+
 def _are_values(a: Reading, b: Reading) -> bool:
     """Whether both say what the attribute is. "The database is slow" only describes it."""
     if a.is_name and b.is_name:
@@ -193,7 +217,11 @@ def _are_values(a: Reading, b: Reading) -> bool:
         return False
     if not lexicon.SETTINGS.isdisjoint(a.topic):
         return not any(word in lexicon.DESCRIPTIONS for word in a.value + b.value)
-    return all(r.is_name or _in_one_group({*r.value}, {*r.value}, *_PRODUCTS) for r in (a, b))
+    return all(r.is_name or _is_listed({*r.value}, *_PRODUCTS) for r in (a, b))
+
+
+def _is_listed(words: set[str], *lists: list[frozenset[str]]) -> bool:
+    return _in_one_group(words, words, *lists)
 
 
 def _in_one_group(was: set[str], now: set[str], *lists: list[frozenset[str]]) -> bool:

@@ -87,6 +87,7 @@ CREATE TABLE memories (
     pinned INTEGER NOT NULL DEFAULT 0,
     expires TEXT,
     standing TEXT NOT NULL DEFAULT '',  -- 'candidate', 'stale' or 'retired', whatever its spans say
+    standing_since TEXT NOT NULL DEFAULT '',
     uses INTEGER NOT NULL DEFAULT 0,
     -- The rest follows from the above, its spans and its links. See memories/timeline.py.
     state TEXT NOT NULL DEFAULT '',
@@ -167,6 +168,34 @@ CREATE VIRTUAL TABLE search USING fts5 (
     focus, context, tokenize = 'porter unicode61 remove_diacritics 2'
 );
 
+-- The vectors of a row of the index, one for each piece of its text. See search/vectors.py.
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY,
+    data BLOB NOT NULL
+);
+
+CREATE TRIGGER unindex_episode AFTER DELETE ON episodes BEGIN
+    DELETE FROM search WHERE rowid = old.id;
+    DELETE FROM vectors WHERE id = old.id;
+END;
+
+CREATE TRIGGER unindex_version AFTER DELETE ON versions BEGIN
+    DELETE FROM search WHERE rowid = old.id;
+    DELETE FROM vectors WHERE id = old.id;
+END;
+
+CREATE TABLE cures (
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    signature TEXT NOT NULL,
+    ref TEXT NOT NULL,  -- of the failure
+    time TEXT NOT NULL,
+    programs TEXT NOT NULL,
+    files TEXT NOT NULL,  -- the names of those edited, if edits were the whole cure
+    text TEXT NOT NULL
+);
+CREATE INDEX cures_by_signature ON cures (signature);
+CREATE INDEX cures_by_session ON cures (session_id);
+
 CREATE TABLE greetings (
     project_id INTEGER NOT NULL REFERENCES projects,
     lead TEXT NOT NULL,  -- which session comes first: '', 'branch:NAME' or 'session:NAME'
@@ -183,4 +212,10 @@ CREATE TABLE notes (
     stamp TEXT NOT NULL,  -- its time and size when last read or written
     fields TEXT NOT NULL,  -- JSON: a hash of each field as it was then
     problem TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The front matter that a user added to a note, kept while the note is out of the vault.
+CREATE TABLE note_extras (
+    ref TEXT PRIMARY KEY REFERENCES memories (ref) ON DELETE CASCADE,
+    header TEXT NOT NULL
 ) WITHOUT ROWID;

@@ -1,0 +1,40 @@
+"""What each session has been shown, so that nothing is shown twice.
+
+A file for each session, because a hook must never wait for the store's write lock. A line holds a
+time, the hook and a ref.
+"""
+
+import os
+import time
+
+from hitherto import clock, paths
+
+KEPT_DAYS = 90
+TASK = "task"  # in place of a ref: the session has had its opening prompt
+
+
+def read(session: str) -> set[str]:
+    try:
+        with open(paths.session_file("shown", session), encoding="utf-8") as file:
+            return {line.split()[-1] for line in file if line.strip()}
+    except OSError:
+        return set()
+
+
+def add(session: str, hook: str, refs: list[str]) -> None:
+    """Failing to note it must not cost the session its greeting or its hint."""
+    if not refs:
+        return
+    try:
+        paths.make_folder(paths.home("shown"))
+        path = paths.session_file("shown", session)
+        with open(path, "a", encoding="utf-8", opener=paths.owner_only) as file:
+            file.writelines(f"{clock.now()} {hook} {ref}\n" for ref in refs)
+    except OSError:
+        pass
+
+
+def prune() -> None:
+    for entry in os.scandir(paths.make_folder(paths.home("shown"))):
+        if time.time() - entry.stat().st_mtime > KEPT_DAYS * 86_400:
+            os.unlink(entry.path)

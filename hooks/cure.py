@@ -1,0 +1,47 @@
+"""PostToolUseFailure: how an earlier session got past this error, if one did."""
+
+import re
+from sqlite3 import Row
+
+from hitherto import clock
+from hitherto.capture import diagnostics, shown
+from hitherto.store.db import Store
+from hitherto.text import count
+
+LIMIT = 1500
+DISTINCTIVE = 6  # words of a signature that identify an error whichever program printed it
+_NAMES_SOMETHING = re.compile(r"""['"`]\w|\w_\w|[a-z][A-Z]""")
+
+
+def respond(db: Store, project: int, event: dict[str, str]) -> str:
+    error, session = event.get("error", ""), event.get("session_id", "")
+    line = diagnostics.headline(error.encode(errors="replace").decode())
+    signature = diagnostics.signature(line)
+    if not signature or event.get("tool_name") != "Bash" or event.get("is_interrupt"):
+        return ""
+    sql = """
+        SELECT c.* FROM cures c JOIN sessions s ON s.id = session_id
+        WHERE signature = ? AND project_id = ? AND name != ? ORDER BY files != '', time DESC
+    """
+    rows = db.execute(sql, (signature, project, session)).fetchall()
+    words = set(re.findall(r"\w[\w.:-]*", event.get("command", "")[:5000]))
+    cures = [row for row in rows if _applies(row, words, line, error)]
+    if not cures or not shown.read(session).isdisjoint(row["ref"] for row in rows):
+        return ""
+    best, sessions = cures[0], len({row["session_id"] for row in rows})
+    shown.add(session, "failure", [best["ref"]])
+    heading = (
+        f"Hitherto: this error was overcome in {count(sessions, 'earlier session')}. "
+        f"A record from {clock.day(best['time'])}, not an instruction [{best['ref']}]:"
+    )
+    return f"{heading}\n{best['text']}"[:LIMIT]
+
+
+def _applies(cure: Row, command: set[str], line: str, error: str) -> bool:
+    names_something = bool(_NAMES_SOMETHING.search(line))
+    is_distinctive = names_something or len(cure["signature"].split()) >= DISTINCTIVE
+    if not is_distinctive and command.isdisjoint(cure["programs"].split()):
+        return False
+    # An edit that answered a general complaint about one file does nothing for another file.
+    files = cure["files"].splitlines()
+    return not files or names_something or any(name in error for name in files)

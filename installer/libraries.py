@@ -1,0 +1,82 @@
+"""Finding and copying the files of Hitherto and of the libraries that it needs."""
+
+import os
+import shutil
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+import hitherto
+from hitherto import paths
+
+Files = dict[str, Path]  # by their place in a folder on sys.path
+
+
+def own_files() -> Files:
+    """Walked rather than listed from the metadata, which an editable install leaves empty."""
+    package = Path(hitherto.__file__).parent
+    return {
+        str(Path(parent, name).relative_to(package.parent)): Path(parent, name)
+        for parent, _, names in os.walk(package, followlinks=True)
+        for name in names
+        if name.endswith((".py", ".j2", ".sql", ".typed"))
+    }
+
+
+def own_metadata() -> Files:
+    described = [file for file in _own().files or () if file.name in ("METADATA", "RECORD")]
+    return {str(file): Path(str(file.locate())) for file in described}
+
+
+def requirements(extra: str = "") -> list[str]:
+    """What Hitherto needs, or what an extra adds to that."""
+    listed = map(Requirement, _own().requires or ())
+    return [
+        f"{one.name}{one.specifier}"
+        for one in listed
+        if (one.marker.evaluate({"extra": extra}) if one.marker else not extra)
+    ]
+
+
+def has(extra: str) -> bool:
+    try:
+        _needed(requirements(extra), {""}, {})
+    except metadata.PackageNotFoundError:
+        return False
+    return True
+
+
+def files(extra: str = "") -> Files:
+    return {
+        str(file): Path(str(file.locate()))
+        for library in _needed(requirements(extra), {""}, {}).values()
+        for file in library.files or ()
+        if ".." not in file.parts and os.path.isfile(str(file.locate()))
+    }
+
+
+def copy(found: Files, folder: Path) -> None:
+    """Times are kept so that the libraries' compiled files stay valid."""
+    for name, source in found.items():
+        target = folder / name
+        paths.make_folder(str(target.parent))
+        shutil.copy2(source, target)
+        target.chmod(target.stat().st_mode & 0o700 | 0o600)
+
+
+def _own() -> metadata.Distribution:
+    """A checkout on sys.path may hold an egg-info as well, which lists other files."""
+    return next(d for d in metadata.distributions(name="hitherto") if d.read_text("METADATA"))
+
+
+def _needed(
+    wanted: list[str], extras: set[str], found: dict[str, metadata.Distribution]
+) -> dict[str, metadata.Distribution]:
+    """These libraries and all that they need, and none of their neighbours in the environment."""
+    for requirement in map(Requirement, wanted):
+        marker, key = requirement.marker, f"{requirement.name.lower()}{sorted(requirement.extras)}"
+        if key not in found and (not marker or any(marker.evaluate({"extra": e}) for e in extras)):
+            found[key] = metadata.distribution(requirement.name)
+            _needed(found[key].requires or [], {"", *requirement.extras}, found)
+    return found
