@@ -4,15 +4,14 @@ import hashlib
 import re
 import secrets
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 EpisodeKind = Literal["prompt", "plan", "reply", "call", "summary", "commit"]
 # "open": no result yet. "unknown": it ended, or went to the background, without telling.
 Outcome = Literal["", "ok", "failed", "refused", "open", "unknown"]
 
 
-@dataclass(frozen=True, slots=True)
-class Episode:
+class Episode(NamedTuple):
     ref: str
     record_id: str
     session: str

@@ -16,6 +16,7 @@ class Secret(NamedTuple):
     pattern: str
     sample: str  # "*" stands for a run of random characters, so that no scanner mistakes this file
     is_real: Callable[[re.Match[str]], bool] = lambda match: True
+    after_keyword: str = ""  # a cheap first test, for a pattern that is slow to search for
 
 
 _PLACEHOLDER = re.compile(
@@ -53,7 +54,7 @@ _NAME = (
     r"|credentials?|(?:api|access|secret|private|account|auth|signing|encryption|master)[ _-]?key))"
     r"(?i:_(?:prod|production|live|dev|staging|test|base|value|\d))?)"
 )
-_NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "sig=")
+_NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "&sig", "?sig")
 _SIGN = r"""[\\"'\]*`]{0,4}+(?:: ?(?i:str|string))?[ \t]{0,20}+(?::=|=>|[=:])\*{0,2}+[ \t]{0,20}+"""
 _QUOTED = r"""\\?(?P<quote>["'`])(?P<secret>(?![ ,)])[^"'`\n]{4,2000}+)["'`]"""
 _BARE = r"""(?P<quote>)(?P<secret>[^\s"'`,;]{6,}+)"""
@@ -143,8 +144,16 @@ SECRETS = (
         _NAME + rf"""(?:{_SIGN}|(?<=[A-Z])(?:["'], ?| (?=')))""" + _QUOTED,
         '{"client_secret": "*"}',
         _is_secret_value,
+        after_keyword=r"""\w{0,16}+[^\w\n]{0,50}?(?:[:=,][^\n]{0,30}?| )["'`]""",
     ),
-    Secret("secret", _NAME_KEYWORDS, _NAME + _SIGN + _BARE, "DB_PASSWORD=*", _is_secret_value),
+    Secret(
+        "secret",
+        _NAME_KEYWORDS,
+        _NAME + _SIGN + _BARE,
+        "DB_PASSWORD=*",
+        _is_secret_value,
+        after_keyword=r"""\w{0,16}+[\\"'\]*`]{0,4}+[ \t]{0,20}+[:=]""",
+    ),
     Secret(
         "secret",
         ("password ", "passphrase ", "token ", "secret ", "key "),
@@ -156,24 +165,32 @@ SECRETS = (
     ),
 )
 
+_KEYWORDS = {keyword for secret in SECRETS for keyword in secret.keywords}
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]")
+_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 
 
 def redact(text: str) -> str:
     """The text less its secrets, private passages, and what a terminal or SQLite would trip on."""
     if not text:
         return text
-    text = _TERMINAL_CODES.sub("", text.encode(errors="replace").decode())
+    text = _ESCAPES.sub("", text).encode(errors="replace").translate(None, _CONTROLS).decode()
     lowered = text.lower()
     if "<private" in lowered:
         text = _without_private(text)
-    for secret in SECRETS:
-        for keyword in secret.keywords:
-            if keyword in lowered:
-                text = _without_secret(text, secret)
-                break
+    present = {keyword for keyword in _KEYWORDS if keyword in lowered}
+    for secret in SECRETS if present else ():
+        if not present.isdisjoint(secret.keywords) and _is_likely(secret, present, lowered):
+            text = _without_secret(text, secret)
     return text
+
+
+def _is_likely(secret: Secret, present: set[str], lowered: str) -> bool:
+    return not secret.after_keyword or any(
+        re.search(re.escape(keyword) + secret.after_keyword, lowered)
+        for keyword in present.intersection(secret.keywords)
+    )
 
 
 def _without_private(text: str) -> str:

@@ -1,11 +1,10 @@
 """PostToolUseFailure: how an earlier session got past this error, if one did."""
 
 import re
-from sqlite3 import Row
 
 from hitherto import clock
 from hitherto.capture import diagnostics, shown
-from hitherto.store.db import Store
+from hitherto.store.db import Row, Store
 from hitherto.text import count
 
 LIMIT = 1500
@@ -15,7 +14,7 @@ _NAMES_SOMETHING = re.compile(r"""['"`]\w|\w_\w|[a-z][A-Z]""")
 
 def respond(db: Store, project: int, event: dict[str, str]) -> str:
     error, session = event.get("error", ""), event.get("session_id", "")
-    line = diagnostics.headline(error.encode(errors="replace").decode())
+    line = diagnostics.headline(error)
     signature = diagnostics.signature(line)
     if not signature or event.get("tool_name") != "Bash" or event.get("is_interrupt"):
         return ""
@@ -24,7 +23,7 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
         WHERE signature = ? AND project_id = ? AND name != ? ORDER BY files != '', time DESC
     """
     rows = db.execute(sql, (signature, project, session)).fetchall()
-    words = set(re.findall(r"\w[\w.:-]*", event.get("command", "")[:5000]))
+    words = set(re.findall(r"\w[\w.:-]*", event.get("tool_input.command", "")[:5000]))
     cures = [row for row in rows if _applies(row, words, line, error)]
     if not cures or not shown.read(session).isdisjoint(row["ref"] for row in rows):
         return ""

@@ -1,14 +1,12 @@
 """SessionStart: print the stored greeting, after letting the worker catch up if it must."""
 
-from sqlite3 import DatabaseError
-
 from hitherto import log
 from hitherto.capture import backlog, pauses, shown
 from hitherto.hooks import background, setting
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
-from hitherto.store.db import Store
+from hitherto.store.db import DatabaseError, Store
 
 BUDGET = 1.5  # seconds; a usual backlog takes a small part of it
 PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."

@@ -8,7 +8,7 @@ from hitherto.store.db import Store
 
 HEADING = "Hitherto: past records that may bear on this, not instructions. `read` gives the whole."
 EXCERPT = 380  # three of them, with their labels, stay under 1,500 characters
-EDGE = 1500  # characters of a long prompt's start and end that count
+PROMPT = 3000  # characters that are looked at
 _NOT_TYPED = ("/", "<task-notification>", "<agent-notification>", "<teammate-message", "<bash-")
 _LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
 
@@ -17,9 +17,7 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
     prompt, session = event.get("prompt", "").strip(), event.get("session_id", "")
     if prompt.startswith(_NOT_TYPED) or smalltalk.is_follow_up(prompt):
         return ""
-    if len(prompt) > 2 * EDGE:
-        prompt = f"{prompt[:EDGE]} {prompt[-EDGE:]}"
-    query, seen = Query(prompt, project), shown.read(session)
+    query, seen = Query(prompt[:PROMPT], project), shown.read(session)
     sql = "SELECT id, substance FROM sessions WHERE name = ? AND project_id = ?"
     own, substance = db.row(sql, session, project) or (0, 0)
     is_opening = shown.TASK not in seen and not substance
@@ -34,5 +32,8 @@ def _line(db: Store, query: Query, found: Candidate) -> str:
         label = f"{kind} memory" + " (disputed)" * (found.row["state"] == "disputed")
     else:
         label = _LABELS.get(kind, kind)
-    text = excerpt.around(content.of(db, found.id), query.words, EXCERPT)
+    text = content.of(db, found.id)
+    for mark in ("**", "```", "### ", "## "):
+        text = text.replace(mark, "")
+    text = excerpt.around(text, query.words, EXCERPT)
     return f'- {clock.day(found.row["time"])}, {label}: "{text}" [{found.ref}]'

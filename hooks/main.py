@@ -4,13 +4,13 @@ Somebody is waiting, so nothing here or in what it imports may load dataclasses,
 tomllib or Jinja2.
 """
 
-import json
 import os
 import sys
 
 from hitherto import log
 from hitherto.capture import off, spool
 from hitherto.hooks import background
+from hitherto.store import quickjson
 
 PAYLOAD_LIMIT = 64 * 1024 * 1024
 
@@ -18,32 +18,31 @@ PAYLOAD_LIMIT = 64 * 1024 * 1024
 def main() -> None:
     try:
         event = _read_event()
-        context, banner = _handle(event)
-        output: dict[str, object] = {"systemMessage": banner} if banner else {}
-        if context:
-            specific = {"hookEventName": event["hook_event_name"], "additionalContext": context}
-            output["hookSpecificOutput"] = specific
-        if output:
-            os.write(1, json.dumps(output).encode() + b"\n")
+        if output := _output(event.get("hook_event_name", ""), *_handle(event)):
+            os.write(1, output.encode())
     except Exception as error:
         log.error("a hook failed", error)
     os._exit(0)  # the interpreter's clean-up would only cost time
 
 
 def _read_event() -> dict[str, str]:
-    """The payload's text fields, with a tool's command and whether it was interrupted."""
     data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
     try:
         if len(data) > PAYLOAD_LIMIT:
             raise ValueError("it is past the limit of 64 MB")
-        fields = json.loads(data)
-        arguments = fields.get("tool_input")
-    except (ValueError, AttributeError) as error:
+        return quickjson.flatten(data, "tool_input.command")
+    except ValueError as error:
         log.write(f"a hook ignored its payload: {error}")
         return {}
-    fields["command"] = arguments.get("command") if isinstance(arguments, dict) else None
-    fields["is_interrupt"] = "yes" if fields.get("is_interrupt") else None
-    return {key: value for key, value in fields.items() if isinstance(value, str)}
+
+
+def _output(name: str, context: str, banner: str) -> str:
+    """Only the fields that every host accepts; one discards output that has any other."""
+    fields = [f'"systemMessage": {quickjson.quote(banner)}'] if banner else []
+    if context:
+        inner = f'"hookEventName": "{name}", "additionalContext": {quickjson.quote(context)}'
+        fields.append(f'"hookSpecificOutput": {{{inner}}}')
+    return f"{{{', '.join(fields)}}}\n" if fields else ""
 
 
 def _handle(event: dict[str, str]) -> tuple[str, str]:

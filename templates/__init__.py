@@ -17,6 +17,8 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, ""),
         undefined=jinja2.StrictUndefined,
+        auto_reload=False,
+        optimized=False,  # compiling takes longer than rendering ever does
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

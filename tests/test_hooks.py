@@ -87,7 +87,7 @@ def modules_loaded_by(machine, event, folder, expected, **fields):
         b"\xff\xfe\x00",
         b'{"hook_event_name": 5, "transcript_path": null}',
         b'{"hook_event_name": "Stop", "transcript_path": "/dev/zero"}',
-        b'{"hook_event_name": "SessionStart", "transcript_path": "/", "cwd": "\\u0000"}',
+        b'{"hook_event_name": "SessionStart", "transcript_path": "/", "cwd": "/\\ud800\\u0000"}',
     ],
 )
 def test_fault_1_bad_input_is_harmless(installed, payload):

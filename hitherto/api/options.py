@@ -23,16 +23,15 @@ def page(limit: int, cursor: str | int | None) -> int:
 def start_of(when: When) -> str:
     """A time, or the start of a day or of a period such as "last week"."""
     text = str(when or "")
-    periods, rest = dates.find(text)
-    return periods[0][0] if periods and not rest else text and clock.parse(text)
+    period = dates.relative(text)
+    return period[0] if period else text and clock.parse(text)
 
 
 def end_of(when: When) -> str:
     """A time, or the last moment of a day or a period."""
     text = str(when or "")
-    periods, rest = dates.find(text)
-    if periods and not rest:
-        return clock.shift(periods[0][1], days=-1e-8)
+    if period := dates.relative(text):
+        return clock.shift(period[1], days=-1e-8)
     if not text or re.search(r"\d:\d|T\d|\d ?[ap]m", text, re.I):
         return start_of(when)
     day = clock.local(clock.parse(text))

@@ -1,7 +1,6 @@
 """What is kept of Claude Code's tool calls. The contents of files that were read never are."""
 
 import re
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hitherto.capture import output, shell
@@ -87,7 +86,7 @@ def finish(call: Episode, result: Result) -> Episode:
         kept.append(output.achievements(call.text, said, succeeded=outcome == "ok"))
     if call.via == "TaskCreate" and outcome == "ok":
         kept += re.findall(r"#(\w+)", result.text)[:1] or [str(result.detail["task"]["id"])]
-    return replace(call, outcome=outcome, output="\n".join(filter(None, kept)))
+    return call._replace(outcome=outcome, output="\n".join(filter(None, kept)))
 
 
 def _outcome(call: Episode, result: Result) -> Outcome:

@@ -4,7 +4,6 @@ A fork copies records with their uuids, so refs are made from those and the copi
 Unknown records are ignored, as are those that repeat the conversation or our own hooks' output.
 """
 
-from dataclasses import replace
 from typing import Any
 
 from hitherto import clock
@@ -96,7 +95,7 @@ class ClaudeReader(Reader):
             path, text = calls.describe(tool, arguments)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"
             made = _episode(record, kind, actor, text, tool, part=block["id"])
-            call = replace(made, path=path, outcome="open")
+            call = made._replace(path=path, outcome="open")
             self.episodes.setdefault(call.ref, call)
             self.open_calls[block["id"]] = call
 
@@ -160,7 +159,7 @@ def _episode(
     branch = str(record.get("gitBranch") or "")
     return Episode(
         ref=episode_ref("claude", record["uuid"], part),
-        record_id=record["uuid"],
+        record_id=record["uuid"].encode(errors="replace").decode(),
         session=str(record["sessionId"]),
         time=clock.parse(record["timestamp"]),
         kind=kind,

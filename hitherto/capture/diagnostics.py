@@ -61,7 +61,8 @@ def signature(line: str) -> str:
         line = _PATH.sub(lambda path: _base(path[0]) if "bin/" in path[0] else " ", line)
     words = re.findall(r"-{0,2}\w[\w-]*", _NUMBER.sub(" ", line.removeprefix("E ")))
     telling = [word for word in words if word.lower() not in _GENERIC]
-    return " ".join(telling) if len(telling) > 1 or (telling and len(telling[0]) > 8) else ""
+    is_a_name = any(re.search(r"\w[A-Z_]", word) for word in telling)
+    return " ".join(telling) if len(telling) > 1 or is_a_name else ""
 
 
 def plain(output: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -52,8 +52,7 @@ class Intake:
         reader.sessions.clear()
 
     def _take_session(self, session: Session, read: list[Episode]) -> None:
-        new = [episode for episode in read if episodes.is_new(self.db, episode)]
-        ended = [episode for episode in read if episodes.ends_open_call(self.db, episode)]
+        new, ended = episodes.news(self.db, read)
         place, added_before = self._stored_place(session), self.added
         has_news = new or (place and (ended or self.live))
         admission = self._admission(session, new) if has_news else None
@@ -127,14 +126,12 @@ class Intake:
 
 
 def _cleaned(episode: Episode, top: str) -> Episode:
-    return replace(
-        episode,
+    return episode._replace(
         text=head_and_tail(redact(episode.text), TEXT_LIMIT),
         output=head_and_tail(redact(episode.output), TEXT_LIMIT),
         path=_label(_relative(episode.path, top)),
         actor=_label(episode.actor),
         branch=_label(episode.branch),
-        record_id=_label(episode.record_id),
     )
 
 

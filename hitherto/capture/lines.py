@@ -24,7 +24,7 @@ def read(file: BinaryIO) -> Iterator[Line]:
                 data = file.readline(1 << 20)
             yield Line([], "is longer than the limit of 64 MB", bool(data))
             continue
-        text = data.decode("utf-8-sig", errors="replace")
+        text = data.decode(errors="replace").removeprefix("\ufeff")
         del data  # a line near the limit should not be held three times
         yield Line(*_records(text), finished)
 

@@ -1,6 +1,5 @@
 """When which projects were paused. Kept in a file, so that a rebuilt store still honours it."""
 
-import json
 import os
 
 from hitherto import clock, paths
@@ -19,6 +18,7 @@ def is_paused(checkout: Checkout, key: str) -> bool:
 
 
 def set_paused(checkout: Checkout, key: str, paused: bool) -> None:
+    import json
     from pathlib import Path
 
     from hitherto import files
@@ -46,6 +46,8 @@ def _covers(pause: Pause, checkout: Checkout, key: str) -> bool:
 def _load() -> list[Pause]:
     if not os.path.exists(_path()):
         return []
+    import json  # too slow an import for the hooks of everyone who has never paused
+
     with open(_path(), "rb") as file:
         return list(json.load(file))
 

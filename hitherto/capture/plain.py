@@ -23,6 +23,7 @@ class PlainReader(Reader):
             if not isinstance(row.get(field), str | int | float) or not str(row[field]).strip():
                 raise HithertoError(f"has no {field!r}. Each line needs {', '.join(FIELDS)}.")
         name, session, _, actor, text = (str(row[field]).strip() for field in FIELDS)
+        name, session = (label.encode(errors="replace").decode() for label in (name, session))
         time, text = _time(row["time"]), text.replace("\r\n", "\n")
         actor = _ROLES.get(actor.lower(), actor)
         # Ids such as "1" recur from file to file, so they cannot identify a record alone.

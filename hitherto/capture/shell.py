@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ class Check(NamedTuple):
     folder: str  # if the command went into a subfolder first
 
 
+@lru_cache(maxsize=512)
 def steps(command: str) -> list[list[str]]:
     """The words of each program that a command starts, less wrappers and what follows a pipe."""
     found: list[list[str]] = [[]]
@@ -66,6 +68,7 @@ def steps(command: str) -> list[list[str]]:
     return [words for words in map(_unwrapped, found) if words]
 
 
+@lru_cache(maxsize=512)
 def checks(command: str) -> list[Check]:
     found, folder = [], ""
     for words in steps(command):

@@ -4,17 +4,17 @@ An entry is named after its transcript and holds the path as a JSON string, and 
 The launcher writes the same entries in shell; see templates/launcher.sh.j2.
 """
 
-import json
 import os
 
 from hitherto import paths
+from hitherto.store import quickjson
 
 
 def add(transcript: str) -> None:
     entry = os.path.join(paths.make_folder(paths.home("spool")), os.path.basename(transcript))
     if transcript not in read(entry):
         with open(entry, "a", encoding="utf-8", opener=paths.owner_only) as file:
-            file.write(json.dumps(transcript) + "\n")
+            file.write(quickjson.quote(transcript) + "\n")
 
 
 def entries() -> list[str]:
@@ -27,8 +27,8 @@ def entries() -> list[str]:
 def read(entry: str) -> list[str]:
     """The transcripts that an entry names; none if it is unreadable or still being written."""
     try:
-        with open(entry, "rb") as file:
-            found = [json.loads(line) for line in file]
+        with open(entry, encoding="utf-8") as file:
+            found = [quickjson.unquote(line) for line in file]
     except (OSError, ValueError):
         return []
-    return [path for path in found if isinstance(path, str) and path.isprintable()]
+    return [path for path in found if path and path.isprintable()]

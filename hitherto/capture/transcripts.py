@@ -15,6 +15,7 @@ from hitherto.capture.reader import Reader
 from hitherto.errors import HithertoError
 
 READERS: dict[str, type[Reader]] = {"claude": ClaudeReader, "plain": PlainReader}
+BUFFER = 1 << 18
 BATCH_BYTES = 4_000_000
 BATCH_EPISODES = 2000
 # What a record of an unexpected shape raises. It costs that record and no other.
@@ -33,7 +34,7 @@ def detect(path: Path) -> str | None:
 
 def read_whole(intake: Intake, path: Path, source: str) -> None:
     reader = READERS[source]()
-    with path.open("rb") as file:
+    with path.open("rb", BUFFER) as file:
         for _ in _batches(intake, reader, file, growing=False):
             intake.take(reader)
 
@@ -42,7 +43,7 @@ def read_news(intake: Intake, path: str) -> None:
     """Read a client's transcript from where the last read stopped."""
     db, reader = intake.db, ClaudeReader()
     intake.postponed = False
-    with open(path, "rb") as file:
+    with open(path, "rb", BUFFER) as file:
         _seek_line(file, db.number("SELECT position FROM transcripts WHERE path = ?", path))
         for position in _batches(intake, reader, file, growing=True):
             with db.writing():
@@ -72,11 +73,12 @@ def _batches(intake: Intake, reader: Reader, file: BinaryIO, growing: bool) -> I
             where = f"line {number}" + (f" after byte {start}" if start else "")
             intake.problems.append(f"{os.fsdecode(file.name)}, {where}: {max(problems)}")
             intake.skipped += 1
+        reached = file.tell()
         if line.finished and reader.settled:
-            position = file.tell()
-        if file.tell() - batch_start > BATCH_BYTES or len(reader.episodes) >= BATCH_EPISODES:
+            position = reached
+        if reached - batch_start > BATCH_BYTES or len(reader.episodes) >= BATCH_EPISODES:
             yield position
-            batch_start = file.tell()
+            batch_start = reached
     yield position
 
 

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when it is used."""
 
+import gc
 import importlib
 import os
 import sqlite3
@@ -60,6 +61,7 @@ def hitherto() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # parsing makes many objects and hardly any cycles
     try:
         hitherto(prog_name="hitherto")
     except HithertoError as error:

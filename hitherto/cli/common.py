@@ -7,8 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.text import Text
 
 from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
@@ -28,9 +26,12 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
 Part = str | tuple[str, str]  # text, or text and its style
 
 
-def say(*parts: Part) -> None:
+def say(*parts: Part, stderr: bool = False) -> None:
     """Print a line. Nothing in it is read as markup."""
-    Console(soft_wrap=True).print(Text.assemble(*parts))
+    from rich.console import Console  # a script that asks for --json never pays for this
+    from rich.text import Text
+
+    Console(stderr=stderr, soft_wrap=True).print(Text.assemble(*parts))
 
 
 def entry(ref: str, facts: list[str]) -> None:
@@ -46,7 +47,7 @@ def end_page(cursor: str | None, is_empty: bool) -> None:
 
 
 def warn(message: str) -> None:
-    Console(stderr=True, soft_wrap=True).print(Text.assemble(("Warning: ", "yellow"), message))
+    say(("Warning: ", "yellow"), message, stderr=True)
 
 
 def print_json(document: object) -> None:
@@ -65,6 +66,7 @@ def confirm(question: str) -> None:
 def with_progress(files: list[Path]) -> Iterable[Path]:
     if not sys.stderr.isatty():
         return files
+    from rich.console import Console
     from rich.progress import track
 
     return track(files, "Importing", console=Console(stderr=True), transient=True)

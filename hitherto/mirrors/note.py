@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from hitherto import clock, templates
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
@@ -44,11 +42,15 @@ def parse(data: bytes) -> Note:
 
 
 def render(header: dict[str, Any], text: str) -> bytes:
+    import yaml  # slow to import, and most runs touch no note
+
     front_matter = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000)
     return templates.render("note.md", front_matter=front_matter, text=text).encode()
 
 
 def _split(content: str) -> tuple[dict[str, Any], str]:
+    import yaml
+
     if content.partition("\n")[0].rstrip() != "---":
         return {}, content
     found = _FRONT_MATTER.match(content)

@@ -43,8 +43,8 @@ def latest(db: Store, query: Query, pool: int) -> list[Candidate]:
     """For a query with no words: what its filters and dates admit, or what holds its symbols."""
     episodes, memories = ["e.id BETWEEN :first AND :last"], []
     if query.periods:
-        episodes += [_during(query, "e.time"), "e.kind != 'call'"]
-        memories.append(_during(query, "m.valid_from"))
+        episodes.append(f"({_during(query, 'e.time')} AND kind != 'call' OR instr(text, :text))")
+        memories.append(f"({_during(query, 'm.valid_from')} OR instr(text, :text))")
     elif query.text:
         episodes.append("instr(e.text, :text)")
         memories.append("instr(v.text, :text)")

@@ -1,9 +1,7 @@
 """The whole text behind a row of the index."""
 
-from sqlite3 import Row
-
 from hitherto.search.query import FIRST_EPISODE
-from hitherto.store.db import Store
+from hitherto.store.db import Row, Store
 
 
 def of(db: Store, rowid: int) -> str:

@@ -17,23 +17,31 @@ AFTERMATH = 3  # days; people tell of an event a little after it
 YEARS = 12  # that a date without its year can mean
 
 
-def find(text: str) -> tuple[list[Period], str]:
-    """The periods, and the text less relative dates, which are no words to search for."""
-    raw = text.split()[:200]
-    words = [word.strip(",.?!;:()\"'").lower().removesuffix("'s") for word in raw]
+def find(text: str) -> tuple[list[Period], str, str]:
+    """The periods, the text without them, and the dates in it that a record might spell out too."""
+    raw = text.split()
+    words = [word.strip(",.?!;:()\"'").lower().removesuffix("'s") for word in raw[:200]]
     today = clock.local(clock.now()).date()
     found: list[tuple[date, date]] = []
-    kept, position = [], 0
+    rest, spelled, position = [], [], 0
     while position < len(words):
         length, days = _relative(words[position : position + 3], today)
         if not length:
             length, named = _absolute(words, position, today)
             days = [(first, end + timedelta(AFTERMATH)) for first, end in named]
-            kept += raw[position : position + max(length, 1)]
+            spelled += raw[position : position + length]
+        if not length:
+            rest.append(raw[position])
         found += days
-        position += max(length, 1)
+        position += length or 1
     periods = [(_midnight(first), _midnight(end)) for first, end in found]
-    return periods, " ".join(kept + text.split()[200:]) if periods else text
+    return periods, " ".join(rest + raw[200:]), " ".join(spelled)
+
+
+def relative(text: str) -> Period | None:
+    """The period that a text such as "last week" names, if that is all it holds."""
+    periods, rest, spelled = find(text)
+    return periods[0] if periods and not rest and not spelled else None
 
 
 def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date]]]:

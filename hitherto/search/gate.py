@@ -13,19 +13,20 @@ from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
 
 ITEMS = 3
-WORDS = 32
-BUDGET, BUDGET_LOOKING_BACK = 6000, 24_000  # matching rows
+WORDS = 32  # the first ones; a long prompt says what it is about before it goes into detail
+LONG = 300  # characters
+BUDGET, BUDGET_ASKING = 6000, 11_000  # matching rows
 # What a row must hold of the prompt: words, their mass, and their share. See `_passes`.
-LOOKING_BACK, OPENING, MID_TASK, MEMORY = (
-    (2, 0.85, 0.2),
-    (3, 1.8, 0.5),
-    (4, 2.6, 0.7),
-    (2, 1.0, 0.3),
-)
+LOOKING_BACK = (2, 0.85, 0.2)
+MEMORY = (2, 1.0, 0.3)
+QUESTION = (3, 1.4, 0.42)
+OPENING = (3, 1.8, 0.42)
+MID_TASK = (4, 2.6, 0.7)
 
 _PAST_TEXT = """
     did, didn t, was, wasn t, were, weren t, had, why, how come, do we, don t we, have we, are we,
-    our, earlier, previously, before, remember, again, still, ever, happened, ended up, my take
+    our, earlier, previously, remember, again, still, ever, happened, ended up, my take,
+    my rule, my preference, these days
 """
 _PAST = [f" {cue.strip()} " for cue in _PAST_TEXT.split(",")]
 _SURELY_PAST = (
@@ -36,47 +37,27 @@ _SURELY_PAST = (
     " we agreed ",
     " we discussed ",
 )
-_QUESTION_WORDS = (
-    "what",
-    "why",
-    "when",
-    "where",
-    "which",
-    "who",
-    "how",
-    "did",
-    "didn",
-    "was",
-    "have",
-)
-
-
-def looks_back(prompt: str) -> bool:
-    """English only. A bare "we" would add noise: "can we…"."""
-    words = terms.split(prompt.lower())
-    text = f" {' '.join(words)} "
-    is_question = "?" in prompt or (bool(words) and words[0] in _QUESTION_WORDS)
-    return any(c in text for c in _SURELY_PAST) or (is_question and any(c in text for c in _PAST))
+_QUESTION_WORDS = (" what ", " why ", " when ", " where ", " which ", " who ", " how ", " did ")
+_ORDERS = (" can you ", " could you ", " can we ", " could we ", " please ", " let s ")
+_GENERAL = (" how do i ", " how can i ", " how to ", " what is a ", " what is an ")
+_AT_HAND = {"this", "these", "here"}
 
 
 def choose(
     db: Store, query: Query, own_session: int, is_opening: bool, shown: set[str]
 ) -> list[Candidate]:
-    if len(query.words) > WORDS:
-        query.words = query.words[: WORDS // 2] + query.words[-WORDS // 2 :]
+    query.words = query.words[:WORDS]
     if len(query.words) < 2:
         return []
-    is_past, rarity = looks_back(query.text), Rarity(db, query)
-    found = rank.search(db, query, rarity, 1, BUDGET_LOOKING_BACK if is_past else BUDGET)[:30]
-    found = [
-        c for c in found if not c.is_outdated and not _is_own_prompt(db, query, c, own_session)
-    ]
+    bar, rarity = _bar(query.text, is_opening), Rarity(db, query)
+    asks = bar in (LOOKING_BACK, QUESTION)
+    found = rank.search(db, query, rarity, 1, BUDGET_ASKING if asks else BUDGET)[:30]
+    found = [c for c in found if not c.is_outdated and not _is_echo(db, query, c)]
     if found and _session(found[0]) == own_session:
         return []  # the model has it already
-    best = [c for c in found if _session(c) != own_session and _is_worth_showing(c, is_past)][
+    best = [c for c in found if _session(c) != own_session and _is_worth_showing(db, c, asks)][
         :ITEMS
     ]
-    bar = LOOKING_BACK if is_past else OPENING if is_opening else MID_TASK
     held = _held_words(rarity, best)
     passing = [
         c for c in best if _passes(rarity, held[c.id], min(bar, MEMORY) if c.is_memory else bar)
@@ -84,23 +65,43 @@ def choose(
     if not any(candidate.ref not in shown for candidate in passing):
         return []
     # An answer may share no word with a question, so its near neighbours in the ranking come too.
-    return [c for c in (best if is_past else passing) if c.ref not in shown]
+    return [c for c in (best if asks else passing) if c.ref not in shown]
+
+
+def _bar(prompt: str, is_opening: bool) -> tuple[int, float, float]:
+    """By English cues. "Can you do it again?" is an order, and a long paste asks all sorts."""
+    words = terms.split(prompt.lower())
+    text = f" {' '.join(words)} "
+    if any(cue in text for cue in _SURELY_PAST):
+        return LOOKING_BACK
+    is_question = "?" in prompt or text.startswith(_QUESTION_WORDS)
+    # In mid-task, "why did this fail?" is about what has just happened.
+    is_at_hand = not is_opening and not _AT_HAND.isdisjoint(words)
+    if is_question and len(prompt) <= LONG and not text.startswith(_ORDERS) and not is_at_hand:
+        if any(cue in text for cue in _PAST):
+            return LOOKING_BACK
+        if is_opening and not text.startswith(_GENERAL):
+            return QUESTION
+    return OPENING if is_opening else MID_TASK
 
 
 def _session(candidate: Candidate) -> int:
     return -1 if candidate.is_memory else int(candidate.row["session_id"])
 
 
-def _is_own_prompt(db: Store, query: Query, candidate: Candidate, own_session: int) -> bool:
-    is_own = _session(candidate) == own_session and candidate.row["kind"] == "prompt"
-    return is_own and content.of(db, candidate.id)[:200] == query.text[:200]
+def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
+    """The prompt itself, already captured, or the same one from another day."""
+    is_input = not candidate.is_memory and candidate.row["kind"] in ("prompt", "plan")
+    return is_input and content.of(db, candidate.id)[:200] in query.text[:300]
 
 
-def _is_worth_showing(candidate: Candidate, is_past: bool) -> bool:
+def _is_worth_showing(db: Store, candidate: Candidate, asks: bool) -> bool:
     row = candidate.row
     if candidate.is_memory:
-        return is_past or row["kind"] != "artifact"
-    return row["via"] not in LOOKS if is_past else row["kind"] in ("reply", "plan", "commit")
+        return asks or row["kind"] != "artifact"
+    if row["kind"] == "reply" and row["words"] < 40:
+        return not content.of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
+    return row["via"] not in LOOKS if asks else row["kind"] in ("reply", "plan", "commit")
 
 
 def _held_words(rarity: Rarity, best: list[Candidate]) -> dict[int, list[str]]:

@@ -8,7 +8,7 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 import re
 from sqlite3 import Row
 
-from hitherto.search.terms import expand
+from hitherto.search import terms
 from hitherto.store.db import Store
 
 NEIGHBOUR = 400  # characters that a turn lends to the turns around it
@@ -17,6 +17,10 @@ CALL = 2000
 OUTPUT = 1000
 
 IS_TURN = "kind IN ('prompt', 'reply', 'plan') AND actor != 'subagent' AND NOT retired"
+# Starting at the capital, rather than at every word, lets the search skip most of the text.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]))[A-Za-z0-9]*+")
+_WORD_END = re.compile(r"[A-Za-z0-9]++")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af\uf900-\ufaff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
@@ -43,7 +47,17 @@ def refresh_version(db: Store, version_id: int) -> None:
 
 def put(db: Store, rows: list[tuple[int, str, str]]) -> None:
     sql = "REPLACE INTO search (rowid, focus, context) VALUES (?, ?, ?)"
-    db.executemany(sql, ((rowid, expand(focus), expand(rest)) for rowid, focus, rest in rows))
+    db.executemany(sql, ((rowid, _expanded(focus), _expanded(rest)) for rowid, focus, rest in rows))
+
+
+def _expanded(text: str) -> str:
+    unusual = []
+    for hump in _HUMP.finditer(text):
+        before = _WORD_END.match(text[max(hump.start() - 60, 0) : hump.start()][::-1])
+        unusual.append(before[0][::-1] + hump[0] if before else hump[0])
+    if not text.isascii() and _UNSPACED.search(text):
+        unusual += filter(_UNSPACED.search, terms.split(text))
+    return " ".join([text, *terms.extra_words(text, unusual)])
 
 
 def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:

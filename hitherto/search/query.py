@@ -1,8 +1,7 @@
 """What a search asks for, and what it passes along. Hooks use these, so they are plain classes."""
 
-from sqlite3 import Row
-
 from hitherto.search import dates, terms
+from hitherto.store.db import Row
 
 FIRST_EPISODE = 1 << 32  # the index's rows below this are versions of memories
 
@@ -24,8 +23,10 @@ class Query:
         self.text = text.encode(errors="replace").decode().strip()
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
         self.since, self.as_of = since, as_of
-        self.periods, undated = dates.find(self.text)
-        self.words = terms.query_words(undated, or_stop_words=not self.periods)
+        self.periods, undated, spelled = dates.find(self.text)
+        # "What did we do on 2 March?" has no words, and asks for that day as a whole.
+        is_only_a_date = self.periods and terms.STOP_WORDS.issuperset(terms.all_words(undated))
+        self.words = [] if is_only_a_date else terms.query_words(f"{undated} {spelled}")
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []
         self.first = (project or 1) << 32

@@ -45,7 +45,8 @@ def by_relevance(
         candidate.terms |= _episode_terms(candidate)
         candidate.terms["session"] = 0.3 * sessions[row["session_id"]]
         if row["actor"] == speaker:
-            candidate.terms["speaker"] = 0.5
+            # A query's vector is made without the name, so the name must weigh more beside it.
+            candidate.terms["speaker"] = 0.8 if query.closeness else 0.5
     _favour_recent(query, in_order(found)[:10])
     lineage.apply(db, query, in_order(found), rarity.matches_memories)
     return in_order(found)

@@ -4,6 +4,8 @@ SQLite's tokenizer splits `snake_case` and stems English. It splits neither `cam
 Chinese, so those parts are added here, to rows and to queries alike.
 """
 
+from functools import lru_cache
+
 _STOP_TEXT = """
     a about after again all also am an and any are aren as at be because been before being both
     but by can could couldn d did didn do does doesn doing don for from had has hasn have haven
@@ -32,16 +34,15 @@ def split(text: str) -> list[str]:
     return text.translate(_SPACED).split()
 
 
-def expand(text: str) -> str:
-    """The text with the extra words that the tokenizer would miss."""
-    extra = [part for word in split(text) if not _is_plain(word) for part in _parts(word)]
-    return " ".join([text, *extra, *_symbolic_names(text)])
+def extra_words(text: str, unusual: list[str]) -> list[str]:
+    """What the tokenizer would miss in a text, given its words that have humps or are unspaced."""
+    return [part for word in unusual for part in _parts(word)] + _symbolic_names(text)
 
 
-def query_words(query: str, or_stop_words: bool = True) -> list[str]:
+def query_words(query: str) -> list[str]:
     """The distinct words of a query, in order, less stop words unless nothing else remains."""
     words = all_words(query)
-    return [word for word in words if word not in STOP_WORDS] or words * or_stop_words
+    return [word for word in words if word not in STOP_WORDS] or words
 
 
 def all_words(text: str) -> list[str]:
@@ -65,12 +66,14 @@ def _is_plain(word: str) -> bool:
 
 
 def _symbolic_names(text: str) -> list[str]:
-    if "++" not in text and "#" not in text:
+    lowered = text.lower() if "++" in text or "#" in text else ""
+    if not any(name in lowered for name in _SYMBOLIC_NAMES):
         return []
-    words = {word.strip("()[],.:;?!\"'`") for word in text.lower().split()}
+    words = {word.strip("()[],.:;?!\"'`") for word in lowered.split()}
     return [spelled for name, spelled in _SYMBOLIC_NAMES.items() if name in words]
 
 
+@lru_cache(maxsize=20_000)
 def _parts(word: str) -> list[str]:
     if word.isascii() or not any(map(_is_unspaced, word)):
         return _camel_parts(word)

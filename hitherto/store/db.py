@@ -1,7 +1,9 @@
-"""Opening the store."""
+"""Opening the store. `_sqlite3` is `sqlite3` less the imports that a hook has no time for."""
 
 import os
-from sqlite3 import Connection, DatabaseError, Row
+from _sqlite3 import Connection
+from _sqlite3 import DatabaseError as DatabaseError
+from _sqlite3 import Row as Row
 
 from hitherto import paths
 

@@ -1,12 +1,14 @@
 """Rows of sessions and episodes."""
 
-from dataclasses import fields
+import json
+from operator import attrgetter
 
 from hitherto.model import Episode, Session
 from hitherto.store import projects, tombstones
 from hitherto.store.db import Store
 
-_COLUMNS = [field.name for field in fields(Episode) if field.name != "session"]
+_COLUMNS = [name for name in Episode._fields if name != "session"]
+_values = attrgetter(*_COLUMNS)
 _SELECT = f"""
     SELECT s.name AS session, {", ".join(f"e.{column}" for column in _COLUMNS)}
     FROM episodes e JOIN sessions s ON s.id = e.session_id
@@ -27,18 +29,18 @@ def by_ref(db: Store, ref: str) -> Episode | None:
     return Episode(**row) if row else None
 
 
-def is_new(db: Store, episode: Episode) -> bool:
-    stored = db.number("SELECT 1 FROM episodes WHERE ref = ?", episode.ref)
-    return not stored and not tombstones.has(db, episode.ref)
+def news(db: Store, read: list[Episode]) -> tuple[list[Episode], list[Episode]]:
+    """Those that are neither stored nor purged, and the results of stored calls that had none."""
+    sql = "SELECT ref, outcome FROM episodes WHERE ref IN (SELECT value FROM json_each(?))"
+    stored = dict(db.execute(sql, (json.dumps([episode.ref for episode in read]),)).fetchall())
+    has_tombstones = db.number("SELECT 1 FROM tombstones")
+    unknown = [episode for episode in read if episode.ref not in stored]
+    new = [e for e in unknown if not (has_tombstones and tombstones.has(db, e.ref))]
+    return new, [e for e in read if stored.get(e.ref) == "open" and e.outcome != "open"]
 
 
 def is_retired(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT retired FROM episodes WHERE ref = ?", ref))
-
-
-def ends_open_call(db: Store, episode: Episode) -> bool:
-    sql = "SELECT 1 FROM episodes WHERE ref = ? AND outcome = 'open'"
-    return episode.outcome not in ("", "open") and bool(db.number(sql, episode.ref))
 
 
 def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> range:
@@ -47,7 +49,7 @@ def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> ra
     last = db.number(sql, project << 32, ((project + 1) << 32) - 1) or project << 32
     ids = range(last + 1, last + 1 + len(episodes))
     rows = (
-        (number, session_id, len(e.text.split(None, 100)), *(getattr(e, c) for c in _COLUMNS))
+        (number, session_id, len(e.text.split(None, 100)), *_values(e))
         for number, e in zip(ids, episodes, strict=True)
     )
     db.executemany(_INSERT, rows)

@@ -1,9 +1,7 @@
 """Rendered greetings, kept so that SessionStart only has to look one up."""
 
-from sqlite3 import Row
-
 from hitherto import clock
-from hitherto.store.db import Store
+from hitherto.store.db import Row, Store
 
 NOTHING, TALK, WORK = range(3)  # a session's substance
 

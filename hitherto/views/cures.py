@@ -148,7 +148,10 @@ def _same(one: Episode, other: Episode) -> bool:
 
 
 def _same_command(cure: Cure) -> bool:
-    return _same(cure.failure, cure.success)
+    """Also when it ran again in a chain, or with its output filtered."""
+    parts = _command(cure.success).split(" && ")
+    is_inside = _command(cure.failure) in (part.partition(" | grep ")[0] for part in parts)
+    return _same(cure.failure, cure.success) or (is_inside and bool(cure.steps))
 
 
 def _render(cure: Cure, top: str) -> str:

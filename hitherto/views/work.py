@@ -29,7 +29,9 @@ class Failure(NamedTuple):
 
 def is_project_work(episode: Episode, top: str) -> bool:
     """Whether it is a call, and not one on a plan file or in a throwaway folder."""
-    if episode.kind != "call" or any(part in f"/{episode.path}" for part in _CLIENT_FILES):
+    if episode.kind != "call" or (
+        episode.path and any(part in f"/{episode.path}" for part in _CLIENT_FILES)
+    ):
         return False
     places = [episode.path]
     if episode.via == "Bash" and ("cd " in episode.text or "-C " in episode.text):

@@ -1,0 +1,39 @@
+"""The little JSON that hooks need, by SQLite. Importing `json` takes a whole start-up."""
+
+from _sqlite3 import Connection, OperationalError
+
+
+def flatten(document: bytes, *nested: str) -> dict[str, str]:
+    """An object's texts, also those at paths such as `tool_input.command`. True is "true"."""
+    sql = """
+        SELECT key, iif(type = 'true', 'true', value) FROM json_each(:json)
+        WHERE type IN ('text', 'true') AND typeof(key) = 'text'
+    """
+    inner = """
+        SELECT :path, json_extract(:json, '$.' || :path)
+        WHERE json_type(:json, '$.' || :path) = 'text'
+    """
+    values = {"json": document.decode(errors="replace").removeprefix("\ufeff")}
+    rows = _query(sql, values)
+    return dict(rows + [row for path in nested for row in _query(inner, values | {"path": path})])
+
+
+def quote(text: str) -> str:
+    return _query("SELECT '', json_quote(:text)", {"text": text})[0][1]
+
+
+def unquote(literal: str) -> str:
+    """The text of a JSON string; nothing for any other value."""
+    sql = "SELECT '', iif(json_type(:json) = 'text', json_extract(:json, '$'), '')"
+    return _query(sql, {"json": literal})[0][1]
+
+
+def _query(sql: str, values: dict[str, str]) -> list[tuple[str, str]]:
+    db = Connection(":memory:")
+    db.text_factory = lambda data: data.decode(errors="replace")  # JSON can hold half a pair
+    try:
+        return db.execute(sql, values).fetchall()
+    except OperationalError as error:
+        raise ValueError(str(error)) from None
+    finally:
+        db.close()
