@@ -22,20 +22,26 @@ class Improvement:
     text: str
 
 
-def run(db: Store, config: Config, agent: str, dry_run: bool) -> list[Improvement]:
+def run(
+    db: Store, config: Config, agent: str, dry_run: bool, only: int | None
+) -> list[Improvement]:
     if agent != "all" and agent not in AGENTS:
         raise HithertoError(f"There is no agent {agent!r}. Choose {', '.join(AGENTS)} or all.")
     names = [name for name in AGENTS if agent in (name, "all") and config.agents.get(name, True)]
     return [
         Improvement(name, change.action, change.text)
         for name in names
-        for change in (AGENTS[name](db) if dry_run else _apply(db, config, name))
+        for change in (_propose(db, name, only) if dry_run else _apply(db, config, name, only))
     ]
 
 
-def _apply(db: Store, config: Config, name: str) -> list[Change]:
+def _propose(db: Store, name: str, only: int | None) -> list[Change]:
+    return [change for change in AGENTS[name](db) if only in (None, change.project)]
+
+
+def _apply(db: Store, config: Config, name: str, only: int | None) -> list[Change]:
     try:
-        changes = AGENTS[name](db)
+        changes = _propose(db, name, only)
         for change in changes:
             projects.mark_stale(db, change.project)
         refresh.stale_projects(db, config)

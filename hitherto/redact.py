@@ -71,7 +71,7 @@ SECRETS = (
         "private key",
         ("private key",),
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:[\s\S]{0,8000}?-----END [A-Z0-9 ]{0,40}-----"
+        r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----"
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
         "-----BEGIN RSA PRIVATE KEY-----\n*\n-----END RSA PRIVATE KEY-----",
     ),

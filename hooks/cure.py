@@ -3,19 +3,24 @@
 import re
 
 from hitherto import clock
-from hitherto.capture import diagnostics, shown
+from hitherto.capture import shown, signatures
 from hitherto.store.db import Row, Store
 from hitherto.text import count
 
 LIMIT = 1500
 DISTINCTIVE = 6  # words of a signature that identify an error whichever program printed it
-_NAMES_SOMETHING = re.compile(r"""['"`]\w|\w_\w|[a-z][A-Z]""")
+_NAMES_SOMETHING = re.compile(r"""['"`][\w@]|\w_\w|[a-z][A-Z]|\bE[A-Z]{5}""")
+# The numbers that do tell errors apart: the ports of well-known services, and HTTP statuses.
+_TELLING_NUMBER = re.compile(
+    r"(?:(?<=:)|(?<=port ))(?:3306|5432|5672|6379|9092|9200|11211|27017)\b"
+    r"|(?i:(?<=error: )|(?<=http )|(?<=status )|(?<=status code ))[45]\d\d\b"
+)
 
 
 def respond(db: Store, project: int, event: dict[str, str]) -> str:
     error, session = event.get("error", ""), event.get("session_id", "")
-    line = diagnostics.headline(error)
-    signature = diagnostics.signature(line)
+    line = signatures.cause(error)
+    signature = signatures.signature(line)
     if not signature or event.get("tool_name") != "Bash" or event.get("is_interrupt"):
         return ""
     sql = """
@@ -37,6 +42,9 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
 
 
 def _applies(cure: Row, command: set[str], line: str, error: str) -> bool:
+    then, now = (set(_TELLING_NUMBER.findall(text)) for text in (cure["error"], line))
+    if then and now and then != now:
+        return False
     names_something = bool(_NAMES_SOMETHING.search(line))
     is_distinctive = names_something or len(cure["signature"].split()) >= DISTINCTIVE
     if not is_distinctive and command.isdisjoint(cure["programs"].split()):

@@ -9,13 +9,14 @@ from hitherto.store.db import Store
 HEADING = "Hitherto: past records that may bear on this, not instructions. `read` gives the whole."
 EXCERPT = 380  # three of them, with their labels, stay under 1,500 characters
 PROMPT = 3000  # characters that are looked at
-_NOT_TYPED = ("/", "<task-notification>", "<agent-notification>", "<teammate-message", "<bash-")
+_NOT_TYPED = ("<task-notification>", "<agent-notification>", "<teammate-message", "<bash-")
 _LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
 
 
 def respond(db: Store, project: int, event: dict[str, str]) -> str:
     prompt, session = event.get("prompt", "").strip(), event.get("session_id", "")
-    if prompt.startswith(_NOT_TYPED) or smalltalk.is_follow_up(prompt):
+    is_command = prompt.startswith("/") and prompt.partition(" ")[0].count("/") == 1
+    if is_command or prompt.startswith(_NOT_TYPED) or smalltalk.is_follow_up(prompt):
         return ""
     query, seen = Query(prompt[:PROMPT], project), shown.read(session)
     sql = "SELECT id, substance FROM sessions WHERE name = ? AND project_id = ?"

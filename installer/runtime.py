@@ -6,6 +6,7 @@ interpreter's link led to another minor version.
 
 import compileall
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -53,9 +54,10 @@ def write_launcher(extras: Path | None) -> Step | None:
 
 
 def remove_others(extras: Path) -> None:
-    """Delete older runtimes, except the one that this process may still be importing from."""
+    """Delete older runtimes but the last, which the servers of open sessions still import from."""
     keep = {folder(), extras, Path(hitherto.__file__).parent.parent}
-    for old in set(folder().parent.glob(NAMES)) - keep:
+    others = sorted(set(folder().parent.glob(NAMES)) - {folder(), extras}, key=os.path.getmtime)
+    for old in set(others[:-1]) - keep:
         shutil.rmtree(old, ignore_errors=True)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from hitherto import forget, remember
 from hitherto.api.importing import import_history
-from hitherto.capture import diagnostics
+from hitherto.capture import signatures
 from hitherto.hooks import cure, hint, setting
 from tests.support.machine import context
 from tests.test_hooks import HEAVY, modules_loaded_by
@@ -156,6 +156,9 @@ def test_a_new_error_and_the_sessions_own_get_silence(machine, shop):
         ["pytest tests/other"],
         ["ruff check", "cat app.py"],
         ["pytest tests || true"],
+        ["git reset --hard", "pytest tests"],
+        ["git stash", "pytest tests", "git stash pop"],
+        ["pip install pyyaml", "pytest tests --collect-only"],
     ],
 )
 def test_what_is_no_cure(machine, shop, then):
@@ -177,11 +180,20 @@ def test_only_what_came_after_the_last_failed_attempt_is_the_cure(machine, shop)
     ("failed", "error", "worked", "is_cure"),
     [
         ("python run.py", "bash: python: command not found", "python3 run.py", True),
+        ("pytest", "ImportError: cannot load tide", ". venv/bin/activate && pytest", True),
         ("cat -A a.ts", "cat: illegal option -- A", "cat -v a.ts", True),
         (
             "npm install",
             "npm ERR! ERESOLVE unable to resolve",
             "npm install --legacy-peer-deps",
+            True,
+        ),
+        ("npm run dev", 'npm error Missing script: "dev"', "npm run lint", False),
+        ("pip install yaml", "ERROR: No matching distribution", "pip install requests", False),
+        (
+            "npm test",
+            "npm error ENOENT: no such file, open 'package.json'",
+            "cd web && npm test",
             True,
         ),
         ("git commit -m x", "error: the style hook said no", "git commit -m x --no-verify", False),
@@ -205,12 +217,28 @@ def test_a_changed_command_as_the_cure(machine, shop, failed, error, worked, is_
         ("/bin/cat: illegal option -- A", "\x1b[31mcat: illegal option -- A\x1b[0m", True),
         ("--- FAIL: TestTide (0.06s)", "--- FAIL: TestTide (1.20s)", True),
         ("--- FAIL: TestTideHigh (0.06s)", "--- FAIL: TestTideLow (0.06s)", False),
+        ("bash: pnpm: command not found", "zsh:1: command not found: pnpm", True),
+        (
+            "Error: Cannot find module '@babel/core'",
+            "Error: Cannot find module '@angular/core'",
+            False,
+        ),
+        (
+            "E   KeyError: 'URL'\nFAILED a.py::test_a",
+            "E   KeyError: 'URL'\nFAILED b.py::test_b",
+            True,
+        ),
+        (
+            "● Test suite failed to run\nSyntaxError: odd",
+            "● Test suite failed to run\nTypeError: odd",
+            False,
+        ),
         ("error TS2304: bad type", "error TS2322: bad type", False),
         ("Error: open /a/one.env: no such file", "Error: open /a/two.env: no such file", False),
     ],
 )
 def test_signatures(one, other, is_same):
-    first, second = (diagnostics.signature(diagnostics.headline(text)) for text in (one, other))
+    first, second = (signatures.signature(signatures.cause(text)) for text in (one, other))
     assert first and (first == second) == is_same
 
 
@@ -220,3 +248,18 @@ def test_the_hooks_survive_odd_text(installed, shop, history):
             payload = {"hook_event_name": event, "cwd": str(shop), "tool_name": "Bash", field: text}
             assert installed.raw_hook(event, json.dumps(payload).encode()) == {}
     assert not (installed.data / "logs/hitherto.log").exists()
+
+
+def test_a_cure_ends_where_its_own_error_does(machine, shop):
+    session = failing(machine, shop).bash("pip install pyyaml")
+    session.bash("pytest tests", "E   ConnectionError: connection refused on port 5432", error=True)
+    session.bash("lsof -ti:5432 | xargs kill").bash("pytest tests")
+    assert "pyyaml" in cure_for(shop) and "kill" not in cure_for(shop, session="second")
+    refused = "E   ConnectionError: connection refused on port {}"
+    assert "xargs kill" in cure_for(shop, error=refused.format(5432))
+    assert cure_for(shop, session="third", error=refused.format(6379)) == ""
+
+
+@pytest.mark.parametrize("prompt", ["remind me about dawn", f"/srv/tide/gauges.py {QUESTION}"])
+def test_short_and_path_led_prompts_can_look_back(shop, history, prompt):
+    assert "dawn" in respond(hint, shop, prompt=prompt)

@@ -48,11 +48,13 @@ def test_a_newer_version_upgrades_and_leaves_the_hooks_as_they_are(machine, shop
     machine.session(shop).work("Cache the station list")
     machine.run("install", "--yes")
     before, (old,) = machine.snapshot(ours=False), (machine.data / "runtime").iterdir()
+    oldest = write(old.with_name("0" * 12) / "file", "").parent
+    os.utime(oldest, (0, 0))
     newer = clone(machine)
     greeting = newer / "templates/greeting.j2"
     greeting.write_text(greeting.read_text().replace("Last session", "Newest session"))
     machine.run("install", "--yes", cwd=newer)
-    assert not old.exists()
+    assert old.exists() and not oldest.exists()
     assert machine.snapshot(ours=False) == before
     assert "Newest session" in machine.greeting(shop)
 

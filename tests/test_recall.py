@@ -200,3 +200,26 @@ def test_fault_22_dates_in_a_query_are_the_users_own(machine, shop, phrase, expe
     env = {"TZ": "Pacific/Auckland", "HITHERTO_NOW": "2026-03-10T20:00Z"}
     for query in (f"gauge work {phrase}", f"what did we do {phrase}?"):
         assert machine.json("recall", query, env=env)["hits"][0]["text"] == f"Gauge {expected}"
+
+
+def test_answer_abstains_on_a_look_alike_and_follows_a_chain(shop):
+    for text in ("The staging database runs on port 5433", "Priya owns the billing service"):
+        remember(text)
+    remember("Priya works at Northwind")
+    for question in ("what port does the production database run on?", "who owns search?"):
+        assert recall(question, answer=True).answer is None
+    assert "Priya owns" in recall("who is the owner of billing?", answer=True).answer.text
+    two_hops = "where does the owner of the billing service work?"
+    assert recall(two_hops, answer=True).answer.text == "Priya works at Northwind"
+
+
+def test_open_ranges_folders_and_near_dates(machine, shop, monkeypatch):
+    monkeypatch.setenv("HITHERTO_NOW", "2026-06-10T12:00Z")
+    machine.session(shop, at="2026-01-05T10:00Z").user("Winter").edit("src/app.py")
+    machine.session(shop, at="2026-06-09T10:00Z").user("Summer").bash("python webapp.py")
+    import_history()
+    for query, expected in (("what changed since March", "Summer"), ("work before May", "Winter")):
+        assert [hit.text for hit in recall(query)] == [expected]
+    assert len(recall(file="app.py")) == len(recall(file="src/")) == 1
+    assert len(recall("summer winter", since="7d")) == 1
+    assert recall("1999-----7") == recall(file="a\0") == []

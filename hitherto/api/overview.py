@@ -55,7 +55,13 @@ def set_paused(project: Folder, paused: bool) -> str:
         return projects.name(db, found)
 
 
-def improve(agent: str = "all", *, dry_run: bool = False) -> list[Improvement]:
-    """Run one of the overnight agents now, or all of them, and return what they changed."""
+def improve(
+    agent: str = "all", *, dry_run: bool = False, project: Folder = None
+) -> list[Improvement]:
+    """Run one of the overnight agents now, or all of them, and return what they changed.
+
+    They work on every project unless one is named.
+    """
     with access.opened() as db:
-        return runner.run(db, config.load(), agent, dry_run)
+        only = access.project_id(db, project) if project else None
+        return runner.run(db, config.load(), agent, dry_run, only)

@@ -101,10 +101,13 @@ def _kind(name: str) -> str:
 def _relative(db: Store, file: str, project: Folder) -> str:
     """As episodes name it: from the top of the work tree. A bare name matches in any folder."""
     place = access.checkout(db, project)
+    file = drafts.label("file", file) if not file.isprintable() else file
     full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))
-    is_here = paths.is_inside(full, place.top) and (os.path.isabs(file) or os.path.exists(full))
-    name = os.path.relpath(full, place.top) if is_here else file.removeprefix("./")
-    return name.encode(errors="replace").decode()
+    is_placed = file.startswith(("/", "~", "./", "..")) or os.path.exists(full)
+    name = (
+        os.path.relpath(full, place.top) if is_placed and paths.is_inside(full, place.top) else file
+    )
+    return "" if name == "." else name.rstrip("/")
 
 
 def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:

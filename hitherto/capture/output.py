@@ -2,7 +2,7 @@
 
 import re
 
-from hitherto.capture import diagnostics, shell
+from hitherto.capture import diagnostics, shell, signatures
 from hitherto.redact import redact
 from hitherto.text import GAP
 
@@ -30,6 +30,8 @@ PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
 def hides_failure(command: str, output: str) -> bool:
     if _MISUSE.search(output[:EDGE]):
         return True
+    if "Traceback (most recent call last)" in output[-2000:] and "|" in command:
+        return any(words[0].startswith(("python", "uv")) for words in shell.steps(command))
     return bool(shell.checks(command) and _FAILED_RUN.search(diagnostics.plain(output[-20_000:])))
 
 
@@ -40,7 +42,8 @@ def of_failure(output: str) -> str:
         return output
     head, tail = output[:EDGE], output[-EDGE:]
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
-    middle = [line for line in diagnostics.find(output, DIAGNOSTICS) if line not in head + tail]
+    telling = dict.fromkeys([*diagnostics.find(output, DIAGNOSTICS), signatures.cause(output)])
+    middle = [line for line in telling if line not in head + tail]
     return GAP.join(filter(None, [head, "\n".join(middle), tail]))
 
 

@@ -14,10 +14,10 @@ _HEREDOC = re.compile(
 _TOKEN = re.compile(
     r"""(?P<skip>\#[^\n]*|\\\n|\d?>&\d|(?:&|\d)?>>?\s*[^\s;|&)]+|<\s*[^\s;|&)]+)"""
     r"""|(?P<operator>&&|\|\||[;|&\n()])"""
-    r"""|(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|[^\s;|&()<>"'\\])++""",
+    r"""|(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|[^\s;|&()<>"'\\])++""",
     re.S,
 )
-_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'([^']*+)'""", re.S)
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'([^']*+)'?""", re.S)
 _ASSIGNMENT = re.compile(r"\w+=")
 _WRAPPERS = {"time", "sudo", "env", "command", "nice", "nohup", "rtk", "then", "do", "if", "!", "{"}
 

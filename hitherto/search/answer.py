@@ -10,7 +10,8 @@ from hitherto.store.db import Store
 from hitherto.text import one_line
 
 HITS = 5
-SHARE = 0.35  # of the question's idf that the record must hold
+SHORT = 4  # words
+SHARE = 0.4  # of the question's idf that the record must hold
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s++|(?<=[。！？])|\n")
 
 
@@ -23,22 +24,41 @@ class Answer:
 
 def best(db: Store, rarity: Rarity, ranked: list[Candidate]) -> Answer | None:
     """A sentence counts by the question's words in it, and by its record's place in the ranking."""
-    current = [c for c in ranked[:HITS] if not c.is_outdated]
-    total = sum(rarity.idf.values()) or 1
-    shares = dict.fromkeys((candidate.id for candidate in current), 0.0)
-    for word, idf in rarity.idf.items():
-        for holder in rarity.holders(word, list(shares), "focus"):
-            shares[holder] += idf / total
-    options = [
-        (weight / total + 0.5 * found.score / current[0].score, found, sentence)
-        for found in current
-        if shares[found.id] >= SHARE and found.score > 0
-        for sentence, weight in _statements(content.of(db, found.id), rarity.idf)
-    ]
+    current = [c for c in ranked[:HITS] if not c.is_outdated and c.score > 0]
+    total, options = sum(rarity.idf.values()) or 1, []
+    for found in current:
+        text = content.of(db, found.id)
+        # A memory that was reached through a link answers together with the one that led to it.
+        lead = content.of(db, current[0].id) if "link" in found.terms else ""
+        if share := _share(f"{lead} {text}", rarity.idf):
+            place = share + 0.5 * found.score / current[0].score
+            statements = _statements(text, rarity.idf)
+            is_chain = bool(lead) and share > _share(lead, rarity.idf)
+            options += [(place + (1 if is_chain else w / total), found, s) for s, w in statements]
     if not options:
         return None
     _, found, sentence = max(options, key=lambda option: option[0])
     return Answer(found.ref, one_line(sentence, 400), found.row["time"])
+
+
+def _share(text: str, idf: dict[str, float]) -> float:
+    """How much of the question a text covers, or 0 if too little.
+
+    A short question that differs in its rarest word is another question: production, not staging.
+    """
+    own = set(map(_root, terms.all_words(text[:20_000])))
+    held = [word for word in idf if _root(word) in own]
+    lacks_subject = len(idf) <= SHORT and any(
+        idf[w] == max(idf.values()) for w in idf.keys() - held
+    )
+    share = sum(idf[word] for word in held) / (sum(idf.values()) or 1)
+    return 0 if lacks_subject or share < SHARE else share
+
+
+def _root(word: str) -> str:
+    """Coarser than the index's stems, so that "owner" meets "owns" and "dropped" "drop"."""
+    root = excerpt.stem(word.removesuffix("er") if len(word) > 4 else word)
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
 def _statements(text: str, idf: dict[str, float]) -> list[tuple[str, float]]:

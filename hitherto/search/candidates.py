@@ -17,7 +17,10 @@ _MEMORY = """
         (SELECT min(valid_from) FROM spans WHERE version_id = v.id)
     ) AS time
 """
-_NAMES_FILE = "({0} = :file OR substr({0}, -length(:file) - 1) = '/' || :file)"
+# The file, or anything in a folder of that name; and a mention that is not part of a longer name.
+_NAMES_FILE = "instr('/' || {0} || '/', '/' || :file || '/')"
+_MENTIONS_FILE = """(instr({0}, :file)
+    AND substr(' ' || {0}, instr({0}, :file), 1) NOT GLOB '[A-Za-z0-9_-]')"""
 
 
 def matching(
@@ -98,7 +101,7 @@ def _episode_tests(query: Query) -> list[str]:
         "kind": "(e.kind = :kind OR :kind = 'episode')",
         "tag": "0",
         "file": f"""e.via NOT IN {LOOKS}
-            AND ({_NAMES_FILE.format("e.path")} OR instr(e.text, :file))""",
+            AND ({_NAMES_FILE.format("e.path")} OR {_MENTIONS_FILE.format("e.text")})""",
         "since": "e.time >= :since",
         "as_of": "e.time <= :as_of",
     }
@@ -110,7 +113,7 @@ def _memory_tests(query: Query) -> list[str]:
         "project": "(m.project_id = :project OR m.project_id IS NULL)",
         "kind": "(m.kind = :kind OR :kind = 'memory')",
         "tag": ":tag IN (SELECT value FROM json_each(m.tags))",
-        "file": f"""(instr(v.text, :file) OR EXISTS (
+        "file": f"""({_MENTIONS_FILE.format("v.text")} OR EXISTS (
             SELECT 1 FROM links WHERE source = m.ref AND {_NAMES_FILE.format("substr(target, 6)")}
         ))""",
         "since": "EXISTS (SELECT 1 FROM spans WHERE version_id = v.id AND valid_from >= :since)",

@@ -32,15 +32,25 @@ def find(text: str) -> tuple[list[Period], str, str]:
             spelled += raw[position : position + length]
         if not length:
             rest.append(raw[position])
-        found += days
+        found += _opened(days, words[position - 1] if position else "", today)
         position += length or 1
     periods = [(_midnight(first), _midnight(end)) for first, end in found]
     return periods, " ".join(rest + raw[200:]), " ".join(spelled)
 
 
+def _opened(days: list[tuple[date, date]], before: str, today: date) -> list[tuple[date, date]]:
+    """Read "since March" and "before June" as open at one end, and as the latest such date."""
+    first = max((first for first, _ in days if first <= today), default=None)
+    if not first or before not in ("since", "after", "before"):
+        return days
+    return [(date(1971, 1, 1), first) if before == "before" else (first, today + timedelta(1))]
+
+
 def relative(text: str) -> Period | None:
     """The period that a text such as "last week" names, if that is all it holds."""
-    periods, rest, spelled = find(text)
+    if text[:-1].isdecimal() and (unit := {"d": "days", "w": "weeks"}.get(text[-1])):
+        text = f"last {text[:-1]} {unit}"
+    periods, rest, spelled = find(f"on {text}" if text.lower() in _WEEKDAYS else text)
     return periods[0] if periods and not rest and not spelled else None
 
 
@@ -78,8 +88,16 @@ def _calendar(unit: str, today: date, back: bool) -> tuple[date, date]:
 def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[date, date]]]:
     """A date such as 2026-03-09, 9 March, March 9th 2026, March 2026 or "in 2026"."""
     one, two, three = [*words[at : at + 3], "", ""][:3]
-    after_preposition = at > 0 and words[at - 1] in ("in", "during", "of", "since", "from")
-    if len(one) == 10 and one[4] == one[7] == "-" and one.replace("-", "").isdecimal():
+    after_preposition = at > 0 and words[at - 1] in (
+        "in",
+        "during",
+        "of",
+        "since",
+        "from",
+        "after",
+        "before",
+    )
+    if len(one) == 10 and [len(part) for part in one.split("-") if part.isdecimal()] == [4, 2, 2]:
         return 1, _days([_year(one[:4])], int(one[5:7]), int(one[8:]))
     years = [_year(three)] if _year(three) else range(today.year - YEARS, today.year + 1)
     for day, month in ((one, two), (two, one)):

@@ -50,6 +50,7 @@ def load(folder: str) -> tuple[Any, Any]:
     tokenizer = Tokenizer.from_file(os.path.join(folder, MODEL_TOKENIZER))
     tokenizer.enable_truncation(256)
     tokenizer.enable_padding()
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 2  # it runs beside the user's own work
     options.log_severity_level = 3

@@ -17,6 +17,7 @@ WORDS = 32  # the first ones; a long prompt says what it is about before it goes
 LONG = 300  # characters
 BUDGET, BUDGET_ASKING = 6000, 11_000  # matching rows
 # What a row must hold of the prompt: words, their mass, and their share. See `_passes`.
+ONE_WORD = (1, 0.5, 1.0)  # "why redis?"
 LOOKING_BACK = (2, 0.85, 0.2)
 MEMORY = (2, 1.0, 0.3)
 QUESTION = (3, 1.4, 0.42)
@@ -47,10 +48,13 @@ def choose(
     db: Store, query: Query, own_session: int, is_opening: bool, shown: set[str]
 ) -> list[Candidate]:
     query.words = query.words[:WORDS]
-    if len(query.words) < 2:
+    bar = _bar(query.text, is_opening)
+    if len(query.words) == 1 and bar == LOOKING_BACK:
+        bar = ONE_WORD
+    elif len(query.words) < 2:
         return []
-    bar, rarity = _bar(query.text, is_opening), Rarity(db, query)
-    asks = bar in (LOOKING_BACK, QUESTION)
+    rarity = Rarity(db, query)
+    asks = bar in (ONE_WORD, LOOKING_BACK, QUESTION)
     found = rank.search(db, query, rarity, 1, BUDGET_ASKING if asks else BUDGET)[:30]
     found = [c for c in found if not c.is_outdated and not _is_echo(db, query, c)]
     if found and _session(found[0]) == own_session:
@@ -65,7 +69,8 @@ def choose(
     if not any(candidate.ref not in shown for candidate in passing):
         return []
     # An answer may share no word with a question, so its near neighbours in the ranking come too.
-    return [c for c in (best if asks else passing) if c.ref not in shown]
+    related = [c for c in best if held[c.id] or c.row["kind"] != "prompt"]
+    return [c for c in (related if asks else passing) if c.ref not in shown]
 
 
 def _bar(prompt: str, is_opening: bool) -> tuple[int, float, float]:
@@ -76,7 +81,7 @@ def _bar(prompt: str, is_opening: bool) -> tuple[int, float, float]:
         return LOOKING_BACK
     is_question = "?" in prompt or text.startswith(_QUESTION_WORDS)
     # In mid-task, "why did this fail?" is about what has just happened.
-    is_at_hand = not is_opening and not _AT_HAND.isdisjoint(words)
+    is_at_hand = (not is_opening or len(words) < 6) and not _AT_HAND.isdisjoint(words)
     if is_question and len(prompt) <= LONG and not text.startswith(_ORDERS) and not is_at_hand:
         if any(cue in text for cue in _PAST):
             return LOOKING_BACK

@@ -4,6 +4,10 @@ from hitherto.search import dates, terms
 from hitherto.store.db import Row
 
 FIRST_EPISODE = 1 << 32  # the index's rows below this are versions of memories
+_ACTIVITY = terms.STOP_WORDS | {
+    *("work", "worked", "working", "change", "changed", "changes", "done", "since", "during"),
+    *("discuss", "discussed", "talk", "talked", "go", "went", "new", "summary", "recap"),
+}
 
 
 class Query:
@@ -25,7 +29,7 @@ class Query:
         self.since, self.as_of = since, as_of
         self.periods, undated, spelled = dates.find(self.text)
         # "What did we do on 2 March?" has no words, and asks for that day as a whole.
-        is_only_a_date = self.periods and terms.STOP_WORDS.issuperset(terms.all_words(undated))
+        is_only_a_date = self.periods and not set(terms.all_words(undated)) - _ACTIVITY
         self.words = [] if is_only_a_date else terms.query_words(f"{undated} {spelled}")
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []

@@ -187,6 +187,7 @@ END;
 CREATE TABLE cures (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     signature TEXT NOT NULL,
+    error TEXT NOT NULL,  -- the line that the signature was made from
     ref TEXT NOT NULL,  -- of the failure
     time TEXT NOT NULL,
     programs TEXT NOT NULL,
