@@ -39,11 +39,16 @@ def find(text: str) -> tuple[list[Period], str, str]:
 
 
 def _opened(days: list[tuple[date, date]], before: str, today: date) -> list[tuple[date, date]]:
-    """Read "since March" and "before June" as open at one end, and as the latest such date."""
-    first = max((first for first, _ in days if first <= today), default=None)
-    if not first or before not in ("since", "after", "before"):
-        return days
-    return [(date(1971, 1, 1), first) if before == "before" else (first, today + timedelta(1))]
+    """Read "since March" and "before June" as open at one end, and as the latest such date.
+
+    "Before 3 March" is more often about the days around it, so it is left as it is.
+    """
+    first, end = max((span for span in days if span[0] <= today), default=(None, today))
+    if first and before == "since":
+        return [(first, today + timedelta(1))]
+    if first and before in ("before", "after") and (end - first).days > 1 + AFTERMATH:
+        return [(date(1971, 1, 1), first) if before == "before" else (first, today + timedelta(1))]
+    return days
 
 
 def relative(text: str) -> Period | None:
