@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hitherto.api.importing import import_history
@@ -111,6 +111,8 @@ junk = st.recursive(
 
 
 @given(junk, st.sampled_from(["type", "message", "uuid", "timestamp", "cwd", "sessionId"]))
+@example("\ud800\0", "cwd")
+@example("\ud800", "sessionId")
 def test_a_misshapen_record_costs_no_other(machine, shop, value, field):
     session = machine.session(shop).user("The first prompt")
     session.record("user", **{"message": {"content": "Odd"}, field: value}).user("The last prompt")

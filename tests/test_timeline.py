@@ -39,12 +39,12 @@ class Timeline(RuleBasedStateMachine):
             self.ended[len(self.said)] = self.ended[before[1]]  # said again while it held
         self.said.append((time, topic, text, ref))
 
-    @rule(pick=st.integers(0, 99), undo=st.booleans())
-    def forget_or_restore(self, pick, undo):
+    @rule(pick=st.integers(0, 99))
+    def forget_or_restore(self, pick):
         if self.said:
             ref = self.said[pick % len(self.said)][3]
-            forget(ref, apply=not undo, undo=undo)
-            (self.forgotten.discard if undo else self.forgotten.add)(ref)
+            forget(ref, apply=ref not in self.forgotten, undo=ref in self.forgotten)
+            self.forgotten ^= {ref}
 
     @rule(pick=st.integers(0, 99))
     def supersede(self, pick):

@@ -52,7 +52,7 @@ def name(tool: str, arguments: dict[str, Any]) -> str:
 
 def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     """A call's path and text."""
-    path = str(arguments.get("file_path") or arguments.get("notebook_path") or "")
+    path = redact(str(arguments.get("file_path") or arguments.get("notebook_path") or ""))
     if tool == "remember":
         return "", ""
     if tool in EDITS:

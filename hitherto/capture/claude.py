@@ -57,6 +57,8 @@ class ClaudeReader(Reader):
 
     def _session(self, record: Record) -> Session:
         name, folder = str(record["sessionId"]), record.get("cwd")
+        if b"\0" in f"{name}{folder}".encode():  # half a surrogate pair raises here too
+            raise ValueError("no session or folder has such a name")
         session = self.sessions.get(name) or self.sessions.setdefault(name, Session(name, "claude"))
         if folder and isinstance(folder, str) and folder not in session.folders:
             session.folders.append(folder)

@@ -129,7 +129,7 @@ def _cleaned(episode: Episode, top: str) -> Episode:
     return episode._replace(
         text=head_and_tail(redact(episode.text), TEXT_LIMIT),
         output=head_and_tail(redact(episode.output), TEXT_LIMIT),
-        path=_label(_relative(episode.path, top)),
+        path=_relative(episode.path, top)[:LABEL_LIMIT],
         actor=_label(episode.actor),
         branch=_label(episode.branch),
     )
@@ -137,7 +137,7 @@ def _cleaned(episode: Episode, top: str) -> Episode:
 
 def _relative(path: str, top: str) -> str:
     if path.startswith("/") and not paths.is_inside(path, top):
-        real = os.path.realpath(path.replace("\0", ""))  # it may have come through a symlink
+        real = os.path.realpath(path)  # it may have come through a symlink
         path = real if paths.is_inside(real, top) else path
     return path.removeprefix(top + "/")
 
