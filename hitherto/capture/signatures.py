@@ -1,6 +1,7 @@
 """Knowing an error again, whatever its paths and numbers."""
 
 import re
+from functools import lru_cache
 
 from hitherto.capture import diagnostics
 
@@ -39,6 +40,7 @@ _GENERIC_TEXT = """
 _GENERIC = frozenset(_GENERIC_TEXT.split())
 
 
+@lru_cache(maxsize=64)
 def cause(output: str) -> str:
     """The most telling line or, in output with none that we know, the first that says anything."""
     lines = [line for line in diagnostics.lines_of(output) if not _WRAPPER.search(line)]

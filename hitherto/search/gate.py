@@ -15,7 +15,7 @@ from hitherto.store.db import Store
 ITEMS = 3
 WORDS = 32  # the first ones; a long prompt says what it is about before it goes into detail
 LONG = 300  # characters
-BUDGET, BUDGET_ASKING = 6000, 11_000  # matching rows
+BUDGET, BUDGET_ASKING = 5000, 9000  # matching rows
 # What a row must hold of the prompt: words, their mass, and their share. See `_passes`.
 ONE_WORD = (1, 0.5, 1.0)  # "why redis?"
 LOOKING_BACK = (2, 0.85, 0.2)
