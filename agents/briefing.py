@@ -1,17 +1,25 @@
-"""The briefing agent: has every project's greeting and session pages ready for the morning."""
+"""The briefing agent: has each project's greeting, and the overview, ready for the morning."""
 
-from hitherto.agents.changes import Change, Render
-from hitherto.store import greetings
+from collections.abc import Iterator
+from functools import partial
+
+from hitherto import files
+from hitherto.agents.changes import Change, Snapshot
+from hitherto.store import greetings, projects
 from hitherto.store.db import Store
-from hitherto.views import greeting
+from hitherto.views import greeting, pages
 
 
-def propose(db: Store) -> list[Change]:
-    return [
-        Render(project, f"Prepare the greeting for {name}")
-        for project, name in db.execute("SELECT id, name FROM projects").fetchall()
-        if _is_out_of_date(db, project)
-    ]
+def propose(snapshot: Snapshot) -> Iterator[Change]:
+    db, config = snapshot.db, snapshot.config
+    for project in filter(partial(_is_out_of_date, db), snapshot.projects):
+        text = f"Prepare the greeting for {projects.name(db, project)}"
+        yield Change("render", text, project, chore=partial(projects.mark_stale, project=project))
+    page = pages.scope_folder(db, config, None) / pages.BRIEFING
+    has_history = db.number("SELECT 1 FROM sessions")
+    if snapshot.is_whole and has_history and files.read(page) != pages.briefing(db):
+        chore = partial(pages.write_briefing, config=config)
+        yield Change("render", f"Write the overview across projects, {page}", None, chore=chore)
 
 
 def _is_out_of_date(db: Store, project: int) -> bool:

@@ -1,16 +1,32 @@
-"""What an agent can propose. Only the runner applies these."""
+"""What an agent is given, and what it proposes. Only the runner applies a change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+
+from hitherto.config import Config
+from hitherto.model import Write
+from hitherto.store.db import Store
 
 
 @dataclass(frozen=True)
-class Render:
-    """Render a project's views again."""
+class Snapshot:
+    db: Store  # refuses to write
+    config: Config
+    projects: list[int]  # those to work on
+    is_whole: bool  # whether what belongs to no project is to be worked on too
+    is_dry: bool
 
-    action: ClassVar[str] = "render"
-    project: int
+    @property
+    def scopes(self) -> list[int | None]:
+        return [*self.projects, None] if self.is_whole else [*self.projects]
+
+
+@dataclass(frozen=True)
+class Change:
+    """Either writes, of which the first names the memory that it is about, or a chore."""
+
+    action: str
     text: str
-
-
-Change = Render
+    project: int | None
+    writes: tuple[Write, ...] = ()
+    chore: Callable[[Store], object] | None = None  # work on anything but memories

@@ -1,18 +1,30 @@
-"""Running agents. An agent only reads and proposes, so a dry run needs no code of its own."""
+"""Running agents. An agent only reads and proposes, so a dry run is the same run on a copy."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-from hitherto import clock, log
-from hitherto.agents import briefing
-from hitherto.agents.changes import Change
+from hitherto import clock, locks, log
+from hitherto.agents import briefing, journal, timetable, twin, upkeep
+from hitherto.agents.causal import agent as causal
+from hitherto.agents.changes import Change, Snapshot
+from hitherto.agents.consolidate import agent as consolidate
+from hitherto.agents.patterns import agent as patterns
 from hitherto.config import Config
 from hitherto.errors import HithertoError
-from hitherto.store import projects
+from hitherto.redact import redact
+from hitherto.store import db as store
+from hitherto.store import memories, projects
 from hitherto.store.db import Store
-from hitherto.views import refresh
+from hitherto.text import first_line, one_line
 
-AGENTS: dict[str, Callable[[Store], list[Change]]] = {"briefing": briefing.propose}
+PROPOSERS: dict[str, Callable[[Snapshot], Iterable[Change]]] = {
+    "consolidate": consolidate.propose,
+    "patterns": patterns.propose,
+    "causal": causal.propose,
+    "twin": twin.propose,
+    "briefing": briefing.propose,
+}
 
 
 @dataclass(frozen=True)
@@ -20,39 +32,113 @@ class Improvement:
     agent: str
     action: str
     text: str
+    project: str  # its name; empty for what is global
+    ref: str  # of the memory, if it changed one that exists
+
+
+@dataclass(frozen=True)
+class Failure:
+    agent: str
+    error: str
+
+
+class Report(list[Improvement]):
+    """The changes, with the agents that failed and those that were running already."""
+
+    def __init__(self) -> None:
+        self.failures: list[Failure] = []
+        self.busy: list[str] = []
 
 
 def run(
-    db: Store, config: Config, agent: str, dry_run: bool, only: int | None
-) -> list[Improvement]:
-    if agent != "all" and agent not in AGENTS:
-        raise HithertoError(f"There is no agent {agent!r}. Choose {', '.join(AGENTS)} or all.")
-    names = [name for name in AGENTS if agent in (name, "all") and config.agents.get(name, True)]
-    return [
-        Improvement(name, change.action, change.text)
-        for name in names
-        for change in (_propose(db, name, only) if dry_run else _apply(db, config, name, only))
-    ]
+    db: Store, config: Config, agents: list[str], only: int | None = None, only_missed: bool = False
+) -> Report:
+    """Each agent has its own lock, because two of the cron lines fire in the same minute."""
+    report, time = Report(), clock.now()
+    with _reporting(report, upkeep.NAME):
+        upkeep.run_if_due(db)
+    for agent in agents:
+        with locks.held(agent) as locked, _reporting(report, agent):
+            if not locked:
+                report.busy.append(agent)
+            elif not only_missed or agent in timetable.missed(db, config):
+                report += _run_one(_snapshot(db, config, only, is_dry=False), agent, time)
+    timetable.note_next(db, config)
+    return report
 
 
-def _propose(db: Store, name: str, only: int | None) -> list[Change]:
-    return [change for change in AGENTS[name](db) if only in (None, change.project)]
+def rehearse(db: Store, config: Config, agents: list[str], only: int | None) -> Report:
+    report = Report()
+    with store.scratch_copy(db) as copy:
+        for agent in agents:
+            with _reporting(report, agent):
+                report += _run_one(_snapshot(copy, config, only, is_dry=True), agent, clock.now())
+    report[:] = [c if memories.by_ref(db, c.ref) else replace(c, ref="") for c in report]
+    return report
 
 
-def _apply(db: Store, config: Config, name: str, only: int | None) -> list[Change]:
+def undo(db: Store, agents: list[str], only: int | None, is_dry: bool) -> Report:
+    """Take back the latest run. What somebody has changed since then stays as it is."""
+    report = Report()
+    for change in journal.undoable(db, agents, only):
+        text = first_line(memories.require(db, change["ref"])["text"], 200)
+        name = projects.name(db, change["project_id"])
+        report.append(
+            Improvement(change["agent"], "undo", f"{change['action']}: {text}", name, change["ref"])
+        )
+        if not is_dry:
+            journal.undo(db, change)
+    return report
+
+
+def _snapshot(db: Store, config: Config, only: int | None, is_dry: bool) -> Snapshot:
+    rows = db.execute("SELECT id FROM projects WHERE id = ifnull(?, id) ORDER BY name, id", (only,))
+    return Snapshot(db, config, [row[0] for row in rows], only is None, is_dry)
+
+
+def _run_one(snapshot: Snapshot, agent: str, time: str) -> list[Improvement]:
+    db = snapshot.db
+    run, seen_event = journal.begin(db, agent, time), journal.last_event(db)
+    made = []
     try:
-        changes = _propose(db, name, only)
+        with _read_only(db):
+            changes = list(PROPOSERS[agent](snapshot))
         for change in changes:
-            projects.mark_stale(db, change.project)
-        refresh.stale_projects(db, config)
+            ref = journal.apply(db, run, change, seen_event) if change.writes else ""
+            if change.chore and not snapshot.is_dry:
+                change.chore(db)
+            if ref or change.chore:
+                name = projects.name(db, change.project or 0)
+                made.append(Improvement(agent, change.action, redact(change.text), name, ref))
     except Exception as error:
-        log.error(f"the {name} agent failed", error)
-        _record(db, name, 0, type(error).__name__)
+        journal.end(db, run, _cause(error))
         raise
-    _record(db, name, len(changes), "")
-    return changes
+    journal.end(db, run)
+    return made
 
 
-def _record(db: Store, name: str, changes: int, error: str) -> None:
-    sql = "INSERT INTO runs (agent, time, changes, error) VALUES (?, ?, ?, ?)"
-    db.execute(sql, (name, clock.now(), changes, error))
+@contextmanager
+def _read_only(db: Store) -> Iterator[None]:
+    db.execute("PRAGMA query_only = ON")
+    try:
+        yield
+    finally:
+        db.execute("PRAGMA query_only = OFF")
+
+
+@contextmanager
+def _reporting(report: Report, agent: str) -> Iterator[None]:
+    """One agent's failure must not stop the others."""
+    try:
+        yield
+    except Exception as error:
+        log.error(f"{agent} failed", error)
+        report.failures.append(Failure(agent, _cause(error)))
+
+
+def _cause(error: Exception) -> str:
+    """A bug's message may quote a memory, and so stays in the log, which a purge reaches."""
+    if isinstance(error, store.DatabaseError):
+        return store.explain(error)
+    is_expected = isinstance(error, HithertoError | OSError)
+    return one_line(str(error), 400) if is_expected else f"a bug ({type(error).__name__})"

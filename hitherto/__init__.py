@@ -7,7 +7,7 @@ until one of them is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hitherto.api.forgetting import forget as forget
-    from hitherto.api.overview import improve as improve
+    from hitherto.api.improving import improve as improve
     from hitherto.api.recalling import recall as recall
     from hitherto.api.remembering import remember as remember
     from hitherto.errors import HithertoError as HithertoError
@@ -17,7 +17,7 @@ _MODULES = {
     "remember": "api.remembering",
     "recall": "api.recalling",
     "forget": "api.forgetting",
-    "improve": "api.overview",
+    "improve": "api.improving",
     "HithertoError": "errors",
     "VersionConflict": "errors",
 }

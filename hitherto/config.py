@@ -2,16 +2,31 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hitherto import files, paths
+from hitherto import clock, files, paths
 from hitherto.errors import HithertoError
+from hitherto.model import AGENTS
 
-AGENTS = ("briefing",)
 # What the folder named by `embedding_model` holds.
 MODEL_WEIGHTS, MODEL_TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+PROVIDERS = ("claude", "anthropic", "openai")
+
+
+@dataclass(frozen=True)
+class Model:
+    """The optional language model."""
+
+    provider: str = ""  # none: no model is ever called
+    name: str = ""
+    url: str = ""
+    key_file: str = ""
+    command: str = "claude"
+    profile: str = ""  # the command's CLAUDE_CONFIG_DIR, which cron would not pass on
+    max_calls: int = 10
 
 
 @dataclass(frozen=True)
@@ -22,7 +37,9 @@ class Config:
     embedding_model: str = ""  # a folder; by default the model comes from Hugging Face
     exclude: list[str] = field(default_factory=list)
     memory_dir: str = ""
+    retention_days: int = 0  # 0 keeps episodes for ever
     agents: dict[str, bool] = field(default_factory=dict)
+    model: Model = Model()
 
     @property
     def excluded_folders(self) -> list[str]:
@@ -32,52 +49,78 @@ class Config:
     def vault(self) -> Path:
         return Path(self.memory_dir or paths.home("memory")).expanduser()
 
+    @property
+    def kept_since(self) -> str:
+        return clock.shift(clock.now(), days=-self.retention_days) if self.retention_days else ""
+
+    @property
+    def enabled_agents(self) -> list[str]:
+        return [name for name in AGENTS if self.agents.get(name, True)]
+
 
 def _is_full_path(value: object) -> bool:
     return isinstance(value, str) and value.startswith(("/", "~")) and "*" not in value
 
 
-def _is_folder_list(value: object) -> bool:
-    return isinstance(value, list) and all(map(_is_full_path, value))
-
-
-def _is_switch(value: object) -> bool:
-    return isinstance(value, bool)
-
-
-def _is_agent_table(value: object) -> bool:
-    return isinstance(value, dict) and all(k in AGENTS and _is_switch(v) for k, v in value.items())
-
-
-RULES = {
-    "greeting": (_is_switch, "true or false"),
-    "hints": (_is_switch, "true or false"),
-    "semantic": (_is_switch, "true or false"),
-    "embedding_model": (_is_full_path, 'a full path, like "~/models/minilm"'),
-    "exclude": (_is_folder_list, 'a list of full paths without wildcards, like ["~/clients"]'),
-    "memory_dir": (_is_full_path, 'a full path, like "~/notes/memory"'),
-    "agents": (_is_agent_table, f"a table of true or false for: {', '.join(AGENTS)}"),
+Rule = tuple[Callable[[Any], bool], str]  # a test, and what it expects
+_SWITCH: Rule = (lambda value: isinstance(value, bool), "true or false")
+_TEXT: Rule = (lambda value: isinstance(value, str), "text in quotes")
+_COUNT: Rule = (lambda value: type(value) is int and 0 <= value <= 36_500, "from 0 to 36500")
+_PATH: Rule = (_is_full_path, 'a full path, like "~/notes/memory"')
+_URL: Rule = (
+    lambda value: isinstance(value, str) and value.startswith(("http://", "https://")),
+    'an address, like "http://localhost:11434/v1"',
+)
+RULES: dict[str, Any] = {
+    "greeting": _SWITCH,
+    "hints": _SWITCH,
+    "semantic": _SWITCH,
+    "embedding_model": _PATH,
+    "exclude": (
+        lambda value: isinstance(value, list) and all(map(_is_full_path, value)),
+        'a list of full paths without wildcards, like ["~/clients"]',
+    ),
+    "memory_dir": _PATH,
+    "retention_days": _COUNT,
+    "agents": dict.fromkeys(AGENTS, _SWITCH),
+    "model": {
+        "provider": (lambda value: value in ("", *PROVIDERS), f"one of {', '.join(PROVIDERS)}"),
+        "name": _TEXT,
+        "url": _URL,
+        "key_file": _PATH,
+        "command": _TEXT,
+        "profile": _PATH,
+        "max_calls": _COUNT,
+    },
 }
 
 
 def load() -> Config:
     """Read the settings. A mistake is an error: an ignored `exclude` would store too much."""
     try:
-        text = (files.read(Path(paths.config())) or b"").decode("utf-8-sig")
-        settings = _lower_keys(tomllib.loads(text))
+        table = tomllib.loads((files.read(Path(paths.config())) or b"").decode("utf-8-sig"))
     except ValueError as error:
         raise _mistake(f"is not valid TOML in UTF-8 ({error})") from None
-    for key, value in settings.items():
-        if key not in RULES:
-            raise _mistake(f"has the unknown key {key!r}; the keys are {', '.join(RULES)}")
-        is_valid, expected = RULES[key]
-        if not is_valid(value):
-            raise _mistake(f"has a bad {key!r}, which must be {expected}")
-    return Config(**settings)
+    settings = _checked(table, RULES, "")
+    model = Model(**settings.pop("model", {}))
+    if model.provider == "openai" and not (model.url and model.name):
+        raise _mistake("needs 'url' and 'name' under [model] for the provider openai")
+    return Config(**settings, model=model)
 
 
-def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
-    return {k.lower(): _lower_keys(v) if isinstance(v, dict) else v for k, v in table.items()}
+def _checked(table: dict[str, Any], rules: dict[str, Any], section: str) -> dict[str, Any]:
+    found = {key.lower(): value for key, value in table.items()}
+    for key, value in found.items():
+        rule = rules.get(key)
+        if not rule:
+            raise _mistake(f"has the unknown key {key!r}{section}; the keys are {', '.join(rules)}")
+        if isinstance(rule, dict):
+            if not isinstance(value, dict):
+                raise _mistake(f"has a bad {key!r}, which must be a table: [{key}]")
+            found[key] = _checked(value, rule, f" under [{key}]")
+        elif not rule[0](value):
+            raise _mistake(f"has a bad {key!r}{section}, which must be {rule[1]}")
+    return found
 
 
 def _mistake(problem: str) -> HithertoError:

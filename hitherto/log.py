@@ -22,12 +22,17 @@ def files() -> list[str]:
 
 
 def write(message: str) -> None:
+    rotate(ROTATE_AT)
+    _put(path(), "a", f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message}\n")
+
+
+def rotate(size: int = ROTATE_AT // 10) -> None:
+    """Keep one earlier file. By day the limit is higher, so that a day's lines stay together."""
     try:
-        if os.path.getsize(path()) > ROTATE_AT:
+        if os.path.getsize(path()) > size:
             os.replace(path(), path() + ".1")
     except OSError:
         pass
-    _put(path(), "a", f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {message}\n")
 
 
 def error(doing: str, problem: Exception) -> None:

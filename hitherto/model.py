@@ -49,6 +49,7 @@ KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "a
 KIND_ALIASES = {"preference": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
+AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")
 
 
@@ -70,6 +71,8 @@ class Draft:
     supersedes: tuple[str, ...] = ()
     expect_version: int | None = None
     cites: tuple[str, ...] = ()
+    confidence: float = 1
+    is_candidate: bool = False  # it waits for support, unseen and in conflict with nothing
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,16 @@ class Standing:
     """Retire a memory, mark it stale or, with an empty standing, take that back."""
 
     ref: str
-    standing: Literal["", "stale", "retired"]
+    standing: Literal["", "candidate", "stale", "retired"]
+    author: str
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """Set how much a memory's outcomes add to the importance that its author gave it."""
+
+    ref: str
+    adjustment: float
     author: str
 
 
@@ -93,6 +105,9 @@ class Linking:
     link: Link
     author: str
     remove: bool = False
+
+
+Write = Draft | Standing | Weighing | Linking
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """Reading the backlog into the store and rendering the views. One worker runs at a time."""
 
-import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from hitherto import clock, config, log, paths
+from hitherto import clock, config, locks, log, paths
+from hitherto.agents import timetable
 from hitherto.capture import backlog, shown, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
@@ -39,11 +38,27 @@ def main(folder: str = "", transcript: str = "", compacted_session: str = "") ->
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             drain(db, patience=0)
             shown.prune()
-            with lock(0, "embedding") as locked:  # its own, so that capture never waits for it
+            with locks.held("embedding") as locked:  # its own, so that capture never waits for it
                 if locked:
                     semantic.catch_up(db, config.load(), insist=False)
     except Exception as error:
         log.set_failure(DOING, _explained(error))
+        return 1
+    return 0
+
+
+def make_up_missed_runs() -> int:
+    """The detached process that a new session starts when cron has not run the agents."""
+    from hitherto.agents import runner  # which no other job of the worker needs
+
+    try:
+        with store.connect() as db:
+            drain(db)
+            settings = config.load()
+            runner.run(db, settings, timetable.missed(db, settings), only_missed=True)
+            publish(db, settings)
+    except Exception as error:
+        log.error("making up for missed runs failed", error)
         return 1
     return 0
 
@@ -55,7 +70,7 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
         # A hook that spools while we hold the lock finds it taken and leaves the work to us.
         # So look again after unlocking.
         for _ in range(20):
-            with lock(patience) as locked:
+            with locks.held("worker", patience) as locked:
                 if not locked or not _catch_up(db, settings, backlog.everywhere):
                     return
             if not any(map(spool.read, spool.entries())):
@@ -70,24 +85,6 @@ def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None
     refresh.stale_projects(db, settings)
 
 
-@contextmanager
-def lock(patience: float, name: str = "worker") -> Iterator[bool]:
-    """Whether we became the one worker. The kernel frees the lock of one that is killed."""
-    deadline = time.monotonic() + patience
-    with open(paths.home(f"{name}.lock"), "w", opener=paths.owner_only) as file:
-        while not (locked := _try_lock(file.fileno())) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        yield locked
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted: str) -> None:
     def this_folder_first(db: Store) -> list[str]:
         behind = backlog.nearby(db, transcript)
@@ -95,7 +92,7 @@ def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted:
         return behind if len(behind) < 10 else beside
 
     settings = config.load()
-    with lock(store.PATIENCE):
+    with locks.held("worker", store.PATIENCE):
         _catch_up(db, settings, this_folder_first)
     with db.writing():
         project = projects.register(db, checkout)
@@ -107,7 +104,7 @@ def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted:
 def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -> bool:
     _copy_settings(db, settings)
     _empty_spool(db)
-    intake = Intake(db, settings.excluded_folders, live=True)
+    intake = Intake(db, settings, live=True)
     failure: Exception | None = None
     for path in find(db):
         try:
@@ -140,6 +137,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
         pages.leave_old_vault(db, settings)
         meta.put(db, "config", meta.config_stamp())
         projects.mark_stale(db, None)  # the vault may have moved
+        timetable.note_next(db, settings)
 
 
 def _empty_spool(db: Store) -> None:

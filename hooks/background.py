@@ -7,12 +7,12 @@ _PROGRAM = """
 import os, sys
 sys.path[:] = sys.argv[1].split("\\n")
 os.chdir("/")
-from hitherto.worker import main
-sys.exit(main(*sys.argv[2:]))
+from hitherto import worker
+sys.exit(getattr(worker, sys.argv[2])(*sys.argv[3:]))
 """
 
 
-def start(*arguments: str, output: int | None = None) -> int:
+def start(*arguments: str, job: str = "main", output: int | None = None) -> int:
     """The client waits for a hook's streams to close, so the worker must hold none of them."""
     streams: list[tuple[object, ...]] = [
         (os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)
@@ -21,7 +21,7 @@ def start(*arguments: str, output: int | None = None) -> int:
         streams[1] = (os.POSIX_SPAWN_DUP2, output, 1)
     command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(sys.path)]
     return os.posix_spawn(
-        sys.executable, [*command, *arguments], os.environ, file_actions=streams, setsid=True
+        sys.executable, [*command, job, *arguments], os.environ, file_actions=streams, setsid=True
     )
 
 

@@ -1,6 +1,6 @@
 """SessionStart: print the stored greeting, after letting the worker catch up if it must."""
 
-from hitherto import log
+from hitherto import clock, log
 from hitherto.capture import backlog, pauses, shown
 from hitherto.hooks import background, setting
 from hitherto.store import db as store
@@ -16,6 +16,7 @@ BEHIND = "Hitherto is still catching up, so the latest work may be missing."
 class Found:
     def __init__(self, text: str = "", banner: str = "", is_fresh: bool = False) -> None:
         self.text, self.banner, self.is_fresh = text, banner, is_fresh
+        self.agents_are_due = False
 
 
 def respond(event: dict[str, str]) -> tuple[str, str]:
@@ -29,6 +30,8 @@ def respond(event: dict[str, str]) -> tuple[str, str]:
             in_time = background.run(checkout.folder, transcript, compacted, seconds=BUDGET)
             found = _look_up(checkout, transcript, compacted)
             warning = _warning(log.failure()) or ("" if in_time else BEHIND)
+        if found.agents_are_due:
+            background.start(job="make_up_missed_runs")
     except DatabaseError as error:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)
@@ -44,8 +47,10 @@ def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
         return Found()
     with db:
         found = _stored(db, checkout, compacted)
-        is_current = meta.has_current_settings(db) and not backlog.nearby(db, transcript)
-        return Found(found.text, found.banner, found.is_fresh and is_current)
+        found.agents_are_due = (meta.get(db, "agents_due") or clock.NEVER) <= clock.now()
+        if not meta.has_current_settings(db) or backlog.nearby(db, transcript):
+            found.is_fresh = False
+        return found
 
 
 def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:

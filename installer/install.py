@@ -8,13 +8,13 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import tomlkit
-
 from hitherto import config, paths
+from hitherto.agents import timetable
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
 from hitherto.installer import claude, edits, extras, runtime, schedule
 from hitherto.installer import receipt as receipts
+from hitherto.installer.choices import Choices, configure
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
 from hitherto.search import semantic
@@ -28,19 +28,19 @@ def command_link() -> Path:
     return Path.home() / ".local" / "bin" / "hitherto"
 
 
-def plan(memory_dir: str | None, cron: bool, with_semantic: bool) -> Plan:
+def plan(choices: Choices) -> Plan:
     """Read and check everything, and write nothing."""
     _check_machine()
     found, profile, receipt = Plan(), paths.claude(), receipts.load()
     receipt.profiles = sorted({*receipt.profiles, profile})
-    receipt.cron = receipt.cron or cron
-    receipt.semantic = receipt.semantic or with_semantic or semantic.is_installed()
+    receipt.cron = receipt.cron or not choices.no_cron
+    receipt.semantic = receipt.semantic or choices.with_semantic or semantic.is_installed()
     users_files = [
         _link(found, receipt),
         claude.add_hooks(profile, receipt),
         claude.add_server(receipt),
         claude.add_block(profile, receipt),
-        _schedule(found, receipt) if cron else None,
+        None if choices.no_cron else _schedule(found, receipt),
     ]
     if claude.hooks_are_disabled(profile):
         found.warnings.append('No hook runs until you remove "disableAllHooks" from settings.json.')
@@ -51,7 +51,7 @@ def plan(memory_dir: str | None, cron: bool, with_semantic: bool) -> Plan:
         runtime.build(),
         extras.build() if receipt.semantic else None,
         runtime.write_launcher(extras.folder() if receipt.semantic else None),
-        _set_vault(memory_dir) if memory_dir else None,
+        configure(choices, found),
         edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
     ]
     for step in own_files + users_files:
@@ -67,6 +67,7 @@ def finish(changed: bool) -> None:
         sys.path.append(str(extras.folder()))  # for the import that follows
     with store.connect() as db:
         backlog.follow(db, paths.claude("projects"), since=time.time())
+        timetable.start(db, config.load())
         if changed:  # a new version may word its views differently
             db.execute("UPDATE sessions SET digest = NULL")
             projects.mark_stale(db, None)
@@ -95,19 +96,6 @@ def _make_home() -> Step | None:
         lambda: paths.make_folder(str(home)),
         lambda: edits.remove_if_empty([home, *home.glob("*")]),
     )
-
-
-def _set_vault(memory_dir: str) -> Step | None:
-    vault = Path(memory_dir).expanduser().absolute()
-    if vault.exists() and not vault.is_dir():
-        raise HithertoError(f"{vault} is a file. Give --memory-dir a folder.")
-    edits.File(vault / "MEMORY.md").check_writable()
-    file = edits.File(paths.config())
-    settings = tomlkit.parse((file.read() or "").removeprefix("\ufeff"))
-    if settings.get("memory_dir") == str(vault):
-        return None
-    settings["memory_dir"] = str(vault)
-    return edits.replacing("Set the vault's folder in {}", file, tomlkit.dumps(settings))
 
 
 def _link(found: Plan, receipt: Receipt) -> Step | None:

@@ -13,13 +13,13 @@ from pathlib import Path
 from crontab import CronTab
 
 from hitherto import paths
+from hitherto.agents.timetable import TIMES
 from hitherto.errors import HithertoError
 from hitherto.installer import blocks, edits
 from hitherto.installer.entries import Notes
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
 
-TIMES = {"briefing": "30 5 * * *"}
 COMMAND_LIMIT = 990  # Debian's cron refuses more
 
 
@@ -59,7 +59,7 @@ def add(receipt: Receipt) -> Step | None:
     def change(text: str, notes: Notes) -> str:
         return blocks.add(text, blocks.CRONTAB, _lines(), notes)
 
-    what = f"Schedule the overnight work ({', '.join(TIMES)}) in a marked block of {{}}"
+    what = "Schedule the five overnight agents in a marked block of {}"
     return edits.adding(what, Crontab(), change, receipt)
 
 

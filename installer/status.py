@@ -4,10 +4,13 @@ import os
 import sqlite3
 import subprocess
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Literal
 
-from hitherto import clock, config, log, paths, worker
+from hitherto import clock, config, locks, log, paths, worker
+from hitherto.agents import journal, timetable, upkeep
+from hitherto.agents.consolidate import reading
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
 from hitherto.installer import claude, schedule
@@ -38,6 +41,8 @@ def check_all() -> list[Check]:
         "mcp": _server,
         "block": _block,
         "schedule": _schedule,
+        "agents": _agents,
+        "model": _model,
         "config": _config,
         "store": _store,
         "backlog": _backlog,
@@ -100,20 +105,50 @@ def _schedule() -> Finding:
         return "warn", f"Nothing runs overnight: {cause}. Set up cron, then run `hitherto install`."
     if missing:
         return "warn", f"Our lines are missing from the crontab, or were changed. {REINSTALL}"
-    return _last_runs()
+    return "ok", "five lines in the crontab"
 
 
-def _last_runs() -> Finding:
-    said = []
+def _agents() -> Finding:
+    settings, said = config.load(), []
+    state: State = "ok"
     with store.connect() as db:
-        for agent in schedule.TIMES:
-            sql = "SELECT time, error FROM runs WHERE agent = ? ORDER BY id DESC"
-            run = db.execute(sql, (agent,)).fetchone()
-            if run and run["error"]:
-                cure = f"See {shown(log.path())}, then run `hitherto improve {agent}`."
-                return "warn", f"{agent} failed on {clock.minute(run['time'])}. {cure}"
-            said.append(f"{agent} " + (f"ran {clock.minute(run[0])}" if run else "never ran yet"))
-    return "ok", "in the crontab; " + ", ".join(said)
+        for agent in (*settings.enabled_agents, upkeep.NAME):
+            run = journal.last_run(db, agent)
+            with locks.held(agent) if run and run["error"] else nullcontext(True) as is_idle:
+                if not run:
+                    said.append(f"{agent} never ran")
+                elif run["error"] and is_idle:
+                    state = "warn"
+                    said.append(f"{agent} failed on {clock.minute(run['time'])}: {run['error']}")
+                else:
+                    said.append(
+                        f"{agent} {'ran' if is_idle else 'began'} {clock.minute(run['time'])}"
+                    )
+        missed = timetable.missed(db, settings)
+    if state == "warn":
+        said.append(f"see {shown(log.path())}, then run `hitherto improve`")
+    elif missed:
+        said.append(f"your next session makes up for the missed runs of {', '.join(missed)}")
+    return state, "; ".join(said)
+
+
+def _model() -> Finding:
+    model = config.load().model
+    if not model.provider:
+        return "ok", "off; no model is called"
+    with store.connect() as db:
+        usage = reading.last_usage(db)
+    caps = (
+        f"{model.provider}, at most {model.max_calls} calls of {reading.INPUT:,} characters a run"
+    )
+    if not usage:
+        return "ok", f"{caps}; never called"
+    used = f"{count(usage.calls, 'call')} and {usage.characters:,} characters"
+    last = f"{caps}; {used} on {clock.minute(usage.time)}"
+    if usage.error:
+        cure = "Mend that, or [model] in config.toml. It is tried again after your next session."
+        return "warn", f"{last}, and it failed: {usage.error}. {cure}"
+    return "ok", last
 
 
 def _config() -> Finding:
@@ -123,13 +158,9 @@ def _config() -> Finding:
 
 def _store() -> Finding:
     with store.connect() as db:
-        damage = [line for line in db.column("PRAGMA quick_check(3)") if line != "ok"]
-        broken = db.column("PRAGMA foreign_key_check")
-        damage += [f"rows of {table} refer to missing ones" for table in sorted(set(broken))]
-        episodes = db.number("SELECT count(*) FROM episodes")
+        damage, episodes = store.damage(db), db.number("SELECT count(*) FROM episodes")
     if damage:
-        said = " ".join("; ".join(damage).split())
-        return "fail", f"{paths.database()} is damaged: {said}. {store.rebuilding()}"
+        return "fail", damage
     return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}"
 
 

@@ -22,9 +22,7 @@ DATA = (
     "hitherto.db*",
     "config.toml",
     "token",
-    "worker.lock",
-    "embedding.lock",
-    "migration.lock",
+    "locks/*.lock",
     "memory/global",
     "memory/projects",
     "spool/*.jsonl",
@@ -34,7 +32,7 @@ DATA = (
     "logs/unreadable-spool-entry",
     "backups/hitherto*.db*",
 )
-FOLDERS = ("bin", "runtime", "memory", "spool", "shown", "logs", "backups")
+FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups")
 
 
 def plan(purge: bool) -> Plan:

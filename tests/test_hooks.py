@@ -178,7 +178,7 @@ def test_fault_8_a_killed_session_is_recovered_once(installed, shop):
 
 
 def test_fault_8_a_killed_worker_leaves_no_lock(installed, shop):
-    hold = "from hitherto import worker\nwith worker.lock(9): print(flush=True); input()"
+    hold = "from hitherto import locks\nwith locks.held('worker', 9): print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
         holder.stdout.readline()

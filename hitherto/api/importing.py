@@ -41,7 +41,7 @@ def import_history(
     settings = config.load()
     with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
         folder = access.checkout(db, project).folder if project else None
-        intake = Intake(db, settings.excluded_folders, project=folder)
+        intake = Intake(db, settings, project=folder)
         if path:
             _import_path(intake, path, source, progress)
         else:

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from hitherto import config
-from hitherto.agents import runner
-from hitherto.agents.runner import Improvement
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import pauses
@@ -53,15 +50,3 @@ def set_paused(project: Folder, paused: bool) -> str:
         pauses.set_paused(checkout, projects.key(db, found), paused)
         projects.mark_stale(db, found)
         return projects.name(db, found)
-
-
-def improve(
-    agent: str = "all", *, dry_run: bool = False, project: Folder = None
-) -> list[Improvement]:
-    """Run one of the overnight agents now, or all of them, and return what they changed.
-
-    They work on every project unless one is named.
-    """
-    with access.opened() as db:
-        only = access.project_id(db, project) if project else None
-        return runner.run(db, config.load(), agent, dry_run, only)

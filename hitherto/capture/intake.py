@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from hitherto import clock, paths
 from hitherto.capture import off, pauses
 from hitherto.capture.reader import Reader
+from hitherto.config import Config
 from hitherto.model import Episode, Session
 from hitherto.redact import redact
 from hitherto.search import index
@@ -31,7 +32,7 @@ class Intake:
     """Takes what readers have read: keeps sessions out, redacts, deduplicates and indexes."""
 
     db: Store
-    excluded: list[str]
+    settings: Config
     live: bool = False  # whether the episodes are happening now, rather than being imported
     project: str | None = None  # the folder whose project gets everything
     added: int = 0
@@ -52,7 +53,8 @@ class Intake:
         reader.sessions.clear()
 
     def _take_session(self, session: Session, read: list[Episode]) -> None:
-        new, ended = episodes.news(self.db, read)
+        kept_since = self.settings.kept_since
+        new, ended = episodes.news(self.db, [e for e in read if e.time >= kept_since])
         place, added_before = self._stored_place(session), self.added
         has_news = new or (place and (ended or self.live))
         admission = self._admission(session, new) if has_news else None
@@ -67,10 +69,11 @@ class Intake:
 
     def _admission(self, session: Session, new: list[Episode]) -> Literal["now", "later", "never"]:
         """History from before a pause that is still running can be imported after it."""
+        excluded = self.settings.excluded_folders
         visited = [Checkout(folder) for folder in session.folders or [self._default_folder()]]
-        touched = [Checkout(e.path) for e in new if self.excluded and e.path.startswith("/")]
+        touched = [Checkout(e.path) for e in new if excluded and e.path.startswith("/")]
         if off.is_marked(session.id) or any(
-            off.is_excluded(checkout, self.excluded) for checkout in visited + touched
+            off.is_excluded(checkout, excluded) for checkout in visited + touched
         ):
             return "never"
         spans = [

@@ -52,6 +52,7 @@ class Check(NamedTuple):
     targets: frozenset[str]  # what it was narrowed to; empty if it ran on everything
     toolchain: str  # empty for a task runner, which may run any
     folder: str  # if the command went into a subfolder first
+    runner: str  # the command up to the word that makes it a check, as in `uv run pytest`
 
 
 @lru_cache(maxsize=512)
@@ -143,5 +144,8 @@ def _as_check(words: list[str], folder: str) -> Check | None:
             toolchain = next(
                 (k for k, tools in _TOOLCHAINS.items() if program in tools.split()), ""
             )
-            return Check(" ".join(words), FAMILIES[name], frozenset(targets), toolchain, folder)
+            is_named = words[position + 1 : position + 2] in (["check"], ["run"])  # `ruff check`
+            runner = " ".join(words[: position + 1 + is_named])
+            family = FAMILIES[name]
+            return Check(" ".join(words), family, frozenset(targets), toolchain, folder, runner)
     return None

@@ -26,6 +26,7 @@ COMMANDS = (
     "events",
     "import",
     "improve",
+    "review",
     "stats",
     "pause",
     "resume",

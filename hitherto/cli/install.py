@@ -9,6 +9,7 @@ from hitherto.cli import common, import_, status, uninstall
 from hitherto.cli.common import say
 from hitherto.cli.plans import carry_out
 from hitherto.installer import install
+from hitherto.installer.choices import Choices
 from hitherto.text import count
 
 
@@ -17,6 +18,7 @@ from hitherto.text import count
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--memory-dir", metavar="DIR", help="Keep the Markdown vault in this folder.")
 @click.option("--with-semantic", is_flag=True, help="Also search by meaning, with a local model.")
+@click.option("--with-model", is_flag=True, help="Let the agents ask your `claude` command.")
 @click.option("--no-cron", is_flag=True, help="Leave the crontab alone.")
 @click.option("--no-import", is_flag=True, help="Do not import the existing transcripts.")
 @click.option("--status", "as_status", is_flag=True, help="The same as `hitherto status`.")
@@ -40,16 +42,8 @@ def command(as_status: bool, as_uninstall: bool, purge: bool, **options: Any) ->
         _install(**options)
 
 
-def _install(
-    memory_dir: str | None,
-    no_cron: bool,
-    no_import: bool,
-    with_semantic: bool,
-    yes: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
-    plan = install.plan(memory_dir, not no_cron, with_semantic)
+def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices: Any) -> None:
+    plan = install.plan(Choices(**choices))
     found = 0 if no_import else len(backlog.in_profile(paths.claude("projects")))
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)

@@ -9,7 +9,16 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from hitherto import clock, log, templates
-from hitherto.api import access, forgetting, overview, reading, recalling, remembering, sharing
+from hitherto.api import (
+    access,
+    forgetting,
+    improving,
+    overview,
+    reading,
+    recalling,
+    remembering,
+    sharing,
+)
 from hitherto.errors import HithertoError
 from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
@@ -142,8 +151,10 @@ class Tools:
         """Run the overnight upkeep now. stats: only count what the store holds."""
         if stats:
             return reply(overview.stats())
-        changes = overview.improve(agent, dry_run=dry_run)
-        return reply({"count": len(changes), "changes": changes[:20]})
+        changes = improving.improve(agent, dry_run=dry_run)
+        return reply(
+            {"count": len(changes), "changes": changes[:20], "failures": changes.failures or None}
+        )
 
     def link(self, source: str, relation: str, target: str, remove: bool = False) -> str:
         """Link a memory to a ref, key, file:PATH or name:NAME. relation: supersedes (ends the

@@ -37,7 +37,7 @@ def of_session(db: Store, name: str) -> Selection:
 
 
 def unsupported(db: Store, going: Selection) -> list[str]:
-    """The current memories that would lose their last support, directly or in turn."""
+    """The memories that would lose their last support, directly or in turn."""
     gone, frontier = set(going.nodes), going.nodes
     found = []
     while frontier:
@@ -45,7 +45,8 @@ def unsupported(db: Store, going: Selection) -> list[str]:
         frontier = [
             ref
             for ref in sorted(citing)
-            if memories.require(db, ref)["state"] in CURRENT and not _is_supported(db, ref, gone)
+            if memories.require(db, ref)["state"] in (*CURRENT, "candidate")
+            and not _is_supported(db, ref, gone)
         ]
         gone.update(frontier)
         found += frontier
@@ -73,9 +74,11 @@ def restore(db: Store, returning: Selection, author: str) -> list[str]:
         frontier = returning.nodes
         while frontier:
             citing = sorted(_citing(db, frontier))
-            frontier = [ref for ref in citing if memories.require(db, ref)["standing"] == "stale"]
-            for ref in frontier:
-                write(db, Standing(ref, "", author))
+            stale = [ref for ref in citing if memories.require(db, ref)["standing"] == "stale"]
+            frontier = [ref for ref in stale if _is_supported(db, ref, set())]
+            for ref in frontier:  # what was only overheard has to be promoted anew
+                is_unsure = memories.require(db, ref)["confidence"] < 1
+                write(db, Standing(ref, "candidate" if is_unsure else "", author))
             revived += frontier
     return revived
 
@@ -85,7 +88,10 @@ def _citing(db: Store, nodes: list[str]) -> set[str]:
 
 
 def _is_supported(db: Store, ref: str, gone: set[str]) -> bool:
-    return any(cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
+    """An agent's finding counts and quotes its evidence, so it needs all of it."""
+    is_finding = db.number(f"SELECT 1 FROM memories WHERE ref = ? AND {memories.IS_FINDING}", ref)
+    standing = (cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
+    return all(standing) if is_finding else any(standing)
 
 
 def _stands(db: Store, node: str) -> bool:

@@ -1,5 +1,6 @@
 """Erasing from the store, so that no byte is left and no rescan brings it back."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +10,7 @@ from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
 from hitherto.model import Standing
 from hitherto.search import index, terms
-from hitherto.store import episodes, events, links, memories, projects, tombstones
+from hitherto.store import episodes, events, links, memories, meta, projects, tombstones
 from hitherto.store.db import Store
 
 SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as many is its source
@@ -25,8 +26,8 @@ def widen(db: Store, named: Selection) -> Selection:
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
     holders = _distinct(named.episodes, sources, _holding(texts, db.execute(_EPISODES)))
     found = Selection(_distinct(named.memories, _twins(db, named, texts)), holders, named.sessions)
-    unsupported = forgetting.unsupported(db, found)
-    quoting = [ref for ref in unsupported if not set(_sources(db, ref)).isdisjoint(holders)]
+    unsupported = set(forgetting.unsupported(db, found)) - set(_findings(db, found.nodes))
+    quoting = [ref for ref in sorted(unsupported) if not set(_sources(db, ref)).isdisjoint(holders)]
     return widen(db, replace(found, memories=found.memories + quoting)) if quoting else found
 
 
@@ -35,7 +36,8 @@ def still_holding(db: Store, going: Selection) -> list[str]:
     texts = _texts(db, going)
     holders = _holding(texts, db.execute(_VERSIONS)) + _holding(texts, db.execute(_EPISODES))
     left = _distinct(holders, forgetting.unsupported(db, going))
-    return [ref for ref in left if ref not in going.nodes]
+    gone = {*going.nodes, *_findings(db, going.nodes)}
+    return [ref for ref in left if ref not in gone]
 
 
 def erase(db: Store, going: Selection, author: str) -> None:
@@ -46,7 +48,8 @@ def erase(db: Store, going: Selection, author: str) -> None:
         for text in texts:
             tombstones.add_statement(db, text)
         tombstones.add(db, going.memories + going.episodes)
-        for ref in going.memories:
+        erase_findings(db, going.nodes, author)
+        for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
         _erase_episodes(db, going)
         for node in going.nodes:
@@ -61,6 +64,28 @@ def scrub(db: Store) -> bool:
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
     db.execute("VACUUM")
     return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _findings(db: Store, going: list[str]) -> list[str]:
+    """The agents' findings that may quote what goes. What still holds will be found again."""
+    sql = f"""
+        SELECT DISTINCT ref FROM links JOIN memories ON ref = source
+        WHERE {memories.IS_FINDING} AND target IN (SELECT value FROM json_each(?))
+    """
+    return db.column(sql, json.dumps(going))
+
+
+def erase_findings(db: Store, going: list[str], author: str) -> None:
+    """With all earlier versions, which may quote evidence that they have since stopped citing."""
+    for ref in _findings(db, going):
+        _erase_memory(db, ref, author)
+    db.execute(f"""
+        DELETE FROM versions WHERE id IN (
+            SELECT v.id FROM versions v JOIN memories m ON m.id = memory_id
+            WHERE {memories.IS_FINDING} AND v.version != m.version
+        )
+    """)
+    meta.put(db, "tallies", "")
 
 
 def _texts(db: Store, going: Selection) -> list[str]:
@@ -84,16 +109,19 @@ def _distinctive_texts(db: Store, going: Selection) -> list[str]:
 
 
 def _twins(db: Store, named: Selection, texts: list[str]) -> list[str]:
-    """The other memories that say just the same, in the same project or globally."""
+    """The memories that say just the same, in the project or globally, or were merged into it."""
     said = set(map(_plain, texts))
     scopes = {None, *(memories.require(db, ref)["project_id"] for ref in named.memories)}
     rows = db.execute("SELECT ref, project_id, text FROM shown_memories") if said else ()
-    return [ref for ref, scope, text in rows if scope in scopes and _plain(text) in said]
+    same = [ref for ref, scope, text in rows if scope in scopes and _plain(text) in said]
+    return same + [ref for kept in named.memories for ref in links.sources(db, "repeats", kept)]
 
 
 def _sources(db: Store, ref: str) -> list[str]:
     """The episodes of a memory's sessions that say it, if in other words."""
-    wanted = set(terms.query_words(memories.require(db, ref)["text"]))
+    memory = memories.require(db, ref)
+    wanted = set(terms.query_words(memory["text"])) if memory["kind"] != "insight" else set()
+    overheard = links.targets(db, ref, "cites") if memory["confidence"] < 1 else []
     sql = """
         SELECT ref, text FROM episodes WHERE session_id IN (
             SELECT session_id FROM links JOIN episodes ON ref = target WHERE source = :ref
@@ -103,7 +131,8 @@ def _sources(db: Store, ref: str) -> list[str]:
     return [
         episode
         for episode, text in db.execute(sql, {"ref": ref})
-        if wanted and len(wanted.intersection(terms.all_words(text))) >= SOURCE_SHARE * len(wanted)
+        if episode in overheard
+        or (wanted and len(wanted & set(terms.all_words(text))) >= SOURCE_SHARE * len(wanted))
     ]
 
 

@@ -61,6 +61,8 @@ def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
     verdict = _verdict(old["text"], new.text, old, new)
     if verdict == Verdict.UPDATES and new.is_dated and old["latest"] == new.time:
         verdict = Verdict.CLASHES  # neither is the later one
+    if new.memory["confidence"] < 1 and old["is_by_hand"]:
+        verdict = min(verdict, Verdict.CLASHES)  # what was only overheard must not end it
     if verdict >= Verdict.UPDATES:
         if timeline.end_version(db, old["version_id"], new.time, by=ref):
             links.add(db, ref, "supersedes", old["ref"])
@@ -88,6 +90,7 @@ def _near(db: Store, new: Stated) -> list[Row]:
     sql = """
         SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, v.id AS version_id, v.text,
             v.version = m.version AS is_shown,
+            m.pinned OR m.decided_by IN ('user', 'vault') AS is_by_hand,
             (SELECT max(valid_from) FROM spans WHERE version_id = v.id) AS latest
         FROM search CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
         WHERE search MATCH :words AND search.rowid < 1 << 32 AND m.id != :memory

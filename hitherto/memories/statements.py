@@ -31,7 +31,7 @@ def record(db: Store, draft: Draft) -> tuple[str, int, rivals.Outcome]:
     if not only_describes:
         span = timeline.begin(db, memory, version_id, time)
         stated = rivals.Stated(memory, draft.text, span, time, is_dated=bool(draft.valid_from))
-        outcome = rivals.confront(db, stated)
+        outcome = outcome if draft.is_candidate else rivals.confront(db, stated)
     for target in draft.supersedes:
         _supersede(db, ref, target, time)
         outcome.add_superseded(target)
@@ -78,11 +78,13 @@ def _describe(db: Store, memory: Row, draft: Draft, time: str) -> Row:
     """Set what the draft says about the memory."""
     given = {name: getattr(draft, name) for name in ("key", "kind", "importance", "pinned")}
     values = {name: value for name, value in given.items() if value is not None}
-    values["project_id"] = draft.project
+    values.update(project_id=draft.project, confidence=draft.confidence)
+    if draft.importance is not None:
+        values["adjustment"] = 0
     if draft.tags is not None:
         values["tags"] = json.dumps(draft.tags, ensure_ascii=False)
     if time >= memory["standing_since"]:  # said again since it was forgotten
-        values["standing"] = ""
+        values.update(standing="candidate" * draft.is_candidate, decided_by=draft.author)
     if memory["expires"] and memory["expires"] <= time:  # or since it expired
         timeline.end_memory(db, memory["id"], memory["expires"], by=memory["ref"])
         values["expires"] = None
@@ -132,10 +134,10 @@ def _inherit(db: Store, ref: str, draft: Draft, superseded: list[str]) -> None:
 
 
 def _attach(db: Store, ref: str, draft: Draft, known: Row | None, time: str) -> None:
-    """Link the memory to its evidence, and to what its newest text is about."""
+    """Link it to its evidence, and to what its newest text is about. An insight only reports."""
     for cited in draft.cites:
         links.add(db, ref, "cites", cited)
-    if known and time < known["valid_from"]:
+    if draft.kind == "insight" or (known and time < known["valid_from"]):
         return
     for subject in about.subjects(known["text"]) if known else ():
         links.remove(db, ref, "about", subject)

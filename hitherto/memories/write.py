@@ -5,12 +5,12 @@ from sqlite3 import Row
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts, rivals, statements, timeline
-from hitherto.model import CURRENT, Draft, Link, Linking, Standing, Written
+from hitherto.model import CURRENT, Draft, Link, Linking, Standing, Weighing, Write, Written
 from hitherto.store import events, links, memories
 from hitherto.store.db import Store
 
 
-def write(db: Store, change: Draft | Standing | Linking) -> Written:
+def write(db: Store, change: Write) -> Written:
     """Apply a change whole or not at all, log it, and settle every state that it touches."""
     if isinstance(change, Draft):
         change = drafts.cleaned(change)
@@ -21,6 +21,8 @@ def write(db: Store, change: Draft | Standing | Linking) -> Written:
             touched = outcome.superseded
         elif isinstance(change, Standing):
             ref, touched = _set_standing(db, change), []
+        elif isinstance(change, Weighing):
+            ref, touched = _weigh(db, change), []
         else:
             ref, touched = change.link.source, _link(db, change)
         were_current = [r for r in touched if memories.require(db, r)["state"] in CURRENT]
@@ -44,8 +46,20 @@ def _set_standing(db: Store, change: Standing) -> str:
     memory, now = memories.require(db, change.ref), clock.now()
     has_expired = (memory["expires"] or clock.NEVER) <= now
     expires = None if has_expired and not change.standing else memory["expires"]
-    sql = "UPDATE memories SET standing = ?, standing_since = ?, expires = ? WHERE id = ?"
-    db.execute(sql, (change.standing, now, expires, memory["id"]))
+    sql = """
+        UPDATE memories SET standing = ?, standing_since = ?, decided_by = ?, expires = ?
+        WHERE id = ?
+    """
+    db.execute(sql, (change.standing, now, change.author, expires, memory["id"]))
+    return change.ref
+
+
+def _weigh(db: Store, change: Weighing) -> str:
+    memory = memories.require(db, change.ref)
+    importance = round(memory["importance"] - memory["adjustment"] + change.adjustment, 6)
+    sql = "UPDATE memories SET importance = ?, adjustment = ? WHERE id = ?"
+    db.execute(sql, (importance, change.adjustment, memory["id"]))
+    events.add(db, memory["project_id"], "memory.weighed", change.author, change.ref)
     return change.ref
 
 

@@ -1,9 +1,8 @@
 """The one sentence among the best hits that answers a question, if there is one."""
 
-import re
 from dataclasses import dataclass
 
-from hitherto.search import content, excerpt, terms
+from hitherto.search import content, excerpt, sentences, terms
 from hitherto.search.query import Candidate
 from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
@@ -12,7 +11,6 @@ from hitherto.text import one_line
 HITS = 5
 SHORT = 4  # words
 SHARE = 0.4  # of the question's idf that the record must hold
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++|(?<=[。！？])|\n")
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def _statements(text: str, idf: dict[str, float]) -> list[tuple[str, float]]:
     """Each with the weight of the question's words that it holds. A mere echo answers nothing."""
     stems = {excerpt.stem(word): weight for word, weight in idf.items()}
     found = []
-    for sentence in (part.strip(" -*#") for part in _SENTENCE_END.split(text[:20_000])):
+    for sentence in (part.strip(" -*#") for part in sentences.split(text[:20_000])):
         own = set(map(excerpt.stem, terms.query_words(sentence)))
         if own - stems.keys() and not sentence.endswith(("?", "？", ":")):
             found.append((sentence, sum(stems[stem] for stem in own & stems.keys())))

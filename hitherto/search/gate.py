@@ -103,7 +103,7 @@ def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
 def _is_worth_showing(db: Store, candidate: Candidate, asks: bool) -> bool:
     row = candidate.row
     if candidate.is_memory:
-        return asks or row["kind"] != "artifact"
+        return asks or row["kind"] not in ("artifact", "insight")
     if row["kind"] == "reply" and row["words"] < 40:
         return not content.of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
     return row["via"] not in LOOKS if asks else row["kind"] in ("reply", "plan", "commit")

@@ -15,7 +15,8 @@ HUB = 8  # a name that more memories share, such as the project's own, ties none
 _NEIGHBOURS = f"""
     WITH own AS (SELECT target FROM links WHERE source = :ref AND relation = 'about')
     SELECT target FROM links WHERE source = :ref AND relation != 'supersedes' AND target LIKE 'm%'
-    UNION SELECT source FROM links WHERE target = :ref AND relation != 'supersedes'
+    UNION SELECT source FROM links JOIN memories ON ref = source
+        WHERE target = :ref AND relation != 'supersedes' AND kind != 'insight'
     UNION SELECT source FROM links WHERE relation = 'about' AND target IN (
         SELECT target FROM own WHERE (
             SELECT count(*) FROM links JOIN memories ON ref = source

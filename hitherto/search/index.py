@@ -8,7 +8,7 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 import re
 from sqlite3 import Row
 
-from hitherto.search import terms
+from hitherto.search import sentences, smalltalk, terms
 from hitherto.store.db import Store
 
 NEIGHBOUR = 400  # characters that a turn lends to the turns around it
@@ -20,8 +20,8 @@ IS_TURN = "kind IN ('prompt', 'reply', 'plan') AND actor != 'subagent' AND NOT r
 # Starting at the capital, rather than at every word, lets the search skip most of the text.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]))[A-Za-z0-9]*+")
 _WORD_END = re.compile(r"[A-Za-z0-9]++")
+_REF = re.compile(r"\[[me][0-9a-f]{12}\]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af\uf900-\ufaff]")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 def refresh(db: Store, session_id: int, since: int = 0) -> None:
@@ -30,7 +30,9 @@ def refresh(db: Store, session_id: int, since: int = 0) -> None:
     sql = f"{select} AND id < ? AND {IS_TURN} ORDER BY id DESC LIMIT {2 * REACH}"
     earlier = db.execute(sql, (session_id, since)).fetchall()[::-1]
     fresh = db.execute(f"{select} AND id >= ? ORDER BY id", (session_id, since)).fetchall()
-    turns = earlier + [row for row in fresh if row["is_turn"]]
+    recitals = _recitals(db, session_id)
+    turns = [row for row in earlier + fresh if row["is_turn"] and row["id"] not in recitals]
+    earlier = [row for row in earlier if row["id"] not in recitals]
     first = max(len(earlier) - REACH, 0) if len(turns) > len(earlier) else len(turns)
     rows = [_turn_row(turns, position) for position in range(first, len(turns))]
     rows += [(row["id"], _own_text(row), "") for row in fresh if not row["is_turn"]]
@@ -50,6 +52,21 @@ def put(db: Store, rows: list[tuple[int, str, str]]) -> None:
     db.executemany(sql, ((rowid, _expanded(focus), _expanded(rest)) for rowid, focus, rest in rows))
 
 
+def _recitals(db: Store, session_id: int) -> set[int]:
+    """The replies to an opening "hi" or "where were we?", which can only repeat the greeting."""
+    sql = """
+        SELECT e.id, kind, text FROM episodes e JOIN sessions s ON s.id = session_id
+        WHERE session_id = ? AND client != 'plain' ORDER BY e.id
+    """
+    found: set[int] = set()
+    for position, (number, kind, text) in enumerate(db.execute(sql, (session_id,))):
+        if kind == "reply" and position:
+            found.add(number)
+        elif kind != "prompt" or not smalltalk.is_follow_up(text):
+            break
+    return found
+
+
 def _expanded(text: str) -> str:
     unusual = []
     for hump in _HUMP.finditer(text):
@@ -62,13 +79,21 @@ def _expanded(text: str) -> str:
 
 def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:
     def text(offset: int) -> str:
-        return turns[position + offset]["text"] if 0 <= position + offset < len(turns) else ""
+        is_there = 0 <= position + offset < len(turns)
+        return _less_recalled(turns[position + offset]["text"]) if is_there else ""
 
     statements, questions = _statements_and_questions(text(0))
     said_before, asked_before = _statements_and_questions(_ends(text(-1), NEIGHBOUR))
     after = [text(1)[:NEIGHBOUR], text(2)[:NEIGHBOUR]]
     context = [questions, said_before, _ends(text(-2), NEIGHBOUR), *after]
     return turns[position]["id"], f"{statements} {asked_before}", " ".join(context)
+
+
+def _less_recalled(text: str) -> str:
+    """Without the lines that quote a record by its ref, which would be copies of it."""
+    if ("[m" not in text and "[e" not in text) or not _REF.search(text):
+        return text
+    return "\n".join(line for line in text.split("\n") if not _REF.search(line))
 
 
 def _own_text(episode: Row) -> str:
@@ -83,10 +108,10 @@ def _own_text(episode: Row) -> str:
 def _statements_and_questions(text: str) -> tuple[str, str]:
     if "?" not in text:
         return text, ""
-    sentences = _SENTENCE_END.split(text)
+    parts = sentences.split(text)
     return (
-        " ".join(sentence for sentence in sentences if not sentence.endswith("?")),
-        " ".join(sentence for sentence in sentences if sentence.endswith("?")),
+        " ".join(sentence for sentence in parts if not sentence.endswith("?")),
+        " ".join(sentence for sentence in parts if sentence.endswith("?")),
     )
 
 

@@ -14,7 +14,7 @@ def apply(db: Store, query: Query, ranked: list[Candidate], search_memories: boo
     by_ref, moment = {candidate.ref: candidate for candidate in ranked}, query.as_of or clock.now()
     sql = f"""
         SELECT target, source, valid_until <= ? FROM links JOIN memories ON ref = source
-        WHERE relation = 'cites' AND target IN ({",".join("?" * len(by_ref))})
+        WHERE relation = 'cites' AND kind != 'insight' AND target IN ({",".join("?" * len(by_ref))})
     """
     is_over: dict[str, bool] = {}
     for target, source, has_ended in db.execute(sql, (moment, *by_ref)):

@@ -71,6 +71,8 @@ def _episode_terms(episode: Candidate) -> dict[str, float]:
 def _memory_terms(memory: Candidate, covered: float) -> dict[str, float]:
     """A memory's head start grows with how much of the query it covers."""
     row = memory.row
+    if row["kind"] == "insight":
+        return {"memory": covered}  # it repeats many words of its evidence, and must not bury that
     days = (datetime.fromisoformat(clock.now()) - datetime.fromisoformat(row["time"])).days
     return {
         "memory": 0.4 + covered,

@@ -4,14 +4,13 @@ import re
 
 import numpy
 
-from hitherto.search import content, embed
+from hitherto.search import content, embed, sentences
 from hitherto.search.query import FIRST_EPISODE, Query
 from hitherto.store.db import Store
 
 PIECE, PIECES = 250, 40  # characters in a piece, and pieces of one text
 NEAREST = 100
 UNRELATED = 0.2  # a cosine below this makes no row a candidate
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++|(?<=[。！？])|\n++")
 
 
 def missing(db: Store, most: int) -> list[int]:
@@ -65,7 +64,7 @@ def compare(db: Store, model: str, query: Query) -> None:
 
 def _pieces(text: str) -> list[str]:
     pieces = [""]
-    for sentence in _SENTENCE_END.split(text[: PIECE * PIECES * 2]):
+    for sentence in sentences.split(text[: PIECE * PIECES * 2]):
         if pieces[-1] and len(pieces[-1]) + len(sentence) > PIECE:
             pieces.append("")
         pieces[-1] += f" {sentence}"

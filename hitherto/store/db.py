@@ -109,7 +109,17 @@ def scratch_copy(db: Store) -> Store:
     """A copy that vanishes when it is closed."""
     copy = _open("", PATIENCE)
     db.backup(copy)
+    copy.execute("PRAGMA foreign_keys = ON")
     return copy
+
+
+def damage(db: Store) -> str:
+    """What is wrong with the store and the cure, or nothing."""
+    found = [line for line in db.column("PRAGMA quick_check(3)") if line != "ok"]
+    broken = sorted(set(db.column("PRAGMA foreign_key_check")))
+    found += [f"rows of {table} refer to missing ones" for table in broken]
+    said = " ".join("; ".join(found).split())
+    return said and f"{paths.database()} is damaged: {said}. {rebuilding()}"
 
 
 def explain(error: DatabaseError) -> str:

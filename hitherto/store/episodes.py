@@ -92,10 +92,13 @@ def update_session(db: Store, session_id: int, session: Session, episodes: list[
     news = {"started": min(times, default=""), "ended": max(times, default="")}
     news["branch"] = branches[-1] if branches else ""
     db.execute(sql, {**vars(session), **news, "row": session_id})
-    mark_changed(db, session_id)
+    mark_changed(db, session_id, keep_summary=not episodes)
 
 
-def mark_changed(db: Store, session_id: int) -> None:
+def mark_changed(db: Store, session_id: int, keep_summary: bool = False) -> None:
     """Have a session digested again, and its project's views rendered."""
-    sql = "UPDATE sessions SET digest = NULL WHERE id = ? RETURNING project_id"
-    projects.mark_stale(db, db.number(sql, session_id))
+    sql = """
+        UPDATE sessions SET digest = NULL, summary = iif(?, summary, NULL) WHERE id = ?
+        RETURNING project_id
+    """
+    projects.mark_stale(db, db.number(sql, keep_summary, session_id))

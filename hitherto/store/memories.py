@@ -7,6 +7,15 @@ from hitherto.store.db import Store
 
 IS_CURRENT = "state IN ('active', 'disputed')"
 IN_SIGHT = "(project_id = :project OR project_id IS NULL)"
+# What no agent may retire or rewrite: it is pinned, or somebody wrote or edited its note.
+IS_PROTECTED = """(pinned OR decided_by = 'vault'
+    OR EXISTS (SELECT 1 FROM versions WHERE memory_id = m.id AND author = 'vault'))"""
+IS_FINDING = "(kind = 'insight' AND key GLOB 'found:*')"
+
+
+def has_tag(tag: str) -> str:
+    """SQL for one of our own tags."""
+    return f"instr(tags, '\"{tag}\"')"
 
 
 def by_ref(db: Store, ref: str) -> Row | None:

@@ -1,12 +1,12 @@
 """Applying the numbered scripts in schema/. A released script never changes; add another."""
 
-import fcntl
 import hashlib
+import math
 import os
 import sqlite3
 from typing import NamedTuple
 
-from hitherto import paths
+from hitherto import locks, paths
 from hitherto.errors import HithertoError
 
 FOLDER = os.path.join(os.path.dirname(__file__), "schema")
@@ -31,8 +31,7 @@ def migrate(db: sqlite3.Connection) -> None:
     """Bring the store to the current format, each step whole or not at all."""
     if not pending(db):
         return
-    with open(paths.home("migration.lock"), "w", opener=paths.owner_only) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held("migration", math.inf):
         steps = pending(db)  # another process may have done it while we waited
         if steps and steps[0].number > 1:
             _back_up(db, steps[0].number - 1)

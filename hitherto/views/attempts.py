@@ -34,7 +34,7 @@ def is_same(one: Episode, other: Episode) -> bool:
 
 def repeats(failure: Episode, call: Episode) -> bool:
     """Whether a call does all that the failed one tried, perhaps with more options."""
-    tried, done = _doing(failure), _doing(call)
+    tried, done = doing(failure), doing(call)
     if any(_ONLY_ASKS.intersection(words) for words in done):
         return False
     if blamed := work.blamed(failure):
@@ -51,7 +51,7 @@ def rewords(failure: Episode, call: Episode) -> bool:
             for c in (failure, call)
         ]
         return only_looks(failure) and only_looks(call) and bool(files[0] & files[1])
-    before, after = _doing(failure)[-1:], _doing(call)[-1:]
+    before, after = doing(failure)[-1:], doing(call)[-1:]
     if not (before and after) or _ONLY_ASKS.intersection(after[0]):
         return False
     if work.blamed(failure):  # a narrower run passes without curing anything, but a fixer does cure
@@ -63,13 +63,13 @@ def rewords(failure: Episode, call: Episode) -> bool:
 def changes_something(call: Episode) -> bool:
     if call.via != "Bash":
         return work.is_edit(call)
-    only_checks = 0 < len(shell.checks(call.text)) == len(_doing(call))
+    only_checks = 0 < len(shell.checks(call.text)) == len(doing(call))
     is_idle = only_looks(call) or (only_checks and not _FIXES.search(command(call)))
     return call.outcome in ("ok", "unknown") and not is_idle
 
 
 def only_looks(call: Episode) -> bool:
-    return not _doing(call) and not _WRITES.search(command(call))
+    return not doing(call) and not _WRITES.search(command(call))
 
 
 def programs(call: Episode) -> list[str]:
@@ -78,7 +78,7 @@ def programs(call: Episode) -> list[str]:
     return sorted({word for word in words if re.fullmatch(r"\w[\w.:-]*", word)} - {"run", "cd"})
 
 
-def _doing(call: Episode) -> list[list[str]]:
+def doing(call: Episode) -> list[list[str]]:
     """The steps that do more than look."""
     return [
         [_SHORT_FORMS.get(word, word) for word in words]

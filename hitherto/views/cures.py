@@ -59,6 +59,10 @@ def find(calls: list[Episode]) -> list[Cure]:
     return found
 
 
+def shown(call: Episode) -> str:
+    return call.text if call.path else _PROCESS.sub(r"\1PID", attempts.command(call))
+
+
 def _cure(failure: Episode, later: list[Episode]) -> Cure | None:
     error = signatures.cause(failure.output)
     signature = signatures.signature(error)
@@ -104,8 +108,7 @@ def _is_failure(call: Episode) -> bool:
 
 def _render(cure: Cure, top: str) -> str:
     def text(call: Episode) -> str:
-        said = call.text if call.path else _PROCESS.sub(r"\1PID", attempts.command(call))
-        return said.replace(f"{top}/", "")
+        return shown(call).replace(f"{top}/", "")
 
     distinct = list({step.path or step.text: step for step in cure.steps}.values())
     kept = sorted(distinct, key=lambda step: bool(step.path))[:STEPS]  # commands before edits

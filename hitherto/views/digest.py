@@ -42,6 +42,7 @@ class Digest:
     todos: list[str]
     proposal: str  # a plan that the session ended on
     recap: str
+    summary: str  # by the optional model
     reply: str
     question: str
     mid_turn: bool
@@ -59,11 +60,11 @@ def update(db: Store, project: int) -> None:
     sql = "SELECT * FROM sessions WHERE project_id = ? AND digest IS NULL"
     for session in db.execute(sql, (project,)).fetchall():
         episodes = stored.of_session(db, session["id"])
-        digest = _make(session, episodes)
+        digest = make(session, episodes)
         cures.update(db, session["id"], episodes, session["folder"])
         db.execute(
             "UPDATE sessions SET digest = ?, substance = ? WHERE id = ?",
-            (json.dumps(asdict(digest)), _substance(digest, episodes), session["id"]),
+            (json.dumps(asdict(digest)), substance(digest, episodes), session["id"]),
         )
 
 
@@ -75,7 +76,7 @@ def load(session: Row) -> Digest:
     return Digest(**saved)
 
 
-def _make(session: Row, episodes: list[Episode]) -> Digest:
+def make(session: Row, episodes: list[Episode]) -> Digest:
     main = [episode for episode in episodes if episode.actor != "subagent"]
     turns = [episode for episode in main if episode.kind != "summary"]
     last = turns[-1] if turns else None
@@ -97,13 +98,14 @@ def _make(session: Row, episodes: list[Episode]) -> Digest:
         todos=work.open_todos(main),
         proposal=wording.heading(last.text) if last and proposed else "",
         recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
+        summary=session["summary"] or "",
         reply=wording.opening(reply),
         question=wording.question(reply),
         mid_turn=not finished,
     )
 
 
-def _substance(digest: Digest, episodes: list[Episode]) -> int:
+def substance(digest: Digest, episodes: list[Episode]) -> int:
     """A session that only said hello, or asked one quick thing, must not hide the last real one."""
     if digest.commits or digest.pull_requests or digest.edited or digest.failing or digest.todos:
         return WORK
@@ -118,19 +120,19 @@ def _tasks(episodes: list[Episode]) -> list[Task]:
     starts: list[Episode] = []
     calls: list[int] = []
     for episode in episodes:
-        if _starts_task(episode) and not (starts and starts[-1].text == episode.text):
+        if starts_task(episode) and not (starts and starts[-1].text == episode.text):
             starts.append(episode)
             calls.append(0)
         elif episode.kind == "call" and calls:
             calls[-1] += 1
     return [
-        Task(start.ref, _wording(start), start.kind == "plan", count)
+        Task(start.ref, wording_of(start), start.kind == "plan", count)
         for start, count in zip(starts, calls, strict=True)
         if count or start.via != "slash"
     ]
 
 
-def _starts_task(episode: Episode) -> bool:
+def starts_task(episode: Episode) -> bool:
     if episode.kind == "plan":
         return episode.outcome in ("", "ok")
     is_typed = episode.kind == "prompt" and episode.via in ("", "slash")
@@ -148,5 +150,5 @@ def _stands_alone(task: Task) -> bool:
     return task.is_plan or (len(task.text) > 20 and not _LEANS.match(task.text))
 
 
-def _wording(start: Episode) -> str:
+def wording_of(start: Episode) -> str:
     return wording.heading(start.text) if start.kind == "plan" else wording.request(start.text)

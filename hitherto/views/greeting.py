@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from sqlite3 import Row
 
 from hitherto import clock, paths, templates
-from hitherto.capture import off, pauses
-from hitherto.store import greetings, meta
-from hitherto.store.checkout import Checkout
+from hitherto.capture import kept_out
+from hitherto.store import greetings
 from hitherto.store.db import Store
 from hitherto.text import one_line
-from hitherto.views import digest, highlights
+from hitherto.views import digest, highlights, overview
 from hitherto.views.digest import Digest
 
 OTHERS = 3
@@ -48,10 +47,12 @@ def render(db: Store, project: int, lead: str) -> Greeting:
     others = [s for s in recent(db, project, OTHERS + 1) if s["id"] != (first and first["id"])]
     is_home = row["folder"] == paths.user_home()
     entry, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
+    found = highlights.findings(db, project, row["folder"])
     noted, more = highlights.lines(db, project, row["folder"])
     due = db.text("SELECT min(due) FROM memories WHERE due IS NOT NULL")
     expires = min(expires, due or clock.NEVER)
     values = {
+        "findings": found,
         "memories": noted,
         "more": more,
         "project": "your projects" if is_home else one_line(row["name"], 60),
@@ -62,8 +63,9 @@ def render(db: Store, project: int, lead: str) -> Greeting:
         "projects": [p for p in latest_projects(db) if p.id != project][:PROJECTS]
         if is_home
         else [],
+        "across": _across_projects(db) if is_home else [],
     }
-    if not (entry or noted or values["projects"]):
+    if not (entry or found or noted or values["projects"]):
         return Greeting("", "", expires)
     text = _fitted(templates.render("greeting", **values))
     return Greeting(text, templates.render("banner", **values).strip(), expires)
@@ -71,19 +73,19 @@ def render(db: Store, project: int, lead: str) -> Greeting:
 
 def recent(db: Store, project: int, limit: int) -> list[Row]:
     """The latest sessions that did real work or, until there is one, that at least talked."""
-    sql = (
-        "SELECT * FROM sessions WHERE project_id = ? AND substance = ? ORDER BY ended DESC LIMIT ?"
-    )
+    sql = """
+        SELECT * FROM sessions WHERE project_id = ? AND substance = ? AND digest IS NOT NULL
+        ORDER BY ended DESC LIMIT ?
+    """
     worked = db.execute(sql, (project, greetings.WORK, limit)).fetchall()
     return worked or db.execute(sql, (project, greetings.TALK, limit)).fetchall()
 
 
 def latest_projects(db: Store) -> list[Project]:
     """Those that are neither paused nor excluded, each with its last session, newest first."""
-    found, excluded = [], meta.get(db, "exclude").splitlines()
-    for project, key, name, folder in db.execute("SELECT id, key, name, folder FROM projects"):
-        checkout = Checkout(folder)
-        if not off.is_excluded(checkout, excluded) and not pauses.is_paused(checkout, key):
+    found = []
+    for project, name in db.execute("SELECT id, name FROM projects").fetchall():
+        if not kept_out.holds(db, project):
             last = map(as_entry, recent(db, project, 1))
             found += [Project(project, one_line(name, 60), entry) for entry in last]
     return sorted(found, key=lambda project: project.last.ended, reverse=True)
@@ -93,9 +95,14 @@ def as_entry(session: Row) -> Entry:
     return Entry(session["ended"], one_line(session["branch"], 80), digest.load(session))
 
 
+def _across_projects(db: Store) -> list[Row]:
+    found = overview.gather(db)
+    return [*found.blockers[:OTHERS], *found.threads[:OTHERS]]
+
+
 def _first_session(db: Store, project: int, lead: str) -> Row | None:
     sql = """
-        SELECT * FROM sessions WHERE project_id = :project AND (
+        SELECT * FROM sessions WHERE project_id = :project AND digest IS NOT NULL AND (
             'session:' || name = :lead AND substance >= :talk
             OR 'branch:' || branch = :lead AND substance = :work
         ) ORDER BY ended DESC LIMIT 1

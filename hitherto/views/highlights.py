@@ -5,20 +5,35 @@ from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Row
 
-from hitherto import paths
+from hitherto import clock, paths
 from hitherto.memories.conflicts.verdict import Verdict, judge
 from hitherto.store import memories
 from hitherto.store.db import Store
-from hitherto.text import first_line
+from hitherto.text import first_line, one_line
 
 CHARACTERS = 1300
 LINE = 200
+# A decision that went wrong is told by its warning, and not as if nothing had happened.
+_HAS_WARNING = f"""ref IN (
+    SELECT source FROM memories JOIN links ON target = ref AND relation = 'led_to'
+    WHERE project_id = :project AND state = 'active' AND {memories.has_tag("warning")}
+)"""
 # For each group of kinds: how a line begins, and how many it gets unless they are pinned.
 GROUPS = (
     (("decision",), "Decided", 6),
     (("feedback", "user"), "Preference", 6),
     (("project", "procedure", "reference"), "Noted", 3),
 )
+# The agents' findings that change how an assistant should work, and how many of each are shown.
+FINDINGS = {"blocker": 2, "pitfall": 4, "warning": 2, "habit": 2}
+FINDING_CHARACTERS, FINDING = 1000, 360
+WARNING_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Found:
+    text: str
+    ref: str
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,24 @@ class Line:
     text: str
     ref: str
     is_disputed: bool
+
+
+def findings(db: Store, project: int, folder: str) -> list[Found]:
+    chosen, room = [], FINDING_CHARACTERS
+    instructions = "\n".join(_loaded_anyway(folder))
+    for tag, most in FINDINGS.items():
+        sql = f"""
+            SELECT text, ref FROM shown_memories WHERE project_id = ? AND state = 'active'
+                AND {memories.IS_FINDING} AND {memories.has_tag(tag)} AND (valid_from > ? OR pinned)
+            ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT ?
+        """
+        since = clock.shift(clock.now(), days=-WARNING_DAYS) if tag == "warning" else ""
+        for text, ref in db.execute(sql, (project, since, most)):
+            commands = text.lower().split("`")[1::2]
+            is_known = tag == "habit" and commands and all(c in instructions for c in commands)
+            if not is_known and (room := room - len(one_line(text, FINDING))) >= 0:
+                chosen.append(Found(one_line(text, FINDING), ref))
+    return chosen
 
 
 def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
@@ -48,7 +81,9 @@ def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
         if (room := room - len(line.text) - 45) >= 0:
             chosen.append((group, line))
     sql = f"SELECT count(*) FROM memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}"
-    total = db.execute(f"{sql} AND kind != 'artifact'", {"project": project}).fetchone()[0]
+    total = db.execute(
+        f"{sql} AND kind != 'artifact' AND kind != 'insight'", {"project": project}
+    ).fetchone()[0]
     return [line for _, line in sorted(chosen, key=lambda pair: pair[0])], total - len(chosen)
 
 
@@ -56,7 +91,7 @@ def _best(db: Store, project: int, kinds: tuple[str, ...]) -> list[Row]:
     sql = f"""
         SELECT ref, project_id, state, pinned, valid_from, substr(text, 1, 1000) AS text
         FROM shown_memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
-            AND kind IN (SELECT value FROM json_each(:kinds))
+            AND kind IN (SELECT value FROM json_each(:kinds)) AND (pinned OR NOT {_HAS_WARNING})
         ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT 20
     """
     return db.execute(sql, {"project": project, "kinds": json.dumps(kinds)}).fetchall()

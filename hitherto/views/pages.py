@@ -8,11 +8,12 @@ from hitherto import files, templates
 from hitherto.config import Config
 from hitherto.store import memories, meta, projects
 from hitherto.store.db import Store
-from hitherto.views import greeting
+from hitherto.views import greeting, overview, twin
 
 LOGGED_SESSIONS = 50
 INDEX, LAST_SESSION, SESSIONS = "MEMORY.md", "episodic_last_session.md", "episodic_sessions.md"
-NAMES = (INDEX, LAST_SESSION, SESSIONS, "digital_twin.md")
+TWIN, BRIEFING = "digital_twin.md", "daily_briefing.md"
+NAMES = (INDEX, LAST_SESSION, SESSIONS, TWIN, BRIEFING)
 
 
 def scope_folder(db: Store, config: Config, project: int | None) -> Path:
@@ -45,6 +46,25 @@ def write_index(db: Store, config: Config, project: int | None) -> None:
     title = f"Memory of {projects.name(db, project)}" if project else "Memory of all projects"
     path = scope_folder(db, config, project) / INDEX
     _put(path, {"title": title, "memories": rows} if rows or path.exists() else None)
+
+
+def write_global(db: Store, config: Config) -> None:
+    """The briefing is begun by its agent. From then on it is kept free of what is forgotten."""
+    folder, found = scope_folder(db, config, None), twin.gather(db)
+    write_index(db, config, None)
+    _put(folder / TWIN, vars(found) if found.stated or found.tallies.sessions else None)
+    if (folder / BRIEFING).exists():
+        write_briefing(db, config)
+
+
+def briefing(db: Store) -> bytes:
+    found = overview.gather(db)
+    worked = [(session["project"], greeting.as_entry(session)) for session in found.yesterday]
+    return templates.render(BRIEFING, **vars(found) | {"yesterday": worked}).encode()
+
+
+def write_briefing(db: Store, config: Config) -> None:
+    files.write(scope_folder(db, config, None) / BRIEFING, briefing(db))
 
 
 def existing(vault: Path) -> list[Path]:

@@ -17,7 +17,7 @@ def stale_projects(db: Store, config: Config) -> None:
             pages.write_index(db, config, project)
     if stale or meta.get(db, "stale"):
         with db.writing():
-            pages.write_index(db, config, None)
+            pages.write_global(db, config)
             meta.put(db, "stale", "")
             if home := projects.find(db, Checkout(paths.user_home())):
                 refresh(db, home)  # its greeting is the overview of all the others

@@ -41,6 +41,10 @@ def is_project_work(episode: Episode, top: str) -> bool:
     return not any(f"{p}/".startswith(_SCRATCH) and not paths.is_inside(p, top) for p in places)
 
 
+def is_feature_branch(branch: str) -> bool:
+    return branch not in ("", "main", "master", "trunk", "develop", "development", "dev", "staging")
+
+
 def only_looks_around(call: Episode) -> bool:
     """Whether it is the kind of command with which a session finds its bearings."""
     steps = shell.steps(call.text) if call.via == "Bash" else []

@@ -110,9 +110,9 @@ class Machine:
         }
 
     def settle(self):
-        """Wait for a running worker to end."""
-        if (self.data / "worker.lock").exists():
-            with open(self.data / "worker.lock") as lock:
+        """Wait for the worker and the agents to end."""
+        for path in self.data.glob("locks/*.lock"):
+            with path.open() as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
 
 

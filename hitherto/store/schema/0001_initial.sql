@@ -48,6 +48,7 @@ CREATE TABLE sessions (
     interrupted TEXT NOT NULL DEFAULT '',
     digest TEXT,  -- JSON, rebuilt from the episodes whenever NULL
     substance INTEGER NOT NULL DEFAULT 0,  -- from the digest: 0 nothing, 1 talk, 2 work
+    summary TEXT,  -- by the optional model; NULL until it has read the session as it is now
     UNIQUE (name, client, project_id)
 );
 CREATE INDEX sessions_by_end ON sessions (project_id, ended);
@@ -83,11 +84,13 @@ CREATE TABLE memories (
     kind TEXT NOT NULL,
     tags TEXT NOT NULL DEFAULT '[]',
     importance REAL NOT NULL DEFAULT 0.5,
-    confidence REAL NOT NULL DEFAULT 1,
+    adjustment REAL NOT NULL DEFAULT 0,  -- the part of its importance that outcomes added
+    confidence REAL NOT NULL DEFAULT 1,  -- below 1 if it was read from prompts, and never confirmed
     pinned INTEGER NOT NULL DEFAULT 0,
     expires TEXT,
     standing TEXT NOT NULL DEFAULT '',  -- 'candidate', 'stale' or 'retired', whatever its spans say
     standing_since TEXT NOT NULL DEFAULT '',
+    decided_by TEXT NOT NULL DEFAULT '',  -- who last stated it or set its standing
     uses INTEGER NOT NULL DEFAULT 0,
     -- The rest follows from the above, its spans and its links. See memories/timeline.py.
     state TEXT NOT NULL DEFAULT '',
@@ -143,6 +146,7 @@ CREATE TABLE events (
     ref TEXT NOT NULL,
     text TEXT NOT NULL  -- what was posted; never a memory's text
 );
+CREATE INDEX events_by_ref ON events (ref);
 
 CREATE TABLE tombstones (
     hash TEXT PRIMARY KEY,  -- of a ref or a statement that must never come back
@@ -153,13 +157,30 @@ CREATE TABLE tombstones (
 ) WITHOUT ROWID;
 CREATE INDEX tombstones_of_statements ON tombstones (words) WHERE words IS NOT NULL;
 
+-- What the agents did ----------------------------------------------------------------------------
+
 CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
-    agent TEXT NOT NULL,
-    time TEXT NOT NULL,
-    changes INTEGER NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    agent TEXT NOT NULL,  -- or 'upkeep'
+    time TEXT NOT NULL,  -- shared by the agents that were started together
     error TEXT NOT NULL
 );
+
+-- Each change, with what its memory was before. Like an event, it holds no text.
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    action TEXT NOT NULL,
+    ref TEXT NOT NULL REFERENCES memories (ref) ON DELETE CASCADE,
+    version INTEGER NOT NULL,  -- 0 if the change made the memory
+    standing TEXT NOT NULL,
+    adjustment REAL NOT NULL,
+    event_id INTEGER NOT NULL,  -- the last one that the change logged
+    fingerprint TEXT NOT NULL,  -- of the change; one that was undone is not made again
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX changes_by_run ON changes (run_id);
+CREATE INDEX changes_by_ref ON changes (ref);
 
 -- Derived ----------------------------------------------------------------------------------------
 

@@ -1,0 +1,1 @@
+"""The causal tracker. It says "followed by", never "caused", and links by identifiers only."""

@@ -1,0 +1,85 @@
+"""What followed a piece of work."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hitherto import clock
+from hitherto.agents.causal.trail import Error, Task, Trail
+from hitherto.text import one_line
+from hitherto.views import work
+
+WEEK = 7
+
+
+class Outcome(NamedTuple):
+    text: str
+    evidence: tuple[str, ...]
+    is_bad: bool
+
+
+class Fallout(NamedTuple):
+    """An error that names something which an earlier session added."""
+
+    error: Error
+    name: str
+    path: str
+
+    @property
+    def was_mended_there(self) -> bool:
+        return self.path in self.error.task.edits
+
+
+def fallouts(trail: Trail) -> dict[Task, list[Fallout]]:
+    found = defaultdict(list)
+    for error in trail.errors:
+        for name in error.identifiers:
+            adders = trail.added.get(name) or [(error.task, "")]
+            first, path = min(adders, key=lambda adder: adder[0].start.time)
+            done = first.edits[path].time if path else first.start.time
+            is_soon = done < error.mark.time <= clock.shift(done, days=WEEK)
+            if is_soon and error.is_opening and first.session != error.task.session:
+                found[first].append(Fallout(error, name, path))
+    return found
+
+
+def of(trail: Trail, task: Task, fallout: list[Fallout]) -> list[Outcome]:
+    """The good ones, then the bad ones."""
+    return [*_good(trail, task), *map(_failure, fallout[:1]), *_reverts(trail, task)]
+
+
+def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
+    if task.passed and task.edits:
+        yield Outcome(f"`{one_line(task.passed.text, 60)}` passing", (task.passed.ref,), False)
+    names = [f"#{number}" for number in task.pull_requests]
+    if work.is_feature_branch(task.branch) and task.commits:
+        names += [task.branch, *(commit.sha[:7] for commit in task.commits)]
+    for name, merge in [(name, trail.merges[name]) for name in names if name in trail.merges][:1]:
+        if not merge.time or merge.time >= task.start.time:
+            what = f"PR {name[1:]}" if name.startswith("#") else f"branch {task.branch}"
+            when = f" on {clock.day(merge.time)}" if merge.time else ""
+            yield Outcome(f"the merge of {what}{when}", (merge.ref,), False)
+
+
+def _failure(fallout: Fallout) -> Outcome:
+    error, task = fallout.error.mark, fallout.error.task
+    said = one_line(error.text, 120)
+    text = f'an error naming `{fallout.name}` on {clock.day(error.time)} ("{said}")'
+    evidence = [error.ref]
+    if fallout.was_mended_there:
+        made = "".join(f" in {commit.sha}" for commit in task.commits[-1:] if commit.sha)
+        passed = f", after which `{one_line(task.passed.text, 60)}` passed" if task.passed else ""
+        text += f"; {fallout.path} was changed again{made}{passed}"
+        evidence += [task.edits[fallout.path].ref, task.passed.ref if task.passed else ""]
+    return Outcome(text, tuple(evidence), True)
+
+
+def _reverts(trail: Trail, task: Task) -> Iterator[Outcome]:
+    """By subject too, since a rebase gives a commit another hash."""
+    for commit in task.commits:
+        revert = trail.reverts.get(commit.sha[:7]) or trail.reverts.get(commit.subject)
+        if revert and revert.time[:19] >= commit.time[:19]:
+            made = f" in {revert.text}" if revert.text else ""
+            text = f"a revert of {commit.sha or 'that commit'}{made} on {clock.day(revert.time)}"
+            yield Outcome(text, (revert.ref,), True)
+            return

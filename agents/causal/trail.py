@@ -1,0 +1,189 @@
+"""What a project's sessions and its repository did, indexed by hard identifiers."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hitherto.agents import history
+from hitherto.agents.history import Past
+from hitherto.capture import diagnostics, shell
+from hitherto.capture.output import PULL_REQUEST
+from hitherto.model import REF, Episode
+from hitherto.store import gitlog
+from hitherto.store.db import Store
+from hitherto.views import attempts, digest, work
+
+COMMITS = 3000
+COMMON = 12  # an identifier that more tasks added identifies none of them
+SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
+_IDENTIFIER = re.compile(
+    r"\b(?=\w{6})(?:[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[A-Za-z][a-z\d]++(?:[A-Z][a-z\d]++)++)\b"
+)
+_NAMES_AN_ERROR = re.compile(r"(?i)error|exception|traceback|panic|fatal|fail|invalid|crash")
+
+
+class Mark(NamedTuple):
+    """Something that happened. One that only git knows of has no ref."""
+
+    time: str
+    ref: str
+    text: str
+
+
+class Commit(NamedTuple):
+    sha: str
+    subject: str
+    time: str
+    ref: str = ""
+
+
+@dataclass(eq=False)
+class Task:
+    """A prompt or a plan, and the work up to the next one. Or a commit that no session made."""
+
+    start: Mark
+    session: str = ""
+    branch: str = ""
+    prompts: set[str] = field(default_factory=set)  # their refs, follow-ups included
+    edits: dict[str, Mark] = field(default_factory=dict)  # by path
+    commits: list[Commit] = field(default_factory=list)
+    pull_requests: list[str] = field(default_factory=list)
+    passed: Mark | None = None  # a check after its last edit, with no failing one left
+
+
+class Error(NamedTuple):
+    mark: Mark
+    task: Task
+    identifiers: list[str]
+    is_opening: bool  # it came before its session had changed anything
+
+
+@dataclass
+class Trail:
+    tasks: list[Task] = field(default_factory=list)
+    added: dict[str, list[tuple[Task, str]]] = field(default_factory=lambda: defaultdict(list))
+    errors: list[Error] = field(default_factory=list)
+    reverts: dict[str, Mark] = field(default_factory=dict)  # by short sha, or by subject
+    merges: dict[str, Mark] = field(default_factory=dict)  # by short sha, branch or "#number"
+
+
+def identifiers(text: str) -> list[str]:
+    """Names such as `pool_recycle` and `maxRetries`, which nobody writes twice by chance."""
+    return list(dict.fromkeys(_IDENTIFIER.findall(text[:8000])))
+
+
+def read(db: Store, project: int) -> Trail:
+    trail = Trail()
+    for past in history.read(db, project):
+        _read_session(trail, past)
+    _read_repository(trail, db.text("SELECT folder FROM projects WHERE id = ?", project))
+    return trail
+
+
+def _read_session(trail: Trail, past: Past) -> None:
+    parts: list[list[Episode]] = []
+    for episode in past.episodes:
+        if digest.starts_task(episode) or not parts:
+            parts.append([])
+        parts[-1].append(episode)
+    is_opening = True
+    for part in parts:
+        calls = [call for call in part if work.is_project_work(call, past.session["folder"])]
+        task = _task(part, calls)
+        trail.tasks.append(task)
+        for episode in [part[0], *calls]:
+            _note_error(trail, task, episode, is_opening)
+            if work.is_edit(episode):
+                is_opening = False
+                _note_edit(trail, task, episode)
+            elif episode.via == "Bash" and episode.outcome == "ok":
+                _note_command(trail, episode)
+
+
+def _task(part: list[Episode], calls: list[Episode]) -> Task:
+    first = part[0]
+    start = Mark(
+        first.time, first.ref, digest.wording_of(first) if digest.starts_task(first) else ""
+    )
+    task = Task(start, first.session, part[-1].branch, pull_requests=work.pull_requests(calls))
+    task.prompts = {episode.ref for episode in part if episode.kind in ("prompt", "plan")}
+    for call in calls:
+        task.commits += [Commit(*made, call.time, call.ref) for made in work.commits([call])]
+        if work.is_edit(call):
+            task.edits[call.path], task.passed = Mark(call.time, call.ref, call.path), None
+        elif call.via == "Bash" and call.outcome == "ok" and (ran := shell.checks(call.text)):
+            task.passed = Mark(call.time, call.ref, ran[-1].command)
+    if task.passed and work.failing(calls):
+        task.passed = None
+    return task
+
+
+def _note_edit(trail: Trail, task: Task, edit: Episode) -> None:
+    for name in identifiers(edit.text):
+        adders = trail.added[name]
+        if len(adders) <= COMMON and (not adders or adders[-1][0] is not task):
+            adders.append((task, edit.path))
+
+
+def _note_error(trail: Trail, task: Task, episode: Episode, is_opening: bool) -> None:
+    """A failing command's error, or one that the user pasted."""
+    if episode.via == "Bash" and episode.outcome == "failed" and not attempts.only_looks(episode):
+        lines = diagnostics.find(episode.output, 3)
+    elif episode.kind == "prompt":
+        lines = list(filter(_NAMES_AN_ERROR.search, diagnostics.lines_of(episode.text[:8000])))[:5]
+    else:
+        return
+    for line in lines:
+        if names := identifiers(line):
+            trail.errors.append(
+                Error(Mark(episode.time, episode.ref, line), task, names, is_opening)
+            )
+
+
+def _note_command(trail: Trail, call: Episode) -> None:
+    if "revert" not in call.text and "merge" not in call.text:
+        return
+    for words in shell.steps(call.text):
+        operands = [word for word in words[2:] if not word.startswith("-")]
+        mark = Mark(call.time, call.ref, "")
+        if words[:2] == ["git", "revert"] and "--abort" not in words:
+            trail.reverts.update((sha[:7], mark) for sha in operands if SHA.fullmatch(sha))
+        elif words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
+            numbers = [n for n in operands if n.isdigit()] + PULL_REQUEST.findall(call.text)
+            trail.merges.setdefault(f"#{numbers[0]}" if numbers else call.branch, mark)
+        elif words[:2] == ["git", "merge"] and not work.is_feature_branch(call.branch):
+            trail.merges.update((name.removeprefix("origin/"), mark) for name in operands)
+
+
+def _read_repository(trail: Trail, folder: str) -> None:
+    known = {commit.sha[:7] for task in trail.tasks for commit in task.commits}
+    log = gitlog.commits(folder, COMMITS, "--branches", "--remotes")
+    undone: set[str] = set()  # reverts that were reverted in their turn
+    for commit in log:
+        reverted = re.findall(r"This reverts commit ([0-9a-f]{7})", commit.message)
+        if commit.sha[:7] in undone:
+            for sha in reverted:
+                trail.reverts.pop(sha, None)
+            continue
+        undone.update(reverted)
+        for name in reverted + re.findall(r'^Revert "(.+)"', commit.subject):
+            ref = trail.reverts[name].ref if name in trail.reverts else ""
+            trail.reverts[name] = Mark(commit.time, ref, commit.sha[:7])
+        if not (reverted or commit.is_merge or commit.sha[:7] in known):
+            _note_commit(trail, commit)
+    trunks = gitlog.trunks(folder)
+    for commit in gitlog.commits(folder, COMMITS, *trunks) if trunks else ():
+        numbers = re.findall(r"(?:\(|^Merge pull request )(#\d+)", commit.subject)
+        for name in (commit.sha[:7], *numbers):
+            trail.merges.setdefault(name, Mark(commit.time if name[0] == "#" else "", "", ""))
+
+
+def _note_commit(trail: Trail, commit: gitlog.Commit) -> None:
+    task = Task(
+        Mark(commit.time, "", ""), commits=[Commit(commit.sha[:7], commit.subject, commit.time)]
+    )
+    trail.tasks.append(task)
+    for name in identifiers(commit.message) + REF.findall(commit.message):
+        if len(trail.added[name]) <= COMMON:
+            trail.added[name].append((task, ""))

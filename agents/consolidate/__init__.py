@@ -1,0 +1,1 @@
+"""The consolidator: proposes, promotes, merges and expires memories."""

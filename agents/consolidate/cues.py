@@ -1,0 +1,146 @@
+"""The English phrases by which a sentence shows that it is meant to last, or that it is not."""
+
+import re
+
+from hitherto.memories.conflicts import lexicon
+
+
+def _any(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+# What rules a sentence out ------------------------------------------------------------------------
+
+QUESTION = _any(
+    r"\?|\bwonder|\bhow (?:would|do|does|can)\b",
+    r"^(?:why|what|how|where|which|who|is|are|does|did|should|shall|would|can|could|will|was)\b",
+    r"^(?:do|don't|when do|have) (?:we|you|i)\b|^any (?:ideas?|reason|chance)",
+)
+UNSURE = _any(
+    r"\b(?:maybe|perhaps|might|probably|not sure|what if|suppose|imagine|hypothetical\w*|whether)\b",
+    r"\b(?:thinking (?:about|of)|consider\w*|tempted|someday|eventually|used to|undecided|wish)\b",
+    r"\b(?:haven't decided|let's (?:try|see|say)|if we|says|claims|according to|suggests?)\b",
+    r"^if i\b|(?<!i )(?<!'ve )\bsaid\b",
+)
+FOR_THIS_TASK = _any(
+    r"\b(?:for now|right now|for the (?:moment|time being|demo)|at the moment|in the meantime)\b",
+    r"\b(?:this time|(?:this|just|for) once|just for|one[- ]off|temporar\w+|yet|until|till)\b",
+    r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening|week|sprint))\b",
+    r"\b(?:while (?:i|we|you|it)|when (?:you're |you are )?done)\b",
+    r"\b(?:for|in|on|with|during|of) th(?:is|at) (?!repo|project|codebase|team|machine|org|mind)",
+)
+PERMISSION = _any(
+    r"\byou (?:can|may)\b(?!'t)|\bi (?:allow|authori[sz]e)\b|(?<!not )(?<!never )\ballowed to\b",
+    r"\b(?:feel free|permission|go ahead|no need to|(?:don't|do not) (?:need|have) to)\b",
+    r"\b(?:ok|okay|fine|safe) (?:to|if)\b",
+    r"\b(?:don't|do not|never|stop) (?:ever |bother )?(?:ask|wait|confirm)(?:ing)?\b",
+)
+# These last only as something that is forbidden.
+BYPASS = _any(
+    r"--no-verify|--force|force[- ]push|without (?:asking|confirm|checking|review)|\bsudo\b",
+    r"\b(?:skip|bypass|disable|ignore)\b.{0,25}\b(?:hook|test|check|lint|ci|review|confirm)",
+    r"push\w* (?:straight |directly )?to (?:main|master|prod)|\bauto-?(?:approve|merge)",
+)
+FORBIDS = _any(r"\b(?:never|don't|do not|no|avoid|stop|must not|shouldn't)\b")
+COMPLAINT = _any(
+    r"\b(?:but|instead) it\b|\bbut (?:right now|currently|now|the|i (?:get|see))\b",
+    r"\b(?:is|are|keeps?) (?:broken|failing|crashing)\b|\b(?:doesn't|does not|isn't) work",
+    r"\bnever ?mind\b|\bas always\b|\.\.\.$|…$",
+)
+
+# Whose words they are -----------------------------------------------------------------------------
+
+PASTED = re.compile(
+    r"^(?:[>$|#{}\[❯]|  +\S|\t|at \S|\d{4}-\d\d|\w*(?:Error|ERROR|WARN\w*|error|warning):)"
+    r"|\[[me][0-9a-f]{12}\]"
+)
+QUOTATION = re.compile(r"""["“][^"“”\n]{25,300}+["”]|(?:^|\s)(?://|#) .*""")
+INTRODUCES_RULES = _any(
+    r"\b(?:rules?|conventions?|preferences?|remember|decided|decisions?|from now on|in mind)\b"
+)
+INTRODUCES_PASTE = _any(
+    r"\b(?:logs?|output|error|docs?|readme|page|post|article|comment|feedback|review\w*)\b",
+    r"\b(?:message|email|ticket|issue|says?|said|wrote|pasted?|found|this|following|below)\b",
+)
+OPENER = _any(
+    r"^(?:[-*•] |\d{1,2}[.)] |(?:ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
+    r"|actually|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"
+    r"|one more thing|by the way|just so you know|as i said|like i said|i told you(?: to)?)\b"
+    r"[\s,:.!—–-]*+|no\b ?[,.!—–-]++\s*+)++"
+)
+
+# What makes it last -------------------------------------------------------------------------------
+
+_CLAUSE = r"(?:^|[,;:—–-] (?:and |but )?|\b(?:and|but|so|please) )"
+# Not "it always fails", "I never get a reply" or "never seen that".
+_ORDER = (
+    r"(?!(?:get|got|see|seen|saw|hit|have|had|been|be able|mind|forget|end|heard|thought|knew|ran"
+    r"|made|did|wrote|seem|fail|wonder|struggle|receive|reach|lose|the|a|an|on|in|at|when|true"
+    r"|false|null|empty|\w+[^e]ed|\w{3,}ing|\w+[^s\W]s)\b)"
+)
+PREFERENCE = _any(
+    r"(?<!days )(?<!hours )\b(?:from now on|from here on|going forward|moving forward)\b",
+    rf"{_CLAUSE}(?:in (?:the )?future|in general|by default|next time|as a (?:general )?rule)\b",
+    r"\b(?:for (?:the )?future|rule of thumb|(?:every|each|any) ?time you|whenever you)\b",
+    r"\b(?:no exceptions|a habit|in all (?:my|our) \w+|(?:said|told you) th(?:is|at) before)\b",
+    r"\b(?:our|house|team|my|general|standing|ground) (?:convention|rule|policy|style)s?\b",
+    r"\b(?:convention|rule|policy|preference)(?: here)?(?: is\b|:)",
+    r"\b(?:(?:is|are) (?:banned|forbidden|not allowed|off limits)|(?:is|are)n't allowed)\b",
+    r"\b(?:any|every)thing you (?:write|make|do)\b|^when(?:ever)? i (?:ask|say)\b",
+    r"^remember(?: that|:|,| we| i)",
+    rf"(?:{_CLAUSE}|\b(?:we|i|remember to|you to) )(?:always|never) {_ORDER}",
+    r"\b(?:we|you|i) (?:should|must) (?:always|never) |\b(?:don't|do not) ever\b",
+    r"\b(?:i|we)(?:'d| would)?(?: \w+ly| much| always| just)? (?:prefer|hate|dislike|can't stand)"
+    r" (?!(?:it|this|that|the|option)\b)",
+    r"\bi (?:don't|do not) (?:like|want) (?!(?:it|this|that|the|to|how|what|a|an)\b)",
+    r"\bnot a fan of (?!the|this|that)|\bi like (?!(?:it|this|that|the|option|how|what|your)\b)",
+    r"^(?:prefer|favou?r|default to) |\b(?:before|after) (?:every|each|any) \w+",
+)
+DECISION = _any(
+    r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|chose|picked|ruled out|renamed"
+    r"|dropped|standardi[sz]ed|committed to)\b",
+    r"\bi(?:'ve| have)? decided (?:on|that|we|to (?:use|go|keep|drop|switch|stick|move))\b",
+    r"(?:^|\b(?:we|i)(?:'ve| have)? )(?:switched|migrated|moved)(?: \w+){0,2} (?:to|from|off)\b",
+    r"\b(?:settled (?:on|that)|went with|landed on|decided against|made the call|made up my mind)\b",
+    r"\b(?:that's|it's|this is) (?:final|settled|decided)\b|\bsource of truth\b",
+    r"(?:^|\b(?:we're|we are|i'm) )(?:going with|sticking (?:to|with)|standardi[sz]ing on) ",
+    r"\b(?:we're|we are|we'll|we will)(?: be)?(?: \w+ly| not| also)? (?:go with|switch\w*|stick"
+    r"|stay\w* (?:on|with)|dropping|keeping|use|mov\w+ (?:to|from|off|away)|migrat\w+)\b",
+    r"\b(?:let's|let us|i'd like to|we need to|we should)(?: still| just| also)? (?:go with|adopt"
+    r"|switch (?:to|from)|stick (?:to|with)|migrate (?:to|from|off)|standardi[sz]e|settle on)"
+    r" (?!(?:it|that|this|main|branch|the (?:first|second|next|other|\w+ branch))\b|option \w+\W*$)",
+    r"^(?:final |the )?(?:decision|decided|change (?:of|in) plans?|final call)(?: made| is)?\W",
+    r"\b(?:has|have) been renamed|\bwe (?:also )?rename\b",
+    r"\b(?:repo\w*|project|package|module|name) is now\b",
+    r"\bwe (?:won't|will not|no longer|only) (?:support|use|target|be)\b",
+)
+# These two last only if they are about a way of working, and not about some one thing.
+WE_DO = _any(
+    rf"(?:{_CLAUSE}|^in this \w+ |^here )(?:we|this (?:repo|project|codebase|team)) "
+    r"(?:don't |do not |doesn't |only )?"
+    r"(?:use|write|keep|do|put|name|follow|squash|deploy|store|call|build|run|install)s?\b",
+    r"^let's use\b|\bis what we use\b",
+)
+GENERAL_ORDER = _any(
+    r"^(?:don't|do not|stop|avoid|no|only|use|keep|prefix|make sure|stick|answer|reply|be) ",
+    r"^(?:write|put|name|store|indent|format|install|run)(?: [\w-]+){0,3} (?:in|with|as|using) ",
+    r"^(?:[\w`'./-]+ ){1,5}?(?:should|must|ha(?:s|ve) to|go in|go under|live in|belong in)\b",
+    r"\bbefore (?:you )?(?:commit|push|open|merg)|^(?:when|for|in) [^,]{3,50}, ",
+    r"^(?:every|all|any new) \w+|\b(?:instead of|rather than)\b|\w,? not \w+(?:,|\W*$)",
+    r"\b(?:everywhere|in this (?:repo|project|codebase))\b",
+)
+PARTICULAR = _any(
+    r"\b(?:this|these|those|it|them|there|above|below|line \d+|anything else|now|first)\b"
+    r"(?! (?:repo|project|codebase|team))",
+    r"\b(?:fail\w*|broke\w*|crash\w*|pass|passes|missing|wrong|getting|returns?|found)\b",
+    r"@|<|\w\.\w{1,4}:\d|^(?:don't|do not) (?:touch|change|modify|edit|run|commit|push)\b",
+)
+NAMES_ONE_THING = _any(r"\b(?:the|that)\b(?!.*\bbefore\b)")
+PRACTICES = lexicon.stems("""
+    commit comment docstring emoji test mock import export dependency branch pr changelog type
+    annotation variable function class semicolon quote tab space indentation naming answer reply
+    response summary explanation timestamp date migration log logging exception secret apologize
+    abbreviation constant component filename english spelling query endpoint concise brief terse
+""")
+TOOLS = frozenset().union(*lexicon.EXCLUSIVE[:4], *lexicon.RIVALS, *lexicon.ALTERNATIVES)
+TOOLS -= lexicon.stems("go render solid express fly rest requests fetch linear black single double")

@@ -1,0 +1,120 @@
+"""Merging memories that say the same. The one that says most stays, with all the citations."""
+
+import json
+import re
+from collections.abc import Iterator
+from sqlite3 import Row
+
+from hitherto.agents.changes import Change
+from hitherto.agents.consolidate import stance
+from hitherto.memories import rivals
+from hitherto.memories.conflicts import claims, lexicon
+from hitherto.model import Draft, Link, Linking, Write
+from hitherto.store import links, memories
+from hitherto.store.db import Store
+from hitherto.text import first_line
+
+AUTHOR = "consolidate"
+LONGEST = 2000  # characters; longer ones are documents
+EXTRA = 0.25  # the share of words that the one that stays may have beyond the other
+
+_PHRASE_START = re.compile(rf"(?i)[,;]|\b(?=(?:{'|'.join(sorted(lexicon.PREPOSITIONS))})\s)")
+# Words that narrow or turn a statement, so that it no longer covers one without them.
+_TURNING = re.compile(
+    r"(?i)\b(?:not|never|no|only|except|unless|if|when|until|without|before|after|under|over|from"
+    r"|may|might|can|sometimes|usually|was|were|my|your|their|\w+n't)\b|[<>?]"
+)
+_SAME_PLACE = dict.fromkeys(("in", "on", "at", "into", "inside", "with", "using", "via", "for"), "")
+
+
+def merge(db: Store, scope: int | None) -> Iterator[Change]:
+    sql = f"""
+        SELECT *, {memories.IS_PROTECTED} AS is_protected FROM shown_memories m
+        WHERE project_id IS ? AND state = 'active' AND kind NOT IN ('insight', 'artifact')
+            AND length(text) <= {LONGEST} AND due IS NULL
+    """
+    kept: stance.Index[Row] = stance.Index()
+    merged: dict[str, list[Row]] = {}
+    for row in sorted(db.execute(sql, (scope,)).fetchall(), key=_precedence):
+        can_go = not (row["is_protected"] or row["key"])
+        keeper = next((k for k in kept.near(row["text"]) if can_go and _absorbs(db, k, row)), None)
+        if not keeper:
+            kept.add(row["text"], row)
+            continue
+        merged.setdefault(keeper["ref"], [keeper]).append(row)
+        text = f'"{first_line(row["text"], 120)}" into "{first_line(keeper["text"], 120)}"'
+        yield Change("merge", text, scope, _writes(db, merged[keeper["ref"]]))
+
+
+def _precedence(row: Row) -> tuple[object, ...]:
+    words = len(claims.content(row["text"]))
+    return -words, not row["is_protected"], not row["key"], row["author"] != "user", row["id"]
+
+
+def _absorbs(db: Store, keeper: Row, other: Row) -> bool:
+    """What the user typed gives way only to what the user wrote too."""
+    if other["author"] == "user" and keeper["author"] not in ("user", "vault"):
+        return False
+    if other["confidence"] > keeper["confidence"] or not _covers(keeper["text"], other["text"]):
+        return False
+    return other["ref"] not in links.either_way(db, keeper["ref"], rivals.COEXISTS)
+
+
+def _covers(longer: str, shorter: str) -> bool:
+    """The same words in the same roles, and at most a few that only add detail."""
+    turning = [
+        sorted(_TURNING.findall(text.lower().replace("n't", " not"))) for text in (longer, shorter)
+    ]
+    whole, part = _content(longer), _content(shorter)
+    if not part or turning[0] != turning[1]:
+        return False
+    if whole == part or _phrases(longer) == _phrases(shorter):
+        return True
+    extra, rest = set(whole) - set(part), iter(whole)
+    narrows = extra & lexicon.ENVIRONMENTS or not all(word.isalpha() for word in extra)
+    is_close = len(whole) - len(part) <= EXTRA * len(whole) and not narrows
+    return is_close and whole[0] == part[0] and all(word in rest for word in part)
+
+
+def _content(text: str) -> tuple[str, ...]:
+    return tuple(w for w in claims.content(text) if w != claims.BE and w not in lexicon.WHOLE)
+
+
+def _phrases(text: str) -> list[tuple[str, ...]]:
+    """ "For tests, use pytest" has those of "Use pytest for tests"."""
+    found = []
+    for phrase in _PHRASE_START.split(text.lower()):
+        opening = "".join(phrase.split()[:1])
+        role = _SAME_PLACE.get(opening, opening) if opening in lexicon.PREPOSITIONS else "-"
+        found += [(role, *words) for words in [_content(phrase)] if words]
+    return sorted(found)
+
+
+def _writes(db: Store, group: list[Row]) -> tuple[Write, ...]:
+    """Those that merge the group's last into its first."""
+    keeper, other = group[0], group[-1]
+    inherited = [
+        Link(keeper["ref"], link.relation, link.target)
+        for link in links.touching(db, other["ref"])
+        if link.source == other["ref"]
+        and link.relation not in ("supersedes", "contradicts", rivals.COEXISTS)
+        and link.target != keeper["ref"]
+    ]
+    joined = [
+        Link(other["ref"], "repeats", keeper["ref"]),
+        Link(keeper["ref"], "supersedes", other["ref"]),
+    ]
+    tags = tuple(sorted({tag for row in group for tag in json.loads(row["tags"])}))
+    importance = max(row["importance"] - row["adjustment"] for row in group)
+    is_richer = list(tags) != json.loads(keeper["tags"]) or importance > keeper["importance"]
+    described = Draft(
+        keeper["text"],
+        keeper["project_id"],
+        AUTHOR,
+        keeper["ref"],
+        tags=tags,
+        importance=importance,
+        confidence=keeper["confidence"],
+    )
+    linkings = [Linking(link, AUTHOR) for link in joined + inherited]
+    return (*linkings, described) if is_richer and not keeper["is_protected"] else (*linkings,)

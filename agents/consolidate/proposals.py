@@ -1,0 +1,166 @@
+"""Turning what the user said into candidates, and what two sessions support into memories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from sqlite3 import Row
+
+from hitherto import clock
+from hitherto.agents import history
+from hitherto.agents.changes import Change
+from hitherto.agents.consolidate import rules, stance
+from hitherto.agents.consolidate.rules import Rule
+from hitherto.memories import drafts
+from hitherto.model import CURRENT, Draft, Episode, Standing, Write, memory_ref
+from hitherto.store import episodes, links, memories
+from hitherto.store.db import Store
+from hitherto.text import count
+
+AUTHOR = "consolidate"
+SESSIONS = 2
+WAITING_DAYS = 30
+UNSURE, SUPPORTED = 0.4, 0.8  # confidence
+
+
+@dataclass
+class Topic:
+    """One rule, with its memory if it has one, and each time that it was said."""
+
+    text: str
+    kind: str
+    memory: Row | None = None
+    cited: list[Episode] = field(default_factory=list)
+    new: list[Episode] = field(default_factory=list)
+
+    @property
+    def last_said(self) -> str:
+        stated = self.memory["valid_from"] if self.memory else ""
+        return max([stated, *(episode.time for episode in self.cited + self.new)])
+
+    @property
+    def is_ours(self) -> bool:
+        """What a person or the client's model has stated, accepted or forgotten is theirs."""
+        memory = self.memory
+        if not memory:
+            return True
+        is_rejected = memory["standing"] == "retired" and memory["decided_by"] != AUTHOR
+        return memory["confidence"] < 1 and not (is_rejected or memory["is_protected"])
+
+
+def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
+    topics = _known(db, project)
+    said = [rule for rule in _said(db, project) + extra if rule.episode.time >= since]
+    for rule in sorted(said, key=lambda rule: rule.episode.time):
+        _file(topics, rule)
+    for topic in list({id(topic): topic for topic in topics.items}.values()):
+        if topic.is_ours:
+            yield from _settle(db, project, topic, _overruled_at(topics, topic))
+
+
+def _said(db: Store, project: int) -> list[Rule]:
+    """Scripted sessions teach nothing, and an answer only picks among the model's own words."""
+    return [
+        rule
+        for past in history.read(db, project)
+        if not past.session["scripted"]
+        for episode in past.episodes
+        if history.is_users_word(episode) and episode.via != "answer"
+        for rule in rules.of(episode)
+    ]
+
+
+def _known(db: Store, project: int) -> stance.Index[Topic]:
+    """Every memory under all that it has ever said, so that nothing forgotten is proposed again."""
+    sql = f"""
+        SELECT *, {memories.IS_PROTECTED} AS is_protected FROM shown_memories m
+        WHERE {memories.IN_SIGHT} AND kind NOT IN ('insight', 'artifact')
+        ORDER BY NOT {memories.IS_CURRENT}, id
+    """
+    topics: stance.Index[Topic] = stance.Index()
+    for row in db.execute(sql, {"project": project}).fetchall():
+        refs = links.targets(db, row["ref"], "cites") if row["confidence"] < 1 else []
+        standing = (episodes.by_ref(db, ref) for ref in refs if not episodes.is_retired(db, ref))
+        topic = Topic(row["text"], row["kind"], row, list(filter(None, standing)))
+        for text in db.column("SELECT text FROM versions WHERE memory_id = ?", row["id"]):
+            topics.add(text, topic if text == row["text"] else Topic(text, row["kind"], row))
+    return topics
+
+
+def _file(topics: stance.Index[Topic], rule: Rule) -> None:
+    fingerprint = drafts.fingerprint(rule.text)
+    same = [
+        topic
+        for topic in topics.near(rule.text)
+        if drafts.fingerprint(topic.text) == fingerprint or stance.agree(topic.text, rule.text)
+    ]
+    if not same:
+        topics.add(rule.text, Topic(rule.text, rule.kind, new=[rule.episode]))
+    elif not any(rule.episode in topic.cited + topic.new for topic in same):
+        same[0].new.append(rule.episode)
+
+
+def _overruled_at(topics: stance.Index[Topic], topic: Topic) -> str:
+    """When something else was last said that cannot hold beside it. Support counts from then."""
+    times = [
+        other.last_said
+        for other in topics.near(topic.text)
+        if other is not topic and not _is_dead(other) and stance.overrules(topic.text, other.text)
+    ]
+    ended = topic.memory["valid_until"] if topic.memory else None
+    return max([ended or "", *times])
+
+
+def _is_dead(topic: Topic) -> bool:
+    memory = topic.memory
+    if not memory:
+        return False
+    is_forgotten = memory["standing"] and not topic.is_ours and memory["standing"] != "candidate"
+    return bool(is_forgotten) or (memory["state"] == "stale" and not topic.cited)
+
+
+def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[Change]:
+    memory, said = topic.memory, topic.cited + topic.new
+    if memory and topic.text != memory["text"]:
+        return  # an earlier wording
+    sessions = len({episode.session for episode in said if episode.time > overruled})
+    state = memory["state"] if memory else ""
+    quoted = f'"{topic.text}"'
+    if sessions >= SESSIONS and state not in CURRENT:
+        text = f"Said in {count(sessions, 'session')}: {quoted}"
+        yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
+    elif memory and state in CURRENT and not sessions and overruled:
+        stale = Standing(memory["ref"], "stale", AUTHOR)
+        yield Change(
+            "withdraw", f"Overruled on {clock.day(overruled)}: {quoted}", project, (stale,)
+        )
+    elif topic.new and state in CURRENT:
+        yield Change("support", f"Said again: {quoted}", project, _writes(project, topic, False))
+    elif topic.new and sessions and state != "superseded":
+        yield Change("propose", quoted, project, _writes(project, topic, is_candidate=True))
+    elif memory and state == "candidate" and _has_waited(db, memory):
+        retired = Standing(memory["ref"], "retired", AUTHOR)
+        yield Change("expire", f"Never said again: {quoted}", project, (retired,))
+
+
+def _has_waited(db: Store, memory: Row) -> bool:
+    """From when it was last proposed, so that imported history gets its chance of a review too."""
+    touched = db.text("SELECT max(time) FROM events WHERE ref = ?", memory["ref"])
+    return clock.shift(touched, days=WAITING_DAYS) <= clock.now()
+
+
+def _writes(project: int, topic: Topic, is_candidate: bool) -> tuple[Write, ...]:
+    memory = topic.memory
+    ref = memory["ref"] if memory else memory_ref()
+    draft = Draft(
+        topic.text,
+        project,
+        AUTHOR,
+        ref,
+        kind=topic.kind,
+        valid_from=min(topic.last_said, clock.now()),
+        cites=tuple(episode.ref for episode in topic.new),
+        confidence=UNSURE if is_candidate else SUPPORTED,
+        is_candidate=is_candidate,
+    )
+    if not (memory and memory["standing"]):
+        return (draft,)
+    return (Standing(ref, "candidate" if is_candidate else "", AUTHOR), draft)

@@ -1,0 +1,116 @@
+"""Picking the sentences of a prompt or a plan that are meant to last.
+
+A rule that is picked wrongly twice ends up in every greeting, so each doubt counts against it.
+"""
+
+import re
+from typing import NamedTuple
+
+from hitherto.agents.consolidate import cues
+from hitherto.memories.conflicts import claims
+from hitherto.model import Episode
+from hitherto.search import sentences
+
+LONGEST = 300  # characters of a rule
+TYPED = 1500  # a longer prompt is mostly pasted
+ASIDE = 6  # words
+PLAN_DECISIONS = 5
+
+_NO_APOSTROPHE = re.compile(r"(?i)\b(don|can|won|doesn|isn|aren|shouldn|let|that|we|i)(t|s|ve|m)\b")
+_DECISIONS_SECTION = re.compile(
+    r"^#++ (?:[\w-]+ ){0,3}(?:decisions|decision$|chosen)[^\n]*+\n(.*?)(?=^#|\Z)",
+    re.I | re.M | re.S,
+)
+
+
+class Rule(NamedTuple):
+    episode: Episode
+    kind: str  # "feedback" or "decision"
+    text: str
+
+
+def of(episode: Episode) -> list[Rule]:
+    if episode.kind == "plan":
+        return [Rule(episode, "decision", text) for text in _decided_in(episode.text)]
+    said = [trimmed(sentence) for sentence in sentences.split(_typed(episode.text))]
+    found = ((_kind(text), text) for at, text in enumerate(said) if not _is_qualified(said, at))
+    return [Rule(episode, kind, text) for kind, text in found if kind]
+
+
+def trimmed(sentence: str) -> str:
+    return cues.OPENER.sub("", sentence.strip()).strip()
+
+
+def can_last(sentence: str) -> bool:
+    """False for a question, a maybe, a bug report, an order for this task, or a permission."""
+    if len(sentence) > LONGEST or len(claims.content(sentence)) < 2 or "[redacted" in sentence:
+        return False
+    text = _spelled_out(sentence)
+    bypass = cues.BYPASS.search(text)
+    if bypass and not cues.FORBIDS.search(re.split("[,;]", text[: bypass.start()])[-1]):
+        return False
+    signs = (cues.QUESTION, cues.UNSURE, cues.FOR_THIS_TASK, cues.PERMISSION, cues.COMPLAINT)
+    return not any(sign.search(text) for sign in signs)
+
+
+def _kind(sentence: str) -> str:
+    if not can_last(sentence):
+        return ""
+    text = _spelled_out(cues.QUOTATION.sub("", sentence))
+    if cues.DECISION.search(text):
+        return "decision"
+    if cues.PREFERENCE.search(text):
+        return "feedback"
+    if cues.PARTICULAR.search(text):
+        return ""
+    words = set(claims.content(text))
+    if cues.WE_DO.search(text):
+        return "decision" if text.lower().startswith("let") else "feedback"
+    is_practice = words & cues.PRACTICES and not cues.NAMES_ONE_THING.search(text)
+    return (
+        "feedback"
+        if (is_practice or words & cues.TOOLS) and cues.GENERAL_ORDER.search(text)
+        else ""
+    )
+
+
+def _spelled_out(text: str) -> str:
+    return _NO_APOSTROPHE.sub(
+        lambda m: m[0] if m[0].lower() in ("is", "it", "wet") else f"{m[1]}'{m[2]}",
+        text.replace("’", "'"),
+    )
+
+
+def _is_qualified(said: list[str], position: int) -> bool:
+    """Whether a sentence beside it, such as "Just for now.", limits it to this task."""
+    beside = said[max(position - 1, 0) : position + 2]
+    is_limited = any(len(s.split()) <= ASIDE and cues.FOR_THIS_TASK.search(s) for s in beside)
+    return is_limited and not re.search(r"(?i)\b(?:always|from now on)\b", said[position])
+
+
+def _typed(prompt: str) -> str:
+    """The prompt less code, logs and whatever it introduces as somebody else's words."""
+    prose = "\n".join(prompt.split("```")[::2])
+    lines = [line[:TYPED] for line in prose.split("\n") if not cues.PASTED.search(line)]
+    kept: list[str] = []
+    for line in lines[:1] if len(prose) > TYPED else lines:
+        lead, colon, _ = f"{line.rstrip()} ".partition(": ")
+        last = sentences.split(lead)[-1]
+        if colon and cues.INTRODUCES_PASTE.search(last) and not cues.INTRODUCES_RULES.search(last):
+            return "\n".join([*kept, lead])
+        kept.append(line)
+    return "\n".join(kept)
+
+
+def _decided_in(plan: str) -> list[str]:
+    """The points under a heading that says "decisions", and sentences that say so themselves."""
+    prose = "\n".join(plan.split("```")[::2]).replace("**", "")
+    listed = [
+        line
+        for section in _DECISIONS_SECTION.findall(prose)
+        for line in section.split("\n")
+        if re.match(r"[-*] |\d{1,2}\. |\w.{20}", line) and not line.endswith(":")
+    ]
+    short = [s for s in sentences.split(prose) if len(s) <= LONGEST and not s.startswith("#")]
+    said = [s for s in short if cues.DECISION.search(trimmed(s)) and '"' not in s]
+    return list(dict.fromkeys(filter(can_last, map(trimmed, listed + said))))[:PLAN_DECISIONS]

@@ -1,0 +1,1 @@
+"""The pattern detector. It counts distinct sessions, never calls."""

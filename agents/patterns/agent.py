@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from hitherto.agents import findings, history
+from hitherto.agents.changes import Change, Snapshot
+from hitherto.agents.patterns import failures, groups, misses, pairs, threads
+
+
+def propose(snapshot: Snapshot) -> Iterator[Change]:
+    db = snapshot.db
+    for project in snapshot.projects:
+
+        def recent(project: int = project) -> Iterator[history.Past]:
+            return history.read(db, project, history.RECENT_DAYS)
+
+        found = [
+            *failures.find(recent),
+            *misses.find(recent()),
+            *threads.find(recent()),
+            *pairs.find(recent()),
+            *groups.find(db, project),
+        ]
+        yield from findings.reconcile(db, "patterns", project, found)

@@ -1,0 +1,73 @@
+"""Sessions that share a feature branch, a pull request or an issue."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hitherto import clock
+from hitherto.agents import history
+from hitherto.agents.findings import Finding
+from hitherto.agents.history import Past
+from hitherto.capture.output import PULL_REQUEST
+from hitherto.store.greetings import WORK
+from hitherto.text import one_line
+from hitherto.views import digest, work
+
+SESSIONS = 2
+_NUMBERED = re.compile(
+    r"(?i)(?:/pull/|\b(?:pr|pull request) ?#?)(?P<pr>\d{1,7})\b"
+    r"|(?:/issues/|\bissue ?#?)(?P<issue>\d{1,7})\b"
+)
+_TICKET = re.compile(
+    r"\b(?!(?:UTF|SHA|ISO|GPT|RFC|AES|CVE|PEP|TLS|RSA|X)-)[A-Z]{2,8}-\d{1,6}\b(?![.-]\d)"
+)
+
+
+class Member(NamedTuple):
+    ref: str
+    ended: str
+    headline: str
+
+
+def find(sessions: Iterator[Past]) -> Iterator[Finding]:
+    members: dict[str, list[Member]] = defaultdict(list)
+    for past in sessions:
+        names = _names(past)
+        brief = digest.make(past.session, past.episodes) if names else None
+        if brief and brief.headline and digest.substance(brief, past.episodes) == WORK:
+            for name in names:
+                members[name].append(Member(brief.ref, past.session["ended"], brief.headline))
+    names_of: dict[tuple[Member, ...], list[str]] = defaultdict(list)
+    told: dict[Member, tuple[Member, ...]] = {}
+    for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
+        if len(group) >= SESSIONS:  # one that lies within a larger thread is another name for it
+            larger = told.get(group[0], ())
+            whole = larger if all(told.get(member) is larger for member in group) else tuple(group)
+            names_of[whole].append(name)
+            told.update(dict.fromkeys(group, whole))
+    return (_thread(names, group) for group, names in names_of.items())
+
+
+def _names(past: Past) -> list[str]:
+    branch = past.session["branch"]
+    found = [f"branch {branch}"] if work.is_feature_branch(branch) else []
+    numbers = work.pull_requests(past.calls) + PULL_REQUEST.findall(past.session["pull_request"])
+    found += [f"PR {number}" for number in numbers]
+    for episode in filter(history.is_users_word, past.episodes):
+        opening = episode.text[:300]  # further down, a paste names all sorts
+        found += [
+            f"PR {pr}" if pr else f"issue {issue}" for pr, issue in _NUMBERED.findall(opening)
+        ]
+        found += _TICKET.findall(opening)
+    return list(dict.fromkeys(found))
+
+
+def _thread(names: list[str], group: tuple[Member, ...]) -> Finding:
+    first, last = group[0], group[-1]
+    days = " to ".join(dict.fromkeys(clock.day(member.ended) for member in (first, last)))
+    tasks = ", last ".join(dict.fromkeys(f'"{one_line(m.headline, 90)}"' for m in (first, last)))
+    text = (
+        f"Thread on {one_line(', '.join(names), 120)}: {len(group)} sessions, {days}. First {tasks}"
+    )
+    return Finding("thread", names[0], text, tuple(member.ref for member in group))

@@ -1,0 +1,50 @@
+"""When each agent runs, and which runs cron has missed."""
+
+from datetime import datetime, timedelta
+
+from hitherto import clock
+from hitherto.agents import journal
+from hitherto.config import Config
+from hitherto.store import meta
+from hitherto.store.db import Store
+
+# In cron's notation and local time: minute, hour, and the day of the week from Sunday.
+TIMES = {
+    "consolidate": "0 1 * * *",
+    "briefing": "30 5 * * *",
+    "patterns": "0 23 * * *",
+    "twin": "0 2 * * 0",
+    "causal": "0 23 * * 5",
+}
+GRACE = timedelta(minutes=10)  # for cron to start a run by itself
+
+
+def start(db: Store, config: Config) -> None:
+    """Nothing counts as missed from before the first installation."""
+    meta.put(db, "scheduled_since", meta.get(db, "scheduled_since") or clock.now())
+    note_next(db, config)
+
+
+def due(db: Store, agent: str) -> str:
+    run = journal.last_run(db, agent)
+    last = run["time"] if run else meta.get(db, "scheduled_since")
+    return _next(TIMES[agent], last) if last else clock.NEVER
+
+
+def missed(db: Store, config: Config) -> list[str]:
+    return [agent for agent in config.enabled_agents if due(db, agent) <= clock.now()]
+
+
+def note_next(db: Store, config: Config) -> None:
+    """So that SessionStart can tell with one lookup whether to start the agents."""
+    times = (due(db, agent) for agent in config.enabled_agents)
+    meta.put(db, "agents_due", min(times, default=clock.NEVER))
+
+
+def _next(line: str, after: str) -> str:
+    minute, hour, _, _, weekday = line.split()
+    since = clock.local(after).replace(tzinfo=None)  # wall time, which is what cron goes by
+    moment: datetime = since.replace(hour=int(hour), minute=int(minute), second=0, microsecond=0)
+    while moment <= since or weekday not in ("*", str(moment.isoweekday() % 7)):
+        moment += timedelta(days=1)
+    return clock.stamp(moment + GRACE)

@@ -1,0 +1,123 @@
+"""The digital twin: counts of how the user works. A habit is never a permission."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from hitherto import clock
+from hitherto.agents import findings, history
+from hitherto.agents.changes import Change, Snapshot
+from hitherto.agents.findings import Finding
+from hitherto.agents.history import Past
+from hitherto.capture import kept_out, shell
+from hitherto.model import Episode
+from hitherto.text import count
+from hitherto.views import attempts, twin, work
+from hitherto.views.twin import Tallies
+
+SESSIONS = 3  # and most of those that changed a file, before something is a habit
+MOST = 12  # languages and tools
+_LANGUAGES_TEXT = """
+    Python py pyi ipynb; TypeScript ts tsx mts; JavaScript js jsx mjs cjs; Go go; Rust rs; Zig zig;
+    Kotlin kt kts; Ruby rb; PHP php; Swift swift; C c h; C++ cpp cc hpp; C# cs; Scala scala;
+    Elixir ex exs; Dart dart; Lua lua; R r; Haskell hs; Shell sh bash zsh; SQL sql; HTML html;
+    CSS css scss; Vue vue; Svelte svelte; Terraform tf; Markdown md mdx; YAML yml yaml; Java java
+"""
+LANGUAGES = {
+    f".{end}": names[0] for names in map(str.split, _LANGUAGES_TEXT.split(";")) for end in names[1:]
+}
+_PLUMBING_TEXT = """
+    for while done fi else elif case esac export set unset source eval exit read local mkdir rm cp
+    mv touch chmod ln tr cut xargs tee date basename dirname kill bash sh break continue
+"""
+_PLUMBING = frozenset(_PLUMBING_TEXT.split())
+
+
+def propose(snapshot: Snapshot) -> Iterator[Change]:
+    db, counts = snapshot.db, defaultdict[str, Counter[str]](Counter)
+    for project in snapshot.projects:
+        habits, editing = defaultdict[str, list[str]](list), 0
+        is_counted = not kept_out.holds(db, project)
+        for past in history.read(db, project, history.RECENT_DAYS):
+            if past.session["scripted"]:
+                continue
+            calls = past.calls
+            for name, seen in _seen(past, calls).items() if is_counted else ():
+                counts[name].update(seen)
+            if any(map(work.is_edit, calls)):
+                editing += 1
+                for habit, ref in _habits(past, calls).items():
+                    habits[habit].append(ref)
+        yield from findings.reconcile(db, "twin", project, _findings(habits, editing))
+    if snapshot.is_whole:
+        yield from _tally(snapshot, counts)
+
+
+def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
+    """Each counts once in a session."""
+    edited = [os.path.splitext(call.path)[1].lower() for call in calls if work.is_edit(call)]
+    run = [
+        words[0]
+        for c in calls
+        if c.via == "Bash" and c.outcome == "ok"
+        for words in attempts.doing(c)
+    ]
+    hours = [clock.local(episode.time).hour for episode in past.episodes if episode.actor == "user"]
+    return {
+        "sessions": [""] * bool(hours),
+        "languages": sorted({LANGUAGES[ending] for ending in edited if ending in LANGUAGES}),
+        "tools": sorted(
+            {name for name in run if re.fullmatch(r"[a-z][\w-]{0,19}", name)} - _PLUMBING
+        ),
+        "hours": sorted(set(map(str, hours))),
+    }
+
+
+def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
+    """Each with the ref that shows it."""
+    commands = [call for call in calls if call.via == "Bash" and call.outcome == "ok"]
+    found = {
+        f"`{check.runner}`": call.ref for call in commands for check in shell.checks(call.text)
+    }
+    for episode in filter(history.is_users_word, past.episodes):
+        if episode.kind == "plan":
+            found["plan"] = episode.ref
+        elif len(episode.text) < 200 and re.search(
+            r"(?i)(?<!n't )(?<!not )(?<!never )\bcommit\b", episode.text
+        ):
+            found["commit"] = episode.ref
+    pushes = [call for call in calls if call.via == "Bash" and shell.runs(call.text, "git", "push")]
+    return found | ({"push": pushes[0].ref} if pushes else {})
+
+
+def _findings(habits: dict[str, list[str]], editing: int) -> Iterator[Finding]:
+    usual = {name: refs for name, refs in habits.items() if len(refs) >= max(SESSIONS, editing / 2)}
+    checks = sorted((name for name in usual if name[0] == "`"), key=lambda c: -len(usual[c]))[:3]
+
+    def share(name: str) -> str:
+        return f"{len(usual[name])} of {editing} sessions"
+
+    if checks:
+        listed = " and ".join(f"{check} ({share(check)})" for check in checks)
+        evidence = tuple(ref for check in checks for ref in usual[check][-5:])
+        yield Finding("habit", "checks", f"Habit: edits are checked with {listed}", evidence)
+    if "commit" in usual and "push" not in habits:
+        text = f"Habit: the user asks for the commit ({share('commit')}), and no session has pushed"
+        yield Finding("habit", "commit", text, tuple(usual["commit"]), importance=0.3)
+    if "plan" in usual:
+        text = f"Edits follow an approved plan ({share('plan')})"
+        yield Finding("trait", "plan", text, tuple(usual["plan"]), importance=0.2)
+
+
+def _tally(snapshot: Snapshot, counts: dict[str, Counter[str]]) -> Iterator[Change]:
+    tallies = Tallies(
+        sessions=counts["sessions"].total(),
+        languages=dict(counts["languages"].most_common(MOST)),
+        tools=dict(counts["tools"].most_common(MOST)),
+        hours=[counts["hours"][str(hour)] for hour in range(24)],
+    )
+    if tallies != twin.tallies(snapshot.db):
+        text = f"Count the languages, tools and hours of {count(tallies.sessions, 'session')}"
+        yield Change("count", text, None, chore=partial(twin.save, counted=tallies))

@@ -1,0 +1,35 @@
+"""Deleting old episodes. Intake refuses what is as old, so a rescan brings none of them back."""
+
+import json
+
+from hitherto.memories import purge
+from hitherto.search import index
+from hitherto.store import episodes, memories
+from hitherto.store.db import Store
+
+
+def expired(db: Store, projects: list[int], since: str) -> list[str]:
+    """What a living memory rests on stays. A finding is found again from what is left."""
+    sql = f"""
+        SELECT e.ref FROM sessions s JOIN episodes e ON s.id = session_id
+        WHERE s.project_id IN (SELECT value FROM json_each(?1)) AND started < ?2 AND time < ?2
+            AND NOT EXISTS (
+                SELECT 1 FROM links JOIN memories m ON m.ref = source WHERE target = e.ref
+                AND state IN ('active', 'disputed', 'candidate') AND NOT {memories.IS_FINDING}
+            )
+    """
+    return db.column(sql, json.dumps(projects), since)
+
+
+def prune(db: Store, projects: list[int], since: str) -> None:
+    with db.writing():
+        going = expired(db, projects, since)
+        purge.erase_findings(db, going, "consolidate")
+        db.executemany("DELETE FROM links WHERE target = ?", [(ref,) for ref in going])
+        sql = "DELETE FROM episodes WHERE ref = ? RETURNING session_id"
+        for session in {db.number(sql, ref) for ref in going}:
+            index.refresh(db, session)
+            episodes.mark_changed(db, session)
+            if not db.number("SELECT 1 FROM episodes WHERE session_id = ?", session):
+                db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+    purge.scrub(db)
