@@ -17,7 +17,7 @@ QUESTION = _any(
     r"^(?:do|don't|when do|have) (?:we|you|i)\b|^any (?:ideas?|reason|chance)",
 )
 UNSURE = _any(
-    r"\b(?:maybe|perhaps|might|probably|not sure|what if|suppose|imagine|hypothetical\w*|whether)\b",
+    r"\b(?:maybe|perhaps|might|probably|not sure|what if|suppose|imagine|whether)\b|hypothetical",
     r"\b(?:thinking (?:about|of)|consider\w*|tempted|someday|eventually|used to|undecided|wish)\b",
     r"\b(?:haven't decided|let's (?:try|see|say)|if we|says|claims|according to|suggests?)\b",
     r"^if i\b|(?<!i )(?<!'ve )\bsaid\b",
@@ -97,8 +97,8 @@ PREFERENCE = _any(
     r"^(?:prefer|favou?r|default to) |\b(?:before|after) (?:every|each|any) \w+",
 )
 DECISION = _any(
-    r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|chose|picked|ruled out|renamed"
-    r"|dropped|standardi[sz]ed|committed to)\b",
+    r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|chose|picked|ruled out"
+    r"|renamed|dropped|standardi[sz]ed|committed to)\b",
     r"\bi(?:'ve| have)? decided (?:on|that|we|to (?:use|go|keep|drop|switch|stick|move))\b",
     r"(?:^|\b(?:we|i)(?:'ve| have)? )(?:switched|migrated|moved)(?: \w+){0,2} (?:to|from|off)\b",
     r"\b(?:settled (?:on|that)|went with|landed on|decided against|made the call|made up my mind)\b",
@@ -108,7 +108,8 @@ DECISION = _any(
     r"|stay\w* (?:on|with)|dropping|keeping|use|mov\w+ (?:to|from|off|away)|migrat\w+)\b",
     r"\b(?:let's|let us|i'd like to|we need to|we should)(?: still| just| also)? (?:go with|adopt"
     r"|switch (?:to|from)|stick (?:to|with)|migrate (?:to|from|off)|standardi[sz]e|settle on)"
-    r" (?!(?:it|that|this|main|branch|the (?:first|second|next|other|\w+ branch))\b|option \w+\W*$)",
+    r" (?!(?:it|that|this|main|branch|the (?:first|second|next|other|\w+ branch))\b)"
+    r"(?!option \w+\W*$)",
     r"^(?:final |the )?(?:decision|decided|change (?:of|in) plans?|final call)(?: made| is)?\W",
     r"\b(?:has|have) been renamed|\bwe (?:also )?rename\b",
     r"\b(?:repo\w*|project|package|module|name) is now\b",

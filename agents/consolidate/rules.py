@@ -16,7 +16,10 @@ TYPED = 1500  # a longer prompt is mostly pasted
 ASIDE = 6  # words
 PLAN_DECISIONS = 5
 
-_NO_APOSTROPHE = re.compile(r"(?i)\b(don|can|won|doesn|isn|aren|shouldn|let|that|we|i)(t|s|ve|m)\b")
+_NO_APOSTROPHE = re.compile(
+    r"(?i)\b(?:(?:don|can|won|doesn|isn|aren|shouldn)(?=t\b)|(?:let|that)(?=s\b)"
+    r"|(?:we|i)(?=ve\b)|i(?=m\b))"
+)
 _DECISIONS_SECTION = re.compile(
     r"^#++ (?:[\w-]+ ){0,3}(?:decisions|decision$|chosen)[^\n]*+\n(.*?)(?=^#|\Z)",
     re.I | re.M | re.S,
@@ -75,10 +78,7 @@ def _kind(sentence: str) -> str:
 
 
 def _spelled_out(text: str) -> str:
-    return _NO_APOSTROPHE.sub(
-        lambda m: m[0] if m[0].lower() in ("is", "it", "wet") else f"{m[1]}'{m[2]}",
-        text.replace("’", "'"),
-    )
+    return _NO_APOSTROPHE.sub(r"\g<0>'", text.replace("’", "'"))
 
 
 def _is_qualified(said: list[str], position: int) -> bool:
@@ -112,5 +112,5 @@ def _decided_in(plan: str) -> list[str]:
         if re.match(r"[-*] |\d{1,2}\. |\w.{20}", line) and not line.endswith(":")
     ]
     short = [s for s in sentences.split(prose) if len(s) <= LONGEST and not s.startswith("#")]
-    said = [s for s in short if cues.DECISION.search(trimmed(s)) and '"' not in s]
+    said = [s for s in short if cues.DECISION.search(trimmed(s)) and not re.search('"| vs\\b', s)]
     return list(dict.fromkeys(filter(can_last, map(trimmed, listed + said))))[:PLAN_DECISIONS]
