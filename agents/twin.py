@@ -30,7 +30,7 @@ LANGUAGES = {
 }
 _PLUMBING_TEXT = """
     for while done fi else elif case esac export set unset source eval exit read local mkdir rm cp
-    mv touch chmod ln tr cut xargs tee date basename dirname kill bash sh break continue
+    mv touch chmod ln tr cut xargs tee date basename dirname kill bash sh break continue yes
 """
 _PLUMBING = frozenset(_PLUMBING_TEXT.split())
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import labels
 from common import CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
 
-from hitherto.worker import lock
+from hitherto import locks
 
 RUNS = 60
 BASELINE = [sys._base_executable, "-I", "-S", "-c", "pass"]
@@ -97,7 +97,7 @@ def measure(home: Path, episodes: int) -> None:
 
 def wait_for_worker() -> None:
     time.sleep(0.5)
-    with lock(patience=60):
+    with locks.held("worker", patience=60):
         pass
 
 

@@ -78,6 +78,17 @@ def installed(prebuilt):
 
 
 @pytest.fixture
+def now(monkeypatch):
+    """Sets the clock, which starts on 20 March 2026."""
+
+    def set_clock(time):
+        monkeypatch.setenv("HITHERTO_NOW", time)
+
+    set_clock("2026-03-20T12:00:00Z")
+    return set_clock
+
+
+@pytest.fixture
 def shop(machine, monkeypatch):
     """A git repository, which is also the current folder."""
     folder = machine.repository("shop")

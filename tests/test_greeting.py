@@ -210,7 +210,7 @@ def test_the_briefing_agent_mends_views_and_then_rests(machine, shop):
     machine.sql("DELETE FROM greetings")
     shutil.rmtree(machine.data / "memory")
     proposed = machine.json("improve", "briefing", "--dry-run")["changes"]
-    assert [change["agent"] for change in proposed] == ["briefing"]
+    assert [change["text"].split()[2] for change in proposed] == ["greeting", "overview"]
     assert machine.json("improve", "briefing")["changes"] == proposed
     assert "tide" in next(machine.data.glob("memory/*/*/episodic_last_session.md")).read_text()
     assert machine.json("improve", "briefing")["changes"] == []

@@ -194,7 +194,7 @@ def test_fault_15_an_awkward_home_and_a_project_virtualenv(machine, monkeypatch)
     assert "%" not in line.replace(r"\%", "")
     for command in (line, line.replace(r"\%", "%")):  # as busybox and as Debian hand it over
         subprocess.run(["/bin/sh", "-c", command.split(None, 5)[5]], env={}, check=True)
-    assert machine.sql("SELECT agent FROM runs") == [("briefing",)] * 2
+    assert machine.sql("SELECT agent FROM runs") == [("upkeep",), ("briefing",), ("briefing",)]
     assert "station" in machine.greeting(shop, env={"PYTHONPATH": str(shop)})
 
 

@@ -8,7 +8,7 @@ from tests.support.machine import write
 def test_a_fresh_install_is_healthy(installed):
     checks = installed.checks(code=0)
     assert {"runtime", "hooks", "block", "schedule", "store", "backlog"} <= checks.keys()
-    assert "never ran" in checks["schedule"]["detail"]
+    assert "never ran" in checks["agents"]["detail"]
     installed.run("improve", "briefing")
     assert "briefing ran" in installed.run("--status").stdout
 

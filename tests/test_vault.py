@@ -9,6 +9,7 @@ from hitherto import HithertoError, forget, improve, recall, remember
 from hitherto.api.reading import list_memories, read
 from hitherto.api.sharing import link
 from hitherto.mirrors import note
+from hitherto.views import pages
 from tests.support.machine import write
 from tests.support.shared import corpus
 
@@ -84,7 +85,7 @@ def test_a_new_file_is_a_new_memory(machine, shop, content, kind):
         (memory,) = list_memories().memories
     assert (memory.text, memory.kind, memory.scope) == ("Ship on Fridays", kind, "global")
     assert header(path)["ref"] == memory.ref
-    assert {file.name for file in path.parent.iterdir()} == {"MEMORY.md", path.name}
+    assert {file.name for file in path.parent.iterdir()} - set(pages.NAMES) == {path.name}
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ DECISION = _any(
     r"|renamed|dropped|standardi[sz]ed|committed to)\b",
     r"\bi(?:'ve| have)? decided (?:on|that|we|to (?:use|go|keep|drop|switch|stick|move))\b",
     r"(?:^|\b(?:we|i)(?:'ve| have)? )(?:switched|migrated|moved)(?: \w+){0,2} (?:to|from|off)\b",
-    r"\b(?:settled (?:on|that)|went with|landed on|decided against|made the call|made up my mind)\b",
+    r"\b(?:settled (?:on|that)|went with|landed on|decided against|made (?:the call|up my mind))\b",
     r"\b(?:that's|it's|this is) (?:final|settled|decided)\b|\bsource of truth\b",
     r"(?:^|\b(?:we're|we are|i'm) )(?:going with|sticking (?:to|with)|standardi[sz]ing on) ",
     r"\b(?:we're|we are|we'll|we will)(?: be)?(?: \w+ly| not| also)? (?:go with|switch\w*|stick"

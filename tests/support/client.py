@@ -1,4 +1,4 @@
-"""Running the real Claude Code client against a scripted model, with no network but loopback."""
+"""Running the real clients against a scripted model, with no network but loopback."""
 
 import json
 import subprocess
@@ -7,11 +7,17 @@ import sys
 from tests.support.shared import ROOT, SHARED, require
 
 _DRIVER = """
-import json, sys
+import json, subprocess, sys
 sys.path.insert(0, sys.argv[1])
-from hoststub import run_claude
-run = run_claude(**json.load(sys.stdin))
-json.dump(vars(run), sys.stdout)
+from hoststub import Run, Stub, claude_env, run_claude, run_codex
+
+def run_improve(home, script):
+    with Stub(script) as stub:
+        command = [f"{home}/.hitherto/bin/hitherto", "improve"]
+        code = subprocess.call(command, env=claude_env(home, stub.url), stdout=sys.stderr)
+        return Run(stub.requests, code, "", "", 0)
+
+json.dump(vars(globals()[sys.argv[2]](**json.load(sys.stdin))), sys.stdout)
 """
 
 
@@ -21,17 +27,33 @@ def tool(name, /, **arguments):
 
 def claude(machine, folder, prompt, script=(), args=(), env=None):
     """Run one session, and return each request that the model received as JSON text."""
+    call = {"client": _claude(), "cwd": folder, "prompt": prompt, "args": args, "env": env}
+    return _drive("run_claude", home=machine.home, script=script, **call)
+
+
+def improve_with_claude(machine, script):
+    machine.configure(f'[model]\nprovider = "claude"\ncommand = "{_claude()}"')
+    return _drive("run_improve", home=machine.home, script=script)
+
+
+def _claude():
+    return _client("@anthropic-ai/claude-code-linux-*/claude")
+
+
+def _client(pattern):
+    found = min((ROOT / ".clients/node_modules").glob(pattern), default=None)
+    return require(found, "needs the clients that .ci/run installs")
+
+
+def _drive(function, **arguments):
     offline = require(SHARED / "tools/offline.sh", "needs the scripted model in ../shared")
-    binaries = (ROOT / ".clients/node_modules/@anthropic-ai").glob("claude-code-linux-*/claude")
-    binary = require(min(binaries, default=None), "needs the client that .ci/run installs")
-    call = {"client": binary, "home": machine.home, "cwd": folder, "prompt": prompt}
     done = subprocess.run(
-        [offline, sys.executable, "-c", _DRIVER, SHARED / "tools"],
-        input=json.dumps(call | {"script": script, "args": args, "env": env}, default=str),
+        [offline, sys.executable, "-c", _DRIVER, SHARED / "tools", function],
+        input=json.dumps(arguments, default=str),
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
     run = json.loads(done.stdout)
-    assert run["returncode"] == 0, run["stdout"] + run["stderr"]
+    assert run["returncode"] == 0, run["stdout"] + run["stderr"] + done.stderr
     return [json.dumps(request, ensure_ascii=False) for request in run["requests"]]

@@ -10,6 +10,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from hitherto import files
 from tests.support.transcript import Transcript
 
 CRONTAB = """#!/bin/sh
@@ -98,8 +99,8 @@ class Machine:
 
     def stored_bytes(self):
         """All that Hitherto has written, apart from its own program."""
-        files = [p for p in self.data.rglob("*") if p.is_file() and "runtime" not in p.parts]
-        return b"\n".join(path.read_bytes() for path in files)
+        found = [p for p in self.data.rglob("*") if p.is_file() and "runtime" not in p.parts]
+        return b"\n".join(files.read(path) or b"" for path in found)  # a WAL may just have gone
 
     def snapshot(self, *, ours=True):
         paths = [*self.home.rglob("*"), self.crontab]
@@ -132,9 +133,9 @@ def write(path, content):
     return path
 
 
-def eventually(condition):
+def eventually(condition, seconds=30):
     """Wait for something that a detached process does."""
-    for _ in range(600):
+    for _ in range(seconds * 20):
         if condition():
             return True
         time.sleep(0.05)

@@ -12,7 +12,7 @@ RECORDED = ROOT / "tests" / "recorded"
 
 
 def require(path, reason):
-    if not path or not path.exists():
+    if not path or not os.path.exists(path):
         (pytest.fail if os.environ.get("HITHERTO_TEST_ALL") else pytest.skip)(reason)
     return path
 

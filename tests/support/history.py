@@ -1,0 +1,33 @@
+"""Sessions on chosen days, and what the agents make of them."""
+
+from hitherto import improve
+from hitherto.api.importing import import_history
+from hitherto.api.overview import briefing
+from hitherto.api.reading import list_memories
+
+
+def on(machine, folder, day, hour=10, **options):
+    """A session on a day of March 2026."""
+    return machine.session(folder, at=f"2026-03-{day:02d}T{hour:02d}:00:00+00:00", **options)
+
+
+def night(agent="all", **options):
+    """The changes, as "action: text"."""
+    import_history()
+    report = improve(agent, **options)
+    assert report.failures == []
+    return [f"{change.action}: {change.text}" for change in report]
+
+
+def stated(state="active"):
+    found = list_memories(state=state, limit=100).memories
+    return [memory for memory in found if memory.kind != "insight"]
+
+
+def findings(tag):
+    return list_memories(tag=tag, limit=100).memories
+
+
+def greeted(start):
+    """The greeting's lines that begin so."""
+    return [line for line in briefing().splitlines() if line.startswith(start)]

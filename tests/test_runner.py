@@ -1,0 +1,144 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from hitherto import improve, locks, remember
+from hitherto.agents import runner
+from hitherto.api.importing import import_history
+from hitherto.model import AGENTS
+from tests.support.history import findings, night, on, stated
+from tests.support.machine import eventually, write
+from tests.test_patterns import trip
+
+pytestmark = pytest.mark.usefixtures("now", "shop")
+
+STATES = "SELECT kind, state, importance, text FROM shown_memories ORDER BY text"
+
+
+@pytest.fixture
+def history(machine, shop, now):
+    for day in (1, 2):
+        trip(machine, shop, day).work("Always use pnpm, not npm.")
+    remember("Use pytest for the unit tests", author="claude")
+    remember("For the unit tests, use pytest", author="claude")
+    import_history()
+
+
+def test_a_dry_run_reports_what_the_real_one_does_and_changes_nothing(machine, history):
+    before = machine.sql(STATES), machine.sql("SELECT * FROM runs")
+    proposed = night(dry_run=True)
+    assert "would be made" in machine.run("improve", "--dry-run").stdout
+    assert (machine.sql(STATES), machine.sql("SELECT * FROM runs")) == before
+    assert not (machine.data / "backups").exists()
+    assert {change for change in night() if not change.startswith("render")} <= set(proposed)
+
+
+def test_fault_4_a_run_is_logged_and_can_be_undone_for_good(machine, history):
+    before = {memory.ref for memory in stated()}
+    changed = {change.ref for change in improve()} - {""}
+    logged = {event["ref"] for event in machine.json("events", "--limit", 100)["events"]}
+    assert len(changed) == 3 and changed <= logged
+    assert {change.ref for change in improve(undo=True)} == changed
+    for _ in range(2):
+        assert {memory.ref for memory in stated()} == before and findings("pitfall") == []
+        night()
+
+
+def test_undo_leaves_what_the_user_has_changed_since(history):
+    improve()
+    (rule,) = (memory for memory in stated() if "pnpm" in memory.text)
+    remember("Use pnpm everywhere", key=rule.ref)
+    improve(undo=True)
+    assert "Use pnpm everywhere" in [memory.text for memory in stated()]
+
+
+def test_fault_14_a_second_runner_steps_aside(machine, history):
+    with locks.held("consolidate"):
+        report = machine.json("improve")
+    assert report["busy"] == ["consolidate"]
+    assert "patterns" in {change["agent"] for change in report["changes"]}
+
+
+def test_one_failing_agent_does_not_stop_the_others(installed, history, monkeypatch):
+    monkeypatch.setitem(runner.PROPOSERS, "consolidate", lambda snapshot: 1 / 0)
+    assert [failure.agent for failure in improve("consolidate").failures] == ["consolidate"]
+    detail = installed.checks(code=3)["agents"]["detail"]
+    assert "consolidate failed" in detail and "patterns never ran" in detail
+    assert "patterns" in {change.agent for change in improve()}
+    installed.run("improve")
+    installed.checks(code=0)
+
+
+KILLED = """
+import os, sys, hitherto
+from hitherto.agents import journal
+real, calls = journal.write, iter(range(int(sys.argv[1])))
+journal.write = lambda *given: os.kill(os.getpid(), 9) if next(calls, -1) < 0 else real(*given)
+hitherto.improve()
+"""
+
+
+@pytest.mark.parametrize("writes", [0, 2, 3])
+def test_fault_4_a_killed_run_leaves_no_damage(machine, history, writes):
+    assert subprocess.run([sys.executable, "-c", KILLED, str(writes)]).returncode == -signal.SIGKILL
+    assert "did not finish" in machine.checks(code=1)["agents"]["detail"]
+    night()
+    assert len(stated()) == 2 and len(findings("pitfall")) == 1
+    assert machine.checks(code=1)["store"]["state"] == "ok"
+
+
+def test_an_agent_can_be_turned_off(machine, history):
+    machine.configure("[agents]\nconsolidate = false")
+    assert "consolidate" not in {change.agent for change in improve()}
+
+
+def test_the_five_cron_lines_run_in_a_bare_environment(installed):
+    lines = [line.split(None, 5) for line in installed.crontab.read_text().splitlines()[1:-1]]
+    assert {line[5].split()[-3]: " ".join(line[:5]) for line in lines} == {
+        "consolidate": "0 1 * * *",
+        "briefing": "30 5 * * *",
+        "patterns": "0 23 * * *",
+        "twin": "0 2 * * 0",
+        "causal": "0 23 * * 5",
+    }
+    for line in lines:
+        subprocess.run(["/bin/sh", "-c", line[5]], env={"PATH": "/usr/bin:/bin"}, check=True)
+    assert set(installed.sql("SELECT agent, error FROM runs")) >= {(a, "") for a in AGENTS}
+
+
+def test_fault_16_missed_nights_are_made_up_for_once(prebuilt, shop, now):
+    (prebuilt.root / "bin/crontab").unlink()
+    prebuilt.run("install", "--yes")
+    prebuilt.greeting(shop)
+    prebuilt.settle()
+    assert prebuilt.sql("SELECT * FROM runs") == []
+    now("2026-03-29T12:00:00Z")
+    ran = "SELECT agent FROM runs WHERE error = '' AND agent != 'upkeep'"
+    for _ in range(3):
+        prebuilt.greeting(shop)
+    assert eventually(lambda: len(prebuilt.sql(ran)) >= 5)
+    prebuilt.settle()
+    prebuilt.greeting(shop)
+    assert sorted(prebuilt.sql(ran)) == sorted((agent,) for agent in AGENTS)
+
+
+def test_fault_19_backups_and_logs_rotate(machine, shop, now):
+    on(machine, shop, 1).work("Add tide alerts for the harbour")
+    for day in range(20, 26):
+        now(f"2026-03-{day}T01:00:00Z")
+        write(machine.data / "logs/hitherto.log", "a failing job\n" * 20_000)
+        night("briefing")
+    backups = sorted(machine.data.glob("backups/*"))
+    assert [path.name for path in backups] == [f"hitherto-2026-03-{d}.db" for d in (23, 24, 25)]
+    assert [path.name for path in machine.data.glob("logs/*")] == ["hitherto.log.1"]
+    assert backups[0].stat().st_mode & 0o77 == 0
+
+
+def test_a_store_that_fails_the_known_query_is_reported_and_not_backed_up(machine, shop):
+    on(machine, shop, 1).work("Add tide alerts for the harbour")
+    import_history()
+    machine.sql("DELETE FROM search")
+    assert "Search misses" in machine.run("improve", code=1).stderr
+    assert not list(machine.data.glob("backups/*"))

@@ -1,0 +1,53 @@
+"""The twin's page, and the overview across projects."""
+
+import time
+
+import pytest
+
+from hitherto import forget, remember
+from tests.support.history import greeted, night, on
+
+pytestmark = pytest.mark.usefixtures("now", "shop")
+
+
+def page(machine, name):
+    return (machine.data / "memory/global" / name).read_text()
+
+
+def test_the_twin_counts_and_only_habits_reach_the_greeting(machine, shop, monkeypatch):
+    monkeypatch.setenv("TZ", "<+13>-13")
+    time.tzset()
+    said = remember("Keep commit subjects under 50 characters", kind="preference").ref
+    for day in (1, 2, 3):
+        on(machine, shop, day).work("Add tide alerts").bash("uv run pytest -q", "3 passed")
+    night()
+    twin = page(machine, "digital_twin.md")
+    assert '"Keep commit subjects under 50 characters"' in twin
+    assert "Python in 3" in twin and "uv in 3" in twin and "23:00    3" in twin
+    assert "`uv run pytest` (3 of 3 sessions)" in greeted("Habit")[0]
+    assert "Python" not in machine.json("briefing")["text"]
+    forget(said, apply=True)
+    assert "commit subjects" not in page(machine, "digital_twin.md")
+
+
+def test_two_sessions_make_no_habit_and_a_bypass_never_does(machine, shop):
+    for day in (1, 2, 3, 4):
+        session = on(machine, shop, day).work("Add tide alerts").bash("git push --no-verify")
+        if day < 3:
+            session.bash("pytest")
+    night()
+    assert greeted("Habit") == []
+
+
+def test_the_overview_has_yesterday_threads_blockers_and_changes(machine, shop):
+    error = "Exit code 1\nOperationalError: connection refused by ledger-db"
+    for day, task in ((18, "Add surge thresholds"), (19, "Send the surge alerts")):
+        on(machine, shop, day, branch="surge").work(task).bash("make migrate", error, error=True)
+    on(machine, machine.repository("atlas"), 19).work("Draw the coast line")
+    night()
+    _, *sections = page(machine, "daily_briefing.md").split("## ")
+    yesterday, threads, blockers, changes = sections
+    assert "coast line" in yesterday and "surge alerts" in yesterday
+    assert "thresholds" not in yesterday
+    assert "branch surge" in threads and "ledger-db" in blockers and "patterns (find)" in changes
+    assert "In shop: Blocker" in machine.json("briefing", "--project", machine.home)["text"]
