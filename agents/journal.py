@@ -97,7 +97,9 @@ def _subject(one: Write) -> str:
 
 
 def _fingerprint(change: Change) -> str:
-    return hashlib.sha256(f"{change.action} {change.text}".encode()).hexdigest()[:16]
+    """A promotion is the same one, however often the rule has been said since."""
+    detail = "" if change.action == "promote" else change.text
+    return hashlib.sha256(f"{change.action} {detail}".encode()).hexdigest()[:16]
 
 
 def _is_overtaken(db: Store, change: Change, seen_event: int) -> bool:

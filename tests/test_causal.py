@@ -88,3 +88,23 @@ def test_a_forgotten_decision_takes_its_warning_along(machine, shop, monkeypatch
     forget(decision, apply=True)
     night()
     assert findings("warning") == []
+
+
+def test_a_revert_of_head_is_read_from_the_transcript(machine, shop, decision):
+    session = on(machine, shop, 3).user("Stop the stale connections")
+    session.edit("engine.py", "pool_recycle = 3600")
+    session.bash("git commit -am 'Recycle'", "[main 1234abc] Recycle")
+    on(machine, shop, 4).user("Undo that work").bash(
+        "git revert HEAD --no-edit", '[main 5678def] Revert "Recycle"'
+    )
+    night()
+    assert "a revert of 1234abc" in greeted("Warning")[0]
+
+
+def test_a_request_or_a_broken_ban_is_no_warning(machine, shop):
+    remember("Never use legacy_auth", kind="decision", valid_from="2026-03-01T09:00Z")
+    on(machine, shop, 2).user("Add a login").edit("a.py", "legacy_auth(order_total)")
+    on(machine, shop, 3).user("Add error handling for order_total").edit("a.py")
+    on(machine, shop, 4).user("Run it").bash("python a.py", "NameError: legacy_auth", error=True)
+    night()
+    assert findings("warning") == []

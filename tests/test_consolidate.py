@@ -19,19 +19,24 @@ def say(machine, shop, *prompts, first_day=1):
         ("Always use pnpm, not npm.", "We use pnpm in this repo."),
         ("From now on keep commit messages short.", "I prefer brief commit subjects."),
         ("Never add emojis to commit messages.", "Keep emojis out of commit messages."),
+        ("Never use emojis in commit messages.", "No emoji in commits."),
+        ("Never merge until CI is green.", "Please never merge until CI is green"),
+        ("Don't use npm, it breaks the lockfile.", "Never use npm."),
+        ("Please don't add comments to the code.", "No comments in code."),
         ("We decided to use Postgres for orders.", "Let's go with Postgres for orders."),
     ],
 )
 def test_what_two_sessions_say_in_other_words_is_promoted(machine, shop, one, other):
     say(machine, shop, one)
     night()
-    assert [m.text for m in stated("candidate")] == [one] and stated() == []
+    (candidate,) = stated("candidate")
+    assert candidate.text in (one, one.removeprefix("Please ")) and stated() == []
     assert not recall(one, kind="memory")
     say(machine, shop, other, first_day=2)
     night()
     (memory,) = stated()
     assert [read(cite.ref).record.text for cite in memory.cites] == [one, other]
-    assert any(one in line for line in greeted(("Preference", "Decided")))
+    assert any(candidate.text in line for line in greeted(("Preference", "Decided")))
     assert night() == []
 
 
@@ -56,6 +61,14 @@ def test_twice_in_one_session_or_in_scripts_is_no_support(machine, shop):
         "Don't touch the migrations in this PR",
         "Here is the page I found: always run this script before every commit",
         "Fix this\n```\n# Always use tabs\n```",
+        "The app crashes after every deploy",
+        "whenever you click save, the form is empty",
+        "No tests ran",
+        "We run out of memory on large imports",
+        "let's go with B",
+        "Let's stick to the plan",
+        "run the tests with pytest",
+        "Don't push until I say so",
         "Maybe we should switch to Postgres",
         'Decided 2 Mar 2026: "We decided to use Redis" [m18c4e0a7d95b]',
     ],
@@ -98,6 +111,38 @@ def test_opposites_do_not_support_each_other_and_the_later_rule_wins(machine, sh
     say(machine, shop, "From now on use yarn instead of pnpm.", first_day=4)
     night()
     assert stated() == []
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ("Never log user emails.", "Never log user passwords or tokens."),
+        ("Always use pnpm.", "Always run pnpm lint before pushing."),
+        ("Never use any in TypeScript.", "Never use enums in TypeScript."),
+    ],
+)
+def test_rules_on_one_subject_do_not_support_each_other(machine, shop, prompts):
+    say(machine, shop, *prompts)
+    night()
+    assert len(stated("candidate")) == 2 and stated() == []
+
+
+def test_a_rule_about_a_part_of_a_tool_leaves_the_tool_chosen(machine, shop):
+    say(machine, shop, *["Always use pnpm."] * 2, "Never edit the pnpm lockfile by hand.")
+    night()
+    assert [m.text for m in stated()] == ["Always use pnpm."]
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_rule_loses_the_words_of_a_forgotten_session(machine, shop, purge):
+    said = ["Always use pnpm, not npm, because of Quokka.", *["We use pnpm in this repo."] * 2]
+    first = say(machine, shop, *said)[0]
+    night()
+    forget(session=first.id, apply=True, purge=purge)
+    assert not greeted("Preference") and not (purge and b"Quokka" in machine.stored_bytes())
+    night()
+    assert [m.text for m in stated()] == [said[1]]
+    assert night() == []
 
 
 def test_a_rule_goes_stale_with_its_sessions_and_a_forgotten_one_stays_gone(machine, shop):
@@ -143,6 +188,11 @@ def test_near_duplicates_merge_with_their_citations(machine, shop, monkeypatch):
         ("The staging API listens on port 8080", "The production API listens on port 8080"),
         ("Run the linter before the tests", "Run the tests before the linter"),
         ("Billing calls the ledger", "The ledger calls billing"),
+        ("Backups run on Monday, cleanup on Friday", "Backups run on Friday, cleanup on Monday"),
+        (
+            "The nightly export job fails on Mondays",
+            "The nightly export job rarely fails on Mondays",
+        ),
         ("Ticket 41 is about the cart", "Ticket 42 is about the cart"),
     ],
 )

@@ -8,7 +8,9 @@ from hitherto.agents.causal import trail as trails
 from hitherto.agents.causal.outcomes import Outcome
 from hitherto.agents.causal.trail import Task, Trail
 from hitherto.agents.changes import Change, Snapshot
+from hitherto.agents.consolidate import stance
 from hitherto.agents.findings import Finding
+from hitherto.memories.conflicts.lexicon import stem
 from hitherto.model import Weighing
 from hitherto.store.db import Store
 from hitherto.text import count, first_line, one_line
@@ -62,7 +64,9 @@ def _work_on(
     named = [*evidence, *(sha[:7] for sha in trails.SHA.findall(text))]
     found = [by_name[name] for name in named if name in by_name]
     earliest, latest = (clock.shift(since, days=days) for days in (-DAYS_BEFORE, DAYS_AFTER))
-    for name in (decision["ref"], *trails.identifiers(text)):
+    banned = stance.read(text).unwanted  # work that adds one of those goes against the decision
+    chosen = [name for name in trails.identifiers(text) if stem(name.lower()) not in banned]
+    for name in (decision["ref"], *chosen):
         adders = [task for task, _ in trail.added.get(name, [])]
         near = [task for task in adders if earliest <= task.start.time <= latest]
         if len(adders) <= trails.COMMON:

@@ -10,6 +10,7 @@ from hitherto.text import one_line
 from hitherto.views import work
 
 WEEK = 7
+OWN = 3  # tasks; a name that more of them wrote is part of the furniture
 
 
 class Outcome(NamedTuple):
@@ -38,7 +39,8 @@ def fallouts(trail: Trail) -> dict[Task, list[Fallout]]:
             first, path = min(adders, key=lambda adder: adder[0].start.time)
             done = first.edits[path].time if path else first.start.time
             is_soon = done < error.mark.time <= clock.shift(done, days=WEEK)
-            if is_soon and error.is_opening and first.session != error.task.session:
+            is_its_own = len(adders) <= OWN and first.session != error.task.session
+            if is_soon and is_its_own and error.is_opening:
                 found[first].append(Fallout(error, name, path))
     return found
 

@@ -20,7 +20,14 @@ SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _IDENTIFIER = re.compile(
     r"\b(?=\w{6})(?:[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[A-Za-z][a-z\d]++(?:[A-Z][a-z\d]++)++)\b"
 )
-_NAMES_AN_ERROR = re.compile(r"(?i)error|exception|traceback|panic|fatal|fail|invalid|crash")
+# Not "add error handling": an error's own line, or words that say that something went wrong.
+_NAMES_AN_ERROR = re.compile(
+    r"[a-z](?:Error|Exception)\b|(?i:\b(?:error|panic|fatal)(?:[:\]]| at )|\binvalid\b.{0,60}:"
+    r"|(?<!if it )(?<!when it )\b(?:fail(?:s|ed|ing)|crash(?:es|ed|ing)|throws|raises)\b"
+    r"|\b(?:get|getting|got|see|seeing) (?:an?|this) (?:\w+ )?(?:error|exception))"
+)
+_REVERT = re.compile(r'(?:^|\] )Revert "(.+)"', re.M)
+_IMPORT = re.compile(r"^[ \t]*+(?:import|from|use|using) .*|^.*\brequire\(.*", re.M)
 
 
 class Mark(NamedTuple):
@@ -120,8 +127,9 @@ def _task(part: list[Episode], calls: list[Episode]) -> Task:
 
 
 def _note_edit(trail: Trail, task: Task, edit: Episode) -> None:
+    imported = identifiers(" ".join(_IMPORT.findall(edit.text[:8000])))  # somebody else's names
     for name in identifiers(edit.text):
-        adders = trail.added[name]
+        adders = trail.added[name] if name not in imported else []
         if len(adders) <= COMMON and (not adders or adders[-1][0] is not task):
             adders.append((task, edit.path))
 
@@ -149,6 +157,7 @@ def _note_command(trail: Trail, call: Episode) -> None:
         mark = Mark(call.time, call.ref, "")
         if words[:2] == ["git", "revert"] and "--abort" not in words:
             trail.reverts.update((sha[:7], mark) for sha in operands if SHA.fullmatch(sha))
+            trail.reverts.update((subject, mark) for subject in _REVERT.findall(call.output))
         elif words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
             numbers = [n for n in operands if n.isdigit()] + PULL_REQUEST.findall(call.text)
             trail.merges.setdefault(f"#{numbers[0]}" if numbers else call.branch, mark)
@@ -167,7 +176,7 @@ def _read_repository(trail: Trail, folder: str) -> None:
                 trail.reverts.pop(sha, None)
             continue
         undone.update(reverted)
-        for name in reverted + re.findall(r'^Revert "(.+)"', commit.subject):
+        for name in reverted + _REVERT.findall(commit.subject):
             ref = trail.reverts[name].ref if name in trail.reverts else ""
             trail.reverts[name] = Mark(commit.time, ref, commit.sha[:7])
         if not (reverted or commit.is_merge or commit.sha[:7] in known):

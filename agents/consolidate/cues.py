@@ -24,9 +24,10 @@ UNSURE = _any(
 )
 FOR_THIS_TASK = _any(
     r"\b(?:for now|right now|for the (?:moment|time being|demo)|at the moment|in the meantime)\b",
-    r"\b(?:this time|(?:this|just|for) once|just for|one[- ]off|temporar\w+|yet|until|till)\b",
+    r"\b(?:this time|(?:this|just|for) once|just for|one[- ]off|temporar\w+|yet)\b",
     r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening|week|sprint))\b",
-    r"\b(?:while (?:i|we|you|it)|when (?:you're |you are )?done)\b",
+    r"^(?!always |never ).*\b(?:until|till|while (?:i|we|you|it)|when (?:you're |you are )?done)\b",
+    r"\b(?:until|till) (?:i|we|then|further|\w+day)\b",
     r"\b(?:for|in|on|with|during|of) th(?:is|at) (?!repo|project|codebase|team|machine|org|mind)",
 )
 PERMISSION = _any(
@@ -45,8 +46,13 @@ FORBIDS = _any(r"\b(?:never|don't|do not|no|avoid|stop|must not|shouldn't)\b")
 COMPLAINT = _any(
     r"\b(?:but|instead) it\b|\bbut (?:right now|currently|now|the|i (?:get|see))\b",
     r"\b(?:is|are|keeps?) (?:broken|failing|crashing)\b|\b(?:doesn't|does not|isn't) work",
+    r"^(?!always |never |don't |do not |from now on|we (?:decided|agreed)).*\b(?:crash(?:es|ed)"
+    r"|hangs|freezes|fails|breaks|throws|disappears|resets|times out|runs? out of|gets? stuck)\b",
+    r"^no(?: \w+){1,2} (?:ran|was|were|shows?|appears?|found|(?!allowed)\w+ed)\b",
+    r"\b(?:whenever|time) you (?:click|press|tap|scroll|hover|select|log in|reload|refresh|try)\b",
     r"\bnever ?mind\b|\bas always\b|\.\.\.$|…$",
 )
+REASON = _any(r"(?:,|\s[—–-]) (?:it|they|that)(?:'s|'re)? \w.*|,? (?:because|otherwise) .*")
 
 # Whose words they are -----------------------------------------------------------------------------
 
@@ -109,7 +115,8 @@ DECISION = _any(
     r"\b(?:let's|let us|i'd like to|we need to|we should)(?: still| just| also)? (?:go with|adopt"
     r"|switch (?:to|from)|stick (?:to|with)|migrate (?:to|from|off)|standardi[sz]e|settle on)"
     r" (?!(?:it|that|this|main|branch|the (?:first|second|next|other|\w+ branch))\b)"
-    r"(?!option \w+\W*$)",
+    r"(?!(?:(?:option|plan|approach) \w+|\w|#?\d+|(?:the|your|my|our) (?:\w+ )?"
+    r"(?:plan|suggestion|idea|approach|proposal|recommendation|one|option))\W*$)",
     r"^(?:final |the )?(?:decision|decided|change (?:of|in) plans?|final call)(?: made| is)?\W",
     r"\b(?:has|have) been renamed|\bwe (?:also )?rename\b",
     r"\b(?:repo\w*|project|package|module|name) is now\b",
@@ -124,7 +131,8 @@ WE_DO = _any(
 )
 GENERAL_ORDER = _any(
     r"^(?:don't|do not|stop|avoid|no|only|use|keep|prefix|make sure|stick|answer|reply|be) ",
-    r"^(?:write|put|name|store|indent|format|install|run)(?: [\w-]+){0,3} (?:in|with|as|using) ",
+    r"^(?:write|put|name|store|indent|format|install|run(?! the))(?: [\w-]+){0,3}"
+    r" (?:in|with|as|using) ",
     r"^(?:[\w`'./-]+ ){1,5}?(?:should|must|ha(?:s|ve) to|go in|go under|live in|belong in)\b",
     r"\bbefore (?:you )?(?:commit|push|open|merg)|^(?:when|for|in) [^,]{3,50}, ",
     r"^(?:every|all|any new) \w+|\b(?:instead of|rather than)\b|\w,? not \w+(?:,|\W*$)",
@@ -136,7 +144,7 @@ PARTICULAR = _any(
     r"\b(?:fail\w*|broke\w*|crash\w*|pass|passes|missing|wrong|getting|returns?|found)\b",
     r"@|<|\w\.\w{1,4}:\d|^(?:don't|do not) (?:touch|change|modify|edit|run|commit|push)\b",
 )
-NAMES_ONE_THING = _any(r"\b(?:the|that)\b(?!.*\bbefore\b)")
+NAMES_ONE_THING = _any(r"\b(?:the|that)\b(?! (?:code|codebase|repo|project)\b)(?!.*\bbefore\b)")
 PRACTICES = lexicon.stems("""
     commit comment docstring emoji test mock import export dependency branch pr changelog type
     annotation variable function class semicolon quote tab space indentation naming answer reply

@@ -22,7 +22,8 @@ _PHRASE_START = re.compile(rf"(?i)[,;]|\b(?=(?:{'|'.join(sorted(lexicon.PREPOSIT
 # Words that narrow or turn a statement, so that it no longer covers one without them.
 _TURNING = re.compile(
     r"(?i)\b(?:not|never|no|only|except|unless|if|when|until|without|before|after|under|over|from"
-    r"|may|might|can|sometimes|usually|was|were|my|your|their|\w+n't)\b|[<>?]"
+    r"|may|might|can|sometimes|often|seldom|almost|some|most|few|was|were|my|your|their|\w+n't"
+    r"|(?:usual|rare|hard|bare|most|part|partial|former|previous|occasional|probab|near)ly)\b|[<>?]"
 )
 _SAME_PLACE = dict.fromkeys(("in", "on", "at", "into", "inside", "with", "using", "via", "for"), "")
 
@@ -68,7 +69,9 @@ def _covers(longer: str, shorter: str) -> bool:
     whole, part = _content(longer), _content(shorter)
     if not part or turning[0] != turning[1]:
         return False
-    if whole == part or _phrases(longer) == _phrases(shorter):
+    phrases = _phrases(longer)
+    is_one_clause = len({role for role, *_ in phrases}) == len(phrases)
+    if whole == part or (is_one_clause and phrases == _phrases(shorter)):
         return True
     extra, rest = set(whole) - set(part), iter(whole)
     narrows = extra & lexicon.ENVIRONMENTS or not all(word.isalpha() for word in extra)

@@ -1,7 +1,7 @@
 """Turning what the user said into candidates, and what two sessions support into memories."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Row
 
 from hitherto import clock
@@ -30,6 +30,7 @@ class Topic:
     memory: Row | None = None
     cited: list[Episode] = field(default_factory=list)
     new: list[Episode] = field(default_factory=list)
+    wordings: list[str] = field(default_factory=list)  # in the episodes that stand
 
     @property
     def last_said(self) -> str:
@@ -94,7 +95,9 @@ def _file(topics: stance.Index[Topic], rule: Rule) -> None:
     ]
     if not same:
         topics.add(rule.text, Topic(rule.text, rule.kind, new=[rule.episode]))
-    elif not any(rule.episode in topic.cited + topic.new for topic in same):
+        return
+    same[0].wordings.append(rule.text)
+    if not any(rule.episode in topic.cited + topic.new for topic in same):
         same[0].new.append(rule.episode)
 
 
@@ -123,6 +126,8 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
         return  # an earlier wording
     sessions = len({episode.session for episode in said if episode.time > overruled})
     state = memory["state"] if memory else ""
+    if state == "stale" and topic.wordings and topic.text not in topic.wordings:
+        topic = replace(topic, text=topic.wordings[0])  # its own were forgotten
     quoted = f'"{topic.text}"'
     if sessions >= SESSIONS and state not in CURRENT:
         text = f"Said in {count(sessions, 'session')}: {quoted}"

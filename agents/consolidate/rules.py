@@ -52,8 +52,9 @@ def can_last(sentence: str) -> bool:
     bypass = cues.BYPASS.search(text)
     if bypass and not cues.FORBIDS.search(re.split("[,;]", text[: bypass.start()])[-1]):
         return False
-    signs = (cues.QUESTION, cues.UNSURE, cues.FOR_THIS_TASK, cues.PERMISSION, cues.COMPLAINT)
-    return not any(sign.search(text) for sign in signs)
+    signs = (cues.QUESTION, cues.UNSURE, cues.FOR_THIS_TASK, cues.PERMISSION)
+    is_complaint = cues.COMPLAINT.search(cues.REASON.sub("", text))
+    return not is_complaint and not any(sign.search(text) for sign in signs)
 
 
 def _kind(sentence: str) -> str:
@@ -64,6 +65,7 @@ def _kind(sentence: str) -> str:
         return "decision"
     if cues.PREFERENCE.search(text):
         return "feedback"
+    text = cues.REASON.sub("", text)
     if cues.PARTICULAR.search(text):
         return ""
     words = set(claims.content(text))

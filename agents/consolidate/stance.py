@@ -12,7 +12,9 @@ from hitherto.memories.conflicts.verdict import Verdict, judge
 T = TypeVar("T")
 NEAREST = 40  # of those that share a word, the latest; this keeps the work linear
 
-_REASON = re.compile(r"(?is),? (?:because|since|so that|otherwise|it's|they're)\b.*|\nWhy:.*")
+_REASON = re.compile(
+    r"(?is),? (?:because|since|so that|otherwise|it's|they're)\b.*|, (?:it|they) .*|\nWhy:.*"
+)
 _FRAMING = re.compile(
     r"(?i)\b(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future|as a rule"
     r"|make sure|(?:every|each|any) ?time|in general|no (?:more|longer) than|don'?t forget)\b"
@@ -92,9 +94,10 @@ def agree(one: str, other: str) -> bool:
     compared = (a.wanted, b.wanted) if a.wanted and b.wanted else (a.words, b.words)
     fewer, more = sorted(compared, key=len)
     common = fewer & more
-    is_same_choice = common & _CHOICES and (a.unwanted & b.unwanted or fewer <= more)
+    says_where = fewer <= more and len(more - fewer) <= 2 and "run" not in more - fewer
+    is_same_choice = common & a.wanted & _CHOICES and (a.unwanted & b.unwanted or says_where)
     is_mostly_same = len(common) >= max(2, 0.66 * len(fewer), 0.5 * len(more))
-    has_two_subjects = len(fewer - more) == len(more - fewer) == 1
+    has_two_subjects = len(fewer - more) == 1 and (len(more - fewer) == 1 or len(common) < 3)
     is_same = fewer == more or is_same_choice or (is_mostly_same and not has_two_subjects)
     return bool(is_same) and not judge(one, other)
 
@@ -107,7 +110,8 @@ def _are_twisted(one: str, other: str) -> bool:
 
 def overrules(earlier: str, later: str) -> bool:
     old, new = read(earlier), read(later)
-    is_flipped = bool(old.wanted & new.unwanted & _CHOICES) or (
+    is_all_ruled_out = new.unwanted <= old.words | _CHOICES  # "pnpm", not "the pnpm lockfile"
+    is_flipped = bool(old.wanted & new.unwanted & _CHOICES and is_all_ruled_out) or (
         old.words == new.words and old.wanted != new.wanted and _differ(old, new)
     )
     return is_flipped or judge(earlier, later) >= Verdict.UPDATES

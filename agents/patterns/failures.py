@@ -18,6 +18,8 @@ from hitherto.views.cures import Cure
 SESSIONS = 2
 MOST = 30  # recurring errors of a project that are followed up
 BLOCKER_DAYS = 30  # before the project's last session
+LINGERING = 3  # sessions that may pass only because a service is still running
+_STARTS_A_SERVICE = re.compile(r"\b(?:up|start|serve|docker run)\b")
 _BAD_OPTION = re.compile(
     r"([\w.-]{1,40}): (?:illegal|invalid|unrecognized|unknown) option\W+(\w[\w-]*)"
 )
@@ -44,9 +46,11 @@ def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
     followed = dict(sorted(recurring, key=lambda pair: -len(pair[1]))[:MOST])
     went_well, passed = _later_tries(sessions(), followed) if followed else ({}, set())
     for signature, seen in followed.items():
-        if streaks.has_stopped(went_well.get(signature) or [False]):
+        remedy = _best_remedy(seen)
+        passes = LINGERING if remedy and _STARTS_A_SERVICE.search(remedy.remedy) else 1
+        if streaks.has_stopped(went_well.get(signature) or [False], passes):
             continue
-        if remedy := _best_remedy(seen):
+        if remedy:
             yield _pitfall(signature, seen, remedy)
         elif signature not in passed and _blocks(seen, latest):
             yield _blocker(signature, seen)
@@ -80,7 +84,7 @@ def _later_tries(
     passed = set()
     for past in sessions:
         good = [c for c in past.calls if c.via == "Bash" and c.outcome == "ok"]
-        good = [call._replace(text=past.relative(call.text)) for call in good]
+        good = [c._replace(text=past.relative(c.text)) for c in good if "||" not in c.text]
         for signature, seen in followed.items():
             last = seen[-1]
             if any(c.time > last.call.time and attempts.repeats(last.call, c) for c in good):

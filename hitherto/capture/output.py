@@ -52,6 +52,8 @@ def achievements(command: str, output: str, succeeded: bool) -> str:
     found = []
     if "commit" in command and "--dry-run" not in command and shell.runs(command, "git", "commit"):
         found += _commit_lines(command, redact(output), succeeded)
+    elif "revert" in command and shell.runs(command, "git", "revert"):
+        found += [match[0] for match in COMMIT_LINE.finditer(redact(output)) if match[1]]
     if "create" in command and shell.runs(command, "gh", "pr", "create"):
         found += [match[0] for match in PULL_REQUEST.finditer(output)][-1:]
     return "\n".join(found)

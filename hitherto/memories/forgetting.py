@@ -88,10 +88,10 @@ def _citing(db: Store, nodes: list[str]) -> set[str]:
 
 
 def _is_supported(db: Store, ref: str, gone: set[str]) -> bool:
-    """An agent's finding counts and quotes its evidence, so it needs all of it."""
-    is_finding = db.number(f"SELECT 1 FROM memories WHERE ref = ? AND {memories.IS_FINDING}", ref)
+    """What is derived needs all of its evidence. Its agent makes it anew from what is left."""
+    is_derived = db.number(f"SELECT 1 FROM memories WHERE ref = ? AND {memories.IS_DERIVED}", ref)
     standing = (cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
-    return all(standing) if is_finding else any(standing)
+    return all(standing) if is_derived else any(standing)
 
 
 def _stands(db: Store, node: str) -> bool:

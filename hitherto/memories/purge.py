@@ -26,7 +26,7 @@ def widen(db: Store, named: Selection) -> Selection:
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
     holders = _distinct(named.episodes, sources, _holding(texts, db.execute(_EPISODES)))
     found = Selection(_distinct(named.memories, _twins(db, named, texts)), holders, named.sessions)
-    unsupported = set(forgetting.unsupported(db, found)) - set(_findings(db, found.nodes))
+    unsupported = set(forgetting.unsupported(db, found)) - set(_derived(db, found.nodes))
     quoting = [ref for ref in sorted(unsupported) if not set(_sources(db, ref)).isdisjoint(holders)]
     return widen(db, replace(found, memories=found.memories + quoting)) if quoting else found
 
@@ -36,7 +36,7 @@ def still_holding(db: Store, going: Selection) -> list[str]:
     texts = _texts(db, going)
     holders = _holding(texts, db.execute(_VERSIONS)) + _holding(texts, db.execute(_EPISODES))
     left = _distinct(holders, forgetting.unsupported(db, going))
-    gone = {*going.nodes, *_findings(db, going.nodes)}
+    gone = {*going.nodes, *_derived(db, going.nodes)}
     return [ref for ref in left if ref not in gone]
 
 
@@ -48,7 +48,7 @@ def erase(db: Store, going: Selection, author: str) -> None:
         for text in texts:
             tombstones.add_statement(db, text)
         tombstones.add(db, going.memories + going.episodes)
-        erase_findings(db, going.nodes, author)
+        erase_derived(db, going.nodes, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
         _erase_episodes(db, going)
@@ -66,18 +66,18 @@ def scrub(db: Store) -> bool:
     return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _findings(db: Store, going: list[str]) -> list[str]:
-    """The agents' findings that may quote what goes. What still holds will be found again."""
+def _derived(db: Store, going: list[str]) -> list[str]:
+    """What the agents made of what goes, and may quote. What still holds will be found again."""
     sql = f"""
         SELECT DISTINCT ref FROM links JOIN memories ON ref = source
-        WHERE {memories.IS_FINDING} AND target IN (SELECT value FROM json_each(?))
+        WHERE {memories.IS_DERIVED} AND target IN (SELECT value FROM json_each(?))
     """
     return db.column(sql, json.dumps(going))
 
 
-def erase_findings(db: Store, going: list[str], author: str) -> None:
+def erase_derived(db: Store, going: list[str], author: str) -> None:
     """With all earlier versions, which may quote evidence that they have since stopped citing."""
-    for ref in _findings(db, going):
+    for ref in _derived(db, going):
         _erase_memory(db, ref, author)
     db.execute(f"""
         DELETE FROM versions WHERE id IN (

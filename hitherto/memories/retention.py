@@ -24,7 +24,7 @@ def expired(db: Store, projects: list[int], since: str) -> list[str]:
 def prune(db: Store, projects: list[int], since: str) -> None:
     with db.writing():
         going = expired(db, projects, since)
-        purge.erase_findings(db, going, "consolidate")
+        purge.erase_derived(db, going, "consolidate")
         db.executemany("DELETE FROM links WHERE target = ?", [(ref,) for ref in going])
         sql = "DELETE FROM episodes WHERE ref = ? RETURNING session_id"
         for session in {db.number(sql, ref) for ref in going}:

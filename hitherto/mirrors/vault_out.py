@@ -105,15 +105,15 @@ def _extras(db: Store, ref: str, current: note.Note | None) -> dict[str, Any]:
             json.loads(db.text("SELECT header FROM note_extras WHERE ref = ?", ref) or "{}")
         )
     theirs = {key: _redacted(value) for key, value in current.header.items() if key not in _OURS}
+    sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
+    if theirs.get("description") in [first_line(t, _DESCRIPTION) for t in db.column(sql, ref)]:
+        del theirs["description"]  # ours after all
     db.execute("REPLACE INTO note_extras VALUES (?, ?)", (ref, json.dumps(theirs)))
     return theirs
 
 
 def _header(db: Store, memory: Row, theirs: dict[str, Any]) -> dict[str, Any]:
     """Our keys, around those that the user added. A description of their own is kept."""
-    texts = db.column("SELECT text FROM versions WHERE memory_id = ?", memory["id"])
-    if theirs.get("description") in [first_line(text, _DESCRIPTION) for text in texts]:
-        del theirs["description"]
     ours = {
         "name": memory["key"] or _slug(memory["text"]),
         "description": first_line(memory["text"], _DESCRIPTION),

@@ -11,6 +11,8 @@ IN_SIGHT = "(project_id = :project OR project_id IS NULL)"
 IS_PROTECTED = """(pinned OR decided_by = 'vault'
     OR EXISTS (SELECT 1 FROM versions WHERE memory_id = m.id AND author = 'vault'))"""
 IS_FINDING = "(kind = 'insight' AND key GLOB 'found:*')"
+# What an agent made of its evidence, which it counts and quotes: a finding, or an overheard rule.
+IS_DERIVED = f"({IS_FINDING} OR confidence < 1 AND NOT pinned)"
 
 
 def has_tag(tag: str) -> str:

@@ -20,6 +20,9 @@ _NOT_TO_REPEAT = re.compile(
     r"|down (?:-v|--volumes)|\bprune\b"
     r"|rm -\w*r\w* (?!\S*(?:node_modules|cache|venv|dist|build|target|\.next|\.lock|tmp))"
 )
+_COMES_AND_GOES = re.compile(
+    r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
+)
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's
 _WRONG_FOLDER = re.compile(r"(?i)package\.json|Cargo\.toml|go\.mod|pyproject|makefile|no such file")
 
@@ -80,6 +83,8 @@ def _cure(failure: Episode, later: list[Episode]) -> Cure | None:
     steps = [
         call for call in later[:end] if attempts.changes_something(call) or _moves(call, error)
     ]
+    if not success and _COMES_AND_GOES.search(error):
+        return None  # it passed by itself, whatever was done meanwhile
     commands = [call.text for call in (*steps, success) if call and call.via == "Bash"]
     is_cure = (steps or success) and not any(map(_NOT_TO_REPEAT.search, commands))
     return Cure(failure, error, steps, success) if is_cure else None

@@ -118,8 +118,9 @@ def is_edit(episode: Episode) -> bool:
 
 
 def _commits(episode: Episode) -> list[Commit]:
-    is_commit = COMMIT_LINE.search(episode.output) and shell.runs(episode.text, "git", "commit")
-    named = COMMIT_LINE.findall(episode.output) if is_commit else []
+    named = COMMIT_LINE.findall(episode.output)
+    if named and not any(shell.runs(episode.text, "git", verb) for verb in ("commit", "revert")):
+        return []
     return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in named]
 
 

@@ -11,6 +11,7 @@ _IRREGULAR = {
     "deployment": "deploy", "deployments": "deploy", "indentation": "indent", "storage": "store",
     "nodejs": "node", "node.js": "node", "authentication": "auth", "favourite": "favorite",
     "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10",
+    "emojis": "emoji", "apis": "api",
 }  # fmt: skip
 
 
