@@ -41,6 +41,10 @@ def note_next(db: Store, config: Config) -> None:
     meta.put(db, "agents_due", min(times, default=clock.NEVER))
 
 
+def call_early(db: Store) -> None:
+    meta.put(db, "agents_due", clock.now())
+
+
 def _next(line: str, after: str) -> str:
     minute, hour, _, _, weekday = line.split()
     since = clock.local(after).replace(tzinfo=None)  # wall time, which is what cron goes by

@@ -1,6 +1,6 @@
 """Recall on the labelled questions, through the public interface, beside plain FTS5.
 
-Usage: .venv/bin/python benchmarks/recall.py [--semantic]
+Usage: .venv/bin/python benchmarks/recall.py [--semantic | --mem0]
 """
 
 import json
@@ -62,6 +62,28 @@ def ours(home: Path, histories: dict[str, Path]) -> Search:
     return search
 
 
+def mem0_alone(home: Path, histories: dict[str, Path], questions: list[Question]) -> Search:
+    """The library with our embedding model and no language model, given every stored episode."""
+    from hitherto import config
+    from hitherto.api import access
+    from hitherto.mirrors.mem0 import mirror
+    from hitherto.search import content
+
+    with access.connected() as db, mirror.opened(db, config.load()) as backend:
+        for project in histories:
+            backend.filters = {"user_id": project}
+            sql = "SELECT * FROM episodes WHERE id >> 32 = ?"
+            for row in db.execute(sql, (access.project_id(db, home / project),)).fetchall():
+                text = f"{row['actor']}: {content.of_episode(row)}"
+                backend.add(text, {"record": row["record_id"]})
+        found = {}
+        for question in questions:
+            backend.filters = {"user_id": question.project}
+            hits = backend.search(question.text, 10)
+            found[question] = [hit.fields["metadata"]["record"] for hit in hits]
+    return found.__getitem__
+
+
 def report(name: str, search: Search, questions: list[Question]) -> None:
     results = [(search(question), question.evidence) for question in questions]
     hit = {k: mean(bool(wanted & set(got[:k])) for got, wanted in results) for k in (5, 10)}
@@ -72,9 +94,11 @@ def report(name: str, search: Search, questions: list[Question]) -> None:
 if __name__ == "__main__":
     for name in ("coding", "LoCoMo"):
         with scratch_home() as folder:
-            if "--semantic" in sys.argv:
-                hitherto("install", "--yes", "--no-cron", "--with-semantic")
-                sys.path += map(str, folder.glob(".hitherto/runtime/*-semantic"))
+            for extra in (flag.removeprefix("--") for flag in sys.argv[1:]):
+                hitherto("install", "--yes", "--no-cron", f"--with-{extra}")
+                sys.path += map(str, folder.glob(f".hitherto/runtime/*-{extra}"))
             sources, asked = labels.coding() if name == "coding" else labels.locomo(folder)
             report(f"{name}, plain FTS5", plain_fts5(sources), asked)
             report(f"{name}, Hitherto", ours(folder, sources), asked)
+            if "--mem0" in sys.argv:
+                report(f"{name}, Mem0 alone", mem0_alone(folder, sources, asked), asked)

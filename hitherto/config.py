@@ -14,6 +14,7 @@ from hitherto.model import AGENTS
 # What the folder named by `embedding_model` holds.
 MODEL_WEIGHTS, MODEL_TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 PROVIDERS = ("claude", "anthropic", "openai")
+BACKENDS = ("hosted", "server", "library")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,21 @@ class Model:
 
 
 @dataclass(frozen=True)
+class Mem0:
+    """The optional mirror."""
+
+    backend: str = ""  # none: nothing is mirrored
+    url: str = ""
+    user_id: str = "hitherto"
+    tool_calls: bool = False
+    library: dict[str, Any] = field(default_factory=dict)  # in Mem0's own terms
+
+    @property
+    def key_file(self) -> Path:
+        return Path(paths.home("mem0.key"))
+
+
+@dataclass(frozen=True)
 class Config:
     greeting: bool = True
     hints: bool = True
@@ -40,6 +56,8 @@ class Config:
     retention_days: int = 0  # 0 keeps episodes for ever
     agents: dict[str, bool] = field(default_factory=dict)
     model: Model = Model()
+    mem0: Mem0 = field(default_factory=Mem0)
+    sync_remote: str = ""
 
     @property
     def excluded_folders(self) -> list[str]:
@@ -92,6 +110,14 @@ RULES: dict[str, Any] = {
         "profile": _PATH,
         "max_calls": _COUNT,
     },
+    "mem0": {
+        "backend": (lambda value: value in ("", *BACKENDS), f"one of {', '.join(BACKENDS)}"),
+        "url": _URL,
+        "user_id": (lambda value: isinstance(value, str) and bool(value.strip()), "a name"),
+        "tool_calls": _SWITCH,
+        "library": (lambda value: isinstance(value, dict), "a table: [mem0.library]"),
+    },
+    "sync_remote": _TEXT,
 }
 
 
@@ -105,7 +131,30 @@ def load() -> Config:
     model = Model(**settings.pop("model", {}))
     if model.provider == "openai" and not (model.url and model.name):
         raise _mistake("needs 'url' and 'name' under [model] for the provider openai")
-    return Config(**settings, model=model)
+    mem0 = Mem0(**settings.pop("mem0", {}))
+    if mem0.backend == "server" and not mem0.url:
+        raise _mistake("needs 'url' under [mem0] for the backend server")
+    return Config(**settings, model=model, mem0=mem0)
+
+
+def edited(wanted: dict[str, Any]) -> str:
+    """The file's text with these settings, or without those that are None. Comments stay."""
+    import tomlkit
+
+    document = tomlkit.parse((files.read(Path(paths.config())) or b"").decode("utf-8-sig"))
+    _merge(document, wanted)
+    return tomlkit.dumps(document)
+
+
+def _merge(table: dict[str, Any], wanted: dict[str, Any]) -> None:
+    for name, value in wanted.items():
+        key = next((key for key in table if key.lower() == name), name)
+        if isinstance(value, dict):
+            _merge(table.setdefault(key, {}), value)
+        elif value is None:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = value
 
 
 def _checked(table: dict[str, Any], rules: dict[str, Any], section: str) -> dict[str, Any]:

@@ -38,6 +38,7 @@ class Session:
     custom_title: str = ""
     pull_request: str = ""
     interrupted: str = ""  # when the user last stopped a turn
+    machine: str = ""  # where it ran, if all that we have is its summary from there
 
 
 def episode_ref(*identity: str) -> str:

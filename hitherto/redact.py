@@ -7,7 +7,7 @@ Where a pattern has a group named ``secret``, only that group is removed.
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Secret(NamedTuple):
@@ -184,6 +184,15 @@ def redact(text: str) -> str:
         if not present.isdisjoint(secret.keywords) and _is_likely(secret, present, lowered):
             text = _without_secret(text, secret)
     return text
+
+
+def redact_all(value: Any) -> Any:
+    """The same for each text in nested tables and lists."""
+    if isinstance(value, dict):
+        return {key: redact_all(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(redact_all, value))
+    return redact(value) if isinstance(value, str) else value
 
 
 def _is_likely(secret: Secret, present: set[str], lowered: str) -> bool:

@@ -13,7 +13,7 @@ from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories import citations, timeline
-from hitherto.mirrors import vault_in, vault_out
+from hitherto.mirrors.vault import inward, outward
 from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
@@ -47,22 +47,6 @@ def main(folder: str = "", transcript: str = "", compacted_session: str = "") ->
     return 0
 
 
-def make_up_missed_runs() -> int:
-    """The detached process that a new session starts when cron has not run the agents."""
-    from hitherto.agents import runner  # which no other job of the worker needs
-
-    try:
-        with store.connect() as db:
-            drain(db)
-            settings = config.load()
-            runner.run(db, settings, timetable.missed(db, settings), only_missed=True)
-            publish(db, settings)
-    except Exception as error:
-        log.error("making up for missed runs failed", error)
-        return 1
-    return 0
-
-
 def drain(db: Store, patience: float = store.PATIENCE) -> None:
     """Catch up. What fails stays in the backlog, and is reported rather than raised."""
     settings = config.load()
@@ -81,7 +65,7 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
 
 def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None:
     """Bring the vault and the views up to date with the store."""
-    vault_out.follow_events(db, settings, notes or [])
+    outward.follow_events(db, settings, notes or [])
     refresh.stale_projects(db, settings)
 
 
@@ -119,7 +103,7 @@ def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -
         log.write(f"skipped {problem}")
     citations.from_transcripts(db)
     timeline.lapse(db)
-    publish(db, settings, vault_in.read_edits(db, settings) + vault_out.lost(db, settings))
+    publish(db, settings, inward.read_edits(db, settings) + outward.lost(db, settings))
     if failure:
         log.set_failure(DOING, failure)
     else:

@@ -4,15 +4,14 @@ import os
 import sys
 
 _PROGRAM = """
-import os, sys
+import os, sys, pkgutil
 sys.path[:] = sys.argv[1].split("\\n")
 os.chdir("/")
-from hitherto import worker
-sys.exit(getattr(worker, sys.argv[2])(*sys.argv[3:]))
+sys.exit(pkgutil.resolve_name(sys.argv[2])(*sys.argv[3:]))
 """
 
 
-def start(*arguments: str, job: str = "main", output: int | None = None) -> int:
+def start(*arguments: str, job: str = "hitherto.worker:main", output: int | None = None) -> int:
     """The client waits for a hook's streams to close, so the worker must hold none of them."""
     streams: list[tuple[object, ...]] = [
         (os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)

@@ -31,7 +31,7 @@ def respond(event: dict[str, str]) -> tuple[str, str]:
             found = _look_up(checkout, transcript, compacted)
             warning = _warning(log.failure()) or ("" if in_time else BEHIND)
         if found.agents_are_due:
-            background.start(job="make_up_missed_runs")
+            background.start(job="hitherto.api.improving:make_up_missed_runs")
     except DatabaseError as error:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)

@@ -1,17 +1,17 @@
 """What the user asked `install` for, and the part of that which config.toml keeps."""
 
+import getpass
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from hitherto import config, paths
 from hitherto.errors import HithertoError
 from hitherto.installer import edits
 from hitherto.installer.plan import Plan, Step
+from hitherto.redact import redact
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,27 @@ class Choices:
     no_cron: bool = False
     with_semantic: bool = False
     with_model: bool = False
+    with_mem0: bool = False
+    mem0_key: str | None = None
+    mem0_user_id: str | None = None
+    mem0_url: str | None = None
+
+    @property
+    def key(self) -> str:
+        """One in the environment counts only with --with-mem0, and for the hosted service."""
+        ambient = os.environ.get("MEM0_API_KEY") if self.with_mem0 else ""
+        is_hosted = not self.mem0_url and config.load().mem0.backend != "server"
+        return (self.mem0_key or (is_hosted and ambient) or "").strip()
+
+    @property
+    def mem0_backend(self) -> str:
+        """The one that these choices set up, if they say anything about Mem0."""
+        before = config.load().mem0.backend
+        if self.mem0_url or (self.key and before == "server"):
+            return "server"
+        if self.key:
+            return "hosted"
+        return (before or "library") if self.with_mem0 or self.mem0_user_id else ""
 
 
 def configure(choices: Choices, plan: Plan) -> Step | None:
@@ -28,22 +49,40 @@ def configure(choices: Choices, plan: Plan) -> Step | None:
         wanted["memory_dir"] = _vault(choices.memory_dir)
     if choices.with_model:
         wanted["model"] = _model(plan)
-    file = edits.File(paths.config())
-    before = (file.read() or "").removeprefix("\ufeff")
-    settings = tomlkit.parse(before)
-    _merge(settings, wanted)
-    if tomlkit.dumps(settings) == before:
+    if choices.mem0_backend:
+        wanted["mem0"] = _mem0(choices, plan)
+    text = config.edited(wanted)
+    if text == config.edited({}):
         return None
-    return edits.replacing(f"Set {' and '.join(wanted)} in {{}}", file, tomlkit.dumps(settings))
+    return edits.replacing(f"Set {' and '.join(wanted)} in {{}}", edits.File(paths.config()), text)
 
 
-def _merge(table: dict[str, Any], wanted: dict[str, Any]) -> None:
-    for name, value in wanted.items():
-        key = next((key for key in table if key.lower() == name), name)
-        if isinstance(value, dict):
-            _merge(table.setdefault(key, {}), value)
-        elif table.get(key) != value:
-            table[key] = value
+def keep_key(choices: Choices) -> Step | None:
+    """In a file, since neither cron nor a client passes on the user's environment."""
+    key, file = choices.key, edits.File(config.load().mem0.key_file)
+    if not (key.isascii() and key.isprintable()):
+        raise HithertoError("The Mem0 key has characters that no key has. Copy it again.")
+    if not key and choices.mem0_url and choices.mem0_url != config.load().mem0.url and file.read():
+        return edits.replacing("Take the key for your former Mem0 out of {}", file, "")
+    return edits.replacing("Keep your Mem0 key in {}, for you alone", file, key) if key else None
+
+
+def _mem0(choices: Choices, plan: Plan) -> dict[str, str | None]:
+    before, backend = config.load().mem0, choices.mem0_backend
+    url = choices.mem0_url or (before.url if backend == before.backend else "")
+    if url and not url.startswith(("http://", "https://")):
+        raise HithertoError(f"{url[:80]!r} is not an address. Write it like http://localhost:8888.")
+    if backend == "library" and not before.library:
+        plan.warnings.append("Mem0 will run on this machine, so nothing leaves it.")
+    else:
+        where = {"hosted": "api.mem0.ai", "library": "the stores that config.toml names"}
+        plan.warnings.append(
+            f"These will leave this machine for {redact(url) or where[backend]}, less any secrets: "
+            "your active memories, a summary of each session, "
+            f"{'its tool calls, ' * before.tool_calls}and what you ask recall."
+        )
+    user = (choices.mem0_user_id or "").strip() or (before.backend and before.user_id)
+    return {"backend": backend, "url": url or None, "user_id": user or getpass.getuser()}
 
 
 def _vault(memory_dir: str) -> str:

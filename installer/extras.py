@@ -1,4 +1,4 @@
-"""The libraries of the `semantic` extra, in a folder of their own that upgrades leave alone."""
+"""The libraries of an extra, in a folder of their own that upgrades leave alone."""
 
 import hashlib
 import shutil
@@ -7,49 +7,61 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hitherto import paths
+from hitherto import config, paths
 from hitherto.errors import HithertoError
 from hitherto.installer import libraries, runtime
+from hitherto.installer.choices import Choices
 from hitherto.installer.plan import Step, shown
 from hitherto.search import semantic
 
+PURPOSES = {
+    "semantic": "semantic search to {}: 200 MB",
+    "mem0": "Mem0's library and semantic search to {}: 400 MB",
+}
 
-def folder() -> Path:
-    wanted = [sys.implementation.cache_tag, *libraries.requirements("semantic")]
+
+def needed(choices: Choices, before: str) -> str:
+    if (choices.mem0_backend or config.load().mem0.backend) == "library":
+        return "mem0"
+    return "semantic" if before or choices.with_semantic or semantic.is_installed() else ""
+
+
+def folder(extra: str) -> Path | None:
+    wanted = [sys.implementation.cache_tag, *libraries.requirements(extra)]
     digest = hashlib.sha256(" ".join(wanted).encode()).hexdigest()
-    return Path(paths.home("runtime", f"{digest[:12]}-semantic"))
+    return Path(paths.home("runtime", f"{digest[:12]}-{extra}")) if extra else None
 
 
-def build() -> Step | None:
-    target = folder()
-    if target.is_dir():
+def build(extra: str) -> Step | None:
+    target = folder(extra)
+    if not target or target.is_dir():
         return None
-    what = f"Add semantic search to {shown(target.parent)}: 200 MB, and a model from Hugging Face"
-    return Step(what, lambda: _build(target), lambda: runtime.discard(target))
+    what = f"Add {PURPOSES[extra].format(shown(target.parent))}, and a model from Hugging Face"
+    return Step(what, lambda: _build(extra, target), lambda: runtime.discard(target))
 
 
-def _build(target: Path) -> None:
+def _build(extra: str, target: Path) -> None:
     draft = target.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
-        if semantic.is_installed() and libraries.has("semantic"):
-            libraries.copy(libraries.files("semantic"), draft)
+        if semantic.is_installed() and libraries.has(extra):
+            libraries.copy(libraries.files(extra), draft)
         else:
-            _fetch(draft)
+            _fetch(extra, draft)
         draft.rename(target)
     finally:
         runtime.discard(draft)
 
 
-def _fetch(target: Path) -> None:
+def _fetch(extra: str, target: Path) -> None:
     """By the libraries' names: Hitherto itself is in no index. A runtime has no pip of its own."""
     with tempfile.TemporaryDirectory() as scratch:
         pip = [f"{scratch}/bin/python", "-I", "-m", "pip", "install", "--no-cache-dir", "--target"]
         for command in (
             [runtime.python(), "-I", "-m", "venv", scratch],
-            [*pip, str(target), *libraries.requirements("semantic")],
+            [*pip, str(target), *libraries.requirements(extra)],
         ):
             done = subprocess.run(command, capture_output=True, text=True, umask=0o077)
             if done.returncode:
                 cause = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-                raise HithertoError(f"{cause} Mend that, or leave out --with-semantic.")
+                raise HithertoError(f"{cause} Mend that, or leave out --with-{extra}.")

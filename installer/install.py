@@ -14,10 +14,9 @@ from hitherto.capture import backlog
 from hitherto.errors import HithertoError
 from hitherto.installer import claude, edits, extras, runtime, schedule
 from hitherto.installer import receipt as receipts
-from hitherto.installer.choices import Choices, configure
+from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
-from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import migrations, projects
 
@@ -34,7 +33,7 @@ def plan(choices: Choices) -> Plan:
     found, profile, receipt = Plan(), paths.claude(), receipts.load()
     receipt.profiles = sorted({*receipt.profiles, profile})
     receipt.cron = receipt.cron or not choices.no_cron
-    receipt.semantic = receipt.semantic or choices.with_semantic or semantic.is_installed()
+    receipt.extra = extras.needed(choices, receipt.extra)
     users_files = [
         _link(found, receipt),
         claude.add_hooks(profile, receipt),
@@ -49,8 +48,9 @@ def plan(choices: Choices) -> Plan:
     own_files = [
         _make_home(),
         runtime.build(),
-        extras.build() if receipt.semantic else None,
-        runtime.write_launcher(extras.folder() if receipt.semantic else None),
+        extras.build(receipt.extra),
+        runtime.write_launcher(extras.folder(receipt.extra)),
+        keep_key(choices),
         configure(choices, found),
         edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
     ]
@@ -62,9 +62,10 @@ def plan(choices: Choices) -> Plan:
 def finish(changed: bool) -> None:
     """What follows a plan that went well, and needs no undoing."""
     paths.make_folder(paths.home("spool"))
-    runtime.remove_others(extras.folder())
-    if receipts.load().semantic:
-        sys.path.append(str(extras.folder()))  # for the import that follows
+    extra = extras.folder(receipts.load().extra)
+    runtime.remove_others(extra)
+    if extra:
+        sys.path.append(str(extra))  # for the import that follows
     with store.connect() as db:
         backlog.follow(db, paths.claude("projects"), since=time.time())
         timetable.start(db, config.load())

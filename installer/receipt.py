@@ -15,7 +15,7 @@ class Receipt:
     server_lists: list[str] = field(default_factory=list)  # their .claude.json files
     created: list[str] = field(default_factory=list)  # files and folders that were not there
     notes: dict[str, Notes] = field(default_factory=dict)  # by file
-    semantic: bool = False
+    extra: str = ""  # "semantic", or "mem0", which includes it
     cron: bool = False  # whether a schedule is wanted
 
     def dump(self) -> str:

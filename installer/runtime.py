@@ -53,7 +53,7 @@ def write_launcher(extras: Path | None) -> Step | None:
     return edits.replacing("Write the launcher {}", edits.File(paths.launcher(), mode=0o700), text)
 
 
-def remove_others(extras: Path) -> None:
+def remove_others(extras: Path | None) -> None:
     """Delete older runtimes but the last, which the servers of open sessions still import from."""
     keep = {folder(), extras, Path(hitherto.__file__).parent.parent}
     others = sorted(set(folder().parent.glob(NAMES)) - {folder(), extras}, key=os.path.getmtime)

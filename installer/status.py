@@ -16,7 +16,9 @@ from hitherto.errors import HithertoError
 from hitherto.installer import claude, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
-from hitherto.mirrors import ledger
+from hitherto.mirrors.mem0 import items
+from hitherto.mirrors.vault import ledger
+from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import meta
@@ -48,6 +50,8 @@ def check_all() -> list[Check]:
         "backlog": _backlog,
         "vault": _vault,
         "semantic": _semantic,
+        "sync": _sync,
+        "mem0": _mem0,
     }
     return [Check(name, *_run(check)) for name, check in checks.items()]
 
@@ -192,7 +196,7 @@ def _semantic() -> Finding:
     settings = config.load()
     if not settings.semantic:
         return "ok", "off in config.toml"
-    if not semantic.is_installed() and not receipts.load().semantic:
+    if not semantic.is_installed() and not receipts.load().extra:
         return "ok", "off; `hitherto install --with-semantic` adds it"
     with store.connect() as db:
         problem, embedded = semantic.problem(db), db.number("SELECT count(*) FROM vectors")
@@ -200,3 +204,27 @@ def _semantic() -> Finding:
         cure = "Check the connection, or `embedding_model` in config.toml"
         return "warn", f"Recall is by words only: {problem}. {cure}; then run `hitherto install`."
     return "ok", f"on; {count(embedded, 'record')} embedded"
+
+
+def _sync() -> Finding:
+    remote = config.load().sync_remote
+    return (
+        _mirror("git", redact(remote))
+        if remote
+        else ("ok", "off; `hitherto sync REMOTE` begins it")
+    )
+
+
+def _mem0() -> Finding:
+    settings = config.load().mem0
+    if not settings.backend:
+        return "ok", "off"
+    with store.connect() as db:
+        return _mirror("mem0", f"{settings.backend}, {len(items.lag(db, settings)):,} behind")
+
+
+def _mirror(name: str, described: str) -> Finding:
+    with store.connect() as db:
+        time, error = meta.get(db, f"{name}_time"), meta.get(db, f"{name}_error")
+    last = f"{described}; {f'last synced {clock.minute(time)}' if time else 'never synced'}"
+    return ("warn", f"{last}. {error} `hitherto sync` tries again.") if error else ("ok", last)

@@ -22,6 +22,11 @@ DATA = (
     "hitherto.db*",
     "config.toml",
     "token",
+    "mem0.key",
+    "mem0/qdrant",
+    "mem0/config.json",
+    "sync/.git",
+    "sync/machines",
     "locks/*.lock",
     "memory/global",
     "memory/projects",
@@ -30,9 +35,9 @@ DATA = (
     "logs/hitherto.log*",
     "logs/failure",
     "logs/unreadable-spool-entry",
-    "backups/hitherto*.db*",
+    "backups/hitherto*",
 )
-FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups")
+FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups", "mem0", "sync")
 
 
 def plan(purge: bool) -> Plan:

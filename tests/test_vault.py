@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hitherto import HithertoError, forget, improve, recall, remember
 from hitherto.api.reading import list_memories, read
 from hitherto.api.sharing import link
-from hitherto.mirrors import note
+from hitherto.mirrors.vault import note
 from hitherto.views import pages
 from tests.support.machine import write
 from tests.support.shared import corpus

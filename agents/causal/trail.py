@@ -10,7 +10,7 @@ from hitherto.agents.history import Past
 from hitherto.capture import diagnostics, shell
 from hitherto.capture.output import PULL_REQUEST
 from hitherto.model import REF, Episode
-from hitherto.store import gitlog
+from hitherto.store import gitlog, projects
 from hitherto.store.db import Store
 from hitherto.views import attempts, digest, work
 
@@ -84,7 +84,7 @@ def read(db: Store, project: int) -> Trail:
     trail = Trail()
     for past in history.read(db, project):
         _read_session(trail, past)
-    _read_repository(trail, db.text("SELECT folder FROM projects WHERE id = ?", project))
+    _read_repository(trail, projects.folder(db, project))
     return trail
 
 

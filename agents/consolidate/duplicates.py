@@ -49,7 +49,8 @@ def merge(db: Store, scope: int | None) -> Iterator[Change]:
 
 def _precedence(row: Row) -> tuple[object, ...]:
     words = len(claims.content(row["text"]))
-    return -words, not row["is_protected"], not row["key"], row["author"] != "user", row["id"]
+    is_lesser = (not row["is_protected"], not row["key"], row["author"] != "user")
+    return -words, *is_lesser, row["recorded"], row["ref"]  # the same on every machine
 
 
 def _absorbs(db: Store, keeper: Row, other: Row) -> bool:

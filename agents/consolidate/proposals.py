@@ -132,7 +132,7 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     if sessions >= SESSIONS and state not in CURRENT:
         text = f"Said in {count(sessions, 'session')}: {quoted}"
         yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
-    elif memory and state in CURRENT and not sessions and overruled:
+    elif memory and state in CURRENT and not sessions and overruled >= topic.last_said:
         stale = Standing(memory["ref"], "stale", AUTHOR)
         yield Change(
             "withdraw", f"Overruled on {clock.day(overruled)}: {quoted}", project, (stale,)

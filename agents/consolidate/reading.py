@@ -80,7 +80,7 @@ def _unread(snapshot: Snapshot) -> list[Row]:
     latest = snapshot.db.text("SELECT max(ended) FROM sessions") or clock.now()
     sql = """
         SELECT id, project_id, ended FROM sessions
-        WHERE summary IS NULL AND NOT scripted AND ended >= ? AND substance > 0
+        WHERE summary IS NULL AND NOT scripted AND machine = '' AND ended >= ? AND substance > 0
             AND project_id IN (SELECT value FROM json_each(?))
         ORDER BY substance = ? DESC, ended DESC LIMIT ?
     """

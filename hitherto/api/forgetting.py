@@ -1,10 +1,9 @@
 """Forgetting: a preview, a retirement that can be undone, or a purge."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from hitherto import config, log, paths, worker
-from hitherto.api import access
+from hitherto import config, paths, worker
+from hitherto.api import access, syncing
 from hitherto.api.access import Folder
 from hitherto.capture import off
 from hitherto.errors import HithertoError
@@ -70,15 +69,16 @@ def forget(
 
 
 def _purge(db: Store, going: Selection) -> list[str]:
+    settings, left = config.load(), []
     purging.erase(db, going, access.author())
     for session in going.sessions:
         off.mark(session)
-    worker.publish(db, config.load())
-    for copy in [*Path(paths.home("backups")).glob("hitherto*.db*"), *map(Path, log.files())]:
-        copy.unlink(missing_ok=True)
-    if purging.scrub(db):
-        return []
-    return [f"{paths.database()}-wal, until the other programs that have the store open close it"]
+    worker.publish(db, settings)
+    if settings.mem0.backend and syncing.with_mem0(db, settings, send=False).error:
+        left.append("Mem0, which did not answer, until the next `hitherto sync`")
+    if not purging.remove_traces(db):
+        left.append(f"{paths.database()}-wal, until the programs that have the store open close it")
+    return left
 
 
 def _other_copies(db: Store, going: Selection) -> list[str]:
@@ -87,7 +87,12 @@ def _other_copies(db: Store, going: Selection) -> list[str]:
     found = [f"{', '.join(left[:10])}{more}, which you can purge one by one"] if left else []
     unread = db.column("SELECT path FROM notes WHERE problem != ''")
     found += [f"{path}, which could not be read" for path in unread]
-    return [*found, f"the client's transcripts in {paths.claude('projects')}", "your own backups"]
+    settings = config.load()
+    if settings.sync_remote:
+        found.append("the git history of the sync remote, and other machines until they sync")
+    if settings.mem0.backend in ("hosted", "server"):
+        found.append("Mem0's history of what it has deleted")
+    return [*found, "the clients' own transcripts and notes", "your own backups and exports"]
 
 
 def _report(

@@ -1,6 +1,6 @@
 """Bringing in history."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,12 @@ from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
+from hitherto.progress import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.store.db import Store
 
-Progress = Callable[[list[Path]], Iterable[Path]]
 KNOWN = f"The known formats are {', '.join(transcripts.READERS)}."
 
 
@@ -33,16 +33,29 @@ def import_history(
     source: str | None = None,
     project: Folder = None,
     dry_run: bool = False,
-    progress: Progress = iter,
+    progress: Progress = silently,
 ) -> Imported:
     """Import a file or a folder; with no path, what is new among Claude Code's transcripts."""
-    if source and source not in transcripts.READERS:
+    if source and source not in (*transcripts.READERS, "mem0"):
         raise HithertoError(f"There is no format {source!r}. {KNOWN}")
     settings = config.load()
     with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
         folder = access.checkout(db, project).folder if project else None
         intake = Intake(db, settings, project=folder)
-        if path:
+        if source == "mem0":
+            from hitherto.importers import mem0
+
+            mem0.bring_in(intake, progress)
+        elif path and path.is_file() and b'"hitherto"' in path.open("rb").read(60):
+            from hitherto.mirrors import restore
+            from hitherto.store import projects
+
+            restore.read(
+                intake,
+                path,
+                projects.register(db, access.checkout(db, project)) if project else None,
+            )
+        elif path:
             _import_path(intake, path, source, progress)
         else:
             _import_profile(intake, progress)
@@ -76,7 +89,9 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
         raise HithertoError(f"{path} does not exist. Name a transcript, or a folder of them.")
     found = [file for file in path.rglob("*") if file.suffix.lower() == ".jsonl"] or [path]
     recognised = 0
-    for file in progress([Path(file) for file in backlog.in_order(list(map(str, found)))]):
+    for file in progress(
+        [Path(file) for file in backlog.in_order(list(map(str, found)))], "Importing"
+    ):
         with _noting_problems(intake, file):
             name = transcripts.detect(file)
             if name and name == (source or name):
@@ -93,7 +108,7 @@ def _import_profile(intake: Intake, progress: Progress) -> None:
     behind = backlog.behind(intake.db, backlog.in_profile(paths.claude("projects")))
     if behind:
         meta.put(intake.db, "importing", "1")  # for `status`, should we be killed
-    for file in progress(list(map(Path, behind))):
+    for file in progress(list(map(Path, behind)), "Importing"):
         with _noting_problems(intake, file):
             transcripts.read_news(intake, str(file))
     meta.put(intake.db, "importing", "")

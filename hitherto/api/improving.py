@@ -1,9 +1,9 @@
 """Running the agents by hand or from cron, and undoing what they did."""
 
-from hitherto import config
-from hitherto.agents import runner
+from hitherto import config, log
+from hitherto.agents import runner, timetable
 from hitherto.agents.runner import Report
-from hitherto.api import access
+from hitherto.api import access, syncing
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.model import AGENTS
@@ -26,4 +26,24 @@ def improve(
         only = access.project_id(db, project) if project else None
         if undo:
             return runner.undo(db, chosen, only, dry_run)
-        return (runner.rehearse if dry_run else runner.run)(db, settings, enabled, only)
+        if dry_run:
+            return runner.rehearse(db, settings, enabled, only)
+        report = runner.run(db, settings, enabled, only)
+        if not project and not syncing.overnight(db, settings):
+            timetable.call_early(
+                db
+            )  # a session may have the network or the ssh keys that cron lacks
+        return report
+
+
+def make_up_missed_runs() -> int:
+    """The detached process that a new session starts when cron has not done the night's work."""
+    try:
+        with access.changing() as db:
+            settings = config.load()
+            runner.run(db, settings, timetable.missed(db, settings), only_missed=True)
+            syncing.overnight(db, settings)
+    except Exception as error:
+        log.error("making up for missed runs failed", error)
+        return 1
+    return 0

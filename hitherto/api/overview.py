@@ -38,7 +38,7 @@ def stats() -> Stats:
         UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
     )"""
     with access.opened() as db:
-        tables = (used, "sessions", "episodes", "memories")
+        tables = (used, "sessions", "episodes WHERE via != 'sync'", "memories")
         return Stats(*(db.number(f"SELECT count(*) FROM {table}") for table in tables))
 
 

@@ -10,6 +10,7 @@ from hitherto.api.access import Folder
 from hitherto.api.options import When
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
+from hitherto.mirrors.mem0 import asking
 from hitherto.model import EpisodeKind
 from hitherto.search import answer as answers
 from hitherto.search import content, excerpt, rank, semantic
@@ -84,7 +85,9 @@ def recall(
             since=options.start_of(since),
             as_of=options.end_of(as_of),
         )
-        semantic.measure(db, config.load(), asked)
+        settings = config.load()
+        semantic.measure(db, settings, asked)
+        asking.propose(db, settings, asked)
         rarity = Rarity(db, asked)
         found = rank.search(db, asked, rarity, start + limit + 1)
         hits = Hits(_hit(db, asked, c, explain, context) for c in found[start : start + limit])

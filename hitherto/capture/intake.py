@@ -47,19 +47,22 @@ class Intake:
             by_session[episode.session].append(episode)
         with self.db.writing():
             for session in reader.sessions.values():
-                self._take_session(session, by_session[session.id])
+                self.take_session(session, by_session[session.id])
             meta.put(self.db, "captured", clock.now())
         reader.episodes.clear()
         reader.sessions.clear()
 
-    def _take_session(self, session: Session, read: list[Episode]) -> None:
+    def take_session(
+        self, session: Session, read: list[Episode], home: Place | None = None
+    ) -> None:
+        """``home`` is for what comes from another store, where its project was settled."""
         kept_since = self.settings.kept_since
         new, ended = episodes.news(self.db, [e for e in read if e.time >= kept_since])
         place, added_before = self._stored_place(session), self.added
         has_news = new or (place and (ended or self.live))
         admission = self._admission(session, new) if has_news else None
         if admission == "now":
-            self._store(session, place or self._place(session), new, ended)
+            self._store(session, place or home or self._place(session), new, ended)
         elif admission == "never":
             tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
             if self.live:

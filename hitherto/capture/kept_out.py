@@ -7,6 +7,12 @@ from hitherto.store.db import Store
 
 
 def holds(db: Store, project: int) -> bool:
-    checkout = Checkout(db.text("SELECT folder FROM projects WHERE id = ?", project))
+    if not (folder := projects.folder(db, project)):
+        return False
+    checkout = Checkout(folder)
     is_excluded = off.is_excluded(checkout, meta.get(db, "exclude").splitlines())
     return is_excluded or pauses.is_paused(checkout, projects.key(db, project))
+
+
+def all_projects(db: Store) -> set[int]:
+    return {row[0] for row in db.execute("SELECT id FROM projects").fetchall() if holds(db, row[0])}

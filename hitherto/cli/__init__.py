@@ -25,6 +25,8 @@ COMMANDS = (
     "link",
     "events",
     "import",
+    "export",
+    "sync",
     "improve",
     "review",
     "stats",

@@ -2,14 +2,16 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
 from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
+from hitherto.progress import T
+
+SHOWN_PROBLEMS = 10
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 project_option = click.option(
@@ -63,10 +65,17 @@ def confirm(question: str) -> None:
         raise HithertoError("Cancelled; nothing was changed.")
 
 
-def with_progress(files: list[Path]) -> Iterable[Path]:
-    if not sys.stderr.isatty():
-        return files
+def with_progress(steps: Sequence[T], doing: str) -> Iterable[T]:
+    if not sys.stderr.isatty() or len(steps) < 2:
+        return steps
     from rich.console import Console
     from rich.progress import track
 
-    return track(files, "Importing", console=Console(stderr=True), transient=True)
+    return track(steps, doing, console=Console(stderr=True), transient=True)
+
+
+def warn_of_skipped(problems: list[str]) -> None:
+    for problem in problems[:SHOWN_PROBLEMS]:
+        warn(f"skipped {problem}")
+    if len(problems) > SHOWN_PROBLEMS:
+        warn(f"and {len(problems) - SHOWN_PROBLEMS} more; --json lists them all")

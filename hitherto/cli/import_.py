@@ -6,8 +6,6 @@ from hitherto.api import importing
 from hitherto.cli import common
 from hitherto.text import count
 
-SHOWN_PROBLEMS = 10
-
 
 @click.command("import")
 @click.argument("path", required=False, type=click.Path(path_type=Path))
@@ -32,13 +30,8 @@ def command(
 
 
 def report(imported: importing.Imported, dry_run: bool) -> None:
-    for problem in imported.problems[:SHOWN_PROBLEMS]:
-        common.warn(f"skipped {problem}")
-    if len(imported.problems) > SHOWN_PROBLEMS:
-        common.warn(f"and {len(imported.problems) - SHOWN_PROBLEMS} more; --json lists them all")
+    common.warn_of_skipped(imported.problems)
     skipped = f"; skipped {imported.skipped:,} known, kept out or unreadable" * bool(
         imported.skipped
     )
-    common.say(
-        f"{'Would add' if dry_run else 'Added'} {count(imported.added, 'episode')}{skipped}."
-    )
+    common.say(f"{'Would add' if dry_run else 'Added'} {count(imported.added, 'record')}{skipped}.")

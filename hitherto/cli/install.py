@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hitherto import paths
-from hitherto.api import importing, overview
+from hitherto.api import importing, overview, syncing
 from hitherto.capture import backlog
 from hitherto.cli import common, import_, status, uninstall
 from hitherto.cli.common import say
@@ -19,6 +19,10 @@ from hitherto.text import count
 @click.option("--memory-dir", metavar="DIR", help="Keep the Markdown vault in this folder.")
 @click.option("--with-semantic", is_flag=True, help="Also search by meaning, with a local model.")
 @click.option("--with-model", is_flag=True, help="Let the agents ask your `claude` command.")
+@click.option("--with-mem0", is_flag=True, help="Mirror to Mem0: hosted with a key, else on disk.")
+@click.option("--mem0-key", metavar="KEY", help="Its key; or set MEM0_API_KEY for hosted Mem0.")
+@click.option("--mem0-user-id", metavar="ID", help="Whose they are there; by default your login.")
+@click.option("--mem0-url", metavar="URL", help="The address of a self-hosted Mem0 server.")
 @click.option("--no-cron", is_flag=True, help="Leave the crontab alone.")
 @click.option("--no-import", is_flag=True, help="Do not import the existing transcripts.")
 @click.option("--status", "as_status", is_flag=True, help="The same as `hitherto status`.")
@@ -43,7 +47,8 @@ def command(as_status: bool, as_uninstall: bool, purge: bool, **options: Any) ->
 
 
 def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices: Any) -> None:
-    plan = install.plan(Choices(**choices))
+    chosen = Choices(**choices)
+    plan = install.plan(chosen)
     found = 0 if no_import else len(backlog.in_profile(paths.claude("projects")))
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
@@ -52,6 +57,8 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
         imported = importing.import_history(progress=common.with_progress) if found else None
         if problem := importing.prepare_semantic():
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
+        if chosen.mem0_backend and (error := syncing.fill_mem0(common.with_progress).error):
+            common.warn(f"{error} It is tried again tonight, and by `hitherto sync`.")
         greeting = overview.latest_briefing()
         report |= {"imported": imported, "greeting": greeting}
         if not as_json:

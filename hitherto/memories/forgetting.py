@@ -59,14 +59,14 @@ def retire(db: Store, going: Selection, author: str) -> None:
             write(db, Standing(ref, "stale", author))
         for ref in going.memories:
             write(db, Standing(ref, "retired", author))
-        _set_retired(db, going.episodes, True)
+        set_retired(db, going.episodes, True)
 
 
 def restore(db: Store, returning: Selection, author: str) -> list[str]:
     """Returns the stale memories that have support again."""
     revived = []
     with db.writing():
-        _set_retired(db, returning.episodes, False)
+        set_retired(db, returning.episodes, False)
         for ref in returning.memories:
             if memories.require(db, ref)["state"] == "superseded":
                 raise HithertoError(f"{ref} is superseded, not forgotten. Remember it again.")
@@ -105,7 +105,7 @@ def _stands(db: Store, node: str) -> bool:
     return not episodes.is_retired(db, node)
 
 
-def _set_retired(db: Store, refs: list[str], retired: bool) -> None:
+def set_retired(db: Store, refs: list[str], retired: bool) -> None:
     sql = "UPDATE episodes SET retired = ? WHERE ref = ? RETURNING session_id"
     for session_id in {db.number(sql, retired, ref) for ref in refs}:
         index.refresh(db, session_id)  # each turn's row also holds its neighbours' words

@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
+from hitherto import log, paths
 from hitherto.memories import forgetting, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
@@ -47,7 +50,7 @@ def erase(db: Store, going: Selection, author: str) -> None:
             write(db, Standing(ref, "stale", author))
         for text in texts:
             tombstones.add_statement(db, text)
-        tombstones.add(db, going.memories + going.episodes)
+        tombstones.add(db, going.memories + going.episodes + _derived(db, going.nodes))
         erase_derived(db, going.nodes, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
@@ -57,6 +60,19 @@ def erase(db: Store, going: Selection, author: str) -> None:
         _erase_echoes(db, texts)
         db.execute("DELETE FROM greetings")
         projects.mark_stale(db, None)
+        meta.put(db, "has_traces", "1")
+
+
+def remove_traces(db: Store) -> bool:
+    """Finish the purges so far, once the views are rendered anew. False if readers prevent it."""
+    if not meta.get(db, "has_traces"):
+        return True
+    for copy in [*Path(paths.home("backups")).glob("hitherto*"), *map(Path, log.files())]:
+        copy.unlink(missing_ok=True)
+    shutil.rmtree(paths.home("sync"), ignore_errors=True)  # left by a sync that was killed
+    if is_clean := scrub(db):
+        meta.put(db, "has_traces", "")
+    return is_clean
 
 
 def scrub(db: Store) -> bool:

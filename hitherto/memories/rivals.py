@@ -1,5 +1,6 @@
 """What a new statement does to the other memories, and they to it."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
@@ -39,7 +40,7 @@ class Outcome:
         self.similar = [other for other in self.similar if other != ref]
 
 
-def confront(db: Store, new: Stated) -> Outcome:
+def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Outcome:
     """Only memories of one scope conflict: a project may well differ from the global rule."""
     outcome, near = Outcome(), _near(db, new)
     compatible = links.either_way(db, new.memory["ref"], COEXISTS)
@@ -47,7 +48,7 @@ def confront(db: Store, new: Stated) -> Outcome:
         is_comparable = new.memory["kind"] not in NEVER_IN_CONFLICT and (
             old["kind"] not in NEVER_IN_CONFLICT and old["project_id"] == new.memory["project_id"]
         )
-        if is_comparable and old["ref"] not in compatible:
+        if is_comparable and old["ref"] not in compatible and old["ref"] not in spared:
             _confront_one(db, new, old, outcome)
     others = [o for o in near if o["state"] in CURRENT and o["ref"] not in outcome.superseded]
     scores = {old["ref"]: likeness(new.text, old["text"]) for old in others if old["is_shown"]}

@@ -5,12 +5,14 @@ from sqlite3 import Row
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts, rivals, statements, timeline
+from hitherto.memories.replicas import placing
+from hitherto.memories.replicas.replica import Arrival
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing, Weighing, Write, Written
 from hitherto.store import events, links, memories
 from hitherto.store.db import Store
 
 
-def write(db: Store, change: Write) -> Written:
+def write(db: Store, change: Write | Arrival) -> Written:
     """Apply a change whole or not at all, log it, and settle every state that it touches."""
     if isinstance(change, Draft):
         change = drafts.cleaned(change)
@@ -19,6 +21,8 @@ def write(db: Store, change: Write) -> Written:
         if isinstance(change, Draft):
             ref, version, outcome = statements.record(db, change)
             touched = outcome.superseded
+        elif isinstance(change, Arrival):
+            ref, touched = change.replica.ref, placing.place(db, change)
         elif isinstance(change, Standing):
             ref, touched = _set_standing(db, change), []
         elif isinstance(change, Weighing):

@@ -33,6 +33,7 @@ class Query:
         self.words = [] if is_only_a_date else terms.query_words(f"{undated} {spelled}")
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []
+        self.proposed: dict[int, float] = {}  # Mem0's scores, by row
         self.first = (project or 1) << 32
         self.last = ((project + 1) << 32) - 1 if project else (1 << 63) - 1
 

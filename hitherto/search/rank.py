@@ -30,7 +30,7 @@ def _pool(db: Store, query: Query, rarity: Rarity, pool: int, budget: int) -> li
         return score.by_time(db, query, candidates.latest(db, query, pool) if has_subject else [])
     words = rarity.rarest(budget)
     found = candidates.matching(db, query, words, pool, rarity.matches_memories) if words else []
-    if query.nearest and not pool:
-        found = candidates.numbered(db, query, query.nearest) + found
+    if (query.nearest or query.proposed) and not pool:
+        found = candidates.numbered(db, query, [*query.nearest, *query.proposed]) + found
     ranked = score.by_relevance(db, query, rarity, words, list({c.id: c for c in found}.values()))
     return ranked if pool else score.in_order(hops.follow(db, query, ranked))

@@ -39,6 +39,8 @@ def by_relevance(
             candidate.terms["date"] = 0.8
         if candidate.id in query.closeness:
             candidate.terms["meaning"] = 0.2 * query.closeness[candidate.id]
+        if candidate.id in query.proposed:
+            candidate.terms["mem0"] = 0.5 * query.proposed[candidate.id]
         if candidate.is_memory:
             candidate.terms |= _memory_terms(candidate, covered)
             continue

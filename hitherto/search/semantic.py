@@ -45,7 +45,7 @@ def catch_up(db: Store, config: Config, *, insist: bool) -> None:
     def embed_all() -> None:
         from hitherto.search import embed, vectors
 
-        model = _model(db, config, may_download=True)
+        model = model_folder(db, config, may_download=True)
         embed.load(model)
         waiting = iter(vectors.missing(db, -1))
         while ids := list(islice(waiting, AT_A_TIME)):
@@ -63,7 +63,7 @@ def measure(db: Store, config: Config, query: Query) -> None:
     def compare() -> None:
         from hitherto.search import vectors
 
-        if model := _model(db, config, may_download=False):
+        if model := model_folder(db, config, may_download=False):
             with suppress(OperationalError), db.hurrying():
                 vectors.add(db, model, vectors.missing(db, DURING_RECALL))
             vectors.compare(db, model, query)
@@ -72,7 +72,7 @@ def measure(db: Store, config: Config, query: Query) -> None:
         _noting_problems(db, compare)
 
 
-def _model(db: Store, config: Config, may_download: bool) -> str:
+def model_folder(db: Store, config: Config, may_download: bool) -> str:
     """The model's folder. Vectors of two models cannot be compared, so a change drops them all."""
     from hitherto.search import embed
 

@@ -86,7 +86,8 @@ def update_session(db: Store, session_id: int, session: Session, episodes: list[
             title = iif(:title = '', title, :title),
             custom_title = iif(:custom_title = '', custom_title, :custom_title),
             pull_request = iif(:pull_request = '', pull_request, :pull_request),
-            interrupted = max(interrupted, :interrupted)
+            interrupted = max(interrupted, :interrupted),
+            machine = iif(started = '' OR machine != '', :machine, '')
         WHERE id = :row
     """
     news = {"started": min(times, default=""), "ended": max(times, default="")}

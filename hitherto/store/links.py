@@ -23,7 +23,9 @@ def sources(db: Store, relation: str, target: str) -> list[str]:
 
 
 def either_way(db: Store, ref: str, relation: str) -> list[str]:
-    return list(dict.fromkeys(targets(db, ref, relation) + sources(db, relation, ref)))
+    """The memories at the other end. One that is only on another machine is left out."""
+    sql = "SELECT target FROM links JOIN memories ON ref = target WHERE source = ? AND relation = ?"
+    return list(dict.fromkeys(db.column(sql, ref, relation) + sources(db, relation, ref)))
 
 
 def touching(db: Store, node: str) -> list[Link]:

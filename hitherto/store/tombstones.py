@@ -27,6 +27,20 @@ def add_statement(db: Store, text: str) -> None:
         db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", row)
 
 
+def has_statement(db: Store, text: str, said: str) -> bool:
+    """Whether it was purged after it was said."""
+    return said <= db.text(
+        "SELECT time FROM tombstones WHERE hash = ?", _hash(" ".join(words(text)))
+    )
+
+
+def restore(db: Store, rows: list[tuple[str, int | None, int | None, str | None]]) -> None:
+    """Add another store's. What is alive here stays so."""
+    alive = set(map(_hash, db.column("SELECT ref FROM memories")))
+    sql = "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?)"
+    db.executemany(sql, [row for row in rows if row[0] not in alive])
+
+
 def words(text: str) -> list[str]:
     """What is left of a statement when case, spacing and punctuation are ignored."""
     return _WORD.findall(text.casefold())

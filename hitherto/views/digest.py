@@ -5,8 +5,10 @@ Everything here is read from the session's episodes, so a digest can always be m
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from sqlite3 import Row
+from typing import Any
 
 from hitherto.capture.output import PULL_REQUEST
 from hitherto.model import Episode
@@ -31,6 +33,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Digest:
+    """Sync files hold these too, so a field that is added needs a default."""
+
     ref: str
     title: str
     tasks: list[Task]  # the first, the largest and the last
@@ -60,16 +64,36 @@ def update(db: Store, project: int) -> None:
     sql = "SELECT * FROM sessions WHERE project_id = ? AND digest IS NULL"
     for session in db.execute(sql, (project,)).fetchall():
         episodes = stored.of_session(db, session["id"])
-        digest = make(session, episodes)
+        digest, worth = _of(session, episodes)
         cures.update(db, session["id"], episodes, session["folder"])
         db.execute(
             "UPDATE sessions SET digest = ?, substance = ? WHERE id = ?",
-            (json.dumps(asdict(digest)), substance(digest, episodes), session["id"]),
+            (json.dumps(asdict(digest)), worth, session["id"]),
         )
 
 
+def _of(session: Row, episodes: list[Episode]) -> tuple[Digest, int]:
+    """A session of another machine has one episode, whose output is the digest made there."""
+    with suppress(ValueError, LookupError, TypeError):  # cut or redacted past reading
+        if session["machine"]:
+            carried = json.loads(episodes[-1].output)
+            return _from_json(carried["digest"] | {"ref": episodes[-1].ref}), carried["substance"]
+    digest = make(session, episodes)
+    return digest, substance(digest, episodes)
+
+
 def load(session: Row) -> Digest:
-    saved = json.loads(session["digest"])
+    return _from_json(json.loads(session["digest"]))
+
+
+def without_refs(digest: Digest) -> Digest:
+    """For a reader who does not have the episodes."""
+    tasks = [replace(task, ref="") for task in digest.tasks]
+    failing = [failure._replace(ref="") for failure in digest.failing]
+    return replace(digest, ref="", tasks=tasks, failing=failing, edited=digest.edited[:50])
+
+
+def _from_json(saved: dict[str, Any]) -> Digest:
     saved["tasks"] = [Task(**task) for task in saved["tasks"]]
     saved["commits"] = [work.Commit(*commit) for commit in saved["commits"]]
     saved["failing"] = [work.Failure(*failure) for failure in saved["failing"]]

@@ -24,6 +24,7 @@ class Entry:
 
     ended: str
     branch: str
+    where: str  # its client and its machine, unless they go without saying
     digest: Digest
 
 
@@ -92,7 +93,8 @@ def latest_projects(db: Store) -> list[Project]:
 
 
 def as_entry(session: Row) -> Entry:
-    return Entry(session["ended"], one_line(session["branch"], 80), digest.load(session))
+    where = f"on {session['machine']}" if session["machine"] else ""
+    return Entry(session["ended"], one_line(session["branch"], 80), where, digest.load(session))
 
 
 def _across_projects(db: Store) -> list[Row]:

@@ -38,6 +38,7 @@ CREATE TABLE sessions (
     project_id INTEGER NOT NULL REFERENCES projects,
     client TEXT NOT NULL,
     folder TEXT NOT NULL,  -- the top of its work tree; episodes' paths are relative to it
+    machine TEXT NOT NULL DEFAULT '',  -- where it ran, if only its summary is here
     scripted INTEGER NOT NULL DEFAULT 0,
     started TEXT NOT NULL DEFAULT '',
     ended TEXT NOT NULL DEFAULT '',
@@ -146,7 +147,7 @@ CREATE TABLE events (
     ref TEXT NOT NULL,
     text TEXT NOT NULL  -- what was posted; never a memory's text
 );
-CREATE INDEX events_by_ref ON events (ref);
+CREATE INDEX events_by_ref ON events (ref, time);
 
 CREATE TABLE tombstones (
     hash TEXT PRIMARY KEY,  -- of a ref or a statement that must never come back
@@ -181,6 +182,21 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_by_run ON changes (run_id);
 CREATE INDEX changes_by_ref ON changes (ref);
+
+-- What is elsewhere too --------------------------------------------------------------------------
+
+-- An item is a memory's ref or 'session:CLIENT:NAME'; in Mem0 also a tool call's ref.
+CREATE TABLE synced (
+    item TEXT PRIMARY KEY,
+    checksum TEXT NOT NULL,  -- of what it was then; any other is a change made here
+    history TEXT NOT NULL  -- the ids of all the changes that a memory has had, on any machine
+) WITHOUT ROWID;
+
+CREATE TABLE mirrored (
+    item TEXT PRIMARY KEY,
+    checksum TEXT NOT NULL,
+    mem0_id TEXT NOT NULL  -- empty from just before it is sent until Mem0 has confirmed it
+) WITHOUT ROWID;
 
 -- Derived ----------------------------------------------------------------------------------------
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from hitherto import files
 from hitherto.config import Config
-from hitherto.mirrors import ledger, note
+from hitherto.mirrors.vault import ledger, note
 from hitherto.model import CURRENT
-from hitherto.redact import redact
+from hitherto.redact import redact_all
 from hitherto.store import links, memories, meta, projects
 from hitherto.store.db import Store
 from hitherto.text import first_line
@@ -104,7 +104,7 @@ def _extras(db: Store, ref: str, current: note.Note | None) -> dict[str, Any]:
         return dict(
             json.loads(db.text("SELECT header FROM note_extras WHERE ref = ?", ref) or "{}")
         )
-    theirs = {key: _redacted(value) for key, value in current.header.items() if key not in _OURS}
+    theirs = {key: redact_all(value) for key, value in current.header.items() if key not in _OURS}
     sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
     if theirs.get("description") in [first_line(t, _DESCRIPTION) for t in db.column(sql, ref)]:
         del theirs["description"]  # ours after all
@@ -138,12 +138,6 @@ def _wikilinks(db: Store, ref: str) -> list[str]:
         JOIN memories m ON m.ref = target WHERE source = ? AND m.state IN ('active', 'disputed')
     """
     return [f"[[{Path(path).stem}|{relation}]]" for path, relation in db.execute(sql, (ref,))]
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(inner) for key, inner in value.items()}
-    return list(map(_redacted, value)) if isinstance(value, list) else redact(value)
 
 
 def _stem(memory: Row) -> str:

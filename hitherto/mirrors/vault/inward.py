@@ -9,7 +9,7 @@ from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
-from hitherto.mirrors import ledger, note
+from hitherto.mirrors.vault import ledger, note
 from hitherto.model import CURRENT, Draft
 from hitherto.redact import redact
 from hitherto.store import memories, tombstones

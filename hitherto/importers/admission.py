@@ -1,0 +1,141 @@
+"""Making memories of imported items. An item's ref follows from its id, so it comes in once."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from sqlite3 import Row
+
+from hitherto import clock
+from hitherto.capture import off
+from hitherto.capture.intake import Intake
+from hitherto.errors import HithertoError
+from hitherto.importers.item import Item, Skipped
+from hitherto.memories import about, drafts
+from hitherto.memories.replicas import receiving
+from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
+from hitherto.memories.write import write
+from hitherto.model import CURRENT, Draft, Link, Linking, Standing
+from hitherto.progress import Progress, silently
+from hitherto.store import memories, origins, projects
+from hitherto.store.checkout import Checkout
+
+
+class Admission:
+    """One source's items on their way in. The intake has the settings, and gets the counts."""
+
+    def __init__(self, intake: Intake, source: str) -> None:
+        self.intake, self.db, self.source = intake, intake.db, source
+        self.scope = cache(self._scope)
+        self.refs: dict[str, str] = {}  # by item
+        self.items: dict[str, Item] = {}
+        self.predecessors: dict[str, list[str]] = defaultdict(list)
+
+    def take(self, found: Iterable[Item | Skipped], progress: Progress = silently) -> None:
+        for one in found:
+            if isinstance(one, Item):
+                self.items[one.id] = one
+                self.predecessors[one.successor].append(one.id)
+            else:
+                self._skip(one.problem)
+        # What has ended goes first, so that it is there for its successor to name.
+        ordered = sorted(self.items.values(), key=lambda item: (item.state == "active", item.time))
+        for item in progress(ordered, f"Importing {self.source}"):
+            try:
+                with self.db.writing():
+                    is_added = not self._is_excluded(item) and self._take(item)
+            except HithertoError as error:
+                self._skip(f"{self.source} {item.id}: {error}")
+            else:
+                self.intake.added += is_added
+                self.intake.skipped += not is_added
+
+    def ref(self, item_id: str, project: int | None) -> str:
+        identity = f"{self.source}\0{projects.key(self.db, project or 0)}\0{item_id}"
+        return "m" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+
+    def _skip(self, problem: str) -> None:
+        self.intake.problems.append(problem)
+        self.intake.skipped += 1
+
+    def _is_excluded(self, item: Item) -> bool:
+        is_folder = item.project.startswith("/")
+        return is_folder and off.is_excluded(
+            Checkout(item.project), self.intake.settings.excluded_folders
+        )
+
+    def _scope(self, project: str) -> int | None:
+        place = os.path.expanduser(self.intake.project or project)
+        if place and not place.startswith("/"):
+            return origins.by_name(self.db, place)
+        return projects.register(self.db, Checkout(place)) if place else None
+
+    def _take(self, item: Item) -> bool:
+        project, text = self.scope(item.project), drafts.text(item.text)
+        ref = self.refs[item.id] = self.ref(item.id, project)
+        if known := memories.by_ref(self.db, ref):
+            return self._follow(known, item, text)
+        if twin := self._twin(item, text, project):
+            self.refs[item.id] = twin
+            return False
+        if not receiving.merge_in(self.db, self._replica(item, ref, project), None, self.source):
+            return False
+        for earlier in filter(None, map(self.refs.get, self.predecessors[item.id])):
+            if item.state == "active" and earlier != ref and memories.by_ref(self.db, earlier):
+                write(self.db, Linking(Link(ref, "supersedes", earlier), self.source))
+        return True
+
+    def _twin(self, item: Item, text: str, project: int | None) -> str:
+        """A memory that says the same already. One that was forgotten must stay so."""
+        sql = """
+            SELECT ref FROM versions v JOIN memories m ON m.id = memory_id
+            WHERE fingerprint = ? AND project_id IS ? AND (
+                ? OR state IN ('active', 'disputed') AND v.version = m.version
+                OR standing = 'retired' AND decided_by != ?
+            )
+        """
+        values = (drafts.fingerprint(text), project, item.state != "active", self.source)
+        return self.db.text(sql, *values)
+
+    def _follow(self, known: Row, item: Item, text: str) -> bool:
+        """Only what has changed at the source, so that what was done to it here stays."""
+        db, ref = self.db, known["ref"]
+        sql = "SELECT text FROM versions WHERE memory_id = ? AND author = ? ORDER BY version DESC"
+        is_reworded = db.text(sql, known["id"], self.source).split() != text.split()
+        is_ours = known["decided_by"] == self.source
+        if item.state != "active":
+            if has_ended := known["state"] in CURRENT and is_ours:
+                write(db, Standing(ref, "stale", self.source))
+            return has_ended
+        if known["standing"] and not is_ours:
+            return False
+        if known["standing"]:
+            write(db, Standing(ref, "", self.source))
+        if is_reworded:
+            time = min(max(item.time, known["valid_from"]), clock.now())
+            write(db, Draft(text, known["project_id"], self.source, ref, valid_from=time))
+        return is_reworded or bool(known["standing"])
+
+    def _replica(self, item: Item, ref: str, project: int | None) -> Replica:
+        time, successor = min(item.time, clock.now()), self.items.get(item.successor)
+        until = item.until or (successor.time if successor else "")
+        if item.state == "superseded":
+            until = min(until or time, clock.now())
+        key = " ".join(item.key.split())[: drafts.LABEL_LIMIT]
+        tags = [tag for tag in item.tags if 0 < len(tag.strip()) <= drafts.LABEL_LIMIT]
+        replica = Replica(
+            ref,
+            item.kind,
+            (Version(item.text, self.source, time),),
+            (Span(1, time, max(until, time) if until else None),),
+            key=key if key and not memories.by_key(self.db, project, key) else None,
+            tags=(f"source:{self.source}", *tags[: drafts.TAG_LIMIT - 1]),
+            importance=item.importance,
+            pinned=item.pinned,
+            standing="" if item.state == "active" or item.state == "superseded" else item.state,
+            decided_by=self.source,
+            links=tuple(("about", name) for name in about.subjects(drafts.text(item.text))),
+            project=project,
+        )
+        return cleaned(replica)

@@ -1,0 +1,65 @@
+"""What the user already has in the Mem0 that config.toml names."""
+
+from collections.abc import Iterator
+
+from hitherto import clock
+from hitherto.capture.intake import Intake
+from hitherto.errors import HithertoError
+from hitherto.importers.admission import Admission
+from hitherto.importers.item import Item, Skipped
+from hitherto.mirrors.mem0 import mirror
+from hitherto.mirrors.mem0.backend import Copy, Unavailable
+from hitherto.model import KINDS
+from hitherto.progress import Progress
+from hitherto.store import memories, tombstones
+from hitherto.store.db import Store
+
+
+def bring_in(intake: Intake, progress: Progress) -> None:
+    db, settings = intake.db, intake.settings
+    if not settings.mem0.backend:
+        raise HithertoError("No Mem0 is set up. Run `hitherto install --with-mem0` first.")
+    try:
+        with mirror.opened(db, settings) as backend:
+            listed = list(backend.listing())
+    except Unavailable as error:
+        raise HithertoError(f"Nothing was imported: {error}.") from None
+    if 0 < backend.most_listed <= len(listed):
+        intake.problems.append(f"all beyond the first {len(listed):,}: the server lists no more")
+    mirror.adopt_target(db, settings)
+    theirs = [copy for copy in listed if not _is_ours(db, copy)]
+    intake.skipped += len(listed) - len(theirs)
+    admission = Admission(intake, "mem0")
+    admission.take(_items(theirs), progress)
+    for copy in theirs:  # so that none is sent back as a second copy
+        memory = memories.by_ref(db, admission.refs.get(copy.id, ""))
+        is_noted = memory and db.number("SELECT 1 FROM mirrored WHERE item = ?", memory["ref"])
+        if memory and memory["state"] == "active" and not is_noted:
+            mirror.note(db, memory["ref"], memory["text"], copy.id)
+
+
+def _is_ours(db: Store, copy: Copy) -> bool:
+    """A memory that another store of ours mirrored does come in, but not its sessions."""
+    if db.number("SELECT 1 FROM mirrored WHERE mem0_id = ?", copy.id):
+        return True
+    is_known = memories.by_ref(db, copy.item) or tombstones.has(db, copy.item)
+    return bool(copy.item and (is_known or not copy.item.startswith("m")))
+
+
+def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
+    for copy in copies:
+        given, metadata = copy.fields, copy.fields.get("metadata") or {}
+        try:
+            yield Item(
+                copy.id,
+                copy.text,
+                clock.parse(str(given.get("created_at") or clock.now())),
+                kind=metadata["kind"] if metadata.get("kind") in KINDS else "project",
+                project=str(metadata.get("project") or "") if copy.item else "",
+                state="superseded" if given.get("replaced_by") else "active",
+                until=clock.parse(str(ends)) if (ends := given.get("expiration_date")) else "",
+                successor=str(given.get("replaced_by") or ""),
+                tags=tuple(map(str, given.get("categories") or ())),
+            )
+        except HithertoError as error:
+            yield Skipped(f"mem0 {copy.id}: {error}")

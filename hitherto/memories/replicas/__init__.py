@@ -1,0 +1,1 @@
+"""Memories whole, with their past, as they travel between stores."""

@@ -1,0 +1,32 @@
+"""Taking in a replica without losing what this store has."""
+
+from hitherto.memories.replicas import merging
+from hitherto.memories.replicas.replica import Arrival, Replica, read
+from hitherto.memories.write import write
+from hitherto.store import tombstones
+from hitherto.store.db import Store
+
+
+def is_purged(db: Store, replica: Replica) -> bool:
+    """Under its own ref or, if it is new here, as a statement."""
+    if db.number("SELECT 1 FROM memories WHERE ref = ?", replica.ref):
+        return False
+    return tombstones.has(db, replica.ref) or any(
+        tombstones.has_statement(db, text, version.recorded)
+        for version in replica.versions
+        for text in {version.text, version.text.partition("\n")[0]}
+    )
+
+
+def merge_in(db: Store, theirs: Replica, base: Replica | None, author: str) -> bool:
+    """Returns whether anything changed."""
+    if is_purged(db, theirs):
+        return False
+    with db.writing():
+        ours = read(db, theirs.ref)
+        merged, *split_off = merging.merge(ours, theirs, base) if ours else [theirs]
+        if merged != ours:
+            write(db, Arrival(merged, author))
+        for other in split_off:
+            merge_in(db, other, None, author)
+        return read(db, theirs.ref) != ours

@@ -1,0 +1,1 @@
+"""The optional mirror in Mem0. SQLite stays the authority."""

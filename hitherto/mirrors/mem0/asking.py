@@ -1,0 +1,64 @@
+"""Asking Mem0 during a recall. It only proposes rows, which must pass the same tests as any."""
+
+import threading
+from contextlib import suppress
+
+from hitherto import log
+from hitherto.capture import kept_out
+from hitherto.config import Config
+from hitherto.mirrors.mem0 import mirror
+from hitherto.mirrors.mem0.backend import Copy, Unavailable
+from hitherto.redact import redact
+from hitherto.search import semantic
+from hitherto.search.query import Query
+from hitherto.store import db as store
+from hitherto.store.db import Store
+
+SECONDS, SECONDS_TO_LOAD = 2.0, 10.0  # for a service, and for the library
+HITS = 20
+UNRELATED = 0.3  # Mem0 always has some nearest ones
+
+_ROW = """
+    SELECT version_id FROM shown_memories WHERE ref = ?1
+    UNION ALL SELECT id FROM episodes WHERE ref = ?1
+    UNION ALL SELECT e.id FROM sessions s JOIN episodes e ON e.ref = json_extract(digest, '$.ref')
+        WHERE 'session:' || client || ':' || name = ?1
+"""
+
+
+def propose(db: Store, config: Config, query: Query) -> None:
+    if not query.words or not _is_worth_asking(config):
+        return
+    if mirror.is_resting(db) or kept_out.holds(db, query.project):
+        return
+    for copy in _in_time(config, redact(query.text[:2000])):
+        name = db.text("SELECT item FROM mirrored WHERE mem0_id = ?", copy.id) or copy.item
+        score = copy.fields.get("score")
+        score = min(score, 1) if isinstance(score, int | float) else UNRELATED
+        if score >= UNRELATED and (row := db.number(_ROW, name)):
+            query.proposed.setdefault(row, score)
+
+
+def _is_worth_asking(config: Config) -> bool:
+    """With our embeddings, the library could only repeat our own search by meaning."""
+    if config.mem0.backend != "library":
+        return bool(config.mem0.backend)
+    return "embedder" in config.mem0.library or not semantic.is_on(config)
+
+
+def _in_time(config: Config, text: str) -> list[Copy]:
+    """A client's time-outs are for each read, so only a thread bounds the whole."""
+    found: list[Copy] = []
+
+    def ask() -> None:
+        with suppress(store.DatabaseError), store.connect() as db:
+            try:
+                with mirror.opened(db, config) as backend:
+                    found.extend(backend.search(text, HITS))
+            except Unavailable as error:
+                log.error("recall went on without Mem0", error)
+
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    thread.join(SECONDS_TO_LOAD if config.mem0.backend == "library" else SECONDS)
+    return list(found)

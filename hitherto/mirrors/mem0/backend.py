@@ -1,0 +1,70 @@
+"""What the three forms of Mem0 have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from hitherto.errors import HithertoError
+
+ITEM = "hitherto_item"  # the key of the metadata by which we know our own
+
+
+class Unavailable(HithertoError):
+    """Nothing more can be done now."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait  # seconds, if Mem0 said how many
+
+
+class Refused(Unavailable):
+    """Mem0 did not take this one, but may take the next."""
+
+
+class Copy(NamedTuple):
+    """A memory as Mem0 has it."""
+
+    id: str
+    text: str
+    fields: dict[str, Any]
+
+    @property
+    def item(self) -> str:
+        return str((self.fields.get("metadata") or {}).get(ITEM) or "")
+
+
+class Backend(ABC):
+    most_listed = 0  # if a listing is cut off at some length
+
+    @abstractmethod
+    def add(self, text: str, metadata: dict[str, str]) -> str:
+        """Store the text as it is, with no model, and return its id."""
+
+    @abstractmethod
+    def delete(self, copy_id: str) -> None:
+        """One that is gone already is no error."""
+
+    @abstractmethod
+    def listing(self) -> Iterator[Copy]: ...
+
+    @abstractmethod
+    def search(self, query: str, limit: int, item: str = "") -> list[Copy]: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def copies(reply: Any) -> list[Copy]:
+    """A reply without a list of results must not pass for an empty Mem0."""
+    results = reply.get("results") if isinstance(reply, dict) else reply
+    if not isinstance(results, list):
+        raise Unavailable("Mem0 sent a reply with no results in it. Check its address")
+    rows = [row for row in results if isinstance(row, dict) and row.get("id")]
+    return [Copy(str(row["id"]), str(row.get("memory") or ""), row) for row in rows]
+
+
+def added_id(reply: Any) -> str:
+    found = copies(reply) if isinstance(reply, dict) and reply.get("results") else []
+    if not found:
+        raise Refused("Mem0 did not confirm what it was sent")
+    return found[0].id

@@ -1,0 +1,141 @@
+"""Bringing Mem0 up to date. Each step is noted as it is done, so any failure only means later."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hitherto import clock, locks, paths
+from hitherto.config import Config
+from hitherto.mirrors.mem0 import items
+from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
+from hitherto.mirrors.mem0.items import Item
+from hitherto.progress import Progress, silently
+from hitherto.search import semantic
+from hitherto.store import meta
+from hitherto.store.db import Store
+
+REFUSALS = 5  # after which it is not the items that are at fault
+
+
+@dataclass
+class Mirrored:
+    sent: int = 0
+    removed: int = 0
+
+
+@contextmanager
+def opened(db: Store, config: Config) -> Iterator[Backend]:
+    settings = config.mem0
+    if settings.backend == "library":
+        from hitherto.mirrors.mem0.library import Library
+
+        model = "" if "embedder" in settings.library else _model(db, config)
+        backend: Backend = Library(settings, model)
+    else:
+        from hitherto.mirrors.mem0.services import Hosted, Server
+
+        backend = (Hosted if settings.backend == "hosted" else Server)(settings)
+    with closing(backend):
+        yield backend
+
+
+def is_resting(db: Store) -> bool:
+    """Whether Mem0 has asked us to wait."""
+    return meta.get(db, "mem0_resting") > clock.now()
+
+
+def update(
+    db: Store, config: Config, done: Mirrored, progress: Progress = silently, *, send: bool = True
+) -> None:
+    """Without ``send`` it only removes. ``done`` has the counts also after a failure."""
+    with locks.held("mem0") as locked:
+        if not locked:
+            raise Unavailable("another process is updating it")
+        adopt_target(db, config)
+        lag = items.lag(db, config.mem0, send=send)
+        try:
+            if lag or meta.get(db, "mem0_error") or not meta.get(db, "mem0_time"):
+                with opened(db, config) as backend:
+                    _catch_up(db, backend, lag, done, progress)
+        except Unavailable as error:
+            meta.put(db, "mem0_resting", clock.shift(clock.now(), days=error.wait / 86_400))
+            raise
+        finally:
+            _scrub()
+
+
+def adopt_target(db: Store, config: Config) -> None:
+    with db.writing():
+        if meta.get(db, "mem0_target") != items.target(config.mem0):
+            db.execute("DELETE FROM mirrored")
+            db.execute("DELETE FROM meta WHERE key GLOB 'mem0_*'")
+            meta.put(db, "mem0_target", items.target(config.mem0))
+
+
+def note(db: Store, name: str, text: str, copy_id: str) -> None:
+    db.execute("REPLACE INTO mirrored VALUES (?, ?, ?)", (name, items.checksum(text), copy_id))
+
+
+class Holdings:
+    """What Mem0 has of ours. A reply may have been lost, or another machine may have sent it."""
+
+    def __init__(self, db: Store, backend: Backend) -> None:
+        self.db, self.backend, listed = db, backend, list(backend.listing())
+        self.is_partial = 0 < backend.most_listed <= len(listed)
+        self.copies: dict[str, list[Copy]] = defaultdict(list)
+        for copy in listed:
+            self.copies[copy.item].append(copy)
+
+    def of(self, name: str) -> dict[str, str]:
+        """The texts by their ids."""
+        found = self.backend.search(name, 10, item=name) if self.is_partial else []
+        noted = self.db.text("SELECT mem0_id FROM mirrored WHERE item = ?", name)
+        texts = {copy.id: copy.text for copy in self.copies[name] + found if copy.item == name}
+        return ({noted: ""} if noted else {}) | texts
+
+
+def _catch_up(
+    db: Store, backend: Backend, lag: items.Lag, done: Mirrored, progress: Progress
+) -> None:
+    holdings, refusals = Holdings(db, backend), list[Refused]()
+    for name in lag.unwanted:  # first, since they may be purged
+        for copy_id in holdings.of(name):
+            backend.delete(copy_id)
+        db.execute("DELETE FROM mirrored WHERE item = ?", (name,))
+        done.removed += 1
+    for item in progress(lag.unsent, "Mirroring"):
+        try:
+            _send(db, backend, item, holdings.of(item.name))
+            done.sent += 1
+        except Refused as refusal:
+            refusals.append(refusal)
+            if len(refusals) == REFUSALS:
+                break
+    if refusals:
+        raise refusals[-1]
+
+
+def _send(db: Store, backend: Backend, item: Item, held: dict[str, str]) -> None:
+    same = next((copy_id for copy_id, text in held.items() if text == item.text), "")
+    for outdated in held.keys() - {same}:
+        backend.delete(outdated)
+    note(db, item.name, item.text, same)
+    note(db, item.name, item.text, same or backend.add(item.text, item.metadata))
+
+
+def _model(db: Store, config: Config) -> str:
+    try:
+        return semantic.model_folder(db, config, may_download=True)
+    except Exception as error:  # the libraries raise plain exceptions of many kinds
+        cause = f"there is no embedding model ({type(error).__name__})"
+        raise Unavailable(f"{cause}. Run `hitherto install --with-mem0` when online") from None
+
+
+def _scrub() -> None:
+    """Qdrant on disk is SQLite, where deleted text lingers."""
+    for path in Path(paths.home("mem0")).glob("qdrant/**/*.sqlite"):
+        with closing(sqlite3.connect(path)) as file:
+            file.execute("VACUUM")

@@ -1,0 +1,129 @@
+"""Reading an export into the store, whether that is empty or in use."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import astuple
+from itertools import groupby, islice
+from pathlib import Path
+
+from hitherto.capture.intake import Intake, Place
+from hitherto.capture.lines import LINE_LIMIT
+from hitherto.errors import HithertoError
+from hitherto.memories import forgetting
+from hitherto.memories.replicas import receiving
+from hitherto.memories.write import write
+from hitherto.mirrors import wire
+from hitherto.model import Episode, Session, Weighing
+from hitherto.redact import redact_all
+from hitherto.store import episodes, memories, projects, tombstones
+
+AUTHOR = "import"
+BATCH = 2000
+
+
+def read(intake: Intake, path: Path, project: int | None) -> None:
+    """The whole file is checked first, so that a damaged one changes nothing."""
+    for _ in _lines(path):
+        pass
+    restorer = Restorer(intake, project)
+    for _, run in groupby(_lines(path), type):
+        while batch := list(islice(run, BATCH)):
+            with intake.db.writing():
+                restorer.take(batch)
+
+
+def _lines(path: Path) -> Iterator[wire.Line]:
+    count, again = 0, "Nothing was imported. Copy or export it again."
+    with path.open("rb") as file:
+        for number, data in enumerate(iter(lambda: file.readline(LINE_LIMIT), b""), 1):
+            if not data.strip():
+                continue
+            try:
+                line = wire.load(data)
+            except wire.NewerFormat as error:
+                raise HithertoError(f"{path} {error}") from None
+            except HithertoError as error:
+                fault = f"is damaged at line {number}: {error}"
+                fault = fault if data.endswith(b"\n") else "is cut off."
+                raise HithertoError(f"{path} {fault} {again}") from None
+            if isinstance(line, wire.End) and line.lines != count:
+                raise HithertoError(
+                    f"{path} has {count} lines of the {line.lines} written. {again}"
+                )
+            count = 0 if isinstance(line, wire.End) else count + 1
+            yield line
+    if count:
+        raise HithertoError(f"{path} is cut off: its closing line is missing. {again}")
+
+
+class Restorer:
+    def __init__(self, intake: Intake, project: int | None) -> None:
+        self.intake, self.db = intake, intake.db
+        self.projects = wire.Projects(self.db, project)
+        self.session: wire.SessionLine | None = None
+        self.events = Counter[int]()  # two may be alike in every field
+
+    def take(self, batch: list[wire.Line]) -> None:
+        """Lines that are all of one type."""
+        for line in batch:
+            if isinstance(line, wire.SessionLine):
+                self.session = line
+            elif isinstance(line, wire.MemoryLine):
+                is_added = self._memory(line)
+                self.intake.added += is_added
+                self.intake.skipped += not is_added
+            elif isinstance(line, wire.EventLine):
+                self._event(line)
+        if self.session and (told := [one for one in batch if isinstance(one, wire.EpisodeLine)]):
+            self._episodes(self.session, told)
+        if stones := [astuple(one)[:4] for one in batch if isinstance(one, wire.TombstoneLine)]:
+            tombstones.restore(self.db, stones)
+
+    def _episodes(self, of: wire.SessionLine, lines: list[wire.EpisodeLine]) -> None:
+        db, project = self.db, self.projects.of(of.project)
+        labels = (of.title, of.custom_title, of.pull_request, of.interrupted, of.machine)
+        session = Session(of.name, of.client, [projects.folder(db, project)], of.scripted, *labels)
+        if of.machine and episodes.find_session(db, session, project):
+            self.intake.skipped += len(lines)  # only sync knows which summary is the later
+            return
+        given = [vars(line) | {"session": of.name} for line in lines]
+        read = [Episode._make(values[name] for name in Episode._fields) for values in given]
+        retired = [one.ref for one in lines if one.retired and not episodes.by_ref(db, one.ref)]
+        self.intake.take_session(session, read, Place(project, of.folder))
+        if retired:
+            forgetting.set_retired(db, retired, True)
+        sql = "UPDATE sessions SET summary = ifnull(summary, ?) WHERE id = ?"
+        db.execute(sql, (of.summary, episodes.find_session(db, session, project)))
+
+    def _memory(self, line: wire.MemoryLine) -> bool:
+        db, replica = self.db, self.projects.replica(line)
+        is_new = not memories.by_ref(db, replica.ref)
+        is_finding = replica.kind == "insight" and (replica.key or "").startswith("found:")
+        if is_finding and not (
+            is_new and not memories.by_key(db, replica.project, replica.key or "")
+        ):
+            return False  # this store's agents have found it too
+        if not receiving.merge_in(db, replica, None, AUTHOR):
+            return False
+        if is_new:
+            db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
+            header = json.dumps(redact_all(line.front_matter))
+            db.execute("REPLACE INTO note_extras VALUES (?, ?)", (replica.ref, header))
+        if is_new and line.adjustment:
+            write(db, Weighing(replica.ref, line.adjustment, AUTHOR))
+        return True
+
+    def _event(self, line: wire.EventLine) -> None:
+        row = (line.time, self.projects.scope(line.project), line.event, line.author, line.ref)
+        self.events[hash(row)] += 1
+        sql = """
+            SELECT count(*) FROM events
+            WHERE time = ? AND project_id IS ? AND type = ? AND author = ? AND ref = ?
+        """
+        if self.db.number(sql, *row) < self.events[hash(row)]:
+            is_purged = line.text and tombstones.PurgedStatements(self.db).held_by(
+                line.text, line.time
+            )
+            sql = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+            self.db.execute(sql, (*row, "" if is_purged else line.text))

@@ -1,0 +1,1 @@
+"""Sharing memories and session summaries through a git remote."""

@@ -1,0 +1,121 @@
+"""One sync: read every machine's file, take in the news, and append ours to our own file."""
+
+import re
+import secrets
+import socket
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hitherto.capture.intake import Intake
+from hitherto.config import Config
+from hitherto.errors import HithertoError
+from hitherto.mirrors import wire
+from hitherto.mirrors.sync import memories, remote, summaries
+from hitherto.store import meta, tombstones
+from hitherto.store.db import Store
+from hitherto.views import refresh
+
+TRIES = 5
+Files = dict[Path, list[tuple[bytes, wire.Line | None]]]  # None for a line that is not understood
+
+
+@dataclass
+class Exchanged:
+    received: int = 0
+    sent: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Contents:
+    """What the remote holds."""
+
+    by_ref: memories.Lines = field(default_factory=lambda: defaultdict(list))
+    by_session: summaries.Lines = field(default_factory=dict)
+    purged: set[str] = field(default_factory=set)
+
+
+def run(db: Store, config: Config, url: str) -> Exchanged:
+    done = Exchanged()
+    for tries_left in reversed(range(TRIES)):
+        try:
+            with remote.cloned(url) as folder:
+                _exchange(db, config, url, folder, done)
+            break
+        except remote.Overtaken:
+            if not tries_left:
+                raise
+    return done
+
+
+def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged) -> None:
+    done.problems = []
+    files = {path: _read(path, done.problems) for path in sorted(folder.glob("machines/*.jsonl"))}
+    found, name = _contents(files), _file_name(db)
+    done.received += memories.receive_purges(db, found.purged)
+    done.received += memories.receive(db, found.by_ref)
+    done.received += summaries.receive(Intake(db, config), found.by_session)
+    refresh.stale_projects(db, config)  # a purge that arrived may have changed our own digests
+
+    purged = {ref for ref in found.by_ref if tombstones.has(db, ref)}
+    briefs = list(summaries.unsent(db, found.by_session, name.rpartition("-")[0]))
+    purges = map(wire.PurgeLine, sorted(purged - found.purged))
+    news: list[wire.Line] = [*purges, *memories.unsent(db, found.by_ref), *briefs]
+    if news or purged:
+        _take_out(files, purged | set(map(summaries.item, briefs)))
+        _append(folder / "machines" / f"{name}.jsonl", news)
+        remote.push(folder, url, f"Sync {name}")
+        summaries.note_sent(db, briefs)
+    done.sent = len(news)
+
+
+def _read(path: Path, problems: list[str]) -> list[tuple[bytes, wire.Line | None]]:
+    lines: list[tuple[bytes, wire.Line | None]] = []
+    for number, data in enumerate(path.read_bytes().split(b"\n"), 1):
+        try:
+            lines += [(data, wire.load(data))] if data.strip() else []
+        except wire.NewerFormat as error:
+            raise HithertoError(f"The remote's {path.name} {error}") from None
+        except HithertoError as error:
+            problems.append(f"{path.name}, line {number}: {error}")
+            lines.append((data, None))
+    return lines
+
+
+def _contents(files: Files) -> Contents:
+    found = Contents()
+    for _, line in (pair for lines in files.values() for pair in lines):
+        if isinstance(line, wire.MemoryLine):
+            found.by_ref[line.memory.ref].append(line)
+        elif isinstance(line, wire.SummaryLine):
+            found.by_session[summaries.item(line)] = line
+        elif isinstance(line, wire.PurgeLine):
+            found.purged.add(line.ref)
+    return found
+
+
+def _take_out(files: Files, items: set[str]) -> None:
+    """Purged memories and replaced summaries, from whichever file: its machine may be gone."""
+
+    def stays(line: wire.Line | None) -> bool:
+        if isinstance(line, wire.MemoryLine):
+            return line.memory.ref not in items
+        return not (isinstance(line, wire.SummaryLine) and summaries.item(line) in items)
+
+    for path, lines in files.items():
+        path.write_bytes(b"".join(data + b"\n" for data, line in lines if stays(line)))
+
+
+def _append(path: Path, lines: list[wire.Line]) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as file:
+        file.writelines(
+            map(wire.dump, lines if file.tell() else [wire.Header(wire.FORMAT), *lines])
+        )
+
+
+def _file_name(db: Store) -> str:
+    host = re.sub(r"[^A-Za-z0-9-]", "", socket.gethostname().partition(".")[0])[:40] or "machine"
+    meta.put(db, "machine", meta.get(db, "machine") or secrets.token_hex(4))
+    return f"{host}-{meta.get(db, 'machine')}"

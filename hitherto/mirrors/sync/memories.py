@@ -1,0 +1,121 @@
+"""Which side of a sync has the later state of a memory.
+
+Each change gets a random id, and a memory's history is the set of them. A history that holds
+another is the later state. If neither holds the other, the two changed apart and are merged.
+Clocks and the names of machines play no part, so a copied or restored store does no harm.
+"""
+
+import hashlib
+import secrets
+from collections.abc import Iterator
+
+from hitherto.capture import kept_out
+from hitherto.memories import forgetting, purge
+from hitherto.memories.replicas import receiving
+from hitherto.memories.replicas import replica as replicas
+from hitherto.memories.replicas.replica import Arrival, Replica
+from hitherto.memories.write import write
+from hitherto.mirrors import wire
+from hitherto.store import memories, origins, tombstones
+from hitherto.store.db import Store
+
+AUTHOR = "sync"
+Lines = dict[str, list[wire.MemoryLine]]  # by ref
+
+# Findings and candidates rest on episodes, which stay on their machine.
+_SHARED = f"""
+    SELECT ref FROM memories WHERE ref IN (SELECT item FROM synced)
+        OR NOT ifnull({memories.IS_FINDING}, 0) AND (confidence >= 1 OR standing = '')
+    ORDER BY id
+"""
+
+
+def receive_purges(db: Store, refs: set[str]) -> int:
+    erased = 0
+    for ref in sorted(refs):
+        if memories.by_ref(db, ref):
+            purge.erase(db, purge.widen(db, forgetting.of_ref(ref)), AUTHOR)
+            erased += 1
+    tombstones.add(db, sorted(refs))
+    return erased
+
+
+def receive(db: Store, remote: Lines) -> int:
+    """Returns how many memories changed."""
+
+    def order(ref: str) -> tuple[bool, str]:
+        """As they were stated, but one that takes a key comes after the one that gives it up."""
+        latest = max(remote[ref], key=lambda line: len(line.history)).memory
+        key = db.text("SELECT key FROM memories WHERE ref = ?", ref)
+        return latest.key not in (None, key), latest.spans[-1].valid_from
+
+    projects, changed = wire.Projects(db), set()
+    seen = frozenset(remote.keys() - {line.memory.ref for line in unsent(db, remote)})
+    for ref in sorted(remote, key=order):
+        for line in sorted(remote[ref], key=lambda line: -len(line.history)):
+            if _history(db, ref).issuperset(line.history):
+                continue
+            arrival = Arrival(projects.replica(line), AUTHOR, seen)
+            with db.writing():
+                if _take(db, arrival, set(line.history), remote[ref], projects):
+                    changed.add(ref)
+    return len(changed)
+
+
+def unsent(db: Store, remote: Lines) -> Iterator[wire.MemoryLine]:
+    origin, hidden = origins.of_all(db), kept_out.all_projects(db)
+    for ref in db.column(_SHARED):
+        with db.writing():
+            replica, history = _noting_changes(db, ref)
+        is_there = any(history.issubset(line.history) for line in remote.get(ref, ()))
+        if replica and not is_there and replica.project not in hidden:
+            yield wire.MemoryLine(origin.get(replica.project or 0), replica, tuple(sorted(history)))
+
+
+def _take(
+    db: Store,
+    arrival: Arrival,
+    their_history: set[str],
+    earlier: list[wire.MemoryLine],
+    projects: wire.Projects,
+) -> bool:
+    theirs = arrival.replica
+    ours, history = _noting_changes(db, theirs.ref)
+    if receiving.is_purged(db, theirs):
+        tombstones.add(db, [theirs.ref])  # it says what was purged here, so the purge travels on
+        return False
+    if not ours or history <= their_history:
+        if theirs != ours:
+            write(db, arrival)
+        _note(db, theirs, their_history)  # what placing it changed is then a change made here
+        return theirs != ours
+    common = [line for line in earlier if (history & their_history).issuperset(line.history)]
+    base = max(common, key=lambda line: len(line.history), default=None)
+    is_changed = receiving.merge_in(db, theirs, projects.replica(base) if base else None, AUTHOR)
+    _note(db, replicas.read(db, theirs.ref) or ours, {*history, *their_history, _new_id()})
+    return is_changed
+
+
+def _noting_changes(db: Store, ref: str) -> tuple[Replica | None, set[str]]:
+    replica, history = replicas.read(db, ref), _history(db, ref)
+    if replica and _checksum(replica) != db.text("SELECT checksum FROM synced WHERE item = ?", ref):
+        history.add(_new_id())
+        _note(db, replica, history)
+    return replica, history
+
+
+def _history(db: Store, ref: str) -> set[str]:
+    return set(db.text("SELECT history FROM synced WHERE item = ?", ref).split())
+
+
+def _note(db: Store, replica: Replica, history: set[str]) -> None:
+    row = (replica.ref, _checksum(replica), " ".join(sorted(history)))
+    db.execute("REPLACE INTO synced VALUES (?, ?, ?)", row)
+
+
+def _checksum(replica: Replica) -> str:
+    return hashlib.sha256(repr(replica).encode()).hexdigest()[:32]
+
+
+def _new_id() -> str:
+    return secrets.token_hex(5)

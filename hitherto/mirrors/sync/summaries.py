@@ -1,0 +1,88 @@
+"""Sessions in a sync. Only their digests travel, and each arrives as one episode."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from hitherto import templates
+from hitherto.capture import kept_out
+from hitherto.capture.intake import Intake, Place
+from hitherto.mirrors import wire
+from hitherto.model import Episode, Session, episode_ref
+from hitherto.redact import redact_all
+from hitherto.store import episodes, origins, projects
+from hitherto.store.db import Store
+from hitherto.views import digest
+
+Lines = dict[str, wire.SummaryLine]  # the latest, by item
+
+
+def item(line: wire.SummaryLine) -> str:
+    return f"session:{line.client}:{line.name}"
+
+
+def receive(intake: Intake, remote: Lines) -> int:
+    db, located, changed = intake.db, wire.Projects(intake.db), 0
+    for name, line in remote.items():
+        sql = "SELECT * FROM sessions WHERE name = ? AND client = ?"
+        known, episode = db.row(sql, line.name, line.client), _as_episode(line)
+        is_ours = db.number("SELECT 1 FROM synced WHERE item = ?", name)
+        if is_ours or (known and not known["machine"]):
+            continue
+        if episode and episodes.by_ref(db, episode.ref):
+            continue
+        with db.writing():
+            added, project = intake.added, located.of(line.project)
+            if known:
+                _drop(db, known["id"])
+            if episode:
+                folder = projects.folder(db, project)
+                session = Session(line.name, line.client, [folder], machine=line.machine)
+                intake.take_session(session, [episode], Place(project, folder))
+            changed += bool(known) or intake.added > added
+    return changed
+
+
+def unsent(db: Store, remote: Lines, machine: str) -> Iterator[wire.SummaryLine]:
+    origin, hidden = origins.of_all(db), kept_out.all_projects(db)
+    sent = dict(db.execute("SELECT item, checksum FROM synced WHERE item GLOB 'session:*'"))
+    sql = "SELECT * FROM sessions WHERE machine = '' AND client != 'plain' AND substance > 0"
+    for row in db.execute(sql).fetchall():
+        brief = digest.without_refs(digest.load(row)) if row["digest"] else None
+        about = (row["branch"], row["ended"], row["substance"], brief)
+        line = wire.SummaryLine(
+            origin[row["project_id"]], row["name"], row["client"], machine, *about
+        )
+        before = sent.pop(item(line), "") if item(line) in remote else ""
+        if brief and before != _checksum(line) and (before or row["project_id"] not in hidden):
+            yield line
+    for name in sent.keys() & remote.keys():
+        if remote[name].digest:
+            yield replace(remote[name], branch="", substance=0, digest=None)
+
+
+def note_sent(db: Store, lines: list[wire.SummaryLine]) -> None:
+    rows = [(item(line), _checksum(line)) for line in lines]
+    with db.writing():
+        db.executemany("REPLACE INTO synced VALUES (?, ?, '')", rows)
+
+
+def _as_episode(line: wire.SummaryLine) -> Episode | None:
+    if not line.digest:
+        return None
+    carried = json.dumps(redact_all({"digest": asdict(line.digest), "substance": line.substance}))
+    text = templates.render("summary", **vars(line) | {"project": line.project.name}).strip()
+    ref = episode_ref("sync", item(line), line.ended, carried)
+    episode = Episode(ref, line.name, line.name, line.ended, "summary", "assistant", text, "sync")
+    return episode._replace(output=carried, branch=line.branch)
+
+
+def _drop(db: Store, session_id: int) -> None:
+    episodes.mark_changed(db, session_id)
+    db.execute("DELETE FROM episodes WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+
+def _checksum(line: wire.SummaryLine) -> str:
+    return hashlib.sha256(repr((line.ended, line.digest)).encode()).hexdigest()[:32]

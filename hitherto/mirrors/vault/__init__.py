@@ -1,0 +1,1 @@
+"""The Markdown vault, which mirrors memories both ways."""

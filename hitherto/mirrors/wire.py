@@ -1,0 +1,186 @@
+"""The lines of exports and sync files. Once released, a field keeps its name and its meaning."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+
+from hitherto import clock
+from hitherto.errors import HithertoError
+from hitherto.memories.replicas import replica as replicas
+from hitherto.memories.replicas.replica import Replica
+from hitherto.model import EpisodeKind, Outcome
+from hitherto.redact import redact
+from hitherto.store import origins
+from hitherto.store.db import Store
+from hitherto.store.origins import Origin
+from hitherto.views.digest import Digest
+
+FORMAT = 1
+
+Time = Annotated[str, AfterValidator(clock.parse)]
+Text = Annotated[str, AfterValidator(redact)]
+Label = Annotated[str, Field(max_length=1000), AfterValidator(redact)]
+Count = Annotated[int, Field(ge=0, lt=1 << 31)]
+
+
+@dataclass(frozen=True)
+class Header:
+    format: int
+    type: Literal["hitherto"] = "hitherto"
+
+
+@dataclass(frozen=True)
+class End:
+    """The last line of an export."""
+
+    lines: int  # before this one
+    type: Literal["end"] = "end"
+
+
+@dataclass(frozen=True)
+class MemoryLine:
+    project: Origin | None
+    memory: Annotated[Replica, AfterValidator(replicas.cleaned)]
+    history: tuple[Label, ...] = ()  # in sync files only; see sync/memories.py
+    adjustment: Annotated[float, Field(ge=-1, le=1)] = 0  # these three in exports only
+    uses: Count = 0
+    front_matter: dict[str, Any] = field(default_factory=dict)
+    type: Literal["memory"] = "memory"
+
+
+@dataclass(frozen=True)
+class SessionLine:
+    """In an export, its episodes follow it."""
+
+    project: Origin
+    name: Label
+    client: Label
+    folder: Text
+    machine: Label
+    scripted: bool
+    title: Text
+    custom_title: Text
+    pull_request: Text
+    interrupted: Label
+    summary: Text | None
+    type: Literal["session"] = "session"
+
+
+@dataclass(frozen=True)
+class EpisodeLine:
+    ref: Annotated[str, Field(pattern="^e[0-9a-f]{12}$")]
+    record_id: str
+    time: Time
+    kind: EpisodeKind
+    actor: str
+    text: str
+    via: Label = ""
+    path: Text = ""
+    outcome: Outcome = ""
+    output: str = ""
+    branch: str = ""
+    retired: bool = False
+    type: Literal["episode"] = "episode"
+
+
+@dataclass(frozen=True)
+class EventLine:
+    project: Origin | None
+    time: Time
+    event: Label
+    author: Label
+    ref: Label
+    text: Text
+    type: Literal["event"] = "event"
+
+
+@dataclass(frozen=True)
+class TombstoneLine:
+    hash: Label
+    words: Count | None
+    bucket: Count | None
+    time: Time | None
+    type: Literal["tombstone"] = "tombstone"
+
+
+@dataclass(frozen=True)
+class SummaryLine:
+    """A session in a sync file. With no digest, it has been forgotten."""
+
+    project: Origin
+    name: Label
+    client: Label
+    machine: Annotated[str, Field(pattern=r"^[\w-]{1,60}$")]
+    branch: Label
+    ended: Time
+    substance: Count
+    digest: Digest | None
+    type: Literal["summary"] = "summary"
+
+
+@dataclass(frozen=True)
+class PurgeLine:
+    ref: Annotated[str, Field(pattern="^m[0-9a-f]{12}$")]
+    type: Literal["purge"] = "purge"
+
+
+Line = (
+    Header
+    | End
+    | MemoryLine
+    | SessionLine
+    | EpisodeLine
+    | EventLine
+    | TombstoneLine
+    | SummaryLine
+    | PurgeLine
+)
+
+
+class NewerFormat(HithertoError):
+    pass
+
+
+class Projects:
+    """Turns origins into this store's projects, each only once."""
+
+    def __init__(self, db: Store, only: int | None = None) -> None:
+        self.db, self.only = db, only
+        self.located: dict[Origin, int] = {}
+
+    def of(self, origin: Origin) -> int:
+        if origin not in self.located:
+            self.located[origin] = self.only or origins.locate(self.db, origin)
+        return self.located[origin]
+
+    def scope(self, origin: Origin | None) -> int | None:
+        return self.of(origin) if origin else None
+
+    def replica(self, line: MemoryLine) -> Replica:
+        return replace(line.memory, project=self.scope(line.project))
+
+
+def dump(line: Line) -> bytes:
+    return _adapter().dump_json(line, exclude={"memory": {"project"}}) + b"\n"
+
+
+def load(data: bytes) -> Line:
+    try:
+        line = _adapter().validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise HithertoError(f"{field and field + ': '}{redact(first['msg'])[:200]}.") from None
+    if isinstance(line, Header) and line.format > FORMAT:
+        raise NewerFormat(
+            f"has format {line.format}, from a newer Hitherto; this one reads up to {FORMAT}. "
+            "Upgrade it and try again."
+        )
+    return line
+
+
+@cache
+def _adapter() -> TypeAdapter[Line]:
+    return TypeAdapter(Annotated[Line, Field(discriminator="type")])

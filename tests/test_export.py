@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from hitherto import HithertoError, forget, improve, recall, remember
+from hitherto.api import exporting, sharing
+from hitherto.api.importing import import_history
+from hitherto.api.overview import briefing, stats
+from hitherto.api.reading import list_memories, read
+from tests.support.machine import write
+from tests.support.machines import Machines, states
+from tests.support.shared import corpus
+
+
+@pytest.fixture
+def machines(machine, monkeypatch):
+    several = Machines(machine, monkeypatch)
+    session = machine.session(several.on("desk")).work("add surge alerts").user("a slip of the pen")
+    import_history()
+    forget(recall("slip pen")[0].ref, apply=True)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", session.id)
+    remember("The API port is 8080", key="port", valid_from="2026-01-05")
+    monkeypatch.delenv("CLAUDE_CODE_SESSION_ID")
+    remember("The API port is 9090", key="port", tag="ops", pin=True)
+    remember("Answer briefly", scope="global")
+    forget(remember("Logs go to Loki").ref, apply=True)
+    sharing.post("migrating the users table")
+    return several
+
+
+@pytest.fixture
+def exported(machines):
+    return machines.machine.root / exporting.to_file(machines.machine.root / "all.jsonl").path
+
+
+def everything():
+    posts = [event.text for event in sharing.poll(type="note").events]
+    listed = list_memories(state="all").memories
+    return stats(), listed, briefing(), [hit.ref for hit in recall("surge slip port")], posts
+
+
+def test_an_export_comes_back_whole_and_only_once(machines, exported):
+    before = everything()
+    for name, is_new in (("lap", True), ("lap", False), ("desk", False)):
+        machines.on(name)
+        assert bool(import_history(exported).added) == is_new
+        assert everything() == before
+    assert read("port").record.cites and len(read("port", history=True).history) == 2
+
+
+def test_a_used_store_loses_nothing_and_gets_nothing_back_that_it_forgot(machines, exported):
+    remember("The API port is 7070", key="port")
+    forget(recall("answer briefly")[0].ref, apply=True, purge=True)
+    assert import_history(exported).added == 0
+    assert read("port").record.version == 3 and "Answer briefly" not in states()
+    machines.on("lap")
+    remember("The API port is 6060", key="port")
+    import_history(exported)
+    assert set(states("disputed")) == {"The API port is 6060", "The API port is 9090"}
+    assert import_history(exported).added == 0
+
+
+def test_one_project_streams_to_a_pipe_and_can_go_into_another(machines):
+    machine = machines.machine
+    remember("Blog posts are Markdown", project=machine.repository("blog"))
+    text = machine.run("export", "--project", ".").stdout
+    assert json.loads(text.split("\n")[0]) == {"format": 1, "type": "hitherto"}
+    assert "9090" in text and "Blog" not in text and "briefly" not in text
+    machines.on("lap")
+    saved = write(machine.root / "shop.txt", "\ufeff" + text.replace("\n", "\r\n\r\n"))
+    machine.run("import", saved, "--project", machine.repository("other"))
+    assert "surge alerts" in briefing(machine.home / "other") and briefing() == ""
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "cut off"),
+        (lambda text: text[: text.rindex("{")], "cut off"),
+        (lambda text: text.replace('"format":1', '"format":2'), "newer Hitherto"),
+        (lambda text: text.replace('"kind":"project"', '"kind":"poem"'), "damaged at line"),
+        (lambda text: "\n".join(x for x in text.split("\n") if "Loki" not in x), "written"),
+    ],
+)
+def test_a_bad_export_is_named_and_changes_nothing(machines, exported, damage, message):
+    machines.on("lap")
+    with pytest.raises(HithertoError, match=message):
+        import_history(write(exported, damage(exported.read_text())))
+    assert not any(vars(stats()).values())
+
+
+def test_the_corpus_comes_back_with_equal_counts_and_equal_recall(machine, monkeypatch):
+    lines = (corpus("labels") / "questions.jsonl").read_text().splitlines()
+
+    def state():
+        asked = [(row["question"], machine.root / row["project"]) for row in map(json.loads, lines)]
+        return stats(), [[h.ref for h in recall(q, project=p, limit=10)] for q, p in asked]
+
+    for folder in corpus("claude-transcripts").iterdir():
+        (machine.root / folder.name).mkdir()
+        import_history(folder, project=machine.root / folder.name)
+    improve()
+    before, path = state(), machine.root / "all.jsonl"
+    exporting.to_file(path)
+    monkeypatch.setenv("HITHERTO_HOME", str(machine.root / "second"))
+    import_history(path)
+    assert state() == before
