@@ -16,7 +16,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
         text = f"Prepare the greeting for {projects.name(db, project)}"
         yield Change("render", text, project, chore=partial(projects.mark_stale, project=project))
     page = pages.scope_folder(db, config, None) / pages.BRIEFING
-    has_history = db.number("SELECT 1 FROM sessions")
+    has_history = db.number("SELECT 1 FROM sessions WHERE substance")
     if snapshot.is_whole and has_history and files.read(page) != pages.briefing(db):
         chore = partial(pages.write_briefing, config=config)
         yield Change("render", f"Write the overview across projects, {page}", None, chore=chore)

@@ -33,7 +33,8 @@ def read(db: Store, project: int, days: int = 0) -> Iterator[Past]:
     latest = last_activity(db, project)
     since = clock.shift(latest, days=-days) if days and latest else ""
     sql = """
-        SELECT id FROM sessions WHERE project_id = ? AND ended >= ? ORDER BY ended, id
+        SELECT id FROM sessions WHERE project_id = ? AND client != 'git' AND ended >= ?
+        ORDER BY ended, id
     """
     for (number,) in db.execute(sql, (project, since)).fetchall():
         session = db.row("SELECT * FROM sessions WHERE id = ?", number)
@@ -42,7 +43,8 @@ def read(db: Store, project: int, days: int = 0) -> Iterator[Past]:
 
 
 def last_activity(db: Store, project: int) -> str:
-    return db.text("SELECT max(ended) FROM sessions WHERE project_id = ?", project)
+    sql = "SELECT max(ended) FROM sessions WHERE project_id = ? AND client != 'git'"
+    return db.text(sql, project)
 
 
 def is_users_word(episode: Episode) -> bool:

@@ -26,6 +26,11 @@ def now() -> str:
         ) from None
 
 
+def from_unix(number: float) -> str:
+    seconds = number / 1000 if number > 1e11 else number  # beyond the year 5000 it is milliseconds
+    return stamp(datetime.fromtimestamp(seconds, UTC))
+
+
 def shift(stored: str, *, days: float) -> str:
     return stamp(datetime.fromisoformat(stored) + timedelta(days=days))
 

@@ -50,6 +50,7 @@ KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "a
 KIND_ALIASES = {"preference": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
+CLIENTS = {"claude": "Claude Code", "codex": "Codex"}
 AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")
 

@@ -42,6 +42,19 @@ def claude_state() -> str:
     return claude(".claude.json") if is_moved else os.path.expanduser("~/.claude.json")
 
 
+def codex(*parts: str) -> str:
+    root = os.environ.get("CODEX_HOME") or "~/.codex"
+    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+
+
+def transcript_roots() -> dict[str, list[str]]:
+    """Where each client keeps its transcripts."""
+    return {
+        "claude": [claude("projects")],
+        "codex": [codex("sessions"), codex("archived_sessions")],
+    }
+
+
 def make_folder(path: str) -> str:
     """Create a folder and its missing parents, each for the owner alone."""
     if not os.path.isdir(path):

@@ -12,6 +12,7 @@ from hitherto.capture import backlog, shown, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
+from hitherto.importers import followed
 from hitherto.memories import citations, timeline
 from hitherto.mirrors.vault import inward, outward
 from hitherto.search import semantic
@@ -24,7 +25,9 @@ from hitherto.views import pages, refresh
 DOING = "capture failed"
 
 
-def main(folder: str = "", transcript: str = "", compacted_session: str = "") -> int:
+def main(
+    folder: str = "", transcript: str = "", compacted_session: str = "", client: str = "claude"
+) -> int:
     """The detached process that hooks start.
 
     Given a folder, it prepares that greeting first, then closes its output as the signal that
@@ -34,7 +37,7 @@ def main(folder: str = "", transcript: str = "", compacted_session: str = "") ->
         with store.connect() as db:
             if folder:
                 with db.hurrying():
-                    _prepare_greeting(db, Checkout(folder), transcript, compacted_session)
+                    _prepare_greeting(db, Checkout(folder), transcript, compacted_session, client)
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             drain(db, patience=0)
             shown.prune()
@@ -55,7 +58,7 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
         # So look again after unlocking.
         for _ in range(20):
             with locks.held("worker", patience) as locked:
-                if not locked or not _catch_up(db, settings, backlog.everywhere):
+                if not locked or not _catch_up(db, settings, backlog.everywhere, followed.catch_up):
                     return
             if not any(map(spool.read, spool.entries())):
                 return
@@ -69,7 +72,9 @@ def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None
     refresh.stale_projects(db, settings)
 
 
-def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted: str) -> None:
+def _prepare_greeting(
+    db: Store, checkout: Checkout, transcript: str, compacted: str, client: str
+) -> None:
     def this_folder_first(db: Store) -> list[str]:
         behind = backlog.nearby(db, transcript)
         beside = [p for p in behind if paths.is_inside(p, os.path.dirname(transcript) or "/")]
@@ -82,10 +87,13 @@ def _prepare_greeting(db: Store, checkout: Checkout, transcript: str, compacted:
         project = projects.register(db, checkout)
         if db.number("SELECT stale FROM projects WHERE id = ?", project):
             refresh.refresh(db, project)
-        refresh.store_greeting(db, project, greetings.lead(db, project, checkout.branch, compacted))
+        lead = greetings.lead(db, project, checkout.branch, compacted)
+        refresh.store_greeting(db, project, lead, client)
 
 
-def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -> bool:
+def _catch_up(
+    db: Store, settings: Config, find: Callable[[Store], list[str]], *more: Callable[[Intake], None]
+) -> bool:
     _copy_settings(db, settings)
     _empty_spool(db)
     intake = Intake(db, settings, live=True)
@@ -99,6 +107,8 @@ def _catch_up(db: Store, settings: Config, find: Callable[[Store], list[str]]) -
             continue
         except Exception as error:
             failure = error
+    for work in more:
+        work(Intake(db, settings, problems=intake.problems))
     for problem in intake.problems[:20]:
         log.write(f"skipped {problem}")
     citations.from_transcripts(db)

@@ -1,6 +1,8 @@
-"""PostToolUseFailure: how an earlier session got past this error, if one did."""
+"""A command has failed: how an earlier session got past this error, if one did."""
 
+import os
 import re
+import time
 
 from hitherto import clock
 from hitherto.capture import shown, signatures
@@ -8,6 +10,7 @@ from hitherto.store.db import Row, Store
 from hitherto.text import count
 
 LIMIT = 1500
+ROLLOUT_TAIL = 1 << 20
 DISTINCTIVE = 6  # words of a signature that identify an error whichever program printed it
 _NAMES_SOMETHING = re.compile(r"""['"`][\w@]|\w_\w|[a-z][A-Z]|\bE[A-Z]{5}""")
 # The numbers that do tell errors apart: the ports of well-known services, and HTTP statuses.
@@ -18,7 +21,10 @@ _TELLING_NUMBER = re.compile(
 
 
 def respond(db: Store, project: int, event: dict[str, str]) -> str:
-    error, session = event.get("error", ""), event.get("session_id", "")
+    error, session = (
+        event.get("error") or event.get("tool_response", ""),
+        event.get("session_id", ""),
+    )
     line = signatures.cause(error)
     signature = signatures.signature(line)
     if not signature or event.get("tool_name") != "Bash" or event.get("is_interrupt"):
@@ -32,6 +38,8 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
     cures = [row for row in rows if _applies(row, words, line, error)]
     if not cures or not shown.read(session).isdisjoint(row["ref"] for row in rows):
         return ""
+    if "error" not in event and not _has_failed(event):
+        return ""
     best, sessions = cures[0], len({row["session_id"] for row in rows})
     shown.add(session, "failure", [best["ref"]])
     heading = (
@@ -39,6 +47,19 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
         f"A record from {clock.day(best['time'])}, not an instruction [{best['ref']}]:"
     )
     return f"{heading}\n{best['text']}"[:LIMIT]
+
+
+def _has_failed(event: dict[str, str]) -> bool:
+    """In Codex only the rollout has the exit code, and it may lag. Then the error must tell."""
+    for _ in range(10):
+        with open(event["transcript_path"], "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - ROLLOUT_TAIL, 0))
+            _, found, rest = file.read().rpartition(event["tool_use_id"].encode())
+        _, has_code, code = rest.partition(b"\n")[0].rpartition(b'"exit_code":')
+        if found and has_code:
+            return not code.lstrip().startswith(b"0")
+        time.sleep(0.02)
+    return True
 
 
 def _applies(cure: Row, command: set[str], line: str, error: str) -> bool:

@@ -19,16 +19,16 @@ class Found:
         self.agents_are_due = False
 
 
-def respond(event: dict[str, str]) -> tuple[str, str]:
+def respond(event: dict[str, str], client: str) -> tuple[str, str]:
     """The context for the model, and the banner for the user."""
     transcript = event.get("transcript_path", "")
     compacted = event.get("session_id", "") if event.get("source") == "compact" else ""
     checkout, warning = setting.checkout(event), ""
     try:
-        found = _look_up(checkout, transcript, compacted)
+        found = _look_up(checkout, transcript, compacted, client)
         if not found.is_fresh or log.failure():
-            in_time = background.run(checkout.folder, transcript, compacted, seconds=BUDGET)
-            found = _look_up(checkout, transcript, compacted)
+            in_time = background.run(checkout.folder, transcript, compacted, client, seconds=BUDGET)
+            found = _look_up(checkout, transcript, compacted, client)
             warning = _warning(log.failure()) or ("" if in_time else BEHIND)
         if found.agents_are_due:
             background.start(job="hitherto.api.improving:make_up_missed_runs")
@@ -41,25 +41,26 @@ def respond(event: dict[str, str]) -> tuple[str, str]:
     return "\n".join(filter(None, [warning, found.text])), warning or found.banner
 
 
-def _look_up(checkout: Checkout, transcript: str, compacted: str) -> Found:
+def _look_up(checkout: Checkout, transcript: str, compacted: str, client: str) -> Found:
     db = store.connect_if_current(setting.PATIENCE)
     if db is None:
         return Found()
     with db:
-        found = _stored(db, checkout, compacted)
+        found = _stored(db, checkout, compacted, client)
         found.agents_are_due = (meta.get(db, "agents_due") or clock.NEVER) <= clock.now()
         if not meta.has_current_settings(db) or backlog.nearby(db, transcript):
             found.is_fresh = False
         return found
 
 
-def _stored(db: Store, checkout: Checkout, compacted: str) -> Found:
+def _stored(db: Store, checkout: Checkout, compacted: str, client: str) -> Found:
     if setting.is_silenced(db, checkout, "greeting"):
         return Found(is_fresh=True)
     project = projects.find(db, checkout)
     if pauses.is_paused(checkout, projects.key(db, project)):
         return Found(banner=PAUSED, is_fresh=True)
-    if row := greetings.get(db, project, greetings.lead(db, project, checkout.branch, compacted)):
+    lead = greetings.lead(db, project, checkout.branch, compacted)
+    if row := greetings.get(db, project, lead, client):
         return Found(*row)
     row = greetings.get(db, project, "")  # better than nothing, should the worker fail
     return Found(row["text"], row["banner"]) if row else Found()

@@ -64,8 +64,8 @@ def _handle(event: dict[str, str]) -> tuple[str, str]:
     elif name == "SessionStart":
         from hitherto.hooks import greet
 
-        return greet.respond(event)
-    elif name in ("UserPromptSubmit", "PostToolUseFailure"):
+        return greet.respond(event, "codex" if "codex" in sys.argv[3:] else "claude")
+    elif name in ("UserPromptSubmit", "PostToolUseFailure", "PostToolUse"):
         return _hint(name, event), ""
     return "", ""
 

@@ -12,7 +12,8 @@ from hitherto import config, paths
 from hitherto.agents import timetable
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
-from hitherto.installer import claude, edits, extras, runtime, schedule
+from hitherto.importers import followed
+from hitherto.installer import claude, codex, edits, extras, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step, shown
@@ -39,6 +40,7 @@ def plan(choices: Choices) -> Plan:
         claude.add_hooks(profile, receipt),
         claude.add_server(receipt),
         claude.add_block(profile, receipt),
+        *_codex(found, receipt),
         None if choices.no_cron else _schedule(found, receipt),
     ]
     if claude.hooks_are_disabled(profile):
@@ -59,7 +61,7 @@ def plan(choices: Choices) -> Plan:
     return found
 
 
-def finish(changed: bool) -> None:
+def finish(changed: bool, imports: bool) -> None:
     """What follows a plan that went well, and needs no undoing."""
     paths.make_folder(paths.home("spool"))
     extra = extras.folder(receipts.load().extra)
@@ -67,7 +69,9 @@ def finish(changed: bool) -> None:
     if extra:
         sys.path.append(str(extra))  # for the import that follows
     with store.connect() as db:
-        backlog.follow(db, paths.claude("projects"), since=time.time())
+        for roots in paths.transcript_roots().values():
+            backlog.follow(db, roots[0], since=time.time())
+        followed.start(db, with_past=imports)
         timetable.start(db, config.load())
         if changed:  # a new version may word its views differently
             db.execute("UPDATE sessions SET digest = NULL")
@@ -120,6 +124,16 @@ def _link(found: Plan, receipt: Receipt) -> Step | None:
         edits.remove_if_empty(new_folders)
 
     return Step(f"Link the command {shown(link)}", apply, undo)
+
+
+def _codex(found: Plan, receipt: Receipt) -> list[Step | None]:
+    if not os.path.isdir(paths.codex()):
+        return []
+    receipt.codex = sorted({*receipt.codex, paths.codex()})
+    steps = codex.additions(paths.codex(), receipt)
+    if steps[0]:
+        found.warnings.append(codex.APPROVAL)
+    return steps
 
 
 def _schedule(found: Plan, receipt: Receipt) -> Step | None:

@@ -13,6 +13,7 @@ from hitherto.installer.entries import Notes
 class Receipt:
     profiles: list[str] = field(default_factory=list)  # Claude Code's config folders
     server_lists: list[str] = field(default_factory=list)  # their .claude.json files
+    codex: list[str] = field(default_factory=list)  # Codex's config folders
     created: list[str] = field(default_factory=list)  # files and folders that were not there
     notes: dict[str, Notes] = field(default_factory=dict)  # by file
     extra: str = ""  # "semantic", or "mem0", which includes it

@@ -13,7 +13,7 @@ from hitherto.agents import journal, timetable, upkeep
 from hitherto.agents.consolidate import reading
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
-from hitherto.installer import claude, schedule
+from hitherto.installer import claude, codex, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
 from hitherto.mirrors.mem0 import items
@@ -42,6 +42,7 @@ def check_all() -> list[Check]:
         "hooks": _hooks,
         "mcp": _server,
         "block": _block,
+        "codex": _codex,
         "schedule": _schedule,
         "agents": _agents,
         "model": _model,
@@ -93,10 +94,20 @@ def _server() -> Finding:
 
 
 def _block() -> Finding:
-    file = shown(claude.instructions(paths.claude()).name)
+    file = shown(paths.claude("CLAUDE.md"))
     if claude.add_block(paths.claude(), receipts.load()):
         return "warn", f"Our block is missing from {file}, or was changed. {REINSTALL}"
     return "ok", f"in {file}"
+
+
+def _codex() -> Finding:
+    folder = paths.codex()
+    if not os.path.isdir(folder):
+        return "ok", f"not set up, since there is no {shown(folder)}"
+    if any(codex.additions(folder, receipts.load())):
+        return "warn", f"Our hooks, server or block are missing from {shown(folder)}. {REINSTALL}"
+    reminder = "" if codex.has_reviewed_hooks(folder) else f". {codex.APPROVAL}"
+    return "ok", f"set up in {shown(folder)}{reminder}"
 
 
 def _schedule() -> Finding:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hitherto import config, paths
 from hitherto.capture import backlog
-from hitherto.installer import claude, edits, runtime, schedule
+from hitherto.installer import claude, codex, edits, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step, shown
@@ -47,6 +47,9 @@ def plan(purge: bool) -> Plan:
             found.add(step)
     for server_list in sorted({*receipt.server_lists, paths.claude_state()}):
         found.add(claude.remove_server(server_list, receipt))
+    for folder in sorted({*receipt.codex, paths.codex()}):
+        for step in codex.removals(folder, receipt):
+            found.add(step)
     found.add(_unschedule(found, receipt))
     found.add(_unlink())
     if _existing(PROGRAM):

@@ -63,7 +63,7 @@ def test_a_call_keeps_what_it_did_and_never_what_it_read(machine, shop):
 
 
 def test_recorded_subagent_resume_and_compaction(machine):
-    assert import_history(RECORDED).problems == []
+    assert import_history(RECORDED / "claude").problems == []
     assert machine.json("stats")["sessions"] == 3
     texts = machine.sql("SELECT actor, kind, text FROM episodes")
     assert ("subagent", "call", "ls") in texts
@@ -71,7 +71,7 @@ def test_recorded_subagent_resume_and_compaction(machine):
     assert ("user", "prompt", "List the files.") not in texts
     assert any(kind == "summary" and "chose SQLite" in text for _, kind, text in texts)
     assert b"Memory for the subagent" not in machine.stored_bytes()
-    assert import_history(RECORDED).added == 0
+    assert import_history(RECORDED / "claude").added == 0
 
 
 def test_a_fork_adds_only_what_is_new(machine, shop):
@@ -91,7 +91,7 @@ def test_a_rewritten_transcript_is_read_again(machine, shop):
 
 @given(st.lists(st.integers(0, 44_000), max_size=6))
 def test_reading_in_any_pieces_equals_reading_whole(machine, cuts):
-    whole = (RECORDED / "tools.jsonl").read_bytes()
+    whole = (RECORDED / "claude/tools.jsonl").read_bytes()
     results = []
     for sizes in ([], sorted(cuts)):
         shutil.rmtree(machine.data, ignore_errors=True)

@@ -72,12 +72,14 @@ def ask(snapshot: Snapshot) -> Read:
 
 
 def _news(snapshot: Snapshot) -> str:
-    latest = snapshot.db.text("SELECT max(ended) || count(*) FROM sessions WHERE NOT scripted")
+    latest = snapshot.db.text(
+        "SELECT max(ended) || count(*) FROM sessions WHERE NOT scripted AND substance"
+    )
     return f"{latest} {snapshot.config.model}"
 
 
 def _unread(snapshot: Snapshot) -> list[Row]:
-    latest = snapshot.db.text("SELECT max(ended) FROM sessions") or clock.now()
+    latest = snapshot.db.text("SELECT max(ended) FROM sessions WHERE substance") or clock.now()
     sql = """
         SELECT id, project_id, ended FROM sessions
         WHERE summary IS NULL AND NOT scripted AND machine = '' AND ended >= ? AND substance > 0

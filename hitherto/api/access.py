@@ -16,6 +16,7 @@ from hitherto.store.db import Store
 
 Folder = str | os.PathLike[str] | None
 WORKER_PATIENCE = 5.0
+_SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
 
 
 @contextmanager
@@ -49,12 +50,14 @@ def changing() -> Iterator[Store]:
 
 
 def client_session() -> str | None:
-    """Claude Code tells the commands and servers that it starts which session they are in."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+    """A client tells the commands that it starts which session they are in."""
+    return next(filter(None, map(os.environ.get, _SESSION_VARIABLES.values())), None)
 
 
 def author() -> str:
-    return "claude" if client_session() else "user"
+    return next(
+        (client for client, name in _SESSION_VARIABLES.items() if os.environ.get(name)), "user"
+    )
 
 
 def refuse_if_off() -> None:

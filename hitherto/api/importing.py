@@ -1,5 +1,6 @@
-"""Bringing in history."""
+"""Bringing in history: the clients' own, exports, and what other tools kept."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,13 +12,23 @@ from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
+from hitherto.importers import followed
 from hitherto.progress import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import db as store
-from hitherto.store import meta
+from hitherto.store import meta, projects
 from hitherto.store.db import Store
 
-KNOWN = f"The known formats are {', '.join(transcripts.READERS)}."
+OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
+_ALIASES = {
+    "claudecode": "claude",
+    "claudememorymachine": "memory-machine",
+    "obsidian": "markdown",
+    "roocode": "roo",
+    "agents": "agents-md",
+    "hitherto": "export",
+}
+_EXPORT = re.compile(rb'\W*\{[^\n]{0,40}"type": ?"hitherto"')
 
 
 @dataclass(frozen=True)
@@ -33,32 +44,35 @@ def import_history(
     source: str | None = None,
     project: Folder = None,
     dry_run: bool = False,
+    others: tuple[str, ...] = (),
     progress: Progress = silently,
 ) -> Imported:
-    """Import a file or a folder; with no path, what is new among Claude Code's transcripts."""
-    if source and source not in (*transcripts.READERS, "mem0"):
-        raise HithertoError(f"There is no format {source!r}. {KNOWN}")
-    settings = config.load()
+    """Import a file or a folder, or a source from where it usually is.
+
+    With neither, import what is new in the clients' own history, and the sources in ``others``.
+    """
+    source, settings = source and _named(source), config.load()
     with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
-        folder = access.checkout(db, project).folder if project else None
-        intake = Intake(db, settings, project=folder)
+        intake = Intake(
+            db, settings, project=access.checkout(db, project).folder if project else None
+        )
         if source == "mem0":
             from hitherto.importers import mem0
 
             mem0.bring_in(intake, progress)
-        elif path and path.is_file() and b'"hitherto"' in path.open("rb").read(60):
-            from hitherto.mirrors import restore
-            from hitherto.store import projects
-
-            restore.read(
-                intake,
-                path,
-                projects.register(db, access.checkout(db, project)) if project else None,
-            )
+        elif source == "git":
+            _import_commits(intake, path or project)
         elif path:
             _import_path(intake, path, source, progress)
+        elif source and source not in paths.transcript_roots():
+            if source in ("plain", "export") or not _import_usual_places(
+                intake, [source], progress
+            ):
+                raise HithertoError(f"Found nothing of {source} here. Give its file or folder.")
         else:
-            _import_profile(intake, progress)
+            _import_profiles(intake, source, progress)
+            if others:
+                _import_usual_places(intake, list(others), progress)
         if not dry_run:
             worker.drain(db)  # only now, or what it reads would be missing from the counts
             worker.publish(db, settings)
@@ -74,6 +88,23 @@ def prepare_semantic() -> str:
         return semantic.problem(db) if semantic.is_on(settings) else ""
 
 
+def _sources() -> list[str]:
+    from hitherto.importers.catalogue import IMPORTERS  # which an import of transcripts is spared
+
+    return list(dict.fromkeys([*OWN, *IMPORTERS]))
+
+
+def _known() -> str:
+    return f"The known formats are {', '.join(_sources())}."
+
+
+def _named(source: str) -> str:
+    names = {name.replace("-", ""): name for name in (OWN if source in OWN else _sources())}
+    if name := (names | _ALIASES).get(re.sub(r"[\W_]", "", source.lower())):
+        return name
+    raise HithertoError(f"There is no format {source[:60]!r}. {_known()}")
+
+
 @contextmanager
 def _maybe_a_copy(db: Store, dry_run: bool) -> Iterator[Store]:
     """A dry run does the real work on a copy, so its counts are exact and it locks nobody out."""
@@ -86,32 +117,78 @@ def _maybe_a_copy(db: Store, dry_run: bool) -> Iterator[Store]:
 
 def _import_path(intake: Intake, path: Path, source: str | None, progress: Progress) -> None:
     if not path.exists():
-        raise HithertoError(f"{path} does not exist. Name a transcript, or a folder of them.")
-    found = [file for file in path.rglob("*") if file.suffix.lower() == ".jsonl"] or [path]
+        raise HithertoError(f"{path} does not exist. Name a file or a folder to import.")
+    lines = [file for file in path.rglob("*") if file.suffix.lower() == ".jsonl"]
+    is_note = path.suffix.lower() in (".md", ".mdc")
     recognised = 0
-    for file in progress(
-        [Path(file) for file in backlog.in_order(list(map(str, found)))], "Importing"
-    ):
-        with _noting_problems(intake, file):
-            name = transcripts.detect(file)
-            if name and name == (source or name):
-                transcripts.read_whole(intake, file, name)
-                recognised += 1
-            elif file.stat().st_size:
-                intake.problems.append(f"{file}: is not in {source or 'a known'} format")
+    if source in (None, "export", *transcripts.READERS) and not is_note:
+        ordered = backlog.in_order([str(file) for file in lines or [path]])
+        recognised = sum(
+            _import_lines(intake, Path(f), source) for f in progress(ordered, "Importing")
+        )
+    if source not in ("export", *transcripts.READERS) and not recognised:
+        from hitherto.importers import catalogue
+
+        intake.problems.clear()
+        recognised = catalogue.bring_in(intake, catalogue.sort(intake, path, source), progress)
+        if path.is_file() and len(intake.problems) == intake.skipped > 0 == intake.added:
+            raise HithertoError(f"Nothing was imported from {intake.problems[0]}")
     if not recognised:
-        cause = intake.problems[0] if intake.problems else f"{path} holds no transcript"
-        raise HithertoError(f"Nothing to import: {cause}. {KNOWN} Both are JSON Lines in UTF-8.")
+        cause = intake.problems[0] if intake.problems else f"{path} is in no known format."
+        raise HithertoError(
+            f"Nothing to import: {cause.rstrip('.')}. {_known()} Text must be UTF-8."
+        )
 
 
-def _import_profile(intake: Intake, progress: Progress) -> None:
-    behind = backlog.behind(intake.db, backlog.in_profile(paths.claude("projects")))
+def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:
+    with _noting_problems(intake, file):
+        with file.open("rb") as opened:
+            name = "export" if _EXPORT.match(opened.read(100)) else transcripts.detect(file)
+        if not name or name != (source or name):
+            intake.problems += [f"{file}: is not in {source or 'a known'} format"] * bool(
+                file.stat().st_size
+            )
+        elif name == "export":
+            from hitherto.mirrors import restore
+
+            restore.read(intake, file)
+        else:
+            transcripts.read_whole(intake, file, name)
+        return bool(name) and name == (source or name)
+    return False
+
+
+def _import_usual_places(intake: Intake, sources: list[str], progress: Progress) -> int:
+    from hitherto.importers import catalogue
+
+    return catalogue.bring_in(intake, catalogue.on_machine(intake, sources), progress)
+
+
+def _import_profiles(intake: Intake, client: str | None, progress: Progress) -> None:
+    roots = [
+        r for name, at in paths.transcript_roots().items() if client in (None, name) for r in at
+    ]
+    behind = backlog.behind(
+        intake.db, [path for root in roots for path in backlog.in_profile(root)]
+    )
     if behind:
         meta.put(intake.db, "importing", "1")  # for `status`, should we be killed
-    for file in progress(list(map(Path, behind)), "Importing"):
-        with _noting_problems(intake, file):
-            transcripts.read_news(intake, str(file))
+    for file in progress(behind, "Importing"):
+        with _noting_problems(intake, Path(file)):
+            transcripts.read_news(intake, file)
     meta.put(intake.db, "importing", "")
+    if not client and backlog.followed(intake.db):
+        followed.start(intake.db, with_past=True)
+        followed.catch_up(intake)
+
+
+def _import_commits(intake: Intake, folder: Folder) -> None:
+    from hitherto.importers import commits
+
+    checkout = access.checkout(intake.db, folder)
+    if not checkout.in_git:
+        raise HithertoError(f"{checkout.folder} is not in a git repository. Name one.")
+    commits.read(intake, projects.register(intake.db, checkout))
 
 
 @contextmanager

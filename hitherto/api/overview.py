@@ -38,7 +38,12 @@ def stats() -> Stats:
         UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
     )"""
     with access.opened() as db:
-        tables = (used, "sessions", "episodes WHERE via != 'sync'", "memories")
+        tables = (
+            used,
+            "sessions WHERE client != 'git'",
+            "episodes WHERE via != 'sync'",
+            "memories",
+        )
         return Stats(*(db.number(f"SELECT count(*) FROM {table}") for table in tables))
 
 

@@ -134,7 +134,7 @@ def has_later_session(session: str) -> bool:
     """Whether another session of the same project has been active since."""
     sql = """
         SELECT 1 FROM sessions own JOIN sessions other USING (project_id)
-        WHERE own.name = ? AND other.ended > own.ended
+        WHERE own.name = ? AND other.client = own.client AND other.ended > own.ended
     """
     with access.opened() as db:
         return bool(db.number(sql, session))

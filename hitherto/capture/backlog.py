@@ -16,26 +16,28 @@ UNFOLLOW = "DELETE FROM meta WHERE key GLOB 'follow:*'"
 def nearby(db: Store, transcript: str) -> list[str]:
     """The part of the backlog that is cheap to find: spooled, recent, or beside a transcript."""
     folder = os.path.dirname(transcript)
-    since = _followed(db).get(os.path.dirname(folder))
+    since = followed(db).get(os.path.dirname(folder))
     beside = _transcripts_in(folder, since) if since else []
     return behind(db, [*_noted(db, 30), *beside])
 
 
 def everywhere(db: Store) -> list[str]:
     found = _noted(db, 500)
-    for root, since in _followed(db).items():
+    for root, since in followed(db).items():
         found += in_profile(root, since)
     return behind(db, found + [child for path in found for child in _subagents(path)])
 
 
 def in_profile(root: str, since: float = 0) -> list[str]:
-    """The transcripts in Claude Code's `projects` folder that changed after a time."""
+    """Those in Claude Code's `projects` or Codex's `sessions` that changed after a time."""
+    if root.endswith("sessions"):
+        return [path for folder, _, _ in os.walk(root) for path in _transcripts_in(folder, since)]
     found = [path for folder in _list(root) for path in _transcripts_in(folder.path, since)]
     return found + [child for path in found for child in _subagents(path)]
 
 
 def follow(db: Store, root: str, since: float) -> None:
-    """Watch a profile's `projects` folder from a time on, in case a hook is ever missed."""
+    """Watch such a folder from a time on, in case a hook is ever missed."""
     db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (f"follow:{root}", str(since)))
 
 
@@ -69,7 +71,7 @@ def _noted(db: Store, recent: int) -> list[str]:
     return spooled + db.column("SELECT path FROM transcripts ORDER BY seen DESC LIMIT ?", recent)
 
 
-def _followed(db: Store) -> dict[str, float]:
+def followed(db: Store) -> dict[str, float]:
     keys = db.column("SELECT key FROM meta WHERE key GLOB 'follow:*'")
     return {key.removeprefix("follow:"): float(meta.get(db, key)) for key in keys}
 

@@ -1,7 +1,5 @@
 """Plain JSON Lines of `{id, session, time, actor, text}`, for conversations from anywhere."""
 
-from datetime import UTC, datetime
-
 from hitherto import clock
 from hitherto.capture.lines import Record
 from hitherto.capture.reader import Reader
@@ -39,7 +37,4 @@ def _lowered(record: Record) -> Record:
 
 
 def _time(value: str | float) -> str:
-    if isinstance(value, str):
-        return clock.parse(value)
-    seconds = value / 1000 if value > 1e11 else value  # beyond the year 5000 it is milliseconds
-    return clock.stamp(datetime.fromtimestamp(seconds, UTC))
+    return clock.parse(value) if isinstance(value, str) else clock.from_unix(value)

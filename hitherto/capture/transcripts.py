@@ -9,12 +9,17 @@ from typing import BinaryIO
 from hitherto import clock
 from hitherto.capture import lines
 from hitherto.capture.claude import ClaudeReader
+from hitherto.capture.codex import CodexReader
 from hitherto.capture.intake import Intake
 from hitherto.capture.plain import PlainReader
 from hitherto.capture.reader import Reader
 from hitherto.errors import HithertoError
 
-READERS: dict[str, type[Reader]] = {"claude": ClaudeReader, "plain": PlainReader}
+READERS: dict[str, type[Reader]] = {
+    "claude": ClaudeReader,
+    "codex": CodexReader,
+    "plain": PlainReader,
+}
 BUFFER = 1 << 18
 BATCH_BYTES = 4_000_000
 BATCH_EPISODES = 2000
@@ -41,9 +46,9 @@ def read_whole(intake: Intake, path: Path, source: str) -> None:
 
 def read_news(intake: Intake, path: str) -> None:
     """Read a client's transcript from where the last read stopped."""
-    db, reader = intake.db, ClaudeReader()
-    intake.postponed = False
+    db, intake.postponed = intake.db, False
     with open(path, "rb", BUFFER) as file:
+        reader = _reader_for(file)
         _seek_line(file, db.number("SELECT position FROM transcripts WHERE path = ?", path))
         for position in _batches(intake, reader, file, growing=True):
             with db.writing():
@@ -51,6 +56,15 @@ def read_news(intake: Intake, path: str) -> None:
                 if intake.live or not intake.postponed:
                     sql = "REPLACE INTO transcripts VALUES (?, ?, ?, ?)"
                     db.execute(sql, (path, position, file.tell(), clock.now()))
+
+
+def _reader_for(file: BinaryIO) -> Reader:
+    first = [record for line in islice(lines.read(file), 1) for record in line.records]
+    if not any(map(CodexReader.recognises, first)):
+        return ClaudeReader()
+    reader = CodexReader()
+    _feed(reader, first[0])
+    return reader
 
 
 def _seek_line(file: BinaryIO, position: int) -> None:

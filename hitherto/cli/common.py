@@ -56,12 +56,20 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, default=asdict, indent=2))
 
 
-def confirm(question: str) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise HithertoError("There is no terminal to ask in, so nothing was changed. Add --yes.")
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def agrees(question: str) -> bool:
     import questionary
 
-    if not questionary.confirm(question, default=False).ask(kbi_msg=""):
+    return bool(questionary.confirm(question, default=False).ask(kbi_msg=""))
+
+
+def confirm(question: str) -> None:
+    if not has_terminal():
+        raise HithertoError("There is no terminal to ask in, so nothing was changed. Add --yes.")
+    if not agrees(question):
         raise HithertoError("Cancelled; nothing was changed.")
 
 

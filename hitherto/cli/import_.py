@@ -2,36 +2,65 @@ from pathlib import Path
 
 import click
 
-from hitherto.api import importing
+from hitherto.api import discovering, importing
 from hitherto.cli import common
+from hitherto.cli.common import say
+from hitherto.installer.plan import shown
 from hitherto.text import count
 
 
 @click.command("import")
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@click.option("--from", "source", metavar="SOURCE", help="Read only this format: claude or plain.")
+@click.option("--from", "source", metavar="SOURCE", help="The format; a wrong one lists them all.")
 @click.option("--project", metavar="DIR", help="Put everything into this folder's project.")
 @click.option("--dry-run", is_flag=True, help="Count what would be added, and store nothing.")
+@common.yes_option
 @common.json_option
 def command(
-    path: Path | None, source: str | None, project: str | None, dry_run: bool, as_json: bool
+    path: Path | None,
+    source: str | None,
+    project: str | None,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
-    """Import a file or folder of transcripts; by default, Claude Code's own.
+    """Import transcripts, an export, or another tool's memories, notes or rules.
 
-    Example: hitherto import ~/old-laptop/transcripts --project ~/code/tidepool
+    With no PATH it reads the clients' new transcripts, and offers what else is on this machine.
+
+    Example: hitherto import ~/notes --from markdown
     """
+    found = [] if path or source else discovering.other_tools()
+    if found and not as_json:
+        show(found)
+    can_ask = not as_json and common.has_terminal()
+    is_wanted = yes or dry_run or (found and can_ask and common.agrees("Import these too?"))
     imported = importing.import_history(
-        path, source=source, project=project, dry_run=dry_run, progress=common.with_progress
+        path,
+        source=source,
+        project=project,
+        dry_run=dry_run,
+        others=tuple(one.source for one in found if is_wanted),
+        progress=common.with_progress,
     )
     if as_json:
-        common.print_json(imported)
-    else:
-        report(imported, dry_run)
+        common.print_json(vars(imported) | ({"found": found} if found else {}))
+        return
+    report(imported, dry_run)
+    if found and not is_wanted:
+        say(("The other tools' were left. --yes imports them, and --from SOURCE only one.", "dim"))
+
+
+def show(found: list[discovering.Discovered]) -> None:
+    say(("Other tools have left:", "bold"))
+    for one in found:
+        more = f" and {count(len(one.files) - 1, 'more file')}" if one.files[1:] else ""
+        where = (f"  {shown(one.files[0])}{more}", "dim")
+        say(f"  {one.source:<16}", f"{count(one.items, 'item'):>12}", where)
 
 
 def report(imported: importing.Imported, dry_run: bool) -> None:
     common.warn_of_skipped(imported.problems)
-    skipped = f"; skipped {imported.skipped:,} known, kept out or unreadable" * bool(
-        imported.skipped
-    )
-    common.say(f"{'Would add' if dry_run else 'Added'} {count(imported.added, 'record')}{skipped}.")
+    skipped = f"; skipped {imported.skipped:,} known, kept out or unreadable"
+    added = f"{'Would add' if dry_run else 'Added'} {count(imported.added, 'record')}"
+    say(f"{added}{skipped if imported.skipped else ''}.")

@@ -2,9 +2,7 @@ from typing import Any
 
 import click
 
-from hitherto import paths
-from hitherto.api import importing, overview, syncing
-from hitherto.capture import backlog
+from hitherto.api import discovering, importing, overview, syncing
 from hitherto.cli import common, import_, status, uninstall
 from hitherto.cli.common import say
 from hitherto.cli.plans import carry_out
@@ -49,12 +47,13 @@ def command(as_status: bool, as_uninstall: bool, purge: bool, **options: Any) ->
 def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices: Any) -> None:
     chosen = Choices(**choices)
     plan = install.plan(chosen)
-    found = 0 if no_import else len(backlog.in_profile(paths.claude("projects")))
+    found = 0 if no_import else discovering.count_transcripts()
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
+    then.append("Follow Claude's auto memory and your projects' commit messages, read-only")
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
-        install.finish(bool(plan.steps))
-        imported = importing.import_history(progress=common.with_progress) if found else None
+        install.finish(bool(plan.steps), imports=not no_import)
+        imported = None if no_import else importing.import_history(progress=common.with_progress)
         if problem := importing.prepare_semantic():
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
         if chosen.mem0_backend and (error := syncing.fill_mem0(common.with_progress).error):
@@ -72,7 +71,10 @@ def _conclude(changed: bool, imported: importing.Imported | None, greeting: str)
         import_.report(imported, dry_run=False)
     say(("Hitherto is installed." if changed else "Hitherto is up to date.", "bold green"))
     if changed:
-        say("It works in new Claude Code sessions, in folders that you have chosen to trust.")
+        say("It works in new sessions, in folders that you have chosen to trust.")
+    if changed and imported and (others := discovering.other_tools()):
+        import_.show(others)
+        say("`hitherto import` brings them in.")
     if greeting:
         say("\nYour next session in your latest project will open with:\n")
         say((greeting, "cyan"))

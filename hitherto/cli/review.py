@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from hitherto import clock
@@ -45,7 +43,7 @@ def command(
     elif as_json:
         common.print_json({"questions": reviewing.questions(project)})
     else:
-        _walk(project, is_asking=sys.stdin.isatty() and sys.stdout.isatty())
+        _walk(project, is_asking=common.has_terminal())
 
 
 def _report(settled: Settled, as_json: bool = False) -> None:

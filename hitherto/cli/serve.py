@@ -17,7 +17,10 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
 
     server = tools.build(project, in_session=not http)
     if not http:
-        server.run()
+        try:
+            server.run()
+        except* BrokenPipeError:
+            pass  # the client has gone
         return
     listener, token = loopback.listen(port), loopback.token()
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"

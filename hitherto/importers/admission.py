@@ -8,15 +8,15 @@ from functools import cache
 from sqlite3 import Row
 
 from hitherto import clock
-from hitherto.capture import off
-from hitherto.capture.intake import Intake
+from hitherto.capture import off, pauses
+from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Item, Skipped
+from hitherto.importers.item import Item, Prompt, Skipped
 from hitherto.memories import about, drafts
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
 from hitherto.memories.write import write
-from hitherto.model import CURRENT, Draft, Link, Linking, Standing
+from hitherto.model import CURRENT, Draft, Episode, Link, Linking, Session, Standing, episode_ref
 from hitherto.progress import Progress, silently
 from hitherto.store import memories, origins, projects
 from hitherto.store.checkout import Checkout
@@ -32,19 +32,22 @@ class Admission:
         self.items: dict[str, Item] = {}
         self.predecessors: dict[str, list[str]] = defaultdict(list)
 
-    def take(self, found: Iterable[Item | Skipped], progress: Progress = silently) -> None:
+    def take(self, found: Iterable[Item | Prompt | Skipped], progress: Progress = silently) -> None:
         for one in found:
             if isinstance(one, Item):
                 self.items[one.id] = one
                 self.predecessors[one.successor].append(one.id)
+            elif isinstance(one, Prompt):
+                self._take_prompt(one)
             else:
                 self._skip(one.problem)
         # What has ended goes first, so that it is there for its successor to name.
         ordered = sorted(self.items.values(), key=lambda item: (item.state == "active", item.time))
         for item in progress(ordered, f"Importing {self.source}"):
+            is_kept_out = self._is_kept_out(item)
             try:
                 with self.db.writing():
-                    is_added = not self._is_excluded(item) and self._take(item)
+                    is_added = not is_kept_out and self._take(item)
             except HithertoError as error:
                 self._skip(f"{self.source} {item.id}: {error}")
             else:
@@ -55,15 +58,40 @@ class Admission:
         identity = f"{self.source}\0{projects.key(self.db, project or 0)}\0{item_id}"
         return "m" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
 
+    def withdraw(self, refs: Iterable[str]) -> bool:
+        """Those that have ended at the source go stale, unless somebody has taken them over."""
+        known = filter(None, (memories.by_ref(self.db, ref) for ref in refs))
+        ours = [m["ref"] for m in known if m["state"] in CURRENT and m["decided_by"] == self.source]
+        for ref in ours:
+            write(self.db, Standing(ref, "stale", self.source))
+        return bool(ours)
+
+    def _take_prompt(self, prompt: Prompt) -> None:
+        """Unless its transcript is here, which tells more."""
+        sql = "SELECT 1 FROM sessions WHERE name = ? AND client != ?"
+        project = self.scope(prompt.project)
+        if project and not self.db.number(sql, prompt.session, self.source):
+            ref, folder = episode_ref(self.source, prompt.id), projects.folder(self.db, project)
+            said = Episode(
+                ref, prompt.id, prompt.session, prompt.time, "prompt", "user", prompt.text
+            )
+            with self.db.writing():
+                session = Session(prompt.session, self.source, [folder])
+                self.intake.take_session(session, [said], Place(project, folder))
+
     def _skip(self, problem: str) -> None:
         self.intake.problems.append(problem)
         self.intake.skipped += 1
 
-    def _is_excluded(self, item: Item) -> bool:
-        is_folder = item.project.startswith("/")
-        return is_folder and off.is_excluded(
-            Checkout(item.project), self.intake.settings.excluded_folders
-        )
+    def _is_kept_out(self, item: Item) -> bool:
+        """Also what was written during a pause, which a paused session may have done."""
+        project = self.scope(item.project)
+        if not project:
+            return False
+        place = Checkout(projects.folder(self.db, project))
+        paused = pauses.spans(place, projects.key(self.db, project))
+        is_excluded = off.is_excluded(place, self.intake.settings.excluded_folders)
+        return is_excluded or any(since <= item.time < until for since, until in paused)
 
     def _scope(self, project: str) -> int | None:
         place = os.path.expanduser(self.intake.project or project)
@@ -103,12 +131,9 @@ class Admission:
         db, ref = self.db, known["ref"]
         sql = "SELECT text FROM versions WHERE memory_id = ? AND author = ? ORDER BY version DESC"
         is_reworded = db.text(sql, known["id"], self.source).split() != text.split()
-        is_ours = known["decided_by"] == self.source
         if item.state != "active":
-            if has_ended := known["state"] in CURRENT and is_ours:
-                write(db, Standing(ref, "stale", self.source))
-            return has_ended
-        if known["standing"] and not is_ours:
+            return self.withdraw([ref])
+        if known["standing"] and known["decided_by"] != self.source:
             return False
         if known["standing"]:
             write(db, Standing(ref, "", self.source))

@@ -1,7 +1,9 @@
 """What every importer yields."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Protocol
 
 State = Literal["active", "superseded", "candidate", "stale", "retired"]
 
@@ -25,7 +27,34 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """Something that the user typed in a session of which only another tool has a record."""
+
+    id: str
+    text: str
+    time: str
+    session: str
+    project: str
+
+
+@dataclass(frozen=True)
 class Skipped:
     """A file or a row that cannot come in, and why."""
 
     problem: str
+
+
+Found = Iterator[Item | Prompt | Skipped]
+
+
+class Importer(Protocol):
+    """What each format's module has."""
+
+    NAME: str
+
+    def recognises(self, path: Path) -> bool: ...
+
+    def read(self, files: list[Path]) -> Found: ...
+
+    def find(self, projects: list[Path]) -> list[Path]:
+        """Where its files or folders would be on this machine."""

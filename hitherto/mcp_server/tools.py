@@ -68,8 +68,10 @@ class Tools:
         key: a name; a key in use or a ref writes its next version, guarded by expect_version
         (0 = new). importance: 0-1. items: a batch of up to 500 objects with these fields."""
         given = {k: v for k, v in locals().items() if k in remembering.OPTIONS and v is not None}
-        given.setdefault("author", "claude" if self.session else "agent")
         session = self._session(context)
+        given.setdefault(
+            "author", access.author() if self.session else "codex" if session else "agent"
+        )
         if items is None:
             return reply(self._told(remembering.remember_one(given, self.project, session)))
         if text:
@@ -164,6 +166,7 @@ class Tools:
 
     def events(
         self,
+        context: Context,
         post: str | None = None,
         type: str | None = None,
         author: str | None = None,
@@ -174,14 +177,17 @@ class Tools:
         cursor."""
         if post is None:
             return reply(sharing.poll(cursor=cursor, type=type, limit=limit, project=self.project))
-        return reply({"id": sharing.post(post, type=type, author=author, project=self.project).id})
+        session = self._session(context)
+        event = sharing.post(post, type=type, author=author, project=self.project, session=session)
+        return reply({"id": event.id})
 
     def _session(self, context: Context) -> str | None:
         """After `/clear` this process still has the old id; see citations.from_transcripts."""
-        is_recorded = "claudecode/toolUseId" in (context.request_context.meta or {})
+        sent = dict(context.request_context.meta or {})
+        is_recorded = "claudecode/toolUseId" in sent
         if self.session and is_recorded and reading.has_later_session(self.session):
             return UNKNOWN_SESSION
-        return self.session
+        return self.session or str(sent.get("threadId") or "") or None  # Codex names it each time
 
     def _told(self, written: Written) -> dict[str, object]:
         """With the near matches' words, which spares a `read` of each."""

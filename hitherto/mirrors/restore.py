@@ -17,16 +17,18 @@ from hitherto.mirrors import wire
 from hitherto.model import Episode, Session, Weighing
 from hitherto.redact import redact_all
 from hitherto.store import episodes, memories, projects, tombstones
+from hitherto.store.checkout import Checkout
 
 AUTHOR = "import"
 BATCH = 2000
 
 
-def read(intake: Intake, path: Path, project: int | None) -> None:
+def read(intake: Intake, path: Path) -> None:
     """The whole file is checked first, so that a damaged one changes nothing."""
     for _ in _lines(path):
         pass
-    restorer = Restorer(intake, project)
+    only = projects.register(intake.db, Checkout(intake.project)) if intake.project else None
+    restorer = Restorer(intake, only)
     for _, run in groupby(_lines(path), type):
         while batch := list(islice(run, BATCH)):
             with intake.db.writing():

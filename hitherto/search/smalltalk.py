@@ -5,7 +5,7 @@ from hitherto.search import terms
 _WORDS = """
     yes yeah yep yup y ok okay k sure fine right correct agreed good great perfect nice cool awesome
     excellent lgtm no nope nah thanks thank thx ty cheers sorry please pls plz oh ah hmm hm well
-    alright hi hello hey heya yo morning afternoon evening bye goodbye claude codex there
+    alright hi hello hey heya yo morning afternoon evening bye goodbye exit quit claude codex there
     go ahead on continue proceed carry keep going resume next do did does done try retry again apply
     looks sounds works like want option first second third one both all everything
     a an the it its s this that these those them and then so now just also too only for of to up

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from hitherto import clock
@@ -42,7 +41,7 @@ def trunks(folder: str) -> list[str]:
 
 def _time(seconds: str) -> str:
     is_sane = seconds.isdigit() and len(seconds) < 12
-    return clock.stamp(datetime.fromtimestamp(int(seconds) if is_sane else 0, UTC))
+    return clock.from_unix(int(seconds) if is_sane else 0)
 
 
 def _git(folder: str, *arguments: str) -> str:

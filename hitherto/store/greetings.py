@@ -14,17 +14,20 @@ def lead(db: Store, project: int, branch: str, compacted_session: str = "") -> s
     return f"branch:{branch}" if branch and db.number(sql, project, branch, WORK) else ""
 
 
-def get(db: Store, project: int, lead: str) -> Row | None:
+def get(db: Store, project: int, lead: str, client: str = "claude") -> Row | None:
     sql = """
         SELECT text, banner, NOT stale AND zone = ? AND expires > ? AS is_fresh
-        FROM greetings JOIN projects ON id = project_id WHERE project_id = ? AND lead = ?
+        FROM greetings JOIN projects ON id = project_id
+        WHERE project_id = ? AND lead = ? AND client = ?
     """
-    return db.row(sql, clock.zone(), clock.now(), project, lead)
+    return db.row(sql, clock.zone(), clock.now(), project, lead, client)
 
 
-def put(db: Store, project: int, lead: str, text: str, banner: str, expires: str) -> None:
-    sql = "REPLACE INTO greetings VALUES (?, ?, ?, ?, ?, ?)"
-    db.execute(sql, (project, lead, text, banner, clock.zone(), expires))
+def put(
+    db: Store, project: int, lead: str, client: str, text: str, banner: str, expires: str
+) -> None:
+    sql = "REPLACE INTO greetings VALUES (?, ?, ?, ?, ?, ?, ?)"
+    db.execute(sql, (project, lead, client, text, banner, clock.zone(), expires))
 
 
 def drop(db: Store, project: int) -> None:

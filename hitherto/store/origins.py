@@ -44,7 +44,7 @@ def by_name(db: Store, name: str) -> int:
     """For a tool that knew only a folder's name. The first such folder that we meet takes it."""
     sql = """
         SELECT id FROM projects p WHERE name = ? COLLATE NOCASE
-        ORDER BY (SELECT max(ended) FROM sessions WHERE project_id = p.id) DESC
+        ORDER BY (SELECT max(ended) FROM sessions WHERE project_id = p.id AND substance) DESC
     """
     with db.writing():
         if not (project := db.number(sql, name)):

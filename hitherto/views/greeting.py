@@ -5,6 +5,7 @@ from sqlite3 import Row
 
 from hitherto import clock, paths, templates
 from hitherto.capture import kept_out
+from hitherto.model import CLIENTS
 from hitherto.store import greetings
 from hitherto.store.db import Store
 from hitherto.text import one_line
@@ -24,7 +25,8 @@ class Entry:
 
     ended: str
     branch: str
-    where: str  # its client and its machine, unless they go without saying
+    client: str  # by its name, if it is one that we know
+    machine: str  # unless it is this one
     digest: Digest
 
 
@@ -42,14 +44,15 @@ class Greeting:
     expires: str
 
 
-def render(db: Store, project: int, lead: str) -> Greeting:
+def render(db: Store, project: int, lead: str, client: str = "claude") -> Greeting:
     row = db.execute("SELECT name, folder FROM projects WHERE id = ?", (project,)).fetchone()
     first = _first_session(db, project, lead)
     others = [s for s in recent(db, project, OTHERS + 1) if s["id"] != (first and first["id"])]
     is_home = row["folder"] == paths.user_home()
     entry, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
-    found = highlights.findings(db, project, row["folder"])
-    noted, more = highlights.lines(db, project, row["folder"])
+    loaded = highlights.loaded_anyway(row["folder"], client)
+    found = highlights.findings(db, project, loaded)
+    noted, more = highlights.lines(db, project, loaded)
     due = db.text("SELECT min(due) FROM memories WHERE due IS NOT NULL")
     expires = min(expires, due or clock.NEVER)
     values = {
@@ -58,6 +61,7 @@ def render(db: Store, project: int, lead: str) -> Greeting:
         "more": more,
         "project": "your projects" if is_home else one_line(row["name"], 60),
         "first": entry,
+        "usual": "" if client != "claude" or has_two_clients(db) else CLIENTS[client],
         "is_own": bool(first and lead == f"session:{first['name']}"),
         "is_latest": not (first and others and others[0]["ended"] > first["ended"]),
         "others": [as_entry(session) for session in others[:OTHERS]],
@@ -93,8 +97,12 @@ def latest_projects(db: Store) -> list[Project]:
 
 
 def as_entry(session: Row) -> Entry:
-    where = f"on {session['machine']}" if session["machine"] else ""
-    return Entry(session["ended"], one_line(session["branch"], 80), where, digest.load(session))
+    where = CLIENTS.get(session["client"], ""), session["machine"]
+    return Entry(session["ended"], one_line(session["branch"], 80), *where, digest.load(session))
+
+
+def has_two_clients(db: Store) -> bool:
+    return bool(db.number("SELECT 1 FROM sessions WHERE client = 'codex'"))
 
 
 def _across_projects(db: Store) -> list[Row]:

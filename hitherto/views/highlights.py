@@ -13,6 +13,7 @@ from hitherto.text import first_line, one_line
 
 CHARACTERS = 1300
 LINE = 200
+IMPORTED = 2  # lines in each group, so that months of another tool's notes do not flood it
 # A decision that went wrong is told by its warning, and not as if nothing had happened.
 _HAS_WARNING = f"""ref IN (
     SELECT source FROM memories JOIN links ON target = ref AND relation = 'led_to'
@@ -45,9 +46,29 @@ class Line:
     is_disputed: bool
 
 
-def findings(db: Store, project: int, folder: str) -> list[Found]:
+@dataclass(frozen=True)
+class Loaded:
+    """What the client reads by itself."""
+
+    lines: list[str]  # of its instructions
+    sources: list[str]  # of imported memories
+
+
+def loaded_anyway(folder: str, client: str) -> Loaded:
+    own, shared = Path(folder, "CLAUDE.md"), Path(folder, "AGENTS.md")
+    if client == "codex":
+        files, sources = [Path(paths.codex("AGENTS.md")), shared], ["agents-md"]
+    elif own.is_file():
+        files, sources = [Path(paths.claude("CLAUDE.md")), own], ["auto-memory"]
+    else:
+        files, sources = [Path(paths.claude("CLAUDE.md")), shared], ["auto-memory", "agents-md"]
+    texts = [f.read_text(encoding="utf-8-sig", errors="replace") for f in files if f.is_file()]
+    return Loaded([_plain(line) for text in texts for line in text.splitlines()], sources)
+
+
+def findings(db: Store, project: int, loaded: Loaded) -> list[Found]:
     chosen, room = [], FINDING_CHARACTERS
-    instructions = "\n".join(_loaded_anyway(folder))
+    instructions = "\n".join(loaded.lines)
     for tag, most in FINDINGS.items():
         sql = f"""
             SELECT text, ref FROM shown_memories WHERE project_id = ? AND state = 'active'
@@ -63,14 +84,15 @@ def findings(db: Store, project: int, folder: str) -> list[Found]:
     return chosen
 
 
-def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
+def lines(db: Store, project: int, loaded: Loaded) -> tuple[list[Line], int]:
     """The lines, and how many more current memories there are. The groups take turns."""
-    groups = [_best(db, project, kinds) for kinds, _, _ in GROUPS]
+    groups = [_best(db, project, kinds, loaded.sources) for kinds, _, _ in GROUPS]
     own = [row["text"] for rows in groups for row in rows if row["project_id"]]
-    loaded = _loaded_anyway(folder)
     ranked = []
     for group, (rows, (_, label, most)) in enumerate(zip(groups, GROUPS, strict=True)):
-        fresh = [r for r in rows if _plain(r["text"]) not in loaded and not _is_overruled(r, own)]
+        fresh = [
+            r for r in rows if _plain(r["text"]) not in loaded.lines and not _is_overruled(r, own)
+        ]
         ranked += [
             (not row["pinned"], place, group, _line(label, row))
             for place, row in enumerate(fresh)
@@ -87,14 +109,21 @@ def lines(db: Store, project: int, folder: str) -> tuple[list[Line], int]:
     return [line for _, line in sorted(chosen, key=lambda pair: pair[0])], total - len(chosen)
 
 
-def _best(db: Store, project: int, kinds: tuple[str, ...]) -> list[Row]:
+def _best(db: Store, project: int, kinds: tuple[str, ...], loaded: list[str]) -> list[Row]:
+    """What was remembered here, and then a few imports. A document is only ever recalled."""
     sql = f"""
         SELECT ref, project_id, state, pinned, valid_from, substr(text, 1, 1000) AS text
         FROM shown_memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
             AND kind IN (SELECT value FROM json_each(:kinds)) AND (pinned OR NOT {_HAS_WARNING})
-        ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT 20
+            AND {{}}
+        ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT {{}}
     """
-    return db.execute(sql, {"project": project, "kinds": json.dumps(kinds)}).fetchall()
+    is_imported = "(instr(tags, '\"source:') AND NOT pinned)"
+    is_new = " AND ".join(f"NOT {memories.has_tag(f'source:{name}')}" for name in loaded)
+    values = {"project": project, "kinds": json.dumps(kinds)}
+    own = db.execute(sql.format(f"NOT {is_imported}", 20), values).fetchall()
+    imported = sql.format(f"{is_imported} AND kind != 'reference' AND {is_new}", IMPORTED)
+    return own + db.execute(imported, values).fetchall()
 
 
 def _is_overruled(memory: Row, own: list[str]) -> bool:
@@ -114,17 +143,6 @@ def _gist(text: str) -> str:
     rule = text.partition("\n\n")[0] if not text.startswith("#") else text
     rule = rule.replace("**", "").partition("\nWhy:")[0].partition("\nHow to apply:")[0]
     return first_line(" ".join((text if rule.endswith(":") else rule).split()), LINE)
-
-
-def _loaded_anyway(folder: str) -> list[str]:
-    """The lines of the instructions that the client reads by itself."""
-    found: list[str] = []
-    for path in (Path(paths.claude("CLAUDE.md")), Path(folder, "CLAUDE.md")):
-        if path.is_file():
-            found += map(
-                _plain, path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-            )
-    return found
 
 
 def _plain(line: str) -> str:

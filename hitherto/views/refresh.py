@@ -2,6 +2,7 @@
 
 from hitherto import paths
 from hitherto.config import Config
+from hitherto.model import CLIENTS
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
@@ -29,10 +30,11 @@ def refresh(db: Store, project: int) -> None:
     greetings.drop(db, project)
     branches = {session["branch"] for session in greeting.recent(db, project, 5)}
     for lead in {greetings.lead(db, project, branch) for branch in {"", *branches}}:
-        store_greeting(db, project, lead)
+        for client in CLIENTS if greeting.has_two_clients(db) else ["claude"]:
+            store_greeting(db, project, lead, client)
     db.execute("UPDATE projects SET stale = 0 WHERE id = ?", (project,))
 
 
-def store_greeting(db: Store, project: int, lead: str) -> None:
-    rendered = greeting.render(db, project, lead)
-    greetings.put(db, project, lead, rendered.text, rendered.banner, rendered.expires)
+def store_greeting(db: Store, project: int, lead: str, client: str) -> None:
+    rendered = greeting.render(db, project, lead, client)
+    greetings.put(db, project, lead, client, rendered.text, rendered.banner, rendered.expires)

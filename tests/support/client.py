@@ -31,6 +31,18 @@ def claude(machine, folder, prompt, script=(), args=(), env=None):
     return _drive("run_claude", home=machine.home, script=script, **call)
 
 
+def codex(machine, folder, prompt, script=()):
+    """The hooks are the test's own, so they need no review."""
+    args = ["--dangerously-bypass-hook-trust", "--disable", "plugins", "-s", "danger-full-access"]
+    call = {"client": _client("@openai/codex-linux-*/vendor/*/bin/codex"), "args": args}
+    return _drive("run_codex", home=machine.home, cwd=folder, prompt=prompt, script=script, **call)
+
+
+def codex_tool(name, argument):
+    source = f"text(await tools.{name}({json.dumps(argument)}))"
+    return {"type": "custom_tool_call", "name": "exec", "input": source}
+
+
 def improve_with_claude(machine, script):
     machine.configure(f'[model]\nprovider = "claude"\ncommand = "{_claude()}"')
     return _drive("run_improve", home=machine.home, script=script)

@@ -85,7 +85,8 @@ class Machine:
         folder = self.home / name
         folder.mkdir(parents=True)
         git(folder, "init", "-b", "main")
-        git(folder, "commit", "--allow-empty", "-m", f"Start {name} {remote}")
+        bot = "--author=template[bot] <bot@example.invalid>"  # so that it is no episode
+        git(folder, "commit", "--allow-empty", bot, "-m", f"Start {name} {remote}")
         if remote:
             git(folder, "remote", "add", "origin", remote)
         return folder

@@ -36,7 +36,7 @@ CREATE TABLE sessions (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,  -- the client's session id
     project_id INTEGER NOT NULL REFERENCES projects,
-    client TEXT NOT NULL,
+    client TEXT NOT NULL,  -- 'git' is no session: it holds a project's commits
     folder TEXT NOT NULL,  -- the top of its work tree; episodes' paths are relative to it
     machine TEXT NOT NULL DEFAULT '',  -- where it ran, if only its summary is here
     scripted INTEGER NOT NULL DEFAULT 0,
@@ -237,11 +237,12 @@ CREATE INDEX cures_by_session ON cures (session_id);
 CREATE TABLE greetings (
     project_id INTEGER NOT NULL REFERENCES projects,
     lead TEXT NOT NULL,  -- which session comes first: '', 'branch:NAME' or 'session:NAME'
+    client TEXT NOT NULL,  -- whom it is for
     text TEXT NOT NULL,
     banner TEXT NOT NULL,
     zone TEXT NOT NULL,
     expires TEXT NOT NULL,
-    PRIMARY KEY (project_id, lead)
+    PRIMARY KEY (project_id, lead, client)
 );
 
 CREATE TABLE notes (

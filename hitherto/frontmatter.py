@@ -1,0 +1,55 @@
+"""Markdown files that begin with YAML between two `---` lines."""
+
+import re
+from typing import Any
+
+from hitherto.errors import HithertoError
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+# Prose with a colon in it, and a pattern such as *.rs, are not YAML. But people write them.
+_BARE = re.compile(
+    r"""^((?:name|title|description|globs): ++)(?![\"'\[{>|])(?=\*|.*: )(.*)$""", re.M | re.I
+)
+
+
+def split(data: bytes) -> tuple[str, str]:
+    """The front matter and the body."""
+    try:
+        content = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").strip()
+    except UnicodeDecodeError:
+        content = "\0"
+    if "\0" in content:
+        raise HithertoError("It is not UTF-8 text. Save it as UTF-8.")
+    if content.partition("\n")[0].rstrip() != "---":
+        return "", content
+    found = _FRONT_MATTER.match(content)
+    if not found:
+        raise HithertoError("Its front matter has no closing `---`. Add that line.")
+    return found[1].replace("\xa0", " "), content[found.end() :].strip()  # as pasted from the web
+
+
+def parse(header: str) -> dict[str, Any]:
+    """With its keys in lower case, and each single value as text."""
+    import yaml  # slow to import, and most runs touch no note
+
+    quoted = _BARE.sub(lambda m: "{}'{}'".format(m[1], m[2].rstrip().replace("'", "''")), header)
+    try:
+        # BaseLoader leaves every value as text; the others read `no` as False and `12:30` as 750.
+        found = yaml.load(quoted, yaml.BaseLoader) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 2}" if mark else ""
+        raise HithertoError(f"Its front matter is not valid YAML{where}. Correct it.") from None
+    if not isinstance(found, dict):
+        raise HithertoError("Its front matter is not `key: value` lines. Correct it.")
+    return _lowered(found)
+
+
+def flattened(header: dict[str, Any]) -> dict[str, Any]:
+    """Claude Code puts some keys under `metadata`."""
+    nested = header.get("metadata")
+    return (_lowered(nested) if isinstance(nested, dict) else {}) | header
+
+
+def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in table.items()}

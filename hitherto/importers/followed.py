@@ -1,0 +1,91 @@
+"""The sources that are kept current once Hitherto is installed: auto memory, and git's log.
+
+This runs before every command, so it only compares times, and loads a reader when one differs.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from hitherto import clock
+from hitherto.capture import backlog, kept_out
+from hitherto.capture.intake import Intake
+from hitherto.store import meta
+from hitherto.store.db import Store
+
+_SINCE = "sources_since"
+_ALWAYS = "0"
+
+
+def start(db: Store, with_past: bool) -> None:
+    if with_past and meta.get(db, _SINCE) != _ALWAYS:
+        db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
+    meta.put(db, _SINCE, _ALWAYS if with_past else meta.get(db, _SINCE) or clock.now())
+
+
+def catch_up(intake: Intake) -> None:
+    db = intake.db
+    roots, since = backlog.followed(db), meta.get(db, _SINCE)
+    for root in roots:
+        if root.endswith("/projects"):
+            _notes(intake, os.path.dirname(root), since)
+    if roots:
+        _histories(intake, since)
+
+
+def _notes(intake: Intake, profile: str, since: str) -> None:
+    from hitherto.importers.notes import auto_memory
+
+    for folder in auto_memory.find([], profile):
+        files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
+        stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
+        if meta.get(intake.db, f"stamp:{folder}") != stamp:
+            _read_notes(intake, folder, files, since)
+            meta.put(intake.db, f"stamp:{folder}", stamp)
+
+
+def _histories(intake: Intake, since: str) -> None:
+    db = intake.db
+    sql = """
+        SELECT id, folder, (
+            SELECT count(*) FROM sessions WHERE project_id = p.id AND client != 'git'
+        ) FROM projects p
+    """
+    for project, folder, sessions in db.execute(sql).fetchall():
+        git = Path(folder, ".git")
+        places = [
+            git / "packed-refs",
+            git / "logs/HEAD",
+            *(Path(at) for at, _, _ in os.walk(git / "refs")),
+        ]
+        stamp = _stamp(places, f"{since} {sessions}")
+        if (
+            git.exists()
+            and meta.get(db, f"stamp:{git}") != stamp
+            and not kept_out.holds(db, project)
+        ):
+            from hitherto.importers import commits
+
+            commits.read(intake, project, since)
+            meta.put(db, f"stamp:{git}", stamp)
+
+
+def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> None:
+    from hitherto.importers.admission import Admission
+    from hitherto.importers.item import Item
+    from hitherto.importers.notes import auto_memory, memory_machine
+
+    reader = memory_machine if memory_machine.recognises(folder / "any.md") else auto_memory
+    admission, found = Admission(intake, reader.NAME), list(reader.read(files))
+    notes = [one for one in found if isinstance(one, Item)]
+    admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
+    key = f"notes:{folder}"
+    present = {admission.ref(note.id, admission.scope(note.project)) for note in notes}
+    if len(notes) == len(found) and files:  # an unreadable one is not gone, nor is a whole folder
+        admission.withdraw(set(meta.get(intake.db, key).split()) - present)
+        meta.put(intake.db, key, " ".join(sorted(present)))
+
+
+def _stamp(places: list[Path], more: str) -> str:
+    seen = [(str(p), p.stat().st_mtime_ns, p.stat().st_size) for p in places if p.exists()]
+    return hashlib.sha256(ascii((seen, more)).encode()).hexdigest()[:16]

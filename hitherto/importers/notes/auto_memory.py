@@ -1,0 +1,103 @@
+"""Claude Code's built-in auto memory: an index, MEMORY.md, and a file for each topic."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from hitherto import paths
+from hitherto.capture import lines
+from hitherto.errors import HithertoError
+from hitherto.importers import documents
+from hitherto.importers.documents import Document
+from hitherto.importers.item import Found, Item
+from hitherto.model import KINDS
+
+NAME = "auto-memory"
+INDEX = "MEMORY.md"
+_ONLY_POINTS = re.compile(r"\W*+$|\s*+(?:#|>|<!--)|.*\]\([^)]{1,200}\.md\)")
+
+
+def find(projects: list[Path], profile: str = "") -> list[Path]:
+    folder = Path(profile or paths.claude())
+    found = sorted(folder.glob("projects/*/memory"))
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        moved = json.loads((folder / "settings.json").read_bytes())["autoMemoryDirectory"]
+        found.append(Path(moved).expanduser())
+    return found
+
+
+def recognises(path: Path) -> bool:
+    return documents.is_markdown(path) and (path.with_name(INDEX).exists() or _is_in_profile(path))
+
+
+def read(files: list[Path]) -> Found:
+    return documents.each(files, lambda note: items(note, _project(note.path)))
+
+
+def items(note: Document, project: str) -> Iterator[Item]:
+    kind = note.get("type").lower() or note.path.stem.partition("_")[0].lower()
+    text = note.body or note.get("description")
+    if note.path.name.lower() == INDEX.lower():
+        text = _own_words(text)
+    kind = kind if kind in KINDS else "project"
+    yield Item(note.path.name, text, note.modified, kind, project, key=note.get("name"))
+
+
+def _own_words(index: str) -> str:
+    """Some people write notes straight into the index."""
+    kept = [line for line in index.split("\n") if line[:1] == "#" or not _ONLY_POINTS.match(line)]
+    own = [line for line in kept if line[:1] != "#"]
+    return "\n".join(kept) if len(own) > (2 if ".md)" in index else 0) else ""
+
+
+def _is_in_profile(path: Path) -> bool:
+    return path.parts[-2:-1] == ("memory",) and path.parts[-4:-3] == ("projects",)
+
+
+def _project(path: Path) -> str:
+    if not _is_in_profile(path):
+        return documents.repository_of(path)
+    folder = path.parents[1]
+    named = _folders_named(folder.name, folder.stat().st_mtime) or _once_named(folder)
+    if len(named) > 1:
+        raise HithertoError(f"Its folder serves {' and '.join(named)}. Import it with --project.")
+    return named[0] if named else folder.name
+
+
+@lru_cache(maxsize=64)
+def _folders_named(name: str, _changed: float) -> list[str]:
+    """The client's name for a folder is lossy, so look for the folders that would get it."""
+    found, frontier = set(), ["/"]
+    while frontier:
+        folder = frontier.pop()
+        with suppress(OSError):
+            for path in (os.path.join(folder, entry) for entry in os.listdir(folder)):
+                if _is_named(path, name) and os.path.isdir(path):
+                    found.add(os.path.realpath(path))
+                elif name.startswith(f"{_spelled(path)}-"):
+                    frontier.append(path)
+    return sorted(found)
+
+
+def _once_named(folder: Path) -> list[str]:
+    """A folder that is gone, as the transcripts beside the notes remember it."""
+    for transcript in folder.glob("*.jsonl"):
+        with transcript.open("rb") as file:
+            records = [record for line in islice(lines.read(file), 20) for record in line.records]
+        if named := [r["cwd"] for r in records if _is_named(str(r.get("cwd")), folder.name)]:
+            return named[:1]
+    return []
+
+
+def _is_named(path: str, name: str) -> bool:
+    """A long name is cut, and gets a hash."""
+    return _spelled(path)[:200] == name[:200] and (len(path) > 200) == (len(name) > 200)
+
+
+def _spelled(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", path)

@@ -1,0 +1,38 @@
+"""basic-memory: Markdown in folders that its configuration names. Its database is only an index."""
+
+import json
+import os
+from pathlib import Path
+
+from hitherto.importers import documents
+from hitherto.importers.item import Found
+from hitherto.importers.notes import markdown
+
+NAME = "basic-memory"
+
+
+def find(projects: list[Path]) -> list[Path]:
+    return [Path(os.environ.get("BASIC_MEMORY_HOME") or Path.home() / "basic-memory"), *_roots()]
+
+
+def recognises(path: Path) -> bool:
+    return "permalink" in documents.header_of(path)
+
+
+def read(files: list[Path]) -> Found:
+    roots = _roots()
+
+    def project(path: Path) -> str:
+        name = next((roots[folder] for folder in path.parents if folder in roots), "")
+        return "" if name == "main" else name  # its default, for notes on everything
+
+    return markdown.read(files, project)
+
+
+def _roots() -> dict[Path, str]:
+    try:
+        listed = json.loads((Path.home() / ".basic-memory/config.json").read_bytes())["projects"]
+        paths = {name: at["path"] if isinstance(at, dict) else at for name, at in listed.items()}
+        return {Path(path).expanduser().resolve(): name for name, path in paths.items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}

@@ -1,0 +1,78 @@
+"""Any folder of Markdown, such as an Obsidian vault. Each file is one memory."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hitherto import clock
+from hitherto.errors import HithertoError
+from hitherto.importers import documents
+from hitherto.importers.documents import Document
+from hitherto.importers.item import Found, Item, Skipped, State
+from hitherto.model import KIND_ALIASES, KINDS
+
+NAME = "markdown"
+_ENDED = ("superseded", "rejected", "deprecated", "obsolete", "archived")
+_SUPERSEDES = re.compile(r"^[ \t]*+[-*] supersedes \[\[([^\]|#\n]{1,200}+)", re.M | re.I)
+
+
+def find(projects: list[Path]) -> list[Path]:
+    return []
+
+
+def recognises(path: Path) -> bool:
+    return documents.is_markdown(path)
+
+
+def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> Found:
+    successors: dict[str, str] = {}  # by the title of what they supersede
+    titles: dict[str, str] = {}
+
+    def convert(note: Document) -> Iterator[Item | Skipped]:
+        project, time = (project_of or _project)(note.path), note.modified
+        try:
+            dated = next(
+                filter(None, map(note.get, ("modified", "updated", "created", "date"))), ""
+            )
+            time = clock.parse(dated) if dated else time
+        except HithertoError as error:
+            yield Skipped(f"the date in {note.path}, and took the file's own: {error}")
+        item = _item(note, project, time)
+        titles[item.id] = _title(note).casefold()
+        successors.update((title.casefold(), item.id) for title in _SUPERSEDES.findall(note.body))
+        yield item
+
+    for one in list(documents.each(files, convert)):
+        if (
+            isinstance(one, Item)
+            and (successor := successors.get(titles[one.id], one.id)) != one.id
+        ):
+            one = replace(one, state="superseded", successor=successor)
+        yield one
+
+
+def _item(note: Document, project: str, time: str) -> Item:
+    kind = note.get("type").lower()
+    is_archived = {"archive", "archived"} & {part.lower() for part in note.path.parts[-4:-1]}
+    state: State = "superseded" if note.get("status").lower() in _ENDED else "active"
+    has_title = not note.body or note.body.startswith("# ")
+    return Item(
+        note.name_in(project),
+        note.body if has_title else f"# {_title(note)}\n\n{note.body}",
+        time,
+        KIND_ALIASES.get(kind, kind if kind in KINDS else "reference"),
+        project,
+        state="stale" if is_archived else state,
+        tags=note.listed("tags"),
+    )
+
+
+def _title(note: Document) -> str:
+    return note.get("title") or note.path.stem
+
+
+def _project(path: Path) -> str:
+    """A vault that is a repository of its own holds notes on everything."""
+    top = documents.repository_of(path)
+    return "" if Path(top, ".obsidian").exists() else top

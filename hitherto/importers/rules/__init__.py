@@ -1,0 +1,1 @@
+"""Editors' rules and memory banks. Each file is one memory."""

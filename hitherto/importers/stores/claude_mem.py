@@ -1,0 +1,69 @@
+"""claude-mem: its observations, its summaries of sessions, and the prompts that it kept."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from hitherto.capture import prompts
+from hitherto.importers.item import Found, Item, Prompt
+from hitherto.importers.stores import tables
+from hitherto.importers.stores.tables import Row, Tables, text
+
+NAME = "claude-mem"
+
+
+def find(projects: list[Path]) -> list[Path]:
+    folder, variable = Path.home() / ".claude-mem", "CLAUDE_MEM_DATA_DIR"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        folder = Path(json.loads((folder / "settings.json").read_bytes())[variable] or folder)
+    return [Path(os.environ.get(variable) or folder, "claude-mem.db").expanduser()]
+
+
+def recognises(path: Path) -> bool:
+    return tables.has(path, "observations", "project", "type", "created_at")
+
+
+def read(files: list[Path]) -> Found:
+    return tables.read(files, _read)
+
+
+def _read(store: Tables) -> Found:
+    projects = {row.get("content_session_id"): _project(row) for row in store.rows("sdk_sessions")}
+
+    def prompt(row: Row) -> Prompt | None:
+        said, session = prompts.read(text(row, "prompt_text")), text(row, "content_session_id")
+        where = session, projects.get(session, "")
+        return said and Prompt(f"{session} {row['id']}", said.text, _time(row), *where)
+
+    yield from store.each("observations", _observation)
+    yield from store.each("session_summaries", _summary)
+    yield from store.each("user_prompts", prompt)
+
+
+def _observation(row: Row) -> Item | None:
+    if row["type"] == "sensitive":
+        return None
+    parts = [text(row, name) for name in ("title", "subtitle", "narrative", "text")]
+    parts.append("\n".join(f"- {fact}" for fact in tables.listed(row, "facts")))
+    said = "\n\n".join(dict.fromkeys(part for part in parts if part not in ("", "Manual memory")))
+    kind = "decision" if row["type"] == "decision" else "project"
+    name = f"observation {row['id']} of {_time(row)}"
+    return Item(name, said, _time(row), kind, _project(row), tags=(text(row, "type"),))
+
+
+def _summary(row: Row) -> Item | None:
+    fields = ("request", "investigated", "learned", "completed", "next_steps", "notes")
+    said = [f"{f.replace('_', ' ').capitalize()}: {text(row, f)}" for f in fields if text(row, f)]
+    name = f"summary {row['id']} of {_time(row)}"
+    return Item(name, "\n".join(said), _time(row), "reference", _project(row)) if said else None
+
+
+def _project(row: Row) -> str:
+    """A worktree is named `parent/worktree`."""
+    name = text(row, "merged_into_project") or text(row, "project")
+    return name.partition("/")[0] or name
+
+
+def _time(row: Row) -> str:
+    return tables.time(row.get("created_at") or row["created_at_epoch"])

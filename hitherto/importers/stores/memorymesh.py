@@ -1,0 +1,47 @@
+"""memorymesh, which Claude Memory Machine's agents write to as well. It knows no projects."""
+
+from pathlib import Path
+
+from hitherto.importers.item import IMPORTANCE, Found, Item
+from hitherto.importers.stores import tables
+from hitherto.importers.stores.tables import Row, Tables, text
+
+NAME = "memorymesh"
+_AGENTS = (
+    "consolidator",
+    "daily-briefing",
+    "pattern-detector",
+    "causal-tracker",
+    "digital-twin-agent",
+)
+
+
+def find(projects: list[Path]) -> list[Path]:
+    return [Path.home() / ".memorymesh/memory.db"]
+
+
+def recognises(path: Path) -> bool:
+    return tables.has(path, "memories", "content", "namespace", "source")
+
+
+def read(files: list[Path]) -> Found:
+    return tables.read(files, _read)
+
+
+def _read(store: Tables) -> Found:
+    return store.each("memories", _memory)
+
+
+def _memory(row: Row) -> Item:
+    time, is_derived = tables.time(row["created_at"]), row["source"] in _AGENTS
+    namespace = text(row, "namespace")
+    return Item(
+        text(row, "id") or f"{time} {text(row, 'content')[:80]}",  # those agents give no id
+        text(row, "content"),
+        time,
+        "insight" if is_derived else "project",
+        tags=(*tables.listed(row, "tags"), "" if namespace == "default" else namespace),
+        importance=IMPORTANCE
+        if row.get("importance") is None
+        else min(max(float(row["importance"]), 0), 1),
+    )

@@ -1,0 +1,102 @@
+"""Reading another tool's SQLite file without touching it."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hitherto import clock
+from hitherto.errors import HithertoError
+from hitherto.importers.item import Found, Item, Prompt, Skipped
+from hitherto.model import KIND_ALIASES, KINDS
+
+Row = dict[str, Any]  # older stores lack columns, so ask with `get`
+
+
+class Tables:
+    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
+        self.path, self.db = path, db
+
+    def columns(self, table: str) -> set[str]:
+        return {row[1] for row in self.db.execute(f"PRAGMA table_info({table})")}
+
+    def rows(self, table: str) -> Iterator[Row]:
+        if self.columns(table):
+            yield from map(dict, self.db.execute(f"SELECT * FROM {table}"))
+
+    def each(self, table: str, convert: Callable[[Row], Item | Prompt | None]) -> Found:
+        for number, row in enumerate(self.rows(table), 1):
+            try:
+                yield from filter(None, [convert(row)])
+            except (HithertoError, ArithmeticError, LookupError, TypeError, ValueError) as error:
+                cause = error if isinstance(error, HithertoError) else "It has an unexpected value."
+                yield Skipped(f"{self.path}, {table} {row.get('id') or f'row {number}'}: {cause}")
+
+
+def has(path: Path, table: str, *columns: str) -> bool:
+    """Formats are told by their columns, since several tools share names of files and tables."""
+    with path.open("rb") as file:
+        if file.read(15) != b"SQLite format 3":
+            return False
+    with _opened(path) as tables:
+        return tables.columns(table).issuperset(columns)
+
+
+def read(files: list[Path], reader: Callable[[Tables], Found]) -> Found:
+    for path in files:
+        try:
+            with _opened(path) as tables:
+                yield from reader(tables)
+        except HithertoError as error:
+            yield Skipped(f"the rest of {path}: {error}")
+
+
+def text(row: Row, column: str) -> str:
+    value = row.get(column) or ""
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+
+
+def time(value: object) -> str:
+    """A Unix time, or ISO 8601 in which no zone means UTC."""
+    if isinstance(value, int | float) or str(value).replace(".", "", 1).isdigit():
+        return clock.from_unix(float(str(value)))
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return clock.parse(str(value))
+    return clock.stamp(moment.replace(tzinfo=moment.tzinfo or UTC))
+
+
+def listed(row: Row, column: str) -> tuple[str, ...]:
+    """A JSON array, or else words with commas."""
+    try:
+        return tuple(map(str, [*json.loads(text(row, column) or "[]")]))
+    except (ValueError, TypeError):
+        return tuple(text(row, column).split(","))
+
+
+def kind(row: Row, column: str) -> str:
+    name = text(row, column).lower()
+    return KIND_ALIASES.get(name, name if name in KINDS else "project")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Tables]:
+    """SQLite writes beside a file whose log it reads, so such a file is read as a copy."""
+    with tempfile.TemporaryDirectory() as scratch:
+        real = path.resolve()
+        address = f"{real.as_uri()}?immutable=1"
+        if Path(f"{real}-wal").exists():
+            shutil.copyfile(f"{real}-wal", f"{scratch}/copy-wal")
+            address = Path(shutil.copyfile(real, f"{scratch}/copy")).as_uri()
+        try:
+            with closing(sqlite3.connect(address, uri=True)) as db:
+                db.row_factory, db.text_factory = sqlite3.Row, lambda b: b.decode(errors="replace")
+                yield Tables(path, db)
+        except sqlite3.DatabaseError as error:
+            raise HithertoError(f"It cannot be read ({error}). Try a backup of it.") from None
