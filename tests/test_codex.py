@@ -131,7 +131,9 @@ def test_the_real_codex_gets_hints(prebuilt, folder, shop):
     git(shop, "add", ".")
     prebuilt.run("install", "--yes")
     run, cure = (codex_tool("exec_command", {"cmd": c}) for c in ("sh run.sh", "touch ready"))
-    codex(prebuilt, shop, "Run the nightly exporter", [run, cure, run, "We chose gzip for archives."])
+    codex(
+        prebuilt, shop, "Run the nightly exporter", [run, cure, run, "We chose gzip for archives."]
+    )
     (shop / "ready").unlink()
     look = codex_tool("exec_command", {"cmd": "echo 'error: WIDGET_HOME is not set'"})
     sent = codex(prebuilt, shop, "why did we choose gzip for archives?", [look, run, "Done."])

@@ -1,6 +1,7 @@
 """Which memories are worth a line in the greeting."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Row
@@ -13,6 +14,8 @@ from hitherto.text import first_line, one_line
 
 CHARACTERS = 1300
 LINE = 200
+_HEADING = re.compile(r"(?m)^#++ (.*+)")
+_BULLET = re.compile(r"\n\s*+[-*] ")
 IMPORTED = 2  # lines in each group, so that months of another tool's notes do not flood it
 # A decision that went wrong is told by its warning, and not as if nothing had happened.
 _HAS_WARNING = f"""ref IN (
@@ -140,7 +143,9 @@ def _line(label: str, row: Row) -> Line:
 
 def _gist(text: str) -> str:
     """The rule without its reasons. A heading or a lead-in says too little by itself."""
-    rule = text.partition("\n\n")[0] if not text.startswith("#") else text
+    if text.startswith("#"):
+        text = _BULLET.sub("; ", _HEADING.sub(r"\1:", text)).replace(":; ", ": ").replace("\n", " ")
+    rule = text.partition("\n\n")[0]
     rule = rule.replace("**", "").partition("\nWhy:")[0].partition("\nHow to apply:")[0]
     return first_line(" ".join((text if rule.endswith(":") else rule).split()), LINE)
 

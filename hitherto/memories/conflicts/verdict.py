@@ -1,6 +1,7 @@
 """Comparing two statements. Wrongly replacing one is much worse than missing it."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from hitherto.memories.conflicts import claims, lexicon
@@ -46,13 +47,18 @@ def judge(earlier: str, later: str) -> Verdict:
 
 def likeness(one: str, other: str) -> float:
     """The share of the shorter statement's words that the other has too."""
-    a, b = ({*claims.content(text[:2000])} - {BE} for text in (one, other))
+    a, b = _vocabulary(one[:2000]), _vocabulary(other[:2000])
     shared = a & b
     if not shared - lexicon.VERBS and not _in_one_group(
         a - b, b - a, lexicon.EXCLUSIVE, *_PRODUCTS
     ):
         return 0
     return len(shared) / min(len(a), len(b))
+
+
+@lru_cache(maxsize=4096)
+def _vocabulary(text: str) -> set[str]:
+    return {*claims.content(text)} - {BE}
 
 
 def _compare(old: Claim, new: Claim, statement: Statement) -> Verdict:

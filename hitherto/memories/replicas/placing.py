@@ -8,6 +8,7 @@ from sqlite3 import Row
 
 from hitherto import clock
 from hitherto.memories import drafts, rivals, timeline
+from hitherto.memories.conflicts import claims
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.model import CURRENT
@@ -111,6 +112,8 @@ def _fold_twin(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
 
 
 def _confront(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
+    if not claims.read(memory["text"]).claims:
+        return []  # as for most of a large import, which is then spared the search for rivals
     sql = "SELECT id, valid_from FROM spans WHERE version_id = ? ORDER BY valid_from DESC"
     span, time = db.execute(sql, (memory["version_id"],)).fetchone()
     stated = rivals.Stated(memory, memory["text"], span, time, is_dated=True)
