@@ -36,7 +36,8 @@ def respond(event: dict[str, str], client: str) -> tuple[str, str]:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)
     # Only memories count as shown: of an episode the greeting has a line, and a hint has more.
-    refs = [line[-14:-1] for line in found.text.splitlines() if line[-15:-13] == "[m"]
+    named = [line[-14:-1] for line in found.text.splitlines() if line[-15:-13] in ("[m", "[e")]
+    refs = [ref if ref[0] == "m" else shown.BRIEFLY + ref for ref in named]
     shown.add(event.get("session_id", ""), "greeting", refs)
     return "\n".join(filter(None, [warning, found.text])), warning or found.banner
 

@@ -20,7 +20,7 @@ def own_files() -> Files:
         str(Path(parent, name).relative_to(package.parent)): Path(parent, name)
         for parent, _, names in os.walk(package, followlinks=True)
         for name in names
-        if name.endswith((".py", ".j2", ".sql", ".typed"))
+        if name.endswith((".py", ".j2", ".sql", ".typed", ".css", ".js", ".svg"))
     }
 
 

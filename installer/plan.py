@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hitherto import log, paths
 from hitherto.errors import HithertoError
+from hitherto.progress import Progress, silently
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ class Plan:
         if step:
             self.steps.append(step)
 
-    def apply(self) -> None:
+    def apply(self, progress: Progress = silently) -> None:
         done: list[Step] = []
-        for step in self.steps:
+        for step in progress(self.steps, "Applying"):
             try:
                 step.apply()
             except BaseException as error:

@@ -36,7 +36,7 @@ class Check:
     detail: str
 
 
-def check_all() -> list[Check]:
+def check_all(leave_out: tuple[str, ...] = ()) -> list[Check]:
     checks: dict[str, Callable[[], Finding]] = {
         "runtime": _runtime,
         "hooks": _hooks,
@@ -54,7 +54,7 @@ def check_all() -> list[Check]:
         "sync": _sync,
         "mem0": _mem0,
     }
-    return [Check(name, *_run(check)) for name, check in checks.items()]
+    return [Check(name, *_run(check)) for name, check in checks.items() if name not in leave_out]
 
 
 def _run(check: Callable[[], Finding]) -> Finding:

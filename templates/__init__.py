@@ -16,6 +16,7 @@ def render(template: str, /, **values: object) -> str:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, ""),
+        autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
         optimized=False,  # compiling takes longer than rendering ever does
@@ -29,6 +30,7 @@ def _environment() -> jinja2.Environment:
         line=text.one_line,
         headline=text.first_line,
         count=text.count,
+        clock=lambda time: f"{clock.local(time):%H:%M}",
         markdown=_as_markdown_text,
         shell=shlex.quote,
     )

@@ -6,6 +6,7 @@ from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import pauses
 from hitherto.store import greetings, projects
+from hitherto.store.db import Store
 from hitherto.views import greeting
 
 
@@ -33,18 +34,26 @@ def latest_briefing() -> str:
 
 
 def stats() -> Stats:
-    used = """(
-        SELECT project_id FROM sessions
-        UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
-    )"""
     with access.opened() as db:
-        tables = (
-            used,
-            "sessions WHERE client != 'git'",
-            "episodes WHERE via != 'sync'",
-            "memories",
-        )
-        return Stats(*(db.number(f"SELECT count(*) FROM {table}") for table in tables))
+        return count_all(db)
+
+
+def count_all(db: Store) -> Stats:
+    """The one episode that stands for another machine's session is not counted."""
+    sql = """
+        SELECT
+            (SELECT count(*) FROM (
+                SELECT project_id FROM sessions
+                UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
+            )),
+            (SELECT count(*) FROM sessions WHERE client != 'git'),
+            (SELECT count(*) FROM episodes) - (
+                SELECT count(*) FROM sessions s CROSS JOIN episodes ON s.id = session_id
+                WHERE machine != ''
+            ),
+            (SELECT count(*) FROM memories)
+    """
+    return Stats(*db.execute(sql).fetchone())
 
 
 def set_paused(project: Folder, paused: bool) -> str:

@@ -77,7 +77,10 @@ class Listing:
     next_cursor: str | None
 
 
-def read(name: str, *, history: bool = False, depth: int = 0, project: Folder = None) -> Reading:
+def read(
+    name: str, *, history: bool = False, depth: int = 0, project: Folder = None, is_use: bool = True
+) -> Reading:
+    """A use raises a memory a little in later searches."""
     access.refuse_if_off()
     if not 0 <= depth <= graph.DEPTH_LIMIT:
         raise HithertoError(f"A walk goes at most {graph.DEPTH_LIMIT} links deep. Use less depth.")
@@ -89,7 +92,7 @@ def read(name: str, *, history: bool = False, depth: int = 0, project: Folder = 
         if not row:
             return Reading(_episode(db, ref), links=around)
         with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
-            db.execute("UPDATE memories SET uses = uses + 1 WHERE ref = ?", (ref,))
+            db.execute("UPDATE memories SET uses = uses + ? WHERE ref = ?", (is_use, ref))
         versions = [Version(*v) for v in memories.history(db, row["id"])] if history else []
         return Reading(_memory(db, row), versions, around)
 

@@ -10,6 +10,7 @@ import time
 from hitherto import clock, paths
 
 KEPT_DAYS = 90
+BRIEFLY = "~"  # before a ref of which only a line was shown, so that a hint may still give it
 TASK = "task"  # in place of a ref: the session has had its opening prompt
 
 
@@ -32,6 +33,18 @@ def add(session: str, hook: str, refs: list[str]) -> None:
             file.writelines(f"{clock.now()} {hook} {ref}\n" for ref in refs)
     except OSError:
         pass
+
+
+def latest(most: int) -> dict[str, list[list[str]]]:
+    """For the sessions that were last shown anything, each time, hook and ref."""
+    found = {}
+    entries = list(os.scandir(paths.make_folder(paths.home("shown"))))
+    for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime)[:most]:
+        session = bytes.fromhex(entry.name.removesuffix(".session")).decode(errors="replace")
+        with open(entry, encoding="utf-8") as file:
+            lines = [line.replace(BRIEFLY, "").split() for line in file]
+        found[session] = [line for line in lines if len(line) == 3 and line[2] != TASK]
+    return {session: lines for session, lines in found.items() if lines}
 
 
 def prune() -> None:

@@ -33,6 +33,8 @@ COMMANDS = (
     "pause",
     "resume",
     "serve",
+    "dashboard",
+    "demo",
 )
 
 
@@ -51,7 +53,9 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """With no command, the options are those of `install`."""
         is_bare = not args or (args[0].startswith("-") and args[0] not in OWN_OPTIONS)
-        return super().parse_args(ctx, ["install", *args] if is_bare else args)
+        return super().parse_args(
+            ctx, ["install", *args] if is_bare and not ctx.resilient_parsing else args
+        )
 
 
 OWN_OPTIONS = ("-h", "--help", "--version")
@@ -60,7 +64,10 @@ OWN_OPTIONS = ("-h", "--help", "--version")
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hitherto", message="%(prog)s %(version)s")
 def hitherto() -> None:
-    """A memory for Claude Code and Codex. With no command, it installs itself."""
+    """A memory for Claude Code and Codex. With no command, it installs itself.
+
+    Example: hitherto recall "why did we drop redis"
+    """
 
 
 def main() -> None:

@@ -1,15 +1,22 @@
 """The options and the look that all commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
+from functools import cache
+from typing import TYPE_CHECKING
 
 import click
 
 from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
 from hitherto.progress import T
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 SHOWN_PROBLEMS = 10
 
@@ -25,15 +32,20 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
     return click.option("--limit", default=PAGE, help=f"At most {PAGE_LIMIT}.")(command)
 
 
+def serving_options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option("--no-browser", is_flag=True, help="Only print the address.")(command)
+    ports = click.IntRange(0, 65535)
+    return click.option("--port", type=ports, default=0, help="By default a free one.")(command)
+
+
 Part = str | tuple[str, str]  # text, or text and its style
 
 
 def say(*parts: Part, stderr: bool = False) -> None:
     """Print a line. Nothing in it is read as markup."""
-    from rich.console import Console  # a script that asks for --json never pays for this
     from rich.text import Text
 
-    Console(stderr=stderr, soft_wrap=True).print(Text.assemble(*parts))
+    _console(stderr).print(Text.assemble(*parts))
 
 
 def entry(ref: str, facts: list[str]) -> None:
@@ -74,12 +86,16 @@ def confirm(question: str) -> None:
 
 
 def with_progress(steps: Sequence[T], doing: str) -> Iterable[T]:
-    if not sys.stderr.isatty() or len(steps) < 2:
+    if not _can_animate() or len(steps) < 2:
         return steps
-    from rich.console import Console
     from rich.progress import track
 
-    return track(steps, doing, console=Console(stderr=True), transient=True)
+    return track(steps, doing, console=_console(stderr=True), transient=True)
+
+
+def working(doing: str) -> AbstractContextManager[object]:
+    """For long work whose steps cannot be counted."""
+    return _console(stderr=True).status(doing) if _can_animate() else nullcontext()
 
 
 def warn_of_skipped(problems: list[str]) -> None:
@@ -87,3 +103,15 @@ def warn_of_skipped(problems: list[str]) -> None:
         warn(f"skipped {problem}")
     if len(problems) > SHOWN_PROBLEMS:
         warn(f"and {len(problems) - SHOWN_PROBLEMS} more; --json lists them all")
+
+
+def _can_animate() -> bool:
+    return sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+
+
+@cache
+def _console(stderr: bool) -> "Console":
+    from rich.console import Console  # a script that asks for --json never pays for this
+
+    is_styled = (sys.stderr if stderr else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
+    return Console(stderr=stderr, soft_wrap=True, force_terminal=is_styled)

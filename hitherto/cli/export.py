@@ -23,7 +23,8 @@ def command(path: Path | None, project: str | None, as_json: bool) -> None:
     if not (path or as_json or sys.stdout.isatty()):
         exporting.to_stream(sys.stdout.buffer, project)
         return
-    done = exporting.to_file(path, project)
+    with common.working("Exporting"):
+        done = exporting.to_file(path, project)
     if as_json:
         common.print_json(done)
     else:

@@ -25,7 +25,8 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto improve patterns --dry-run
     """
-    report = improving.improve(**options)
+    with common.working("Running the agents"):
+        report = improving.improve(**options)
     if as_json:
         common.print_json({"changes": report, "failures": report.failures, "busy": report.busy})
     else:

@@ -54,7 +54,9 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
     if not dry_run:
         install.finish(bool(plan.steps), imports=not no_import)
         imported = None if no_import else importing.import_history(progress=common.with_progress)
-        if problem := importing.prepare_semantic():
+        with common.working("Preparing search"):
+            problem = importing.prepare_semantic()
+        if problem:
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
         if chosen.mem0_backend and (error := syncing.fill_mem0(common.with_progress).error):
             common.warn(f"{error} It is tried again tonight, and by `hitherto sync`.")

@@ -15,7 +15,7 @@ def carry_out(
     if steps and not dry_run:
         if not yes:
             common.confirm(question)
-        plan.apply()
+        plan.apply(common.with_progress)
     return {"steps": steps, "warnings": plan.warnings, "dry_run": dry_run}
 
 

@@ -13,7 +13,8 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
 
     Example: hitherto serve --http --port 7437
     """
-    from hitherto.mcp_server import loopback, tools  # the SDK is too slow an import for --help
+    from hitherto import loopback
+    from hitherto.mcp_server import bearer, tools  # the SDK is too slow an import for --help
 
     server = tools.build(project, in_session=not http)
     if not http:
@@ -22,10 +23,10 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
         except* BrokenPipeError:
             pass  # the client has gone
         return
-    listener, token = loopback.listen(port), loopback.token()
+    listener, token = loopback.listen(port), bearer.token()
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
     if as_json:
         common.print_json({"url": url, "token": token})
     else:
         click.echo(f"Serving {url}\nAuthorization: Bearer {token}")
-    loopback.serve(server, listener, token)
+    loopback.serve(bearer.app(server, token), listener)

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hitherto import files
-from tests.support.transcript import Transcript
+from hitherto.demo.transcript import Transcript
 
 CRONTAB = """#!/bin/sh
 table=$(dirname "$0")/../crontab

@@ -1,20 +1,17 @@
-"""Serving over HTTP, to this machine and the holder of the token only.
+"""Serving over HTTP, to the holder of the token only.
 
 The SDK itself refuses a foreign Host or Origin.
 """
 
 import hmac
 import secrets
-import socket
 from pathlib import Path
 
-import uvicorn
 from mcp.server import MCPServer
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hitherto import files, paths
-from hitherto.errors import HithertoError
 
 
 def token() -> str:
@@ -25,22 +22,13 @@ def token() -> str:
     return path.read_text().strip()
 
 
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise HithertoError(
-            f"Cannot use port {port} ({error.strerror}). Choose another --port."
-        ) from None
-
-
-def serve(server: MCPServer, listener: socket.socket, secret: str) -> None:
+def app(server: MCPServer, secret: str) -> ASGIApp:
     inner = server.streamable_http_app(stateless_http=True, json_response=True)
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         offered = dict(scope.get("headers", ())).get(b"authorization", b"")
         is_allowed = hmac.compare_digest(offered, f"Bearer {secret}".encode())
-        app = inner if is_allowed or scope["type"] == "lifespan" else Response(status_code=401)
-        await app(scope, receive, send)
+        answer = inner if is_allowed or scope["type"] == "lifespan" else Response(status_code=401)
+        await answer(scope, receive, send)
 
-    uvicorn.Server(uvicorn.Config(guarded, log_level="warning", ws="none")).run([listener])
+    return guarded

@@ -1,0 +1,38 @@
+import signal
+import sys
+
+import click
+
+from hitherto.cli import common, dashboard
+from hitherto.cli.common import say
+
+
+@click.command("demo")
+@click.option("--dashboard", "with_dashboard", is_flag=True, help="Then open the dashboard on it.")
+@common.serving_options
+@common.json_option
+def command(with_dashboard: bool, port: int, no_browser: bool, as_json: bool) -> None:
+    """Show the life of a memory, on an invented project. It leaves no file behind.
+
+    Example: hitherto demo --dashboard
+    """
+    from hitherto.demo import tour
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda *_: sys.exit())  # so that the files are removed
+    with tour.scratch_project() as folder:
+        scenes = list(tour.play(folder))
+        for number, scene in enumerate([] if as_json else scenes, 1):
+            say((f"{number}. {scene.title}", "bold"))
+            for line in scene.text.splitlines():
+                say((f"   {line}", "cyan" if line.startswith("$ ") else ""))
+            say()
+        if with_dashboard:
+            report: dict[str, object] | None = {"scenes": scenes} if as_json else None
+            dashboard.serve(str(folder), port, no_browser, report, is_demo=True)
+        elif as_json:
+            common.print_json({"scenes": scenes})
+        else:
+            say(
+                ("Nothing was kept. `hitherto demo --dashboard` lets you look around in it.", "dim")
+            )

@@ -1,0 +1,1 @@
+"""A few weeks of an invented project, put through the real thing."""

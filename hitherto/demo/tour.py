@@ -1,0 +1,90 @@
+"""The demo's scenes. All that they show comes from the same functions as in daily use."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hitherto import clock, files, paths, templates
+from hitherto.api import access, overview
+from hitherto.api.forgetting import forget
+from hitherto.api.improving import improve
+from hitherto.api.recalling import recall
+from hitherto.demo import story
+from hitherto.hooks import cure, greet
+from hitherto.text import count, one_line
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    text: str
+
+
+@contextmanager
+def scratch_project() -> Iterator[Path]:
+    """Point all that Hitherto reads and writes into a temporary folder."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="hitherto-demo-") as scratch:
+        root = Path(scratch).resolve()
+        for name in ("HITHERTO_OFF", *access.SESSION_VARIABLES.values()):
+            os.environ.pop(name, None)
+        for name in ("HITHERTO_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            os.environ[name] = str(root / name.lower())
+        try:
+            files.write(Path(paths.config()), b"semantic = false")
+            yield Path(paths.make_folder(str(root / "tidepool")))
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def play(folder: Path) -> Iterator[Scene]:
+    story.tell(folder)
+    stats = overview.stats()
+    yield Scene(
+        "Four weeks of work on tidepool are captured",
+        f"{count(stats.sessions, 'session')} became {count(stats.episodes, 'episode')}, and the "
+        f"model remembered {count(stats.memories, 'thing')}.",
+    )
+    learnt = [c for c in improve() if c.action == "promote" or c.text.startswith(("Pit", "Warn"))]
+    yield Scene(
+        "Overnight, five agents learn from it", "\n".join(f"{c.agent}: {c.text}" for c in learnt)
+    )
+    del os.environ["HITHERTO_NOW"]
+    event = {"session_id": "today", "cwd": str(folder)}
+    yield Scene("The next session opens with this", greet.respond(event, "claude")[0])
+    yield Scene(
+        "A command fails, and the model is told what cured it before", _failure(folder, event)
+    )
+    yield Scene("A reversed decision stays reversed", _reversal(folder))
+    yield Scene("What you forget is gone", _forgetting(folder))
+
+
+def _failure(folder: Path, event: dict[str, str]) -> str:
+    failed = {"tool_name": "Bash", "tool_input.command": story.TESTS, "error": story.NO_DATABASE}
+    with access.connected() as db:
+        hint = cure.respond(db, access.project_id(db, folder), event | failed)
+    return f"$ {story.TESTS}\n{story.NO_DATABASE}\n{hint}"
+
+
+def _reversal(folder: Path) -> str:
+    lines = []
+    for as_of in (None, clock.local(clock.shift(clock.now(), days=-14)).date()):
+        options = "--kind decision --limit 1" + (f" --as-of {as_of}" if as_of else "")
+        lines.append(f'$ hitherto recall "forecast cache" {options}')
+        hits = recall("forecast cache", kind="decision", as_of=as_of, limit=1, project=folder)
+        lines += [f"{clock.day(hit.time)}: {one_line(hit.text, 100)} [{hit.ref}]" for hit in hits]
+    return "\n".join(lines)
+
+
+def _forgetting(folder: Path) -> str:
+    ref = recall("private number", project=folder)[0].ref
+    said = templates.render("forgotten", **vars(forget(ref, apply=True, project=folder)))
+    left = recall("private number", project=folder)
+    return (
+        f"$ hitherto forget {ref} --apply\n{said.strip()}\n"
+        f'$ hitherto recall "private number"\n{count(len(left), "hit")}'
+    )

@@ -1,0 +1,24 @@
+"""Serving HTTP to this machine only."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from hitherto.errors import HithertoError
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0].lower()
+        raise HithertoError(f"Cannot use port {port}: {cause}. Choose another --port.") from None
+
+
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    """Until Ctrl-C."""
+    settings = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(settings).run([listener])
