@@ -16,7 +16,7 @@ def work(machine, folder, task):
     import_history()
 
 
-def test_unrelated_folders_stay_apart(machine):
+def test_fault_11_unrelated_folders_stay_apart(machine):
     folders = [machine.repository("work/api"), machine.repository("home/api")]
     folders += [machine.home / "项目", machine.home / "文档"]
     for number, folder in enumerate(folders):
@@ -26,7 +26,7 @@ def test_unrelated_folders_stay_apart(machine):
     assert len(list(machine.data.glob("memory/projects/*"))) == 4
 
 
-def test_subfolders_symlinks_and_a_removed_worktree_share_one_memory(machine, shop):
+def test_fault_11_subfolders_symlinks_and_a_removed_worktree_share_one_memory(machine, shop):
     tree = machine.home / "tree"
     git(shop, "worktree", "add", tree)
     (machine.home / "link").symlink_to(shop)

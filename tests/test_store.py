@@ -25,7 +25,7 @@ def test_many_processes_can_create_the_store_at_once(machine):
         assert {s["episodes"] for s in pool.map(lambda _: machine.json("stats"), range(6))} == {0}
 
 
-def test_a_migration_is_backed_up_first(machine, monkeypatch):
+def test_fault_13_a_migration_is_backed_up_first(machine, monkeypatch):
     store.connect().close()
     machine.sql("INSERT INTO meta VALUES ('a', 'b')")
     add_migration(monkeypatch, "DELETE FROM meta;")
@@ -35,7 +35,7 @@ def test_a_migration_is_backed_up_first(machine, monkeypatch):
         assert backup.execute("SELECT * FROM meta").fetchall() == [("a", "b")]
 
 
-def test_a_failed_migration_changes_nothing(machine, monkeypatch):
+def test_fault_13_a_failed_migration_changes_nothing(machine, monkeypatch):
     store.connect().close()
     add_migration(monkeypatch, "DROP TABLE meta; SELECT nonsense;")
     with pytest.raises(sqlite3.OperationalError):
@@ -48,7 +48,7 @@ def test_a_failed_migration_changes_nothing(machine, monkeypatch):
     ("change", "message"),
     [("PRAGMA user_version = 99", "newer"), ("UPDATE migrations SET checksum = 'x'", "differs")],
 )
-def test_a_store_of_another_version_is_left_unchanged(machine, change, message):
+def test_fault_13_a_store_of_another_version_is_left_unchanged(machine, change, message):
     store.connect().close()
     machine.sql(change)
     before = (machine.data / "hitherto.db").read_bytes()

@@ -1,11 +1,12 @@
 """What each page shows. A function's name is its template's too."""
 
 import json
+import os
 from dataclasses import dataclass
 from sqlite3 import Row
 from typing import Any, get_args
 
-from hitherto import config, log
+from hitherto import config, log, paths
 from hitherto.agents import journal
 from hitherto.api import browsing, reading, recalling, reviewing
 from hitherto.api import overview as totals
@@ -23,7 +24,6 @@ DAYS = 42
 QUESTIONS = 30
 # These start programs or read the whole store, and are left to `hitherto status`.
 _SLOW_CHECKS = ("runtime", "schedule", "store", "backlog", "mem0", "semantic", "agents")
-_INSTALL_CHECKS = ("hooks", "mcp", "block", "codex")
 
 Values = dict[str, object]
 
@@ -52,11 +52,9 @@ def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
     is_greeted = project and config.load().greeting and not kept_out.holds(db, project)
     lead = greetings.lead(db, project, Checkout(visit.folder).branch)
-    checks = status.check_all(_SLOW_CHECKS + (_INSTALL_CHECKS if visit.is_demo else ()))
-    troubles = [check.detail for check in checks if check.state != "ok"]
     return {
         "stats": totals.count_all(db),
-        "troubles": list(filter(None, [log.failure(), *troubles])),
+        "troubles": [] if visit.is_demo else _troubles(),
         "captured": meta.get(db, "captured"),
         "greeting": greeting.render(db, project, lead).text if is_greeted else "",
         "is_silenced": project and not is_greeted,
@@ -64,6 +62,15 @@ def overview(visit: Visit) -> Values:
         "runs": {agent: journal.last_run(db, agent) for agent in AGENTS},
         "latest": reading.list_memories(limit=5, project=visit.folder).memories,
     }
+
+
+def _troubles() -> list[str]:
+    if not os.path.exists(paths.launcher()):
+        return [
+            "No session is being captured, since Hitherto is not installed. Run `hitherto install`."
+        ]
+    found = [check.detail for check in status.check_all(_SLOW_CHECKS) if check.state != "ok"]
+    return list(filter(None, [log.failure(), *found]))
 
 
 def search(visit: Visit) -> Values:

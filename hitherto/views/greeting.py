@@ -61,7 +61,9 @@ def render(db: Store, project: int, lead: str, client: str = "claude") -> Greeti
         "more": more,
         "project": "your projects" if is_home else one_line(row["name"], 60),
         "first": entry,
-        "usual": "" if client != "claude" or has_two_clients(db) else CLIENTS[client],
+        "usual": CLIENTS[client]
+        if client == "claude" and not uses_codex(db, None if is_home else project)
+        else "",
         "is_own": bool(first and lead == f"session:{first['name']}"),
         "is_latest": not (first and others and others[0]["ended"] > first["ended"]),
         "others": [as_entry(session) for session in others[:OTHERS]],
@@ -101,8 +103,9 @@ def as_entry(session: Row) -> Entry:
     return Entry(session["ended"], one_line(session["branch"], 80), *where, digest.load(session))
 
 
-def has_two_clients(db: Store) -> bool:
-    return bool(db.number("SELECT 1 FROM sessions WHERE client = 'codex'"))
+def uses_codex(db: Store, project: int | None = None) -> bool:
+    sql = "SELECT 1 FROM sessions WHERE client = 'codex' AND project_id = ifnull(?, project_id)"
+    return bool(db.number(sql, project))
 
 
 def _across_projects(db: Store) -> list[Row]:

@@ -30,7 +30,7 @@ def refresh(db: Store, project: int) -> None:
     greetings.drop(db, project)
     branches = {session["branch"] for session in greeting.recent(db, project, 5)}
     for lead in {greetings.lead(db, project, branch) for branch in {"", *branches}}:
-        for client in CLIENTS if greeting.has_two_clients(db) else ["claude"]:
+        for client in CLIENTS if greeting.uses_codex(db) else ["claude"]:
             store_greeting(db, project, lead, client)
     db.execute("UPDATE projects SET stale = 0 WHERE id = ?", (project,))
 
