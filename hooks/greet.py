@@ -2,7 +2,7 @@
 
 from hitherto import clock, log
 from hitherto.capture import backlog, pauses, shown
-from hitherto.hooks import background, setting
+from hitherto.hooks import allowed, background
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
@@ -23,7 +23,7 @@ def respond(event: dict[str, str], client: str) -> tuple[str, str]:
     """The context for the model, and the banner for the user."""
     transcript = event.get("transcript_path", "")
     compacted = event.get("session_id", "") if event.get("source") == "compact" else ""
-    checkout, warning = setting.checkout(event), ""
+    checkout, warning = allowed.checkout(event), ""
     try:
         found = _look_up(checkout, transcript, compacted, client)
         if not found.is_fresh or log.failure():
@@ -43,7 +43,7 @@ def respond(event: dict[str, str], client: str) -> tuple[str, str]:
 
 
 def _look_up(checkout: Checkout, transcript: str, compacted: str, client: str) -> Found:
-    db = store.connect_if_current(setting.PATIENCE)
+    db = store.connect_if_current(allowed.PATIENCE)
     if db is None:
         return Found()
     with db:
@@ -55,7 +55,7 @@ def _look_up(checkout: Checkout, transcript: str, compacted: str, client: str) -
 
 
 def _stored(db: Store, checkout: Checkout, compacted: str, client: str) -> Found:
-    if setting.is_silenced(db, checkout, "greeting"):
+    if allowed.is_silenced(db, checkout, "greeting"):
         return Found(is_fresh=True)
     project = projects.find(db, checkout)
     if pauses.is_paused(checkout, projects.key(db, project)):

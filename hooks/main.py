@@ -71,9 +71,9 @@ def _handle(event: dict[str, str]) -> tuple[str, str]:
 
 
 def _hint(name: str, event: dict[str, str]) -> str:
-    from hitherto.hooks import setting
+    from hitherto.hooks import allowed
 
-    found = setting.for_hints(event)
+    found = allowed.for_hints(event)
     if not found:
         return ""
     if name == "UserPromptSubmit":

@@ -11,6 +11,7 @@ from hitherto.installer.entries import Notes
 
 @dataclass
 class Receipt:
+    format: int = 1
     profiles: list[str] = field(default_factory=list)  # Claude Code's config folders
     server_lists: list[str] = field(default_factory=list)  # their .claude.json files
     codex: list[str] = field(default_factory=list)  # Codex's config folders
@@ -33,6 +34,9 @@ def path() -> Path:
 
 def load() -> Receipt:
     try:
-        return Receipt(**json.loads(files.read(path()) or "{}"))
-    except (ValueError, TypeError):
+        saved = json.loads(files.read(path()) or "{}")
+        if saved.get("format", 1) > Receipt.format:
+            raise HithertoError(f"{path()} is from a newer Hitherto. Use that one, or pull.")
+        return Receipt(**saved)
+    except (ValueError, TypeError, AttributeError):
         raise HithertoError(f"{path()} is damaged. Delete it and try again.") from None

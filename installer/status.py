@@ -41,7 +41,7 @@ def check_all(leave_out: tuple[str, ...] = ()) -> list[Check]:
         "runtime": _runtime,
         "hooks": _hooks,
         "mcp": _server,
-        "block": _block,
+        "instructions": _instructions,
         "codex": _codex,
         "schedule": _schedule,
         "agents": _agents,
@@ -93,7 +93,7 @@ def _server() -> Finding:
     return "ok", f"registered in {shown(paths.claude_state())}"
 
 
-def _block() -> Finding:
+def _instructions() -> Finding:
     file = shown(paths.claude("CLAUDE.md"))
     if claude.add_block(paths.claude(), receipts.load()):
         return "warn", f"Our block is missing from {file}, or was changed. {REINSTALL}"

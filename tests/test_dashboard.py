@@ -89,7 +89,7 @@ def test_bad_addresses_and_a_late_edit_get_a_message(client):
     ref = remember("Deploy from tags", key="deploy").ref
     remember("Deploy from main", key="deploy")
     late = client.post(f"/memories/{ref}/edit", data={"text": "Deploy by hand", "version": "1"})
-    assert late.status_code == 400 and "Deploy from main" in late.text
+    assert late.status_code == 400 and "Deploy from main" in late.text and "by hand" in late.text
     for path in ("/nowhere", "/memories/m000", f"/sessions/{'9' * 30}", "/episodes/e1"):
         assert client.get(path).status_code == 404
     assert "is not a date" in client.get("/search?q=x&as_of=soon&page=²").text
@@ -166,3 +166,11 @@ def test_the_demo_shows_the_real_thing_and_leaves_nothing(machine):
         pages = [session.get(address.replace("/?", f"{path}?")) for path in PAGES]
     assert all(reply.status_code == 200 and "tidepool" in reply.text for reply in pages)
     assert set(machine.root.rglob("*")) == before
+
+
+def test_a_project_keeps_its_pages_when_another_takes_its_folder(client, machine, shop):
+    remember("Prices exclude tax")
+    ((key,),) = machine.sql("SELECT key FROM projects")
+    shutil.rmtree(shop)
+    remember("Posts are Markdown", project=machine.repository("shop", "h:me/blog"))
+    assert "Prices" in client.get(f"/memories?project={key}").text

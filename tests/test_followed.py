@@ -4,7 +4,8 @@ import time
 import pytest
 
 from hitherto import forget, improve, recall, remember
-from hitherto.api.overview import briefing, set_paused, stats
+from hitherto.api.overview import briefing, stats
+from hitherto.api.pausing import set_paused
 from hitherto.api.reading import list_memories, read
 from tests.support.machine import context, git, write
 from tests.support.machines import states

@@ -8,7 +8,7 @@ import pytest
 
 from hitherto import forget, improve, recall, remember
 from hitherto.api.importing import import_history
-from hitherto.api.overview import set_paused
+from hitherto.api.pausing import set_paused
 from hitherto.api.syncing import sync
 from hitherto.mirrors.mem0 import asking, services
 from tests.support import mem0

@@ -63,3 +63,18 @@ def test_the_walk_in_a_terminal(candidate, dispute):
     ]
     converse("review", answers=answers)
     assert {m.text for m in stated()} == {"We use Postgres", "Always use pnpm, not npm. Ever."}
+
+
+def test_undoing_a_rejection_does_not_accept_the_rule(machine, shop):
+    on(machine, shop, 2).user("From now on always use pnpm.")
+    night()
+    (question,) = machine.json("review")["questions"]
+    machine.run("review", "--reject", question["ref"])
+    machine.run("forget", question["ref"], "--undo")
+    assert machine.json("read", question["ref"])["state"] == "candidate"
+
+
+def test_a_coexists_link_settles_a_dispute(machine, shop):
+    one, other = (machine.json("remember", f"We use {db}")["ref"] for db in ("MySQL", "Postgres"))
+    machine.run("link", one, "coexists", other)
+    assert machine.json("review")["questions"] == []

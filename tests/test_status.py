@@ -7,7 +7,7 @@ from tests.support.machine import write
 
 def test_a_fresh_install_is_healthy(installed):
     checks = installed.checks(code=0)
-    assert {"runtime", "hooks", "block", "schedule", "store", "backlog"} <= checks.keys()
+    assert {"runtime", "hooks", "instructions", "schedule", "store", "backlog"} <= checks.keys()
     assert "never ran" in checks["agents"]["detail"]
     installed.run("improve", "briefing")
     assert "briefing ran" in installed.run("--status").stdout
@@ -30,7 +30,7 @@ def disable_hooks(machine):
         (lambda m: write(m.settings, "{}"), "hooks", 1, "hitherto install"),
         (lambda m: write(m.settings, "{"), "hooks", 1, "correct it"),
         (disable_hooks, "hooks", 1, "disableAllHooks"),
-        (lambda m: m.claude_md.unlink(), "block", 3, "hitherto install"),
+        (lambda m: m.claude_md.unlink(), "instructions", 3, "hitherto install"),
         (lambda m: m.crontab.unlink(), "schedule", 3, "hitherto install"),
         (lambda m: m.configure("exlude = []"), "config", 1, "exclude"),
         (lambda m: (m.data / "bin/hitherto").unlink(), "runtime", 1, "install.sh"),

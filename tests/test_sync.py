@@ -9,7 +9,8 @@ import pytest
 from hitherto import HithertoError, forget, improve, recall, remember
 from hitherto.api import reviewing
 from hitherto.api.importing import import_history
-from hitherto.api.overview import briefing, set_paused
+from hitherto.api.overview import briefing
+from hitherto.api.pausing import set_paused
 from hitherto.api.reading import list_memories, read
 from hitherto.api.sharing import link
 from hitherto.api.syncing import sync

@@ -107,6 +107,12 @@ def _finding(
     return Finding(tag, identity, text, evidence, about, importance, is_outcome=True)
 
 
+def chain(text: str) -> list[str]:
+    """A finding's text in its parts: the decision, and each thing that followed."""
+    opening, _, followed = text.removeprefix("Warning. ").rpartition(". Followed by ")
+    return [opening, *followed.split(", and by ")] if opening else [text]
+
+
 def _commits(tasks: list[Task]) -> str:
     named = [commit.sha for task in tasks for commit in task.commits if commit.sha]
     return f", commit {', '.join(list(dict.fromkeys(named))[:3])}" if named else ""

@@ -116,7 +116,9 @@ def _task(part: list[Episode], calls: list[Episode]) -> Task:
     task = Task(start, first.session, part[-1].branch, pull_requests=work.pull_requests(calls))
     task.prompts = {episode.ref for episode in part if episode.kind in ("prompt", "plan")}
     for call in calls:
-        task.commits += [Commit(*made, call.time, call.ref) for made in work.commits([call])]
+        task.commits += [
+            Commit(made.sha, made.subject, call.time, call.ref) for made in work.commits([call])
+        ]
         if work.is_edit(call):
             task.edits[call.path], task.passed = Mark(call.time, call.ref, call.path), None
         elif call.via == "Bash" and call.outcome == "ok" and (ran := shell.checks(call.text)):

@@ -14,9 +14,10 @@ from hitherto.store import episodes, memories, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
-Folder = str | os.PathLike[str] | None
+Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id
 WORKER_PATIENCE = 5.0
-SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
+NO_PROJECT = (1 << 31) - 1
+_SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
 
 
 @contextmanager
@@ -51,13 +52,19 @@ def changing() -> Iterator[Store]:
 
 def client_session() -> str | None:
     """A client tells the commands that it starts which session they are in."""
-    return next(filter(None, map(os.environ.get, SESSION_VARIABLES.values())), None)
+    return next(filter(None, map(os.environ.get, _SESSION_VARIABLES.values())), None)
 
 
 def author() -> str:
     return next(
-        (client for client, name in SESSION_VARIABLES.items() if os.environ.get(name)), "user"
+        (client for client, name in _SESSION_VARIABLES.items() if os.environ.get(name)), "user"
     )
+
+
+def leave_session() -> None:
+    """From here on a person is acting, even if a client started this process."""
+    for name in _SESSION_VARIABLES.values():
+        os.environ.pop(name, None)
 
 
 def refuse_if_off() -> None:
@@ -77,8 +84,10 @@ def refuse_if_kept_out(db: Store, place: Checkout, session: str | None) -> None:
 
 def checkout(db: Store, project: Folder) -> Checkout:
     """A folder that no longer exists is accepted if sessions once worked in it."""
+    if isinstance(project, int):
+        return Checkout(projects.folder(db, project))
     found = Checkout(os.path.expanduser(project or os.getcwd()))
-    is_known = projects.by_alias(db, found.folder) or _elsewhere(db, found)
+    is_known = projects.by_alias(db, found.folder)
     if not is_known and not os.path.isdir(found.folder):
         raise HithertoError(f"{project} is not a folder. Name the folder of a project.")
     return found
@@ -86,14 +95,9 @@ def checkout(db: Store, project: Folder) -> Checkout:
 
 def project_id(db: Store, project: Folder) -> int:
     """For reading. A project that the store has never met gets an id that matches nothing."""
-    place = checkout(db, project)
-    return _elsewhere(db, place) or projects.identify(db, place) or (1 << 31) - 1
-
-
-def _elsewhere(db: Store, place: Checkout) -> int:
-    """A project that is not checked out on this machine goes by its last known folder."""
-    sql = "SELECT id FROM projects WHERE folder = ?"
-    return 0 if os.path.isdir(place.folder) else db.number(sql, place.folder)
+    if isinstance(project, int):
+        return project
+    return projects.identify(db, checkout(db, project)) or NO_PROJECT
 
 
 def resolve(db: Store, name: str, project: Folder) -> str:

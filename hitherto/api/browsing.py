@@ -60,6 +60,7 @@ def sessions(db: Store, project: int, page: int) -> list[tuple[Row, Entry]]:
     """One more than a page, if there is more."""
     sql = """
         SELECT * FROM sessions WHERE project_id = ? AND client != 'git' AND digest IS NOT NULL
+            AND EXISTS (SELECT 1 FROM episodes WHERE session_id = sessions.id AND NOT retired)
         ORDER BY ended DESC LIMIT ? OFFSET ?
     """
     rows = db.execute(sql, (project, SESSIONS + 1, page * SESSIONS))
@@ -113,8 +114,8 @@ def events(db: Store, project: int, page: int) -> list[Row]:
 
 def showings(db: Store) -> list[Showing]:
     sql = """
-        SELECT text FROM shown_memories WHERE ref = ?1
-        UNION ALL SELECT path || ' ' || text FROM episodes WHERE ref = ?1
+        SELECT text FROM shown_memories WHERE ref = ?1 AND state != 'retired'
+        UNION ALL SELECT path || ' ' || text FROM episodes WHERE ref = ?1 AND NOT retired
     """
     return [
         Showing(

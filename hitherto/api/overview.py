@@ -1,10 +1,9 @@
-"""The greeting, the store's counts, and pausing."""
+"""The greeting, and the store's counts."""
 
 from dataclasses import dataclass
 
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.capture import pauses
 from hitherto.store import greetings, projects
 from hitherto.store.db import Store
 from hitherto.views import greeting
@@ -54,13 +53,3 @@ def count_all(db: Store) -> Stats:
             (SELECT count(*) FROM memories)
     """
     return Stats(*db.execute(sql).fetchone())
-
-
-def set_paused(project: Folder, paused: bool) -> str:
-    """Pause or resume a project, and return its name."""
-    with access.opened() as db:  # draining first settles which side of the switch each turn is on
-        checkout = access.checkout(db, project)
-        found = projects.register(db, checkout)
-        pauses.set_paused(checkout, projects.key(db, found), paused)
-        projects.mark_stale(db, found)
-        return projects.name(db, found)

@@ -18,10 +18,12 @@ from hitherto.search.answer import Answer
 from hitherto.search.index import IS_TURN
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
+from hitherto.store import projects
 from hitherto.store.db import Store
 from hitherto.text import one_line
 
 CONTEXT_LIMIT = 5
+OTHER_KINDS = ("memory", "episode", *get_args(EpisodeKind))  # besides those of memories
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Hit:
     time: str
     score: float
     record_id: str | None
+    project: str  # its name; empty for what is global
     explain: dict[str, float] | None = None  # the terms whose sum is the score
     context: list[Turn] | None = None  # the turns before and after it
 
@@ -97,8 +100,7 @@ def recall(
 
 
 def _kind(name: str) -> str:
-    is_of_episodes = name.lower() in ("", "memory", "episode", *get_args(EpisodeKind))
-    return name.lower() if is_of_episodes else drafts.kind(name)
+    return name.lower() if name.lower() in ("", *OTHER_KINDS) else drafts.kind(name)
 
 
 def _relative(db: Store, file: str, project: Folder) -> str:
@@ -115,6 +117,7 @@ def _relative(db: Store, file: str, project: Folder) -> str:
 
 def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
     row = found.row
+    scope = found.id >> 32 or db.number("SELECT project_id FROM memories WHERE ref = ?", found.ref)
     episode_state = "outdated" if found.is_outdated else "active"
     return Hit(
         ref=found.ref,
@@ -125,6 +128,7 @@ def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int)
         time=row["time"],
         score=round(found.score, 4),
         record_id=db.text("SELECT record_id FROM episodes WHERE id = ?", found.id) or None,
+        project=projects.name(db, scope),
         explain={term: round(v, 4) for term, v in found.terms.items() if v} if explain else None,
         context=_around(db, query, found, context) if context and not found.is_memory else None,
     )

@@ -8,6 +8,7 @@ from hitherto.agents import history
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
+from hitherto.memories.rivals import COEXISTS
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing
 from hitherto.search import excerpt, terms
@@ -95,8 +96,8 @@ def keep_both(name: str, project: Folder = None) -> Settled:
         ref, rivals = row["ref"], [rival["ref"] for rival in _rivals(db, row)]
         if not rivals:
             raise HithertoError(f"Nothing disputes {ref}. Accept it or reject it.")
-        for one, other in [pair for rival in rivals for pair in ((ref, rival), (rival, ref))]:
-            write(db, Linking(Link(one, "contradicts", other), access.author(), remove=True))
+        for rival in rivals:
+            write(db, Linking(Link(ref, COEXISTS, rival), access.author()))
         return Settled(ref, memories.require(db, ref)["state"])
 
 

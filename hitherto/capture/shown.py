@@ -38,7 +38,8 @@ def add(session: str, hook: str, refs: list[str]) -> None:
 def latest(most: int) -> dict[str, list[list[str]]]:
     """For the sessions that were last shown anything, each time, hook and ref."""
     found = {}
-    entries = list(os.scandir(paths.make_folder(paths.home("shown"))))
+    listed = os.scandir(paths.make_folder(paths.home("shown")))
+    entries = [entry for entry in listed if entry.name.endswith(".session")]
     for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime)[:most]:
         session = bytes.fromhex(entry.name.removesuffix(".session")).decode(errors="replace")
         with open(entry, encoding="utf-8") as file:

@@ -16,7 +16,8 @@ from hitherto.cli import common
 def command(as_json: bool, **options: Any) -> None:
     """Link a memory to a ref, a key, file:PATH or name:NAME.
 
-    RELATION is your own label, or one that has an effect: supersedes, contradicts, cites, about.
+    RELATION is your own label, or one that has an effect: supersedes, contradicts, coexists, cites,
+    about.
 
     Example: hitherto link billing-owner depends_on team-map
     """

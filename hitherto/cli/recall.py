@@ -32,7 +32,7 @@ def command(as_json: bool, **options: Any) -> None:
         common.print_json({"hits": hits, "next_cursor": hits.next_cursor, **answer})
     elif not options["answer"]:
         for hit in hits:
-            _show(hit)
+            _show(hit, options["all_projects"])
         common.end_page(hits.next_cursor, is_empty=not hits)
     elif hits.answer:
         common.say(
@@ -42,9 +42,9 @@ def command(as_json: bool, **options: Any) -> None:
         common.say("Memory holds no answer to that.")
 
 
-def _show(hit: recalling.Hit) -> None:
+def _show(hit: recalling.Hit, with_project: bool) -> None:
     kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
-    common.entry(hit.ref, [clock.minute(hit.time), kind, hit.state])
+    common.entry(hit.ref, [clock.minute(hit.time), hit.project * with_project, kind, hit.state])
     turns = [(turn.offset, (f"  {turn.actor}: {turn.text}", "dim")) for turn in hit.context or ()]
     for _, line in sorted([*turns, (0, (f"  {hit.text}", ""))]):
         common.say(line)

@@ -21,6 +21,6 @@ def command(as_json: bool) -> None:
     else:
         for check in checks:
             state = (f"{check.state:<5}", COLOURS[check.state])
-            common.say(state, (f"{check.name:<9}", "bold"), check.detail)
+            common.say(state, (f"{check.name:<13}", "bold"), check.detail)
     states = {check.state for check in checks}
     sys.exit(1 if "fail" in states else 3 if "warn" in states else 0)

@@ -1,7 +1,7 @@
 """What the pages' buttons do."""
 
 from hitherto.api import forgetting, reading, remembering, reviewing
-from hitherto.errors import HithertoError
+from hitherto.errors import HithertoError, VersionConflict
 from hitherto.model import CURRENT
 
 NOTICES = {
@@ -42,4 +42,10 @@ def _revise(action: str, ref: str, form: dict[str, str], folder: str) -> None:
         version = int(form["version"]) if form.get("version", "").isdecimal() else None
         change = {"text": form.get("text", ""), "kind": form.get("kind"), "tag": form.get("tags")}
         change["expect_version"] = version  # somebody may have changed it since the page was shown
-    remembering.remember_one(change | {"key": ref, "author": "user"}, folder, None)
+    try:
+        remembering.remember_one(change | {"key": ref}, folder, None)
+    except VersionConflict as conflict:
+        raise HithertoError(
+            f"It was changed meanwhile, and now reads: {conflict.text}\n\n"
+            f"Reload it and edit again. You wrote: {change['text']}"
+        ) from None

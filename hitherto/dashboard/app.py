@@ -91,7 +91,7 @@ def _problem(request: Request, error: Exception) -> Response:
 def _visit(request: Request, db: Store) -> Visit:
     asked, state = dict(request.query_params) | request.path_params, request.app.state
     project = browsing.choose_project(db, asked.get("project"), state.folder)
-    return Visit(db, project, project["folder"] if project else state.folder, asked, state.is_demo)
+    return Visit(db, project, asked, state.is_demo)
 
 
 def _render(name: str, visit: Visit, values: dict[str, object]) -> Response:

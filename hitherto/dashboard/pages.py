@@ -1,14 +1,15 @@
 """What each page shows. A function's name is its template's too."""
 
-import json
 import os
 from dataclasses import dataclass
+from functools import partial
 from sqlite3 import Row
 from typing import Any, get_args
 
 from hitherto import config, log, paths
 from hitherto.agents import journal
-from hitherto.api import browsing, reading, recalling, reviewing
+from hitherto.agents.causal import agent as causal
+from hitherto.api import access, browsing, reading, recalling, reviewing
 from hitherto.api import overview as totals
 from hitherto.capture import kept_out
 from hitherto.dashboard import charts
@@ -16,7 +17,6 @@ from hitherto.errors import HithertoError
 from hitherto.installer import status
 from hitherto.model import AGENTS, KINDS, STATES, EpisodeKind
 from hitherto.store import greetings, meta
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.views import greeting, twin
 
@@ -32,13 +32,12 @@ Values = dict[str, object]
 class Visit:
     db: Store
     project: Row | None
-    folder: str
     asked: dict[str, Any]  # the address's query, and the parts of its path
     is_demo: bool
 
     @property
     def project_id(self) -> int:
-        return self.project["id"] if self.project else 0
+        return self.project["id"] if self.project else access.NO_PROJECT
 
     @property
     def page(self) -> int:
@@ -50,17 +49,17 @@ class Visit:
 
 def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
-    is_greeted = project and config.load().greeting and not kept_out.holds(db, project)
-    lead = greetings.lead(db, project, Checkout(visit.folder).branch)
+    is_greeted = visit.project and config.load().greeting and not kept_out.holds(db, project)
+    lead = greetings.lead(db, project, access.checkout(db, project).branch)
     return {
         "stats": totals.count_all(db),
         "troubles": [] if visit.is_demo else _troubles(),
         "captured": meta.get(db, "captured"),
         "greeting": greeting.render(db, project, lead).text if is_greeted else "",
-        "is_silenced": project and not is_greeted,
+        "is_silenced": visit.project and not is_greeted,
         "activity": charts.bars(browsing.activity(db, project, DAYS)),
         "runs": {agent: journal.last_run(db, agent) for agent in AGENTS},
-        "latest": reading.list_memories(limit=5, project=visit.folder).memories,
+        "latest": reading.list_memories(limit=5, project=visit.project_id).memories,
     }
 
 
@@ -80,7 +79,7 @@ def search(visit: Visit) -> Values:
     hits, problem = recalling.Hits(), ""
     try:
         if query or filters:
-            hits = recalling.recall(query, explain=True, project=visit.folder, **options)
+            hits = recalling.recall(query, explain=True, project=visit.project_id, **options)
     except HithertoError as error:
         problem = str(error)
     kinds = {"Memories": ("memory", *KINDS), "Episodes": ("episode", *get_args(EpisodeKind))}
@@ -101,13 +100,13 @@ def session(visit: Visit) -> Values:
 
 def memories(visit: Visit) -> Values:
     filters = visit.given("state", "kind", "tag")
-    listing = reading.list_memories(project=visit.folder, **filters, **visit.given("cursor"))
+    listing = reading.list_memories(project=visit.project_id, **filters, **visit.given("cursor"))
     return {"listing": listing, "filters": filters, "kinds": KINDS, "states": STATES}
 
 
 def memory(visit: Visit) -> Values:
     ref = visit.asked["ref"]
-    found = reading.read(ref, history=True, depth=1, project=visit.folder, is_use=False)
+    found = reading.read(ref, history=True, depth=1, project=visit.project_id, is_use=False)
     if not isinstance(found.record, reading.Memory):
         raise HithertoError(f"{ref} is an episode, not a memory.")
     return {
@@ -124,16 +123,13 @@ def review(visit: Visit) -> Values:
 
 
 def insights(visit: Visit) -> Values:
-    def found(*tags: str) -> list[dict[str, Any]]:
-        rows = browsing.findings(visit.db, visit.project_id, *tags)
-        return [dict(row, tag=json.loads(row["tags"])[0]) for row in rows]
-
+    found = partial(browsing.findings, visit.db, visit.project_id)
     tallies = twin.tallies(visit.db)
     return {
         "pitfalls": found("pitfall", "blocker"),
         "threads": found("thread"),
-        "chains": found("warning", "outcome"),
-        "habits": found("habit", "trait", "together"),
+        "chains": [(row, causal.chain(row["text"])) for row in found("warning", "outcome")],
+        "habits": found("habit", "trait", "together", "group"),
         "tallies": tallies,
         "hours": charts.bars(dict(enumerate(tallies.hours))),
     }

@@ -29,13 +29,16 @@ def scratch_project() -> Iterator[Path]:
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="hitherto-demo-") as scratch:
         root = Path(scratch).resolve()
-        for name in ("HITHERTO_OFF", *access.SESSION_VARIABLES.values()):
-            os.environ.pop(name, None)
+        access.leave_session()
+        os.environ.pop("HITHERTO_OFF", None)
         for name in ("HITHERTO_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             os.environ[name] = str(root / name.lower())
         try:
             files.write(Path(paths.config()), b"semantic = false")
-            yield Path(paths.make_folder(str(root / "tidepool")))
+            files.write(
+                root / "tidepool/.git/HEAD", b"ref: refs/heads/surge"
+            )  # or one around it counts
+            yield root / "tidepool"
         finally:
             os.environ.clear()
             os.environ.update(before)
@@ -60,7 +63,7 @@ def play(folder: Path) -> Iterator[Scene]:
         "A command fails, and the model is told what cured it before", _failure(folder, event)
     )
     yield Scene("A reversed decision stays reversed", _reversal(folder))
-    yield Scene("What you forget is gone", _forgetting(folder))
+    yield Scene("What you forget is no longer recalled", _forgetting(folder))
 
 
 def _failure(folder: Path, event: dict[str, str]) -> str:

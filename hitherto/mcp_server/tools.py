@@ -101,7 +101,7 @@ class Tools:
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
         hit. answer: only the best sentence."""
         page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
-        if not (query or file or since or as_of or all_projects or kind == "memory"):
+        if not (query or file or since or as_of or all_projects or kind in recalling.OTHER_KINDS):
             listing = reading.list_memories(state=state, project=self.project, **page)
             found = [
                 _preview(m.ref, m.kind, m.state, m.valid_from, one_line(m.text, PREVIEW))
@@ -127,7 +127,11 @@ class Tools:
             return reply({"answer": hits.answer or "none"})
         found = [
             _preview(hit.ref, hit.kind, hit.state, hit.time, hit.text)
-            | {"context": hit.context, "explain": hit.explain}
+            | {
+                "project": hit.project * all_projects,
+                "context": hit.context,
+                "explain": hit.explain,
+            }
             for hit in hits
         ]
         return reply({"hits": found, "next_cursor": hits.next_cursor})

@@ -70,7 +70,8 @@ def restore(db: Store, returning: Selection, author: str) -> list[str]:
         for ref in returning.memories:
             if memories.require(db, ref)["state"] == "superseded":
                 raise HithertoError(f"{ref} is superseded, not forgotten. Remember it again.")
-            write(db, Standing(ref, "", author))
+            was_never_supported = memories.require(db, ref)["confidence"] < 0.5
+            write(db, Standing(ref, "candidate" if was_never_supported else "", author))
         frontier = returning.nodes
         while frontier:
             citing = sorted(_citing(db, frontier))

@@ -75,6 +75,9 @@ def _link(db: Store, change: Linking) -> list[str]:
     if (links.remove if change.remove else links.add)(db, *vars(link).values()):
         action = "memory.unlinked" if change.remove else "memory.linked"
         events.add(db, source["project_id"], action, change.author, link.source)
+    if link.relation == rivals.COEXISTS and not change.remove:
+        links.remove(db, link.source, "contradicts", link.target)
+        links.remove(db, link.target, "contradicts", link.source)
     if link.relation not in ("supersedes", "contradicts"):
         return touched
     if not target:

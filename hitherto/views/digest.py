@@ -89,14 +89,14 @@ def load(session: Row) -> Digest:
 def without_refs(digest: Digest) -> Digest:
     """For a reader who does not have the episodes."""
     tasks = [replace(task, ref="") for task in digest.tasks]
-    failing = [failure._replace(ref="") for failure in digest.failing]
+    failing = [replace(failure, ref="") for failure in digest.failing]
     return replace(digest, ref="", tasks=tasks, failing=failing, edited=digest.edited[:50])
 
 
 def _from_json(saved: dict[str, Any]) -> Digest:
     saved["tasks"] = [Task(**task) for task in saved["tasks"]]
-    saved["commits"] = [work.Commit(*commit) for commit in saved["commits"]]
-    saved["failing"] = [work.Failure(*failure) for failure in saved["failing"]]
+    saved["commits"] = [work.Commit(**commit) for commit in saved["commits"]]
+    saved["failing"] = [work.Failure(**failure) for failure in saved["failing"]]
     return Digest(**saved)
 
 

@@ -1,7 +1,7 @@
 """What a session's tool calls achieved and left undone."""
 
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from hitherto import paths
 from hitherto.capture import calls, diagnostics, output, shell
@@ -15,12 +15,14 @@ _INCLUDES = {("check", "lint"), ("check", "types")}
 _CLIENT_FILES = ("/.claude/plans/", "/.claude/projects/")
 
 
-class Commit(NamedTuple):
+@dataclass(frozen=True)
+class Commit:
     sha: str  # empty if git said nothing
     subject: str
 
 
-class Failure(NamedTuple):
+@dataclass(frozen=True)
+class Failure:
     ref: str
     command: str
     diagnostic: str
@@ -83,7 +85,7 @@ def failing(episodes: list[Episode]) -> list[Failure]:
     failed: dict[shell.Check, Failure] = {}
     for episode in episodes:
         if is_edit(episode):
-            failed = {check: f._replace(edited_since=True) for check, f in failed.items()}
+            failed = {check: replace(f, edited_since=True) for check, f in failed.items()}
         if episode.via != "Bash" or episode.outcome not in ("ok", "failed"):
             continue
         ran = shell.checks(episode.text)

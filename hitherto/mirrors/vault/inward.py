@@ -1,5 +1,6 @@
 """Reading what people changed in the vault. Their edit wins; a file that is gone is no edit."""
 
+import os
 from pathlib import Path
 from sqlite3 import DatabaseError
 from typing import Any
@@ -17,6 +18,7 @@ from hitherto.store.db import Store
 from hitherto.views import pages
 
 AUTHOR = "vault"
+_PAGES = {name.lower() for name in pages.NAMES}
 FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024
 
 
@@ -28,21 +30,22 @@ def read_edits(db: Store, config: Config) -> list[str]:
         for folder, project in pages.scope_folders(db, config).items()
         for path in _notes_in(folder)
     ]
-    changed = [entry for entry in found if known.get(str(entry[0])) != entry[2]]
+    changed = [(Path(path), scope, seen) for path, scope, seen in found if known.get(path) != seen]
     # Oldest first, so that of two new notes that conflict the later one wins.
     changed.sort(key=lambda entry: entry[2])
     return [ref for entry in changed if (ref := _read_or_report(db, *entry))]
 
 
-def _notes_in(folder: Path) -> list[Path]:
+def _notes_in(folder: Path) -> list[str]:
+    """As text: this runs before every command, and making a Path for each would take longest."""
     return [
-        path
-        for path in (folder.iterdir() if folder.is_dir() else ())
-        if path.suffix.lower() == ".md"
-        and not path.name.startswith((".", "~"))
-        and path.name.lower() not in map(str.lower, pages.NAMES)
-        and path.name.isprintable()
-        and path.is_file()
+        entry.path
+        for entry in (os.scandir(folder) if folder.is_dir() else ())
+        if entry.name.lower().endswith(".md")
+        and not entry.name.startswith((".", "~"))
+        and entry.name.lower() not in _PAGES
+        and entry.name.isprintable()
+        and entry.is_file()
     ]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from sqlite3 import Row
 from typing import Any
@@ -9,10 +10,10 @@ from typing import Any
 from hitherto.store.db import Store
 
 
-def stamp(path: Path) -> str:
+def stamp(path: Path | str) -> str:
     """Changes when the file does, also when an editor saves it by rename; empty if it is gone."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except FileNotFoundError:
         return ""
     return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"

@@ -52,13 +52,14 @@ def follow_events(db: Store, config: Config, also: list[str]) -> None:
 def lost(db: Store, config: Config) -> list[str]:
     """The refs whose files are gone, or are in a vault that has since moved."""
     entries = db.execute("SELECT path, ref, stamp, problem FROM notes").fetchall()
-    left = [e for e in entries if not e["path"].startswith(f"{config.vault}/")]
+    inside = f"{config.vault}/"
+    left = [entry for entry in entries if not entry["path"].startswith(inside)]
     for entry in left:
         if ledger.stamp(Path(entry["path"])) == entry["stamp"] and not entry["problem"]:
             Path(entry["path"]).unlink(missing_ok=True)
     gone = left + [entry for entry in entries if not os.path.exists(entry["path"])]
     for entry in gone:
-        if entry in left or entry["problem"] or not entry["ref"]:
+        if not entry["path"].startswith(inside) or entry["problem"] or not entry["ref"]:
             ledger.drop(db, entry["path"])
     return [entry["ref"] for entry in gone if entry["ref"]]
 
