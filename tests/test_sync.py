@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -273,3 +274,24 @@ def test_three_machines_end_up_equal_and_lose_nothing(machines, now, seed):
     assert [machines.sync(name).sent for name in names] == [0, 0, 0]
     assert all(read_ref not in "".join(stores[0]) for read_ref in purged)
     assert purged or all(text in "".join(stores[0]) for text in written)
+
+
+@pytest.mark.parametrize("first_line", ["# Weekly planning notes", "Zanzibar pays in cash"])
+def test_a_purge_destroys_nothing_elsewhere_that_only_begins_alike(machines, first_line):
+    theirs = remember(f"{first_line}\nLogs go to Loki").ref
+    machines.on("lap")
+    forget(remember(f"{first_line}\nDeploy from tags").ref, apply=True, purge=True)
+    machines.sync("desk", "lap", "desk")
+    assert read(theirs).record.state == "active"
+    machines.on("lap")
+    assert bool(states()) == first_line.startswith("#")
+
+
+def test_an_older_checkout_does_not_take_back_an_imported_rule(machines):
+    older = write(machines.on("lap") / "AGENTS.md", "Use tabs")
+    os.utime(older, (1e9, 1e9))
+    import_history(older)
+    machines.sync("lap", "desk")
+    import_history(write(Path("AGENTS.md").absolute(), "Use spaces"))
+    machines.sync("desk", "lap")
+    assert import_history(older).added == 0 and list(states()) == ["Use spaces"]

@@ -14,8 +14,14 @@ def is_purged(db: Store, replica: Replica) -> bool:
     return tombstones.has(db, replica.ref) or any(
         tombstones.has_statement(db, text, version.recorded)
         for version in replica.versions
-        for text in {version.text, version.text.partition("\n")[0]}
+        for text in {version.text, _opening(version.text)}
     )
+
+
+def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
+    """Whether it says just what was purged, and so nothing that a purge here would have left."""
+    latest = replica.versions[-1]
+    return tombstones.has_statement(db, latest.text, latest.recorded)
 
 
 def merge_in(db: Store, theirs: Replica, base: Replica | None, author: str) -> bool:
@@ -30,3 +36,9 @@ def merge_in(db: Store, theirs: Replica, base: Replica | None, author: str) -> b
         for other in split_off:
             merge_in(db, other, None, author)
         return read(db, theirs.ref) != ours
+
+
+def _opening(text: str) -> str:
+    """Its first line, unless that is a heading, which many texts share."""
+    line = text.partition("\n")[0]
+    return text if line.startswith("#") or line.endswith(":") else line

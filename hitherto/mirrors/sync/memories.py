@@ -82,7 +82,8 @@ def _take(
     theirs = arrival.replica
     ours, history = _noting_changes(db, theirs.ref)
     if receiving.is_purged(db, theirs):
-        tombstones.add(db, [theirs.ref])  # it says what was purged here, so the purge travels on
+        if receiving.only_repeats_a_purge(db, theirs):
+            tombstones.add(db, [theirs.ref])  # so that the purge travels on
         return False
     if not ours or history <= their_history:
         if theirs != ours:
