@@ -1,12 +1,17 @@
+import json
 import os
 import time
+from pathlib import Path
 
 import pytest
 
 from hitherto import forget, improve, recall, remember
+from hitherto.api import exporting
+from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing, stats
 from hitherto.api.pausing import set_paused
 from hitherto.api.reading import list_memories, read
+from hitherto.capture import off
 from tests.support.machine import context, git, write
 from tests.support.machines import states
 
@@ -103,3 +108,81 @@ def test_no_import_follows_only_what_comes_later(prebuilt, notes, shop):
     assert recall("totals prices") == []
     prebuilt.run("import")
     assert len(recall("totals prices")) == 2
+
+
+def test_a_renamed_note_stays_current(installed, notes):
+    assert states()["Prices exclude tax"] == "active"
+    (notes / "tax.md").rename(notes / "prices.md")
+    assert states()["Prices exclude tax"] == "active"
+    (notes / "prices.md").unlink()
+    assert states()["Prices exclude tax"] == "stale"
+
+
+def test_an_unreadable_note_is_not_gone_and_hides_no_other_that_is(installed, notes):
+    assert len(states("active")) == 3
+    write(notes / "tax.md", b"caf\xe9")
+    (notes / "me.md").unlink()
+    assert set(states("active")) == {"Prices exclude tax", "The wiki is on the intranet"}
+
+
+def test_a_note_that_changes_its_type_changes_its_kind(installed, notes):
+    assert read("tax").record.kind == "feedback"
+    write(notes / "tax.md", "---\nname: tax\ntype: reference\n---\nPrices exclude VAT")
+    assert read("tax").record.kind == "reference"
+
+
+def test_two_clones_each_keep_their_note_of_one_name(installed):
+    for name, text in (("one", "Invoices go by post"), ("two", "Logs are in Loki")):
+        clone = installed.repository(name, "git@example.invalid:team/shop.git")
+        write(installed.session(clone).path.parent / "memory/notes.md", text)
+    assert len(list_memories(project=clone).memories) == 2
+
+
+def test_a_note_of_a_session_that_is_off_stays_out(installed, notes):
+    off.mark("secret")
+    write(notes / "a.md", "---\nmetadata:\n  originSessionId: secret\n---\nA private matter")
+    assert recall("matter") == []
+
+
+def test_an_empty_setting_is_not_the_current_folder(installed, shop):
+    path = installed.home / ".claude/settings.json"
+    write(path, json.dumps(json.loads(path.read_text()) | {"autoMemoryDirectory": ""}))
+    write(shop / "README.md", "A shop")
+    assert states() == {}
+
+
+def test_a_folder_that_cannot_be_read_holds_up_nothing_else(installed, notes, shop, monkeypatch):
+    remember("Deploy from tags")
+    real = os.stat
+
+    def stat(path, **options):
+        if str(path).startswith((f"{shop}/.git", f"{notes}/")):
+            raise PermissionError(13, "Permission denied")
+        return real(path, **options)
+
+    monkeypatch.setattr(os, "stat", stat)
+    installed.session(shop).work("add surge alerts")
+    assert "surge alerts" in briefing() and "failed" not in briefing()
+    assert not (installed.data / "logs/failure").exists()
+
+
+def test_a_quiet_commit_is_stored_once_and_a_message_from_a_file_is_not_lost(installed, shop):
+    session = installed.session(shop).user("commit it")
+    commit(shop, 'Round "totals" half up\n\nAs the till does.', f"--date={session.clock[0]:%FT%TZ}")
+    session.bash('git commit -q -m "Round \\"totals\\" half up" -m "As the till does."', "")
+    sha = commit(shop, "Drop Redis\n\nThe cache lost writes.")
+    session.bash("git commit -F message.txt", f"[main {sha}] Drop Redis")
+    assert [hit.kind for hit in recall("till")] == ["call"]
+    assert [hit.kind for hit in recall("lost writes")] == ["commit"]
+
+
+@pytest.mark.parametrize("is_export_first", [False, True])
+def test_commits_in_an_export_are_not_doubled(prebuilt, shop, monkeypatch, is_export_first):
+    commit(shop, "Round totals half up")
+    import_history(source="git")
+    git(shop, "remote", "add", "origin", "git@example.invalid:team/shop.git")
+    path = Path(exporting.to_file(prebuilt.root / "all.jsonl").path)
+    monkeypatch.setenv("HITHERTO_HOME", str(prebuilt.root / "second"))
+    for where in [{"path": path}, {"source": "git"}][:: 1 if is_export_first else -1]:
+        import_history(**where)
+    assert len(recall("round totals")) == stats().episodes == 1

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from hitherto import HithertoError, recall, remember
+from hitherto import HithertoError, forget, recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories
@@ -318,3 +318,103 @@ def test_the_corpus(machine, folder, added):
         return imported.added
 
     assert [sum(map(bring_in, corpus(folder).iterdir())) for _ in "12"] == [added, 0]
+
+
+def test_files_of_one_name_in_several_projects_all_come_in(machine):
+    folders = [machine.repository(f"code/{name}") for name in ("shop", "blog")]
+    for folder in folders:
+        write(folder / ".cursorrules", f"Mind the {folder.name}")
+    assert [import_history(machine.home / "code").added for _ in "12"] == [2, 0]
+    assert [list_memories(project=f).memories[0].text for f in folders] == [
+        "Mind the shop",
+        "Mind the blog",
+    ]
+    other = machine.repository("other")
+    assert [import_history(machine.home / "code", project=other).added for _ in "12"] == [2, 0]
+    assert len(list_memories(project=other).memories) == 2
+
+
+def test_a_rule_that_becomes_conditional_ceases_to_be_a_preference_and_back(shop):
+    for header, kind, tags in (
+        ("alwaysApply: true", "feedback", ["source:cursor"]),
+        ("globs: *.rs", "reference", ["conditional", "source:cursor"]),
+        ("alwaysApply: true", "feedback", ["source:cursor"]),
+    ):
+        import_history(write(shop / ".cursor/rules/a.mdc", f"---\n{header}\n---\nUse tabs"))
+        assert [(m.kind, list(m.tags)) for m in list_memories().memories] == [(kind, tags)]
+
+
+def test_a_rule_of_a_subfolder_applies_only_there(shop):
+    write(shop / "web/.cursor/rules/a.mdc", "---\nalwaysApply: true\n---\nUse tabs")
+    write(shop / "api/.clinerules", "Use spaces")
+    import_history(shop)
+    assert set(states()) == {
+        "A rule that applies only in web/:\n\nUse tabs",
+        "A rule that applies only in api/:\n\nUse spaces",
+    }
+
+
+def test_a_linked_rule_belongs_where_the_link_is(machine, shop):
+    dotfiles = machine.repository("dotfiles")
+    for link, target in (
+        (shop / ".cursorrules", write(dotfiles / "one.md", "Use tabs")),
+        (shop / ".roo", write(dotfiles / "roo/rules/a.md", "Test first").parents[1]),
+        (machine.home / ".codex/AGENTS.md", write(dotfiles / "two.md", "Answer briefly")),
+    ):
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(target)
+    assert machine.json("import", "--yes")["added"] == 3
+    assert {(m.text, m.kind, m.scope) for m in list_memories().memories} == {
+        ("Use tabs", "feedback", "project"),
+        ("Test first", "feedback", "project"),
+        ("Answer briefly", "feedback", "global"),
+    }
+
+
+def test_only_an_archive_within_the_notes_ends_them(machine):
+    notes = machine.home / "archive/notes"
+    write(notes / "a.md", "# Current")
+    write(notes / "Archive/2024/q1/march/b.md", "# Over")
+    import_history(notes)
+    assert states() == {"# Current": "active", "# Over": "stale"}
+
+
+def test_no_words_of_a_note_are_dropped_in_silence(machine):
+    write(machine.home / "notes/a.md", "---\nPrices exclude tax\n---\nexcept in Norway")
+    write(machine.home / "notes/Ada.md", "---\nrole: Head of billing\nteams: [ops, web]\n---\n")
+    assert import_history(machine.home / "notes").added == 2
+    assert recall("prices") and "teams: ops, web" in recall("billing")[0].text
+
+
+def test_what_a_folder_holds_besides_is_named(machine, shop):
+    write(shop / "AGENTS.md", "Use tabs")
+    write(shop / "journal/monday.md", "Met the auditors")
+    write(shop / "docs/index.md", "---\npermalink: /\n---\nWelcome")
+    (shop / "gone.md").symlink_to("nowhere")
+    imported = import_history(shop)
+    assert list(states()) == ["Use tabs"]
+    assert "gone.md" in imported.problems[0] and "--from markdown" in imported.problems[1]
+
+
+def test_notes_come_in_beside_transcripts(machine, shop):
+    folder = machine.session(shop).work("add surge alerts").path.parent
+    write(folder / "memory/tax.md", "Prices exclude tax")
+    write(folder / "any/tool-results/page.md", "A page that was fetched")
+    import_history(folder)
+    assert list(states()) == ["Prices exclude tax"] and recall("surge")
+
+
+def test_a_claim_that_has_since_got_an_end_is_no_longer_current(machine, shop):
+    with store(shop / "memorymaster.db", STORES["memorymaster"][1]) as db:
+        import_history(source="memorymaster")
+        db.execute("UPDATE claims SET valid_until = ? WHERE id = 1", (LATER,))
+        assert [import_history(source="memorymaster").added for _ in "12"] == [1, 0]
+    assert states("active") == {}
+
+
+def test_a_purge_keeps_out_no_other_item_with_the_same_heading(shop):
+    for name, text in (("a", "Use tabs"), ("b", "Test first")):
+        write(shop / f".windsurf/rules/{name}.md", f"---\ntrigger: glob\nglobs: *.rs\n---\n{text}")
+    import_history(shop / ".windsurf/rules/a.md")
+    forget(recall("tabs")[0].ref, apply=True, purge=True)
+    assert import_history(shop).added == 1 and recall("tabs") == []

@@ -1,5 +1,6 @@
 """Bringing in history: the clients' own, exports, and what other tools kept."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -118,7 +119,8 @@ def _maybe_a_copy(db: Store, dry_run: bool) -> Iterator[Store]:
 def _import_path(intake: Intake, path: Path, source: str | None, progress: Progress) -> None:
     if not path.exists():
         raise HithertoError(f"{path} does not exist. Name a file or a folder to import.")
-    lines = [file for file in path.rglob("*") if file.suffix.lower() == ".jsonl"]
+    inside = list(path.rglob("*"))
+    lines = [file for file in inside if file.suffix.lower() == ".jsonl"]
     is_note = path.suffix.lower() in (".md", ".mdc")
     recognised = 0
     if source in (None, "export", *transcripts.READERS) and not is_note:
@@ -126,7 +128,12 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
         recognised = sum(
             _import_lines(intake, Path(f), source) for f in progress(ordered, "Importing")
         )
-    if source not in ("export", *transcripts.READERS) and not recognised:
+    if recognised and not source and any(map(_is_of_another_tool, inside)):
+        from hitherto.importers import catalogue
+
+        found = catalogue.sort(intake, path, None, has_transcripts=True)
+        catalogue.bring_in(intake, found, progress)
+    elif source not in ("export", *transcripts.READERS) and not recognised:
         from hitherto.importers import catalogue
 
         intake.problems.clear()
@@ -138,6 +145,10 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
         raise HithertoError(
             f"Nothing to import: {cause.rstrip('.')}. {_known()} Text must be UTF-8."
         )
+
+
+def _is_of_another_tool(file: Path) -> bool:
+    return file.suffix.lower() not in (".jsonl", ".json", ".txt") and not os.path.isdir(file)
 
 
 def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:

@@ -1,9 +1,11 @@
 """Making memories of imported items. An item's ref follows from its id, so it comes in once."""
 
 import hashlib
+import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from sqlite3 import Row
 
@@ -11,7 +13,7 @@ from hitherto import clock
 from hitherto.capture import off, pauses
 from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Item, Prompt, Skipped
+from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
 from hitherto.memories import about, drafts
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
@@ -33,16 +35,20 @@ class Admission:
         self.predecessors: dict[str, list[str]] = defaultdict(list)
 
     def take(self, found: Iterable[Item | Prompt | Skipped], progress: Progress = silently) -> None:
+        distinct: dict[tuple[int | None, str], Item] = {}
         for one in found:
             if isinstance(one, Item):
-                self.items[one.id] = one
+                project = self.scope(one.project)
+                if self.intake.project and self.items.get(one.id, one).project != one.project:
+                    one = replace(one, id=f"{one.project}/{one.id}")  # two projects become one
+                self.items[one.id] = distinct[project, one.id] = one
                 self.predecessors[one.successor].append(one.id)
             elif isinstance(one, Prompt):
                 self._take_prompt(one)
             else:
                 self._skip(one.problem)
         # What has ended goes first, so that it is there for its successor to name.
-        ordered = sorted(self.items.values(), key=lambda item: (item.state == "active", item.time))
+        ordered = sorted(distinct.values(), key=lambda item: (item.state == "active", item.time))
         for item in progress(ordered, f"Importing {self.source}"):
             is_kept_out = self._is_kept_out(item)
             try:
@@ -61,7 +67,8 @@ class Admission:
     def withdraw(self, refs: Iterable[str]) -> bool:
         """Those that have ended at the source go stale, unless somebody has taken them over."""
         known = filter(None, (memories.by_ref(self.db, ref) for ref in refs))
-        ours = [m["ref"] for m in known if m["state"] in CURRENT and m["decided_by"] == self.source]
+        alive = [m for m in known if m["state"] in (*CURRENT, "candidate")]
+        ours = [m["ref"] for m in alive if m["decided_by"] == self.source]
         for ref in ours:
             write(self.db, Standing(ref, "stale", self.source))
         return bool(ours)
@@ -85,6 +92,8 @@ class Admission:
 
     def _is_kept_out(self, item: Item) -> bool:
         """Also what was written during a pause, which a paused session may have done."""
+        if item.session and off.is_marked(item.session):
+            return True
         project = self.scope(item.project)
         if not project:
             return False
@@ -129,18 +138,35 @@ class Admission:
     def _follow(self, known: Row, item: Item, text: str) -> bool:
         """Only what has changed at the source, so that what was done to it here stays."""
         db, ref = self.db, known["ref"]
-        sql = "SELECT text FROM versions WHERE memory_id = ? AND author = ? ORDER BY version DESC"
-        is_reworded = db.text(sql, known["id"], self.source).split() != text.split()
-        if item.state != "active":
-            return self.withdraw([ref])
+        if item.state != "active" or (item.until or clock.NEVER) <= clock.now():
+            return item.state != known["standing"] and self.withdraw([ref])
         if known["standing"] and known["decided_by"] != self.source:
             return False
         if known["standing"]:
             write(db, Standing(ref, "", self.source))
-        if is_reworded:
-            time = min(max(item.time, known["valid_from"]), clock.now())
-            write(db, Draft(text, known["project_id"], self.source, ref, valid_from=time))
-        return is_reworded or bool(known["standing"])
+        if not self._has_changed(known, item, text):
+            return bool(known["standing"])
+        time = min(max(item.time, known["valid_from"]), clock.now())
+        kept = [tag for tag in json.loads(known["tags"]) if tag != CONDITIONAL]
+        tags = tuple(dict.fromkeys([*kept, *self._tags(item)]))[: drafts.TAG_LIMIT]
+        draft = Draft(text, known["project_id"], self.source, ref, kind=item.kind, tags=tags)
+        write(db, replace(draft, valid_from=time))
+        return True
+
+    def _has_changed(self, known: Row, item: Item, text: str) -> bool:
+        """A copy that has fallen behind, as on another machine, is no change."""
+        sql = "SELECT text FROM versions WHERE memory_id = ? AND author = ? ORDER BY version DESC"
+        last = self.db.text(sql, known["id"], self.source)
+        if last.split() == text.split():
+            is_untouched = known["decided_by"] == self.source and known["text"] == last
+            return bool(is_untouched and known["kind"] != item.kind)
+        sql = "SELECT 1 FROM versions WHERE fingerprint = ? AND author = ? AND text != ?"
+        was_said = self.db.number(sql, drafts.fingerprint(text), self.source, last)
+        return not (was_said and item.time < known["valid_from"])
+
+    def _tags(self, item: Item) -> tuple[str, ...]:
+        tags = [tag for tag in item.tags if tag.strip() and len(tag) <= drafts.LABEL_LIMIT]
+        return (f"source:{self.source}", *tags[: drafts.TAG_LIMIT - 1])
 
     def _replica(self, item: Item, ref: str, project: int | None) -> Replica:
         time, successor = min(item.time, clock.now()), self.items.get(item.successor)
@@ -148,14 +174,13 @@ class Admission:
         if item.state == "superseded":
             until = min(until or time, clock.now())
         key = " ".join(item.key.split())[: drafts.LABEL_LIMIT]
-        tags = [tag for tag in item.tags if 0 < len(tag.strip()) <= drafts.LABEL_LIMIT]
         replica = Replica(
             ref,
             item.kind,
             (Version(item.text, self.source, time),),
             (Span(1, time, max(until, time) if until else None),),
             key=key if key and not memories.by_key(self.db, project, key) else None,
-            tags=(f"source:{self.source}", *tags[: drafts.TAG_LIMIT - 1]),
+            tags=self._tags(item),
             importance=item.importance,
             pinned=item.pinned,
             standing="" if item.state == "active" or item.state == "superseded" else item.state,

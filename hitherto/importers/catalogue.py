@@ -1,8 +1,11 @@
 """The formats, and which of them each file is in. A new format is a module and a line here."""
 
 import os
+import re
+import stat
 from collections import defaultdict
 from collections.abc import Iterator
+from os.path import exists
 from pathlib import Path
 
 from hitherto import paths
@@ -16,19 +19,26 @@ from hitherto.importers.rules import agents_md, cline, cursor, memory_bank, roo,
 from hitherto.importers.stores import claude_mem, memento, memorymaster, memorymesh, ultimate_memory
 from hitherto.progress import Progress
 from hitherto.store.checkout import Checkout
+from hitherto.text import count
 
 STORES: tuple[Importer, ...] = (claude_mem, memorymesh, memento, memorymaster, ultimate_memory)
 RULES: tuple[Importer, ...] = (cursor, roo, cline, windsurf, agents_md, memory_bank)
 NOTES: tuple[Importer, ...] = (memory_machine, basic_memory, auto_memory, markdown)
 IMPORTERS = {one.NAME: one for one in (*STORES, *RULES, *NOTES)}  # the first to know a file wins
 
-_NOT_THEIRS = {".git", ".obsidian", ".trash", ".venv", "venv", "node_modules", "site-packages"}
+_NOT_THEIRS = {
+    *(".git", ".obsidian", ".trash", "tool-results"),
+    *(".venv", "venv", "node_modules", "site-packages"),
+}
+_OF_RULES = re.compile(
+    r"(?i)\.(cursor|windsurf|roo|cline)(rules.*)?|agents(\.override)?\.md|\.codeium|cline|memory-bank"
+)
 Sorted = dict[str, list[Path]]
 
 
-def sort(intake: Intake, path: Path, source: str | None) -> Sorted:
+def sort(intake: Intake, path: Path, source: str | None, has_transcripts: bool = False) -> Sorted:
     """The files at a path, by format."""
-    files, wanted = list(_walk(intake, path.resolve())), IMPORTERS.get(source or "")
+    files, wanted = list(_walk(intake, _located(path))), IMPORTERS.get(source or "")
     if wanted in NOTES:
         return {wanted.NAME: list(filter(markdown.recognises, files))}
     found = defaultdict[str, list[Path]](list)
@@ -42,8 +52,8 @@ def sort(intake: Intake, path: Path, source: str | None) -> Sorted:
     if wanted in RULES and not is_repository and not found:  # loose copies, under any name
         return {wanted.NAME: [f for f in others if f.suffix.lower() in ("", *rule.SUFFIXES)]}
     has_rules = any(one.NAME in found for one in RULES)
-    if has_rules and is_repository and not (path / ".obsidian").exists():
-        found.pop(markdown.NAME, None)  # a project's own documentation is no notes
+    if has_transcripts or (has_rules and is_repository and not (path / ".obsidian").exists()):
+        _leave_documents(intake, path, found)
     return dict(found)
 
 
@@ -57,7 +67,7 @@ def on_machine(intake: Intake, sources: list[str]) -> Sorted:
     folders = [Path(folder) for folder in ([intake.project] if intake.project else known)]
     found: Sorted = {}
     for name in sources:
-        places = [place for place in dict.fromkeys(IMPORTERS[name].find(folders)) if place.exists()]
+        places = [place for place in dict.fromkeys(IMPORTERS[name].find(folders)) if exists(place)]
         files = [file for place in places for file in sort(intake, place, name).get(name, ())]
         found |= {name: list(dict.fromkeys(files))} if files else {}
     return found
@@ -70,11 +80,33 @@ def bring_in(intake: Intake, found: Sorted, progress: Progress) -> int:
     return sum(map(len, found.values()))
 
 
+def _leave_documents(intake: Intake, path: Path, found: Sorted) -> None:
+    """A project's own documentation is no notes, and a website's pages have permalinks too."""
+    if left := found.pop(markdown.NAME, []) + found.pop(basic_memory.NAME, []):
+        what = f"{count(len(left), 'other Markdown file')} in {path}"
+        intake.problems.append(f"{what}. If they are notes, import them with --from markdown.")
+
+
+def _located(path: Path) -> Path:
+    """A rule's name and place tell what it is, so a link among them is not resolved."""
+    named = Path(os.path.abspath(path))
+    own = [part for part in (named, *named.parents) if _OF_RULES.fullmatch(part.name)]
+    return own[0].parent.resolve() / named.relative_to(own[0].parent) if own else path.resolve()
+
+
 def _walk(intake: Intake, path: Path) -> Iterator[Path]:
-    vault = intake.settings.vault.resolve()
-    ours = (Path(paths.home()).resolve(), vault / "global", vault / "projects")
+    def skip(error: OSError) -> None:
+        intake.problems.append(f"{error.filename}: {error.strerror}")
+
     if path.is_file():
         yield path
-    for parent, folders, names in os.walk(path):
+        return
+    vault = intake.settings.vault.resolve()
+    ours = (Path(paths.home()).resolve(), vault / "global", vault / "projects")
+    for parent, folders, names in os.walk(path, onerror=skip):
         folders[:] = sorted(f for f in set(folders) - _NOT_THEIRS if Path(parent, f) not in ours)
-        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))
+        for file in (Path(parent, name) for name in sorted(names)):
+            try:
+                yield from [file] * stat.S_ISREG(file.stat().st_mode)
+            except OSError as error:
+                skip(error)

@@ -1,13 +1,15 @@
 """Commit messages as episodes, since that is where teams record why."""
 
 import re
+from typing import NamedTuple
 
 from hitherto import clock
 from hitherto.capture import pauses
 from hitherto.capture.intake import Intake, Place
 from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode, Session, episode_ref
-from hitherto.store import gitlog, projects
+from hitherto.redact import redact
+from hitherto.store import gitlog, origins, projects, tombstones
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
@@ -16,19 +18,28 @@ _BOT = re.compile(r"(?i)\[bot\]|[\s<_-]bot\b|^bot\b|dependabot|renovate|github-a
 _TRAILER = re.compile(r"(?im)^(?:[\w-]{1,40}-by|change-id): .*+\n?|^# ?(?:Conflicts:|\t.*+)\n?")
 
 
+class Made(NamedTuple):
+    """A session's call that made commits."""
+
+    time: str
+    hashes: set[str]
+    words: str
+
+
 def read(intake: Intake, project: int, since: str = "") -> None:
     db = intake.db
     folder, key = projects.folder(db, project), projects.key(db, project)
     log = gitlog.commits(folder, MOST, "--branches", "HEAD", *gitlog.trunks(folder))
     paused, made_here = pauses.spans(Checkout(folder), key), _made_in_sessions(db, project)
     session, new, doubled = Session(f"git-{key}", "git", [folder]), list[Episode](), list[str]()
+    stored = origins.stored_commits(db, project)
     for commit in filter(_says_something, reversed(log)):
         text, author = _TRAILER.sub("", commit.message).strip(), commit.author.partition(" <")[0]
         ref = episode_ref("git", key, commit.time, commit.message)  # a rebase changes only the hash
-        if commit.sha[:7] in made_here or _is_about_then(
-            commit, made_here.get(commit.subject[:100])
-        ):
+        if _is_told_by(made_here, commit, text):
             doubled.append(ref)
+        elif commit.sha in stored:
+            intake.skipped += 1
         elif commit.time >= since and not any(a <= commit.time < b for a, b in paused):
             new.append(Episode(ref, commit.sha, session.id, commit.time, "commit", author, text))
     with db.writing():
@@ -43,20 +54,26 @@ def _says_something(commit: gitlog.Commit) -> bool:
     return bool(commit.message) and not is_bare and not _BOT.search(commit.author)
 
 
-def _made_in_sessions(db: Store, project: int) -> dict[str, list[str]]:
-    """The times of the calls that made commits, by short hash and by subject."""
+def _made_in_sessions(db: Store, project: int) -> list[Made]:
     sql = """
-        SELECT output, time FROM episodes
+        SELECT time, text, output FROM episodes
         WHERE id BETWEEN ? AND ? AND via = 'Bash' AND instr(output, '] ') AND instr(text, 'git')
     """
-    found: dict[str, list[str]] = {}
-    for output, time in db.execute(sql, (project << 32, ((project + 1) << 32) - 1)):
-        for sha, subject in COMMIT_LINE.findall(output):
-            found.setdefault(sha[:7], [])
-            found.setdefault(subject[:100], []).append(time)
-    return found
+    return [
+        Made(time, {sha[:7] for sha, _ in lines}, _words(f"{text} {output}"))
+        for time, text, output in db.execute(sql, (project << 32, ((project + 1) << 32) - 1))
+        if (lines := COMMIT_LINE.findall(output))
+    ]
 
 
-def _is_about_then(commit: gitlog.Commit, times: list[str] | None) -> bool:
+def _is_told_by(calls: list[Made], commit: gitlog.Commit, text: str) -> bool:
+    """A call that took the message from a file, or from an editor, knows only its subject."""
     earliest, latest = (clock.shift(commit.time, days=days) for days in (-1, 1))
-    return any(earliest <= time <= latest for time in times or ())
+    sha = commit.sha[:7]
+    near = [call for call in calls if sha in call.hashes or earliest <= call.time <= latest]
+    opening = list(filter(str.strip, map(_words, redact(text).split("\n"))))[:2] if near else []
+    return any(all(line in call.words for line in opening) for call in near)
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(tombstones.words(text))} "

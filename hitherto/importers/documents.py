@@ -48,7 +48,9 @@ def load(path: Path) -> Document:
     if status.st_size > TEXT_LIMIT:
         raise HithertoError("It is past the limit of 256 KB. Split it.")
     front_matter, body = frontmatter.split(path.read_bytes())
-    return Document(path, _header(front_matter), body, clock.from_unix(status.st_mtime))
+    if not (header := _header(front_matter)):  # then the lines were rules around a text
+        body = f"{front_matter.strip()}\n\n{body}".strip()
+    return Document(path, header, body, clock.from_unix(status.st_mtime))
 
 
 def header_of(path: Path) -> dict[str, Any]:
@@ -63,7 +65,7 @@ def each(files: list[Path], convert: Callable[[Document], Iterable[Item | Skippe
         try:
             yield from (one for one in convert(load(path)) if isinstance(one, Skipped) or one.text)
         except (HithertoError, OSError) as error:
-            yield Skipped(f"{path}: {getattr(error, 'strerror', error)}")
+            yield Skipped(f"{path}: {getattr(error, 'strerror', error)}", path)
 
 
 def is_markdown(path: Path) -> bool:

@@ -5,6 +5,8 @@ This runs before every command, so it only compares times, and loads a reader wh
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hitherto import clock
@@ -37,11 +39,12 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
     from hitherto.importers.notes import auto_memory
 
     for folder in auto_memory.find([], profile):
-        files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
-        stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
-        if meta.get(intake.db, f"stamp:{folder}") != stamp:
-            _read_notes(intake, folder, files, since)
-            meta.put(intake.db, f"stamp:{folder}", stamp)
+        with _on_its_own(intake, folder):
+            files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
+            stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
+            if meta.get(intake.db, f"stamp:{folder}") != stamp:
+                _read_notes(intake, folder, files, since)
+                meta.put(intake.db, f"stamp:{folder}", stamp)
 
 
 def _histories(intake: Intake, since: str) -> None:
@@ -60,7 +63,7 @@ def _histories(intake: Intake, since: str) -> None:
         ]
         stamp = _stamp(places, f"{since} {sessions}")
         if (
-            git.exists()
+            os.path.exists(git)
             and meta.get(db, f"stamp:{git}") != stamp
             and not kept_out.holds(db, project)
         ):
@@ -72,20 +75,37 @@ def _histories(intake: Intake, since: str) -> None:
 
 def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> None:
     from hitherto.importers.admission import Admission
-    from hitherto.importers.item import Item
+    from hitherto.importers.item import Item, Skipped
     from hitherto.importers.notes import auto_memory, memory_machine
 
     reader = memory_machine if memory_machine.recognises(folder / "any.md") else auto_memory
     admission, found = Admission(intake, reader.NAME), list(reader.read(files))
     notes = [one for one in found if isinstance(one, Item)]
     admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
-    key = f"notes:{folder}"
-    present = {admission.ref(note.id, admission.scope(note.project)) for note in notes}
-    if len(notes) == len(found) and files:  # an unreadable one is not gone, nor is a whole folder
-        admission.withdraw(set(meta.get(intake.db, key).split()) - present)
-        meta.put(intake.db, key, " ".join(sorted(present)))
+    unread = [one.file for one in found if isinstance(one, Skipped) and one.file]
+    if not files or (unread and not notes):
+        return  # a whole folder does not go stale, and neither does an unreadable note
+    names = [*(note.id for note in notes), *map(auto_memory.item_id, unread)]
+    present = {admission.ref(name, admission.scope(notes[0].project)) for name in names}
+    before = set(meta.get(intake.db, f"notes:{folder}").split())
+    present |= before.intersection(admission.refs.values())  # under another file's name
+    admission.withdraw(before - present)
+    meta.put(intake.db, f"notes:{folder}", " ".join(sorted(present)))
+
+
+@contextmanager
+def _on_its_own(intake: Intake, folder: Path) -> Iterator[None]:
+    """Another tool's folder must not hold up our own work."""
+    try:
+        yield
+    except OSError as error:
+        intake.problems.append(f"{folder}: {error.strerror}")
 
 
 def _stamp(places: list[Path], more: str) -> str:
-    seen = [(str(p), p.stat().st_mtime_ns, p.stat().st_size) for p in places if p.exists()]
+    seen = []
+    for place in places:
+        with suppress(OSError):
+            status = place.stat()
+            seen.append((str(place), status.st_mtime_ns, status.st_size))
     return hashlib.sha256(ascii((seen, more)).encode()).hexdigest()[:16]

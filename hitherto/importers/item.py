@@ -8,11 +8,12 @@ from typing import Literal, Protocol
 State = Literal["active", "superseded", "candidate", "stale", "retired"]
 
 IMPORTANCE = 0.4  # a little below that of what is remembered here
+CONDITIONAL = "conditional"  # the tag of a rule that applies only sometimes
 
 
 @dataclass(frozen=True)
 class Item:
-    id: str  # the same at every import
+    id: str  # the same at every import, and unique within its project
     text: str
     time: str
     kind: str = "project"
@@ -24,6 +25,7 @@ class Item:
     tags: tuple[str, ...] = ()
     importance: float = IMPORTANCE
     pinned: bool = False
+    session: str = ""  # the one that wrote it
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Skipped:
     """A file or a row that cannot come in, and why."""
 
     problem: str
+    file: Path | None = None  # if all of it is skipped
 
 
 Found = Iterator[Item | Prompt | Skipped]

@@ -16,7 +16,7 @@ from hitherto.memories.write import write
 from hitherto.mirrors import wire
 from hitherto.model import Episode, Session, Weighing
 from hitherto.redact import redact_all
-from hitherto.store import episodes, memories, projects, tombstones
+from hitherto.store import episodes, memories, origins, projects, tombstones
 from hitherto.store.checkout import Checkout
 
 AUTHOR = "import"
@@ -89,6 +89,10 @@ class Restorer:
         if of.machine and episodes.find_session(db, session, project):
             self.intake.skipped += len(lines)  # only sync knows which summary is the later
             return
+        if of.client == "git":
+            stored = origins.stored_commits(db, project)
+            self.intake.skipped += sum(line.record_id in stored for line in lines)
+            lines = [line for line in lines if line.record_id not in stored]
         given = [vars(line) | {"session": of.name} for line in lines]
         read = [Episode._make(values[name] for name in Episode._fields) for values in given]
         retired = [one.ref for one in lines if one.retired and not episodes.by_ref(db, one.ref)]

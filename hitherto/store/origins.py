@@ -53,6 +53,15 @@ def by_name(db: Store, name: str) -> int:
     return project
 
 
+def stored_commits(db: Store, project: int) -> set[str]:
+    """Their hashes. Their refs follow from the project's key, which differs between stores."""
+    sql = """
+        SELECT record_id FROM episodes JOIN sessions s ON s.id = session_id
+        WHERE project_id = ? AND client = 'git'
+    """
+    return set(db.column(sql, project))
+
+
 def _in_folder(db: Store, origin: Origin, folder: str) -> int:
     if not os.path.isdir(folder):
         return 0 if origin.remote or origin.first_commit else projects.by_alias(db, folder)

@@ -27,7 +27,7 @@ def find(projects: list[Path], profile: str = "") -> list[Path]:
     found = sorted(folder.glob("projects/*/memory"))
     with suppress(OSError, ValueError, LookupError, TypeError):
         moved = json.loads((folder / "settings.json").read_bytes())["autoMemoryDirectory"]
-        found.append(Path(moved).expanduser())
+        found += filter(Path.is_absolute, [Path(os.path.expanduser(moved))])
     return found
 
 
@@ -45,7 +45,13 @@ def items(note: Document, project: str) -> Iterator[Item]:
     if note.path.name.lower() == INDEX.lower():
         text = _own_words(text)
     kind = kind if kind in KINDS else "project"
-    yield Item(note.path.name, text, note.modified, kind, project, key=note.get("name"))
+    key, session = note.get("name"), note.get("originsessionid")
+    yield Item(item_id(note.path), text, note.modified, kind, project, key=key, session=session)
+
+
+def item_id(path: Path) -> str:
+    """Each clone of a project has notes of its own."""
+    return f"{path.parents[1].name}/{path.name}" if _is_in_profile(path) else path.name
 
 
 def _own_words(index: str) -> str:

@@ -1,5 +1,6 @@
 """Any folder of Markdown, such as an Obsidian vault. Each file is one memory."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,6 +15,9 @@ from hitherto.model import KIND_ALIASES, KINDS
 
 NAME = "markdown"
 _ENDED = ("superseded", "rejected", "deprecated", "obsolete", "archived")
+_DATES = ("modified", "updated", "created", "date")
+_OWN = (*_DATES, "title", "type", "status", "tags", "permalink")
+_ARCHIVE = re.compile(r"(?i)[\d\W_]*+archive[ds]?")
 _SUPERSEDES = re.compile(r"^[ \t]*+[-*] supersedes \[\[([^\]|#\n]{1,200}+)", re.M | re.I)
 
 
@@ -28,17 +32,16 @@ def recognises(path: Path) -> bool:
 def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> Found:
     successors: dict[str, str] = {}  # by the title of what they supersede
     titles: dict[str, str] = {}
+    above = Path(os.path.commonpath([file.parent for file in files] or [Path("/")])).parent
 
     def convert(note: Document) -> Iterator[Item | Skipped]:
         project, time = (project_of or _project)(note.path), note.modified
         try:
-            dated = next(
-                filter(None, map(note.get, ("modified", "updated", "created", "date"))), ""
-            )
+            dated = next(filter(None, map(note.get, _DATES)), "")
             time = clock.parse(dated) if dated else time
         except HithertoError as error:
             yield Skipped(f"the date in {note.path}, and took the file's own: {error}")
-        item = _item(note, project, time)
+        item = _item(note, project, time, above)
         titles[item.id] = _title(note).casefold()
         successors.update((title.casefold(), item.id) for title in _SUPERSEDES.findall(note.body))
         yield item
@@ -52,20 +55,29 @@ def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> 
         yield one
 
 
-def _item(note: Document, project: str, time: str) -> Item:
+def _item(note: Document, project: str, time: str, above: Path) -> Item:
+    """What lies ``above`` all the notes says nothing about them."""
     kind = note.get("type").lower()
-    is_archived = {"archive", "archived"} & {part.lower() for part in note.path.parts[-4:-1]}
+    folders = note.path.parent.relative_to(above).parts
+    is_archived = any(_ARCHIVE.fullmatch(folder) for folder in folders)
     state: State = "superseded" if note.get("status").lower() in _ENDED else "active"
-    has_title = not note.body or note.body.startswith("# ")
+    body = note.body or _properties(note)
+    has_title = not body or body.startswith("# ")
     return Item(
         note.name_in(project),
-        note.body if has_title else f"# {_title(note)}\n\n{note.body}",
+        body if has_title else f"# {_title(note)}\n\n{body}",
         time,
         KIND_ALIASES.get(kind, kind if kind in KINDS else "reference"),
         project,
         state="stale" if is_archived else state,
         tags=note.listed("tags"),
     )
+
+
+def _properties(note: Document) -> str:
+    """Some notes are nothing else."""
+    listed = {key: note.get(key) or ", ".join(note.listed(key)) for key in note.header}
+    return "\n".join(f"{key}: {said}" for key, said in listed.items() if said and key not in _OWN)
 
 
 def _title(note: Document) -> str:

@@ -10,14 +10,15 @@ from hitherto.importers.item import Found, Item
 from hitherto.importers.rules import rule
 
 NAME = "agents-md"
+_NAMES = ("AGENTS.md", "AGENTS.override.md")
 
 
 def find(projects: list[Path]) -> list[Path]:
-    return [folder / "AGENTS.md" for folder in (*projects, Path(paths.codex()))]
+    return [folder / name for folder in (*projects, Path(paths.codex())) for name in _NAMES]
 
 
 def recognises(path: Path) -> bool:
-    return path.name.lower() in ("agents.md", "agents.override.md")
+    return path.name.lower() in map(str.lower, _NAMES)
 
 
 def read(files: list[Path]) -> Found:
@@ -27,9 +28,6 @@ def read(files: list[Path]) -> Found:
 def _items(found: Document) -> list[Item]:
     before, _, rest = found.body.partition("<!-- hitherto:begin -->")
     theirs = replace(found, body=(before + rest.partition("<!-- hitherto:end -->")[2]).strip())
-    folder = found.path.parent
-    if folder == Path(paths.codex()).resolve():
+    if found.path.parent.resolve() == Path(paths.codex()).resolve():
         return rule.item(theirs, "")
-    project = rule.project_of(found.path, "agents.")
-    is_nested = project and folder != Path(project)
-    return rule.item(theirs, project, f"in {folder.relative_to(project)}/" if is_nested else "")
+    return rule.in_project(theirs, r"agents(\.override)?\.md")

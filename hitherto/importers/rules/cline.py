@@ -30,6 +30,6 @@ def _items(found: Document) -> list[Item]:
     condition = rule.on_files(found, "paths") or rule.on_files(found, "globs")
     if rule.is_under(found.path, ".clinerules/workflows/") or found.header.get("paths") == []:
         condition = rule.ON_REQUEST
-    return rule.item(
-        found, "" if is_global else rule.project_of(found.path, ".clinerules"), condition
-    )
+    if is_global:
+        return rule.item(found, "", condition)
+    return rule.in_project(found, r"\.clinerules", condition)

@@ -27,4 +27,4 @@ def _items(found: Document) -> list[Item]:
     is_plain = not found.header and "cursorrules" in found.path.name.lower()
     is_always = is_plain or found.get("alwaysapply").lower() in ("true", "yes", "on")
     condition = "" if is_always else rule.on_files(found, "globs") or rule.on_subject(found)
-    return rule.item(found, rule.project_of(found.path, ".cursor"), condition)
+    return rule.in_project(found, r"\.cursor(rules)?", condition)

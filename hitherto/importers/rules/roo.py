@@ -27,4 +27,4 @@ def read(files: list[Path]) -> Found:
 def _items(found: Document) -> list[Item]:
     mode = re.search(r"/\.roo/?rules-([^/]+)", str(found.path))
     condition = f"in Roo Code's {mode[1]} mode" if mode else ""
-    return rule.item(found, rule.project_of(found.path, ".roo"), condition)
+    return rule.in_project(found, r"\.roo(rules.*)?", condition)

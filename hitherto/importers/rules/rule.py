@@ -1,15 +1,25 @@
 """What all rule files share. One that applies only sometimes is no standing preference."""
 
 import os
+import re
 from pathlib import Path
 
 from hitherto import paths
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Item
+from hitherto.importers.item import CONDITIONAL, Item
+from hitherto.store.checkout import Checkout
 
 SUFFIXES = (*documents.SUFFIXES, ".mdc", ".txt")
 ON_REQUEST = "when it is asked for"
+
+
+def in_project(rule: Document, marker: str, condition: str = "") -> list[Item]:
+    """One that lies in a subfolder applies only there."""
+    project, holder = project_of(rule.path, marker), _holder(rule.path, marker)
+    if project and holder and holder != project:
+        condition = f"in {os.path.relpath(holder, project)}/ {condition}".strip()
+    return item(rule, project, condition)
 
 
 def item(rule: Document, project: str, condition: str = "") -> list[Item]:
@@ -17,7 +27,7 @@ def item(rule: Document, project: str, condition: str = "") -> list[Item]:
     if not (condition and rule.body):
         return [Item(name, rule.body, rule.modified, "feedback", project)]
     text = f"A rule that applies only {condition}:\n\n{rule.body}"
-    return [Item(name, text, rule.modified, "reference", project, tags=("conditional",))]
+    return [Item(name, text, rule.modified, "reference", project, tags=(CONDITIONAL,))]
 
 
 def on_files(rule: Document, key: str) -> str:
@@ -28,11 +38,10 @@ def on_subject(rule: Document) -> str:
     return f'to "{rule.get("description")}"' if rule.get("description") else ON_REQUEST
 
 
-def project_of(path: Path, *markers: str) -> str:
+def project_of(path: Path, marker: str) -> str:
     """Its repository; else the folder that holds the tool's own; else the current one."""
-    ours = [part for part in (path, *path.parents) if part.name.lower().startswith(markers)]
-    holder = str(ours[-1].parent) if ours else os.getcwd()
-    top = documents.repository_of(path) or holder
+    holder = _holder(path, marker)
+    top = Checkout(holder).top if holder else documents.repository_of(path) or os.getcwd()
     return "" if top == paths.user_home() else top
 
 
@@ -40,3 +49,9 @@ def is_under(path: Path, *folders: str) -> bool:
     """Whether it is a text at any depth in a folder whose path holds one of these."""
     parent = f"{path.parent}/".lower()
     return path.suffix.lower() in SUFFIXES and any(f"/{folder}" in parent for folder in folders)
+
+
+def _holder(path: Path, marker: str) -> str:
+    """The folder that holds the tool's own file or folder, which may be a link to elsewhere."""
+    own = (part for part in (path, *path.parents) if re.fullmatch(marker, part.name, re.I))
+    return next((os.path.realpath(part.parent) for part in own), "")

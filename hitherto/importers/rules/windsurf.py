@@ -32,5 +32,7 @@ def read(files: list[Path]) -> Found:
 def _items(found: Document) -> list[Item]:
     trigger, files = found.get("trigger").lower(), rule.on_files(found, "globs")
     is_always = trigger == "always_on" or not (trigger or files)
-    project = "" if found.path.parent.match(_GLOBAL) else rule.project_of(found.path, ".windsurf")
-    return rule.item(found, project, "" if is_always else files or rule.on_subject(found))
+    condition = "" if is_always else files or rule.on_subject(found)
+    if found.path.parent.match(_GLOBAL):
+        return rule.item(found, "", condition)
+    return rule.in_project(found, r"\.windsurf(rules)?", condition)
