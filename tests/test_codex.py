@@ -139,3 +139,23 @@ def test_the_real_codex_gets_hints(prebuilt, folder, shop):
     sent = codex(prebuilt, shop, "why did we choose gzip for archives?", [look, run, "Done."])
     assert "past records that may bear on this" in sent[0]
     assert "was overcome" not in sent[1] and "Then ran `touch ready`" in sent[2]
+
+
+def ran(machine, shop, **item):
+    command = {"type": "CommandExecution", "id": "1", "command": ["sh", "-lc", "make"], **item}
+    records = [
+        ("session_meta", {"id": "s", "cwd": str(shop), "history_mode": "paginated"}),
+        ("event_msg", {"type": "item_completed", "item": command}),
+    ]
+    lines = [{"timestamp": "2026-03-01T10:00:00Z", "type": t, "payload": p} for t, p in records]
+    import_history(write(machine.root / "r.jsonl", "\n".join(map(json.dumps, lines))))
+    return machine.sql("SELECT text, outcome FROM episodes")
+
+
+def test_a_command_that_failed_without_an_exit_code_failed(machine, shop):
+    assert ran(machine, shop, status="failed", cwd="web") == [("cd web && make", "failed")]
+
+
+def test_a_command_in_an_excluded_folder_keeps_the_session_out(machine, shop):
+    machine.configure('exclude = ["~/client work"]')
+    assert ran(machine, shop, cwd=(machine.home / "client work").as_uri()) == []

@@ -5,9 +5,11 @@ client wrote. Calls are put in Claude Code's terms, so that all that follows has
 """
 
 import json
+import os
 import re
 import shlex
 from typing import Any
+from urllib.parse import unquote
 
 from hitherto import clock, paths
 from hitherto.capture import calls
@@ -96,7 +98,8 @@ class CodexReader(Reader):
         elif kind == "exec_command_end":
             call = self.open_calls.pop(str(name), None) or self._command(str(name), item)
             output = item.get("aggregated_output") or ""
-            self._finish(call, output, bool(item.get("exit_code")), item.get("status"))
+            failed = bool(item.get("exit_code")) or item.get("status") == "failed"
+            self._finish(call, output, failed, item.get("status"))
         elif kind == "patch_apply_end":
             self._patch(str(name), item)
         elif kind == "McpToolCall":
@@ -140,9 +143,11 @@ class CodexReader(Reader):
         command = given.get("cmd") or given["command"]
         if isinstance(command, list):
             command = command[-1] if command[1:2] in (["-lc"], ["-c"]) else shlex.join(command)
-        folder = str(given.get("workdir") or given.get("cwd") or "").removeprefix("file://")
         start = "".join(self.session.folders[:1])
-        if folder.startswith("/") and folder != start and "%" not in folder:
+        named = str(given.get("workdir") or given.get("cwd") or "")
+        named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
+        folder = os.path.normpath(os.path.join(start, named))
+        if folder.startswith("/") and folder != os.path.normpath(start):
             self._visit(folder)
             inside = paths.is_inside(folder, start)
             command = (
