@@ -196,3 +196,24 @@ def test_the_real_library_needs_no_account(prebuilt, shop):
     assert b"vomiting" not in prebuilt.stored_bytes() and not (prebuilt.home / ".mem0").exists()
     run("uninstall", "--yes", "--purge")
     assert not prebuilt.data.exists()
+
+
+def test_what_mem0_has_revised_comes_in_as_a_new_version(service):
+    theirs = service.put("Lives in Oslo")
+    import_history(source="mem0")
+    service.rows[theirs]["memory"] = "Lives in Bergen"
+    assert [import_history(source="mem0").added for _ in "12"] == [1, 0]
+    assert states() == {"Lives in Bergen": "active"}
+    assert sync()[0].sent == 0 and list(service.rows) == [theirs]
+
+
+def test_metadata_of_any_shape_breaks_nothing(service):
+    rows = [{"id": "a", "memory": "Lives in Oslo", "metadata": "from the app", "score": 0.9}]
+    service.faults.append(lambda request, _: (200, {"results": rows}))
+    assert recall("oslo") == [] and import_history(source="mem0").added == 1
+
+
+def test_a_proxy_setting_that_cannot_be_used_is_named(service, monkeypatch):
+    remember("Logs go to Loki")
+    monkeypatch.setenv("ALL_PROXY", "ftp://127.0.0.1:9")
+    assert "proxy" in sync()[0].error and recall("loki")

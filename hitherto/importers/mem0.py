@@ -1,6 +1,7 @@
 """What the user already has in the Mem0 that config.toml names."""
 
 from collections.abc import Iterator
+from sqlite3 import Row
 
 from hitherto import clock
 from hitherto.capture.intake import Intake
@@ -9,6 +10,7 @@ from hitherto.importers.admission import Admission
 from hitherto.importers.item import Item, Skipped
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Copy, Unavailable
+from hitherto.mirrors.mem0.items import checksum
 from hitherto.model import KINDS
 from hitherto.progress import Progress
 from hitherto.store import memories, tombstones
@@ -31,24 +33,30 @@ def bring_in(intake: Intake, progress: Progress) -> None:
     intake.skipped += len(listed) - len(theirs)
     admission = Admission(intake, "mem0")
     admission.take(_items(theirs), progress)
-    for copy in theirs:  # so that none is sent back as a second copy
-        memory = memories.by_ref(db, admission.refs.get(copy.id, ""))
-        is_noted = memory and db.number("SELECT 1 FROM mirrored WHERE item = ?", memory["ref"])
-        if memory and memory["state"] == "active" and not is_noted:
-            mirror.note(db, memory["ref"], memory["text"], copy.id)
+    for copy in theirs:
+        if memory := memories.by_ref(db, admission.refs.get(copy.id, "")):
+            _adopt(db, memory, copy)
+
+
+def _adopt(db: Store, memory: Row, copy: Copy) -> None:
+    """So that it is not sent back as a second copy."""
+    noted = db.row("SELECT mem0_id FROM mirrored WHERE item = ?", memory["ref"])
+    is_revised = noted and noted["mem0_id"] == copy.id and memory["author"] == "mem0"
+    if memory["state"] == "active" and (is_revised or not noted):
+        mirror.note(db, memory["ref"], memory["text"], copy.id)
 
 
 def _is_ours(db: Store, copy: Copy) -> bool:
     """A memory that another store of ours mirrored does come in, but not its sessions."""
-    if db.number("SELECT 1 FROM mirrored WHERE mem0_id = ?", copy.id):
-        return True
+    if sent := db.text("SELECT checksum FROM mirrored WHERE mem0_id = ?", copy.id):
+        return bool(copy.item) or sent == checksum(copy.text)  # Mem0 revises its own in place
     is_known = memories.by_ref(db, copy.item) or tombstones.has(db, copy.item)
     return bool(copy.item and (is_known or not copy.item.startswith("m")))
 
 
 def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
     for copy in copies:
-        given, metadata = copy.fields, copy.fields.get("metadata") or {}
+        given, metadata = copy.fields, copy.metadata
         try:
             yield Item(
                 copy.id,

@@ -29,8 +29,14 @@ class Copy(NamedTuple):
     fields: dict[str, Any]
 
     @property
+    def metadata(self) -> dict[str, Any]:
+        """Other programs write there too, and may put anything."""
+        given = self.fields.get("metadata")
+        return given if isinstance(given, dict) else {}
+
+    @property
     def item(self) -> str:
-        return str((self.fields.get("metadata") or {}).get(ITEM) or "")
+        return str(self.metadata.get(ITEM) or "")
 
 
 class Backend(ABC):

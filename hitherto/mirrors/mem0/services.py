@@ -37,7 +37,11 @@ class Service(Backend):
         self.url, self.user = (settings.url or HOSTED).rstrip("/"), settings.user_id
         key = (files.read(settings.key_file) or b"").removeprefix(b"\xef\xbb\xbf").strip()
         headers = {self.KEY[0].encode(): self.KEY[1].encode() + key} if key else {}
-        self.client = httpx.Client(headers=headers, timeout=SECONDS)
+        try:
+            self.client = httpx.Client(headers=headers, timeout=SECONDS)
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            cause = f"no connection can be set up ({type(error).__name__})"
+            raise Unavailable(f"{cause}. Check the proxy and certificate variables") from None
 
     def add(self, text: str, metadata: dict[str, str]) -> str:
         messages = [{"role": "user", "content": text}]
