@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +106,42 @@ def test_the_corpus_comes_back_with_equal_counts_and_equal_recall(machine, monke
     monkeypatch.setenv("HITHERTO_HOME", str(machine.root / "second"))
     import_history(path)
     assert state() == before
+
+
+def test_a_project_known_only_by_name_still_finds_its_folder(machines):
+    machine = machines.machine
+    write(machine.home / ".basic-memory/config.json", '{"projects": {"atlas": "~/notes"}}')
+    write(machine.home / "notes/a.md", "# Tiles are cached")
+    import_history(source="basic-memory")
+    path = machine.root / exporting.to_file(machine.root / "all.jsonl").path
+    machines.on("lap")
+    import_history(path)
+    assert recall("tiles", project=machine.repository("code/atlas"))
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_an_old_export_does_not_undo_what_sync_has_told_since(machines, exported, is_forgotten):
+    (name,) = machines.machine.sql("SELECT name FROM sessions")[0]
+    machines.sync("desk")
+    if is_forgotten:
+        forget(session=name, apply=True)
+    else:
+        session = machines.machine.session(Path.cwd())
+        session.id = name
+        session.work("then make the thresholds configurable")
+        import_history()
+    machines.sync("desk")
+    before = machines.published()
+    machines.on("lap")
+    import_history(exported)
+    machines.sync("lap", "lap")
+    assert summaries(machines.published()) == summaries(before)
+
+
+def summaries(lines):
+    return [line for line in lines.split("\n") if '"type":"summary"' in line]
+
+
+def test_it_never_writes_over_the_stores_log(machines):
+    with pytest.raises(HithertoError, match="own files"):
+        exporting.to_file(machines.machine.data / "hitherto.db-wal")

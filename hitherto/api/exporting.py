@@ -1,5 +1,6 @@
 """Exporting the store, or one project of it."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -22,11 +23,12 @@ class Exported:
 def to_file(path: Path | None, project: Folder = None) -> Exported:
     """By default among the backups, where a purge reaches it."""
     name = f"hitherto-export-{clock.local(clock.now()).date()}.jsonl"
-    path = Path(path or paths.make_folder(paths.home("backups"))).expanduser().absolute()
+    path = Path(os.path.expanduser(path or paths.make_folder(paths.home("backups")))).absolute()
     path = path / name if path.is_dir() else path
     if path.exists() and not path.is_file():
         raise HithertoError(f"{path} is not a plain file. To write to a pipe, give no path.")
-    if path.resolve() in (Path(paths.database()).resolve(), Path(paths.config()).resolve()):
+    own = [paths.config(), *(paths.database() + end for end in ("", "-wal", "-shm"))]
+    if path.resolve() in [Path(file).resolve() for file in own]:
         raise HithertoError(f"{path} is one of Hitherto's own files. Choose another path.")
     with files.replacing(path) as file:
         return to_stream(file, project, str(path))

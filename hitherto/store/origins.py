@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from sqlite3 import Row
 
 from hitherto import paths
 from hitherto.store import projects
@@ -14,22 +15,19 @@ NOWHERE = "/nonexistent"  # the parent of a project's folder until it is checked
 @dataclass(frozen=True)
 class Origin:
     name: str
-    folder: str  # from ~ if it lies there, since home folders differ between machines
+    folder: str  # from ~ if it lies there; empty if only its name is known
     remote: str = ""
     first_commit: str = ""
 
 
 def of_all(db: Store) -> dict[int, Origin]:
-    return {
-        row["id"]: Origin(
-            row["name"], _from_home(row["folder"]), _remote(db, row["id"]), row["first_commit"]
-        )
-        for row in db.execute("SELECT * FROM projects").fetchall()
-    }
+    return {row["id"]: _of(db, row) for row in db.execute("SELECT * FROM projects").fetchall()}
 
 
 def locate(db: Store, origin: Origin) -> int:
     """By remote, whatever the paths; without one, by first commit, or else by folder."""
+    if not origin.folder:
+        return by_name(db, origin.name)
     folder = os.path.realpath(os.path.join("/", os.path.expanduser(origin.folder)))
     with db.writing():
         known = origin.remote and projects.by_alias(db, f"remote:{origin.remote}")
@@ -60,6 +58,13 @@ def stored_commits(db: Store, project: int) -> set[str]:
         WHERE project_id = ? AND client = 'git'
     """
     return set(db.column(sql, project))
+
+
+def _of(db: Store, row: Row) -> Origin:
+    if projects.by_alias(db, f"name:{row['name'].lower()}") == row["id"]:
+        return Origin(row["name"], "")
+    folder = _from_home(row["folder"])
+    return Origin(row["name"], folder, _remote(db, row["id"]), row["first_commit"])
 
 
 def _in_folder(db: Store, origin: Origin, folder: str) -> int:

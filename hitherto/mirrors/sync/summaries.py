@@ -55,7 +55,9 @@ def unsent(db: Store, remote: Lines, machine: str) -> Iterator[wire.SummaryLine]
             origin[row["project_id"]], row["name"], row["client"], machine, *about
         )
         before = sent.pop(item(line), "") if item(line) in remote else ""
-        if brief and before != _checksum(line) and (before or row["project_id"] not in hidden):
+        if not before and item(line) in remote and _is_no_news(line, remote[item(line)]):
+            note_sent(db, [line])
+        elif brief and before != _checksum(line) and (before or row["project_id"] not in hidden):
             yield line
     for name in sent.keys() & remote.keys():
         if remote[name].digest:
@@ -66,6 +68,12 @@ def note_sent(db: Store, lines: list[wire.SummaryLine]) -> None:
     rows = [(item(line), _checksum(line)) for line in lines]
     with db.writing():
         db.executemany("REPLACE INTO synced VALUES (?, ?, '')", rows)
+
+
+def _is_no_news(ours: wire.SummaryLine, theirs: wire.SummaryLine) -> bool:
+    """A session from an export may since have gone on, or been forgotten, where it ran."""
+    is_same_end = theirs.ended == ours.ended
+    return theirs.ended > ours.ended or (is_same_end and theirs.digest in (None, ours.digest))
 
 
 def _as_episode(line: wire.SummaryLine) -> Episode | None:
