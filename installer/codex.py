@@ -47,7 +47,7 @@ def removals(folder: str, receipt: Receipt) -> list[Step | None]:
     hooks, config = _files(folder)
     return [
         edits.removing("Remove our hooks from {}", hooks, without_hooks, receipt),
-        edits.removing("Remove our MCP server from {}", config, _without_server, receipt),
+        edits.removing("Remove our MCP server from {}", config, _as_before, receipt),
         *(instructions.remove(Path(folder, name), receipt) for name in _INSTRUCTIONS),
     ]
 
@@ -74,6 +74,9 @@ def _with_server(text: str, notes: Notes) -> str:
     """As a last table, which can be cut out again to the byte."""
     if _server().items() <= _servers(text).get("hitherto", {}).items():
         return text
+    former = _servers(text).get("hitherto")
+    if former and former.get("command") != paths.launcher() and not notes.get("table"):
+        notes["theirs"] = tomlkit.dumps({"mcp_servers": {"hitherto": former}})
     text = _without_server(text, notes)
     gap = "" if not text.removeprefix("\ufeff") else "\n" if text.endswith("\n") else "\n\n"
     table = gap + tomlkit.dumps({"mcp_servers": {"hitherto": _server()}})
@@ -85,6 +88,14 @@ def _with_server(text: str, notes: Notes) -> str:
             "`mcp_servers` is an inline table; make it [mcp_servers.NAME] tables"
         ) from None
     return text + table
+
+
+def _as_before(text: str, notes: Notes) -> str:
+    """With the server of our name that the user had set up by hand, if there was one."""
+    rest, theirs = _without_server(text, notes), notes.get("theirs")
+    if not theirs or rest == text:
+        return rest
+    return rest + f"\n{theirs}".replace("\n", "\r\n" if "\r\n" in rest else "\n")
 
 
 def _without_server(text: str, notes: Notes) -> str:

@@ -159,3 +159,11 @@ def test_a_command_that_failed_without_an_exit_code_failed(machine, shop):
 def test_a_command_in_an_excluded_folder_keeps_the_session_out(machine, shop):
     machine.configure('exclude = ["~/client work"]')
     assert ran(machine, shop, cwd=(machine.home / "client work").as_uri()) == []
+
+
+def test_a_server_of_our_name_that_was_set_up_by_hand_comes_back(prebuilt, folder):
+    theirs = f'{CONFIG}\n[mcp_servers.hitherto]\ncommand = "pipx"\nenv = {{ A = "1" }}\n'
+    path = write(folder / "config.toml", theirs)
+    for command in ("install", "install", "uninstall"):
+        prebuilt.run(command, "--yes")
+    assert tomllib.loads(path.read_text()) == tomllib.loads(theirs)
