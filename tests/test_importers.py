@@ -9,6 +9,7 @@ from hitherto import HithertoError, forget, recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories
+from hitherto.api.sharing import link
 from tests.support.machine import write
 from tests.support.machines import states
 from tests.support.shared import corpus
@@ -356,13 +357,13 @@ def test_a_rule_of_a_subfolder_applies_only_there(shop):
 
 def test_a_linked_rule_belongs_where_the_link_is(machine, shop):
     dotfiles = machine.repository("dotfiles")
-    for link, target in (
+    for place, target in (
         (shop / ".cursorrules", write(dotfiles / "one.md", "Use tabs")),
         (shop / ".roo", write(dotfiles / "roo/rules/a.md", "Test first").parents[1]),
         (machine.home / ".codex/AGENTS.md", write(dotfiles / "two.md", "Answer briefly")),
     ):
-        link.parent.mkdir(exist_ok=True)
-        link.symlink_to(target)
+        place.parent.mkdir(exist_ok=True)
+        place.symlink_to(target)
     assert machine.json("import", "--yes")["added"] == 3
     assert {(m.text, m.kind, m.scope) for m in list_memories().memories} == {
         ("Use tabs", "feedback", "project"),
@@ -418,3 +419,12 @@ def test_a_purge_keeps_out_no_other_item_with_the_same_heading(shop):
     import_history(shop / ".windsurf/rules/a.md")
     forget(recall("tabs")[0].ref, apply=True, purge=True)
     assert import_history(shop).added == 1 and recall("tabs") == []
+
+
+def test_a_freshly_cloned_rule_only_disputes_what_was_decided_here(shop, now):
+    ours = remember("We use pnpm as the package manager", valid_from="2026-01-05").ref
+    import_history(write(shop / ".cursorrules", "We use npm as the package manager"))
+    assert list(states().values()) == ["disputed", "disputed"]
+    link(ours, "supersedes", list_memories(tag="source:cursor").memories[0].ref)
+    assert import_history(shop).added == 0
+    assert list(states("active")) == ["We use pnpm as the package manager"]

@@ -20,7 +20,7 @@ from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Draft, Episode, Link, Linking, Session, Standing, episode_ref
 from hitherto.progress import Progress, silently
-from hitherto.store import memories, origins, projects
+from hitherto.store import links, memories, origins, projects
 from hitherto.store.checkout import Checkout
 
 
@@ -118,10 +118,18 @@ class Admission:
             return False
         if not receiving.merge_in(self.db, self._replica(item, ref, project), None, self.source):
             return False
+        if not item.is_dated:
+            self._only_dispute(ref)
         for earlier in filter(None, map(self.refs.get, self.predecessors[item.id])):
             if item.state == "active" and earlier != ref and memories.by_ref(self.db, earlier):
                 write(self.db, Linking(Link(ref, "supersedes", earlier), self.source))
         return True
+
+    def _only_dispute(self, ref: str) -> None:
+        """What may be years old must not end what it contradicts."""
+        for other in links.targets(self.db, ref, "supersedes"):
+            write(self.db, Linking(Link(ref, "supersedes", other), self.source, remove=True))
+            write(self.db, Linking(Link(ref, "contradicts", other), self.source))
 
     def _twin(self, item: Item, text: str, project: int | None) -> str:
         """A memory that says the same already. One that was forgotten must stay so."""

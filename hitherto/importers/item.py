@@ -25,6 +25,7 @@ class Item:
     tags: tuple[str, ...] = ()
     importance: float = IMPORTANCE
     pinned: bool = False
+    is_dated: bool = True  # or its time may be only that of a checkout
     session: str = ""  # the one that wrote it
 
 

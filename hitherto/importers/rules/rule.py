@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from hitherto import paths
@@ -23,11 +24,13 @@ def in_project(rule: Document, marker: str, condition: str = "") -> list[Item]:
 
 
 def item(rule: Document, project: str, condition: str = "") -> list[Item]:
-    name = rule.name_in(project)
+    always = Item(
+        rule.name_in(project), rule.body, rule.modified, "feedback", project, is_dated=False
+    )
     if not (condition and rule.body):
-        return [Item(name, rule.body, rule.modified, "feedback", project)]
+        return [always]
     text = f"A rule that applies only {condition}:\n\n{rule.body}"
-    return [Item(name, text, rule.modified, "reference", project, tags=(CONDITIONAL,))]
+    return [replace(always, text=text, kind="reference", tags=(CONDITIONAL,))]
 
 
 def on_files(rule: Document, key: str) -> str:
