@@ -48,10 +48,11 @@ def _is_secret_value(match: re.Match[str]) -> bool:
     return has_digit or (len(value) >= 16 and value.isalnum() and (is_quoted or name.isupper()))
 
 
-_START = r"(?<![A-Za-z0-9])"
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[23][0-9A-F]))"  # also after \n, or %3D in a URL
 _NAME = (
-    r"(?P<name>(?:_KEY|(?<=[?&])(?:key|sig)|(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|secret|token"
-    r"|credentials?|(?:api|access|secret|private|account|auth|signing|encryption|master)[ _-]?key))"
+    r"(?P<name>(?:_KEY|(?<=[?&])(?:key|sig)|(?i:pass(?:word|wd|phrase)|[_-]p(?:ass|wd)|(?<=;)pwd"
+    r"|secret|token|credentials?"
+    r"|(?:api|access|secret|private|account|auth|signing|encryption|master)[ _-]?key))"
     r"(?i:_(?:prod|production|live|dev|staging|test|base|value|\d))?)"
 )
 _NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "&sig", "?sig")
@@ -78,10 +79,12 @@ SECRETS = (
     _token("AWS key", "AKIA ASIA", r"[A-Z0-9]{16}", "AKIA*"),
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}+", "ghp_*"),
     _token("GitLab token", "glpat- glrt- gldt-", r"[\w.-]{20,}+", "glpat-*"),
-    _token("API key", "sk-ant- sk-proj- sk-or- sk-svcacct-", r"[\w-]{16,}+", "sk-ant-api03-*"),
-    _token("API key", "sk- m0- gsk_ xai- pplx- hf_ r8_", r"[A-Za-z0-9]{20,}+[\w-]*+", "sk-*"),
+    _token(
+        "API key", "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-", r"[\w-]{16,}+", "sk-ant-api03-*"
+    ),
+    _token("API key", "sk- m0- gsk_ xai- pplx- hf_ r8_ tvly-", r"[A-Za-z0-9]{20,}+[\w-]*+", "sk-*"),
     _token("Stripe key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"\w{10,}+", "sk_live_*"),
-    _token("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", r"[\w-]{10,}+", "xoxb-*"),
+    _token("Slack token", "xoxb- xoxp- xoxa- xoxc- xoxr- xoxs- xapp-", r"[\w-]{10,}+", "xoxb-*"),
     _token("Google key", "AIza GOCSPX- ya29.", r"[\w-]{24,}+", "AIza*"),
     _token("npm token", "npm_", r"[A-Za-z0-9]{30,}+", "npm_*"),
     _token("PyPI token", "pypi-AgE", r"[\w-]{20,}+", "pypi-AgE*"),
@@ -89,10 +92,12 @@ SECRETS = (
     _token("age key", "AGE-SECRET-KEY-", r"\w{20,}+", "AGE-SECRET-KEY-*"),
     _token(
         "service token",
-        "dop_v1_ shpat_ shpss_ lin_api_ ntn_ sbp_ dckr_pat_ hvs. glsa_ sntrys_ tskey- ATATT3",
+        "dop_v1_ shpat_ shpss_ lin_api_ ntn_ sbp_ dckr_pat_ hvs. glsa_ sntrys_ tskey- ATATT3"
+        " sb_secret_ dp.pt. dp.st. PMAK- figd_ nvapi- sq0atp- sq0csp-",
         r"[\w=-]{20,}+",
         "lin_api_*",
     ),
+    Secret("Telegram token", (":aa",), r"(?<=\d{8}):(?P<secret>AA[\w-]{32,}+)", "123456789:AA*"),
     Secret("JWT", ("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+", "eyJ*.eyJ*.*"),
     Secret(
         "webhook",
@@ -117,7 +122,7 @@ SECRETS = (
     Secret(
         "token",
         ("bearer ", "authorization"),
-        r"""(?i)(?:bearer|authorization["']?[:=] ?["']?(?:basic|token)) """
+        r"""(?i)(?:bearer|authorization["']?[:=] ?["']?(?:basic|token|apikey)) """
         r"(?P<secret>[\w.~+/=-]{12,}+)",
         "Authorization: Bearer *",
         lambda match: not re.fullmatch(r"[A-Z]?[a-z.-]+|[A-Z_]+", match["secret"]),
@@ -139,6 +144,32 @@ SECRETS = (
         _is_literal,
     ),
     Secret(
+        "password",
+        ("identified by", "redis-cli ", " pass:", "machine "),
+        r"(?:IDENTIFIED BY (?=')|redis-cli (?:[^\n;|&]{0,200}? )?-a |-pass(?:in|out)? pass:"
+        r"|machine \S{1,100}+\s{1,9}+login \S{1,100}+\s{1,9}+password )"
+        r"""["']?(?P<secret>[^\s"']{4,}+)""",
+        "machine example.com login me password *",
+        _is_literal,
+    ),
+    Secret(
+        "secret",
+        ('"auth"', "_auth=", "key-data:", "signature="),
+        r"""(?:"auth": ?"|\b_auth=|client-key-data: |X-(?:Amz|Goog)-Signature=)"""
+        r"(?P<secret>[A-Za-z0-9+/]{16,}+=*+)",
+        '{"auth": "*"}',
+        lambda match: not re.fullmatch("[a-z]+(?:[A-Z][a-z]{2,})*", match["secret"]),
+    ),
+    Secret(
+        "secret",
+        ("</password>", "value:", "value="),
+        _NAME
+        + r"""(?:>(?=[^<\n]{1,200}+</)|"?\s{1,40}+value[:=] ?)"""
+        + r"""(?P<quote>["']?)(?P<secret>[^\s"'<]{6,}+)""",
+        "- name: DB_PASSWORD\n  value: *",
+        _is_secret_value,
+    ),
+    Secret(
         "secret",
         _NAME_KEYWORDS,
         _NAME + rf"""(?:{_SIGN}|(?<=[A-Z])(?:["'], ?| (?=')))""" + _QUOTED,
@@ -157,7 +188,7 @@ SECRETS = (
     Secret(
         "secret",
         ("password ", "passphrase ", "token ", "secret ", "key "),
-        r"(?i)(?P<name>--(?:password|token|secret|api-key)|aws_secret_access_key"
+        r"(?i)(?P<name>--(?:[a-z]{1,20}+-)?(?:password|token|secret|api-key)|aws_secret_access_key"
         r"|(?:password|passphrase|token|secret|api key)(?: for(?: \S{1,40}+){1,3}?)? (?:is|was))"
         r""":? ["'`]?""" + _BARE,
         "the admin password is *",
@@ -167,7 +198,7 @@ SECRETS = (
 
 _KEYWORDS = {keyword for secret in SECRETS for keyword in secret.keywords}
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]")
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*+(?: q|[!$]?[@-~])")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 
 

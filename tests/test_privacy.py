@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from hitherto.redact import SECRETS, redact
 from tests.support.machine import context, git
+from tests.support.shared import corpus
 
 RANDOM = "Q7W2E9R4T1Y8U3I6O5P0ASDFGHJKLZXC"
 TOKEN = f"ghp_{RANDOM}"
@@ -45,6 +46,19 @@ def test_each_pattern_removes_its_sample(secret):
         '{\\"api_key\\": \\"a1b2c3d4e5\\"}',
         "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY",
         "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEA cut short",
+        "Server=db;User Id=sa;Pwd=a1b2c3d4;",
+        f"//registry.example/:_auth={RANDOM}",
+        f"client-key-data: {RANDOM}",
+        f"/report.pdf?X-Amz-Signature={HASH}",
+        "<password>a1b2c3d4</password>",
+        '<add key="ApiKey" value="a1b2c3d4e5" />',
+        "CREATE USER app IDENTIFIED BY 'swordfish'",
+        "redis-cli -h cache -a swordfish ping",
+        "openssl enc -pass pass:swordfish",
+        "login --client-secret a1b2c3d4e5",
+        f"Authorization: ApiKey {RANDOM}",
+        f"first line\\n{TOKEN}",
+        f"/next?to=a%3D{TOKEN}",
     ],
 )
 def test_other_spellings_of_secrets(text):
@@ -74,6 +88,14 @@ def test_other_spellings_of_secrets(text):
         "http://localhost:3000?email=a@b.com",
         "Wrap the route in <Private> and add a logout button",
         "It starts with -----BEGIN RSA PRIVATE KEY----- and fails to load",
+        f"image@sha256:{HASH}{HASH[:24]}",
+        f'"integrity": "sha512-{RANDOM}+{RANDOM}=="',
+        '{"auth": "clientCredentials"}',
+        "login --password <password> --user <name>",
+        '<input name="password" value={password} />',
+        "<Token>identifier</Token>",
+        "each row is identified by 'name'",
+        "cd build;pwd=$(pwd)",
     ],
 )
 def test_ordinary_text_survives(text):
@@ -91,6 +113,13 @@ def test_ordinary_text_survives(text):
 )
 def test_private_passages(text, expected):
     assert redact(text) == expected
+
+
+@pytest.mark.parametrize("folder", ["claude-transcripts", "codex-rollouts"])
+def test_no_pattern_fires_on_real_sessions(machine, folder):
+    """They are full of hashes, UUIDs and code, and hold no secret."""
+    assert machine.json("import", corpus(folder))["added"]
+    assert not machine.sql("SELECT ref FROM episodes WHERE instr(text || output, '[redacted ')")
 
 
 @given(st.text(), st.text())
