@@ -28,7 +28,10 @@ def now() -> str:
 
 def from_unix(number: float) -> str:
     seconds = number / 1000 if number > 1e11 else number  # beyond the year 5000 it is milliseconds
-    return stamp(datetime.fromtimestamp(seconds, UTC))
+    try:
+        return _within_range(datetime.fromtimestamp(seconds, UTC))
+    except (ValueError, OverflowError, OSError):
+        raise HithertoError(f"{str(number)[:60]} is not a time in seconds since 1970.") from None
 
 
 def shift(stored: str, *, days: float) -> str:
@@ -56,7 +59,7 @@ def zone() -> str:
 def parse(text: str) -> str:
     """Read a time as a person wrote it. One that can be read two ways is refused."""
     try:
-        return stamp(datetime.fromisoformat(text.strip()))
+        return _within_range(datetime.fromisoformat(text.strip()))
     except (ValueError, OverflowError):
         return _parse_loosely(text.strip())
 
@@ -67,10 +70,28 @@ def _parse_loosely(text: str) -> str:
     day_first = not text[:4].isdigit()
     try:
         # Two readings with opposite assumptions agree only if the text settles everything.
-        one = parser.parse(text, default=datetime(2000, 1, 1))
-        other = parser.parse(text, default=datetime(2004, 3, 1), dayfirst=day_first)
+        one = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_offset)
+        other = parser.parse(
+            text, default=datetime(2004, 3, 1), dayfirst=day_first, tzinfos=_offset
+        )
         if one == other:
-            return stamp(one)
-    except (ValueError, OverflowError):
+            return _within_range(one)
+    except (ValueError, ArithmeticError):
         raise HithertoError(f"{text[:60]!r} is not a date. Write it like 2026-03-09.") from None
     raise HithertoError(f"{text[:60]!r} could be more than one date. Write it like 2026-03-09.")
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    """Left alone, dateutil would warn of a zone that it doesn't know, and read it as local."""
+    if name and seconds is None and name not in time.tzname:
+        raise HithertoError(
+            f"The zone {name} is not known here. Write it as an offset, like -05:00."
+        )
+    return seconds
+
+
+def _within_range(moment: datetime) -> str:
+    """Near the ends of the calendar, a time could be neither shifted nor shown in every zone."""
+    if not 1000 <= moment.year < 9000:
+        raise HithertoError(f"The year {moment.year} is out of range. Use one from 1000 to 8999.")
+    return stamp(moment)

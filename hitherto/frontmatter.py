@@ -36,7 +36,7 @@ def parse(header: str) -> dict[str, Any]:
     try:
         # BaseLoader leaves every value as text; the others read `no` as False and `12:30` as 750.
         found = yaml.load(quoted, yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:  # "\U99999999"
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
         raise HithertoError(f"Its front matter is not valid YAML{where}. Correct it.") from None

@@ -51,7 +51,7 @@ def _newline(text: str) -> str:
 
 def _find(text: str, markers: Markers) -> tuple[int, int] | None:
     begins, ends = (
-        list(re.finditer(rf"(?:^|(?<=\A\ufeff))[ \t]*{re.escape(m)}[ \t]*(?:\r?\n|\Z)", text, re.M))
+        list(re.finditer(rf"(?:^|(?<=\A\ufeff))[ \t]*{re.escape(m)}[ \t]*\r?(?:\n|\Z)", text, re.M))
         for m in markers
     )
     if not begins and not ends:

@@ -20,7 +20,10 @@ class Item(NamedTuple):
 
 
 def load(text: str) -> Any:
-    return json.loads(text.removeprefix("\ufeff"), parse_constant=_reject)
+    try:
+        return json.loads(text.removeprefix("\ufeff"), parse_constant=_reject)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def append(text: str, keys: Keys, key: str | None, value: object) -> str:
