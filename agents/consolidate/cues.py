@@ -57,8 +57,8 @@ REASON = _any(r"(?:,|\s[—–-]) (?:it|they|that)(?:'s|'re)? \w.*|,? (?:because
 # Whose words they are -----------------------------------------------------------------------------
 
 PASTED = re.compile(
-    r"^(?:[>$|#{}\[❯]|  +\S|\t|at \S|\d{4}-\d\d|\w*(?:Error|ERROR|WARN\w*|error|warning):)"
-    r"|\[[me][0-9a-f]{12}\]"
+    r"^(?:[>$|#{}\[❯]|  +\S|\t|at \S|\d{4}-\d\d|\w*(?:Error|ERROR|error|warning):)"
+    r"|^(?=\w*WARN)\w++:|\[[me][0-9a-f]{12}\]"
 )
 QUOTATION = re.compile(r"""["“][^"“”\n]{25,300}+["”]|(?:^|\s)(?://|#) .*""")
 INTRODUCES_RULES = _any(

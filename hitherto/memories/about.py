@@ -12,7 +12,7 @@ _FILE = re.compile(
     r"|json|ini|cfg|lock|html|s?css|vue|tf|txt|env)|[\w~.@-]*(?:/[\w.@-]+){2,}/?|[\w.-]+/"
     r"|Makefile|Dockerfile"
 )
-_IDENTIFIER = re.compile(r"[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w*|[A-Z]+-\d+")
+_IDENTIFIER = re.compile(r"[A-Za-z](?=\w*_\w)\w++|[a-z]+[A-Z]\w*|[A-Z]+-\d+")
 _COMMON = lexicon.VERBS | lexicon.stems(
     "always never avoid drop stop don why how apply rule note decision every each new all make"
 )
