@@ -19,9 +19,11 @@ def start(*arguments: str, job: str = "hitherto.worker:main", output: int | None
     if output is not None:
         streams[1] = (os.POSIX_SPAWN_DUP2, output, 1)
     command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(sys.path)]
-    return os.posix_spawn(
-        sys.executable, [*command, job, *arguments], os.environ, file_actions=streams, setsid=True
-    )
+    command += [job, *arguments]
+    try:
+        return os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
+    except NotImplementedError:  # a Python built for an old C library, as conda's is
+        return os.posix_spawn(command[0], command, os.environ, file_actions=streams, setpgroup=0)
 
 
 def run(*arguments: str, seconds: float) -> bool:

@@ -113,7 +113,10 @@ def _without_server(text: str, notes: Notes) -> str:
 
 
 def _servers(text: str) -> dict[str, Any]:
-    servers = tomllib.loads(text.removeprefix("\ufeff")).get("mcp_servers", {})
+    try:
+        servers = tomllib.loads(text.removeprefix("\ufeff")).get("mcp_servers", {})
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
     if not isinstance(servers, dict) or not isinstance(servers.get("hitherto", {}), dict):
         raise ValueError("`mcp_servers` is not a table of tables")
     return servers

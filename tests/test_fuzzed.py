@@ -6,7 +6,7 @@ import pytest
 
 from hitherto import clock, frontmatter
 from hitherto.errors import HithertoError
-from hitherto.installer import blocks
+from hitherto.installer import blocks, codex
 from hitherto.redact import redact
 from tests.support.machine import write
 from tests.test_privacy import RANDOM, TOKEN
@@ -49,6 +49,16 @@ def test_front_matter_with_an_escape_beyond_unicode_is_refused(escape):
 def test_settings_that_nest_without_end_are_refused(prebuilt):
     write(prebuilt.settings, "[" * 200_000)
     assert "Cannot edit" in prebuilt.run("install", "--yes", code=1).stderr
+
+
+def test_toml_that_nests_without_end_is_refused():
+    with pytest.raises(ValueError):
+        codex._with_server("a = " + "[" * 2000, {})
+
+
+def test_a_folder_with_an_impossible_name_stops_no_import(machine):
+    machine.session(machine.home / ("a" * 5000)).work("Add tide alerts")
+    assert machine.json("import")["added"] == 3
 
 
 def test_a_marker_before_a_last_carriage_return_counts():

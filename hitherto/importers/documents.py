@@ -84,5 +84,5 @@ def _header(front_matter: str) -> dict[str, Any]:
     except HithertoError:
         lines = _KEY_AND_VALUE.findall(front_matter)
         return {
-            key.lower(): re.sub(r"\n\s*+- ", ",", value).strip(" ,[]\"'") for key, value in lines
+            key.lower(): re.sub(r"\n[ \t]*+- ", ",", value).strip(" ,[]\"'") for key, value in lines
         }

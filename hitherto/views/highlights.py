@@ -1,6 +1,7 @@
 """Which memories are worth a line in the greeting."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,12 @@ _HAS_WARNING = f"""ref IN (
     SELECT source FROM memories JOIN links ON target = ref AND relation = 'led_to'
     WHERE project_id = :project AND state = 'active' AND {memories.has_tag("warning")}
 )"""
+# Auto memory that came by sync is in another machine's profile, so this client does not load it.
+_IS_FROM = {
+    "auto-memory": "EXISTS (SELECT 1 FROM events WHERE ref = m.ref AND author = 'auto-memory')",
+    "agents-md": memories.has_tag("source:agents-md"),
+}
+
 # For each group of kinds: how a line begins, and how many it gets unless they are pinned.
 GROUPS = (
     (("decision",), "Decided", 6),
@@ -61,11 +68,11 @@ def loaded_anyway(folder: str, client: str) -> Loaded:
     own, shared = Path(folder, "CLAUDE.md"), Path(folder, "AGENTS.md")
     if client == "codex":
         files, sources = [Path(paths.codex("AGENTS.md")), shared], ["agents-md"]
-    elif own.is_file():
+    elif os.path.isfile(own):  # unlike Path.is_file, false for a folder that cannot be read
         files, sources = [Path(paths.claude("CLAUDE.md")), own], ["auto-memory"]
     else:
         files, sources = [Path(paths.claude("CLAUDE.md")), shared], ["auto-memory", "agents-md"]
-    texts = [f.read_text(encoding="utf-8-sig", errors="replace") for f in files if f.is_file()]
+    texts = [f.read_text("utf-8-sig", errors="replace") for f in files if os.path.isfile(f)]
     return Loaded([_plain(line) for text in texts for line in text.splitlines()], sources)
 
 
@@ -116,13 +123,13 @@ def _best(db: Store, project: int, kinds: tuple[str, ...], loaded: list[str]) ->
     """What was remembered here, and then a few imports. A document is only ever recalled."""
     sql = f"""
         SELECT ref, project_id, state, pinned, valid_from, substr(text, 1, 1000) AS text
-        FROM shown_memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
+        FROM shown_memories m WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
             AND kind IN (SELECT value FROM json_each(:kinds)) AND (pinned OR NOT {_HAS_WARNING})
             AND {{}}
         ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT {{}}
     """
     is_imported = "(instr(tags, '\"source:') AND NOT pinned)"
-    is_new = " AND ".join(f"NOT {memories.has_tag(f'source:{name}')}" for name in loaded)
+    is_new = " AND ".join(f"NOT {_IS_FROM[name]}" for name in loaded)
     values = {"project": project, "kinds": json.dumps(kinds)}
     own = db.execute(sql.format(f"NOT {is_imported}", 20), values).fetchall()
     imported = sql.format(f"{is_imported} AND kind != 'reference' AND {is_new}", IMPORTED)
