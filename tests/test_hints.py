@@ -6,7 +6,7 @@ import pytest
 from hitherto import forget, remember
 from hitherto.api.importing import import_history
 from hitherto.capture import signatures
-from hitherto.hooks import cure, hint, setting
+from hitherto.hooks import allowed, cure, hint
 from tests.support.machine import context
 from tests.test_hooks import HEAVY, modules_loaded_by
 
@@ -32,7 +32,7 @@ def history(machine, shop):
 
 def respond(hook, folder, session="new", **fields):
     event = {"cwd": str(folder), "session_id": session, **fields}
-    db, project = setting.for_hints(event)
+    db, project = allowed.for_hints(event)
     with db:
         return hook.respond(db, project, event)
 
