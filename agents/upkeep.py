@@ -8,6 +8,7 @@ from hitherto.agents import journal
 from hitherto.errors import HithertoError
 from hitherto.search import terms
 from hitherto.store import db as store
+from hitherto.store import migrations
 from hitherto.store.db import Store
 
 NAME = "upkeep"
@@ -35,19 +36,14 @@ def run_if_due(db: Store) -> None:
         journal.end(db, run)
 
 
-def backups() -> list[Path]:
-    """The daily ones, newest first."""
-    return sorted(Path(paths.home("backups")).glob("hitherto-????-??-??.db"), reverse=True)
-
-
 def _check(db: Store) -> None:
     if damage := store.damage(db):
         raise HithertoError(damage)
-    if not _finds_latest_task(db):
+    if not finds_latest_task(db):
         raise HithertoError(f"Search misses the latest prompt. {store.rebuilding()}")
 
 
-def _finds_latest_task(db: Store) -> bool:
+def finds_latest_task(db: Store) -> bool:
     """The known query: a prompt's own words must lead to it."""
     sql = """
         SELECT id, text FROM episodes WHERE kind = 'prompt' AND words > 3 AND NOT retired
@@ -67,7 +63,7 @@ def _back_up(db: Store, name: str) -> None:
         draft.replace(draft.with_name(name))
     finally:
         draft.unlink(missing_ok=True)
-    for old in backups()[BACKUPS:]:
+    for old in migrations.daily_backups()[BACKUPS:]:
         old.unlink()
 
 

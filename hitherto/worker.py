@@ -17,7 +17,7 @@ from hitherto.memories import citations, timeline
 from hitherto.mirrors.vault import inward, outward
 from hitherto.search import semantic
 from hitherto.store import db as store
-from hitherto.store import greetings, meta, projects
+from hitherto.store import greetings, meta, projects, salvage
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.views import pages, refresh
@@ -68,6 +68,7 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
 
 def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None:
     """Bring the vault and the views up to date with the store."""
+    salvage.keep_tombstones(db)
     outward.follow_events(db, settings, notes or [])
     refresh.stale_projects(db, settings)
 

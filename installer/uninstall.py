@@ -20,6 +20,7 @@ from hitherto.views import pages
 PROGRAM = ("bin/hitherto", f"runtime/{runtime.NAMES}", "install.json")
 DATA = (
     "hitherto.db*",
+    "tombstones.json",
     "config.toml",
     "token",
     "mem0.key",

@@ -34,12 +34,12 @@ def disable_hooks(machine):
         (lambda m: m.crontab.unlink(), "schedule", 3, "hitherto install"),
         (lambda m: m.configure("exlude = []"), "config", 1, "exclude"),
         (lambda m: (m.data / "bin/hitherto").unlink(), "runtime", 1, "install.sh"),
-        (lambda m: write(m.data / "hitherto.db", "junk" * 999), "store", 1, "hitherto import"),
+        (lambda m: write(m.data / "hitherto.db", "junk" * 999), "store", 1, "hitherto repair"),
         (
             lambda m: m.sql("INSERT INTO aliases VALUES ('/x', 9, '')"),
             "store",
             1,
-            "hitherto import",
+            "hitherto repair",
         ),
     ],
 )

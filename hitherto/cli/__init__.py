@@ -15,6 +15,7 @@ from hitherto.store.db import explain
 COMMANDS = (
     "install",
     "status",
+    "repair",
     "uninstall",
     "briefing",
     "remember",

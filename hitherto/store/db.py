@@ -87,7 +87,10 @@ def connect() -> Store:
         db.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL"
         )
+        is_anew = not db.number("PRAGMA user_version") and migrations.daily_backups()
         migrations.migrate(db)
+        if is_anew:  # capture goes on, but the backups of the lost store must not be rotated away
+            db.execute("REPLACE INTO meta VALUES ('lost', '1')")
     except BaseException:
         db.close()
         raise
@@ -105,21 +108,40 @@ def connect_if_current(patience: float) -> Store | None:
     return None
 
 
-def scratch_copy(db: Store) -> Store:
+def connect_as_it_is(path: str) -> Store:
+    """Open a file that may be damaged. Read-only if it has a WAL, which closing would merge."""
+    from urllib.parse import quote
+
+    mode = "ro" if os.path.exists(f"{path}-wal") else "rw"
+    return _open(f"file:{quote(os.fsencode(path))}?mode={mode}", PATIENCE)
+
+
+def scratch_copy(db: Store | None) -> Store:
     """A copy that vanishes when it is closed."""
     copy = _open("", PATIENCE)
-    db.backup(copy)
-    copy.execute("PRAGMA foreign_keys = ON")
+    try:
+        if db:
+            db.backup(copy)
+        copy.execute("PRAGMA foreign_keys = ON")
+    except BaseException:
+        copy.close()
+        raise
     return copy
 
 
 def damage(db: Store) -> str:
     """What is wrong with the store and the cure, or nothing."""
-    found = [line for line in db.column("PRAGMA quick_check(3)") if line != "ok"]
+    said = flaws(db, "quick_check")
+    return said and f"{paths.database()} is damaged: {said}. {rebuilding()}"
+
+
+def flaws(db: Store, check: str) -> str:
+    found = [line for line in db.column(f"PRAGMA {check}(3)") if line != "ok"]
     broken = sorted(set(db.column("PRAGMA foreign_key_check")))
     found += [f"rows of {table} refer to missing ones" for table in broken]
-    said = " ".join("; ".join(found).split())
-    return said and f"{paths.database()} is damaged: {said}. {rebuilding()}"
+    if db.text("SELECT value FROM meta WHERE key = 'lost'"):
+        found.append("it went missing and was begun anew, without what its backup holds")
+    return " ".join("; ".join(found).split())
 
 
 def explain(error: DatabaseError) -> str:
@@ -135,14 +157,11 @@ def explain(error: DatabaseError) -> str:
 
 
 def rebuilding() -> str:
-    """The cure for a damaged store. In backups/ the old file stays within reach of a purge."""
-    return (
-        f"Move it into the folder {paths.home('backups')}, then run `hitherto import` to rebuild "
-        "it from your transcripts and the vault."
-    )
+    """The cure for a damaged store."""
+    return "Run `hitherto repair` to rebuild it from its backup, the vault and your transcripts."
 
 
 def _open(path: str, patience: float) -> Store:
-    db = Store(path, timeout=patience, isolation_level=None)
+    db = Store(path, timeout=patience, isolation_level=None, uri=path.startswith("file:"))
     db.row_factory = Row
     return db

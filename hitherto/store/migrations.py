@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import sqlite3
+from pathlib import Path
 from typing import NamedTuple
 
 from hitherto import locks, paths
@@ -56,6 +57,11 @@ def pending(db: sqlite3.Connection) -> list[Migration]:
                 "differs from this one's. Use that build, or move the file aside to start anew."
             )
     return known[current:]
+
+
+def daily_backups() -> list[Path]:
+    """Newest first."""
+    return sorted(Path(paths.home("backups")).glob("hitherto-????-??-??.db"), reverse=True)
 
 
 def _apply(db: sqlite3.Connection, steps: list[Migration]) -> None:

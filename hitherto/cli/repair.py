@@ -1,0 +1,50 @@
+import os
+
+import click
+
+from hitherto import paths
+from hitherto.api import repairing
+from hitherto.cli import common
+from hitherto.installer import receipt as receipts
+from hitherto.installer.plan import shown
+from hitherto.text import count
+
+
+@click.command("repair")
+@common.json_option
+def command(as_json: bool) -> None:
+    """Rebuild a damaged or missing store from its backup, the vault and your transcripts.
+
+    The damaged file is kept among the backups. A healthy store is left as it is.
+
+    Example: hitherto repair
+    """
+    done = repairing.repair(_followed_roots(), common.with_progress)
+    if as_json:
+        common.print_json(done)
+    elif done.repaired:
+        _report(done)
+    else:
+        common.say("The store is healthy; nothing was changed.")
+
+
+def _followed_roots() -> list[str]:
+    receipt = receipts.load()
+    if not receipt.profiles:
+        return []
+    claude = [os.path.join(profile, "projects") for profile in receipt.profiles]
+    return claude + [os.path.join(home, "sessions") for home in receipt.codex or [paths.codex()]]
+
+
+def _report(done: repairing.Repaired) -> None:
+    common.say(("The store is repaired.", "bold green"), f" The problem: {done.problem}.")
+    if done.kept:
+        common.say(f"The damaged file is kept as {shown(done.kept)}.")
+    if done.base:
+        common.say(f"It began from {shown(done.base)}.")
+    restored, added = count(len(done.restored), "memory"), count(done.added, "record")
+    common.say(f"The vault gave {restored}, and your history {added}.")
+    if done.ended:
+        common.say(f"Left out, as the vault no longer holds them: {', '.join(done.ended)}.")
+    for warning in done.warnings:
+        common.warn(warning)

@@ -1,0 +1,147 @@
+"""Bringing a rebuilt store up to the vault, which is then the later of the two."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from hitherto import clock, files
+from hitherto.config import Config
+from hitherto.errors import HithertoError
+from hitherto.memories.write import write
+from hitherto.mirrors.vault import inward, ledger, note
+from hitherto.model import CURRENT, Draft, Link, Linking, Standing
+from hitherto.store import memories, origins, tombstones
+from hitherto.store.db import Store
+from hitherto.views import pages
+
+AUTHOR = "repair"
+_FOLDER = re.compile(r"(.+)-([0-9a-f]{8})")
+_WIKILINK = re.compile(r"\[\[([^|\]]+)\|([^\]]+)\]\]")
+
+
+class Found(NamedTuple):
+    path: Path
+    project: int | None
+    stamp: str
+    note: note.Note
+
+
+def adopt_folders(db: Store, config: Config) -> list[str]:
+    """Give each folder a project. Returns the names of those that nothing else knows of."""
+    known, unplaced = pages.scope_folders(db, config), []
+    strays = [f for f in sorted(config.vault.glob("projects/*")) if f not in known and f.is_dir()]
+    for folder in strays:
+        parts = _FOLDER.fullmatch(folder.name)
+        if not parts or db.number("SELECT 1 FROM projects WHERE key = ?", parts[2]):
+            continue
+        # A project that has moved, or has got a remote, would get another key today.
+        alike = [id for at, id in known.items() if at.name[:-9] == parts[1] and not at.exists()]
+        if len(alike) == sum(other.name[:-9] == parts[1] for other in strays) == 1:
+            db.execute("UPDATE projects SET key = ? WHERE id = ?", (parts[2], alike[0]))
+        elif any(_notes_in(folder, None)):
+            title = re.match(r"# Memory of (.+)", _index(folder))
+            unplaced.append(name := title[1] if title else parts[1])
+            sql = "INSERT INTO projects (key, name, folder) VALUES (?, ?, ?) RETURNING id"
+            project = db.number(sql, parts[2], name, f"{origins.NOWHERE}/{name}")
+            sql = "INSERT OR IGNORE INTO aliases VALUES (?, ?, '')"  # as in origins.by_name
+            db.execute(sql, (f"name:{name.lower()}", project))
+    return unplaced
+
+
+def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
+    """Returns the refs that the notes brought back or changed, and those that have ended.
+
+    Notes without a ref, copies and what cannot be read are left to the worker.
+    """
+    scopes = pages.scope_folders(db, config).items()
+    everything = [one for folder, project in scopes for one in _notes_in(folder, project)]
+    present: dict[str, Found] = {}
+    for one in sorted(everything, key=lambda one: one.stamp):
+        ref = one.note.ref or ""
+        is_original = db.text("SELECT path FROM notes WHERE ref = ?", ref) == str(one.path)
+        if (is_original or ref not in present) and not tombstones.has(db, ref):
+            present[ref] = one
+    ended = _ended(db, config, present)
+    restored = []
+    for ref, one in present.items():
+        with suppress(HithertoError), db.writing():
+            restored += [ref] * _restore(db, ref, one, present)
+    _restore_links(db, present)
+    for ref in ended:
+        if memories.require(db, ref)["state"] in CURRENT:  # else its successor was recognised
+            write(db, Standing(ref, "retired", AUTHOR))
+    return restored, ended
+
+
+def _notes_in(folder: Path, project: int | None) -> Iterator[Found]:
+    for path in folder.glob("*.[mM][dD]"):
+        if path.name.startswith((".", "~")) or not path.name.isprintable() or not path.is_file():
+            continue
+        with suppress(HithertoError, OSError):
+            if path.name not in pages.NAMES and path.stat().st_size <= inward.FILE_LIMIT:
+                found = Found(path, project, ledger.stamp(path), note.parse(path.read_bytes()))
+                yield from [found] if found.note.ref else []
+
+
+def _ended(db: Store, config: Config, present: dict[str, Found]) -> list[str]:
+    """A missing note proves nothing, unless a later index of its folder leaves it out too."""
+    sql = f"""
+        SELECT ref, project_id, path, stamp FROM notes JOIN memories USING (ref)
+        WHERE {memories.IS_CURRENT} AND stamp != ''
+    """
+    taken, ended = {one.path for one in present.values()}, []
+    for ref, project, name, stamp in db.execute(sql).fetchall():
+        folder = pages.scope_folder(db, config, project)
+        path = folder / Path(name).name
+        if ref not in present and ledger.stamp(folder / pages.INDEX) > stamp:
+            is_there = path.exists() or f"[[{path.stem}]]" in _index(folder)
+            ended += [ref] * (path in taken or not is_there)
+    return ended
+
+
+def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bool:
+    entry, memory = ledger.of_ref(db, ref), memories.by_ref(db, ref)
+    if memory and entry and entry["stamp"] == found.stamp:
+        return False
+    fields = found.note.fields
+    changes = ledger.edited(entry, fields) if entry and memory else dict(fields)
+    holder = memories.by_key(db, found.project, fields["key"] or "")
+    if holder and holder["ref"] != ref:
+        changes.pop("key", None)
+    is_in_place = memory and memory["state"] in CURRENT and memory["project_id"] == found.project
+    if is_changed := bool(changes or not is_in_place):
+        is_same = memory and is_in_place and memory["text"] == fields["text"]
+        author = memory["decided_by"] if memory and is_same else AUTHOR
+        draft = Draft(
+            project=found.project, author=author, ref=ref, **{"text": fields["text"]} | changes
+        )
+        written = write(db, draft if memory else replace(draft, valid_from=_written(found.path)))
+        if written.state == "superseded":
+            written = write(db, draft)
+        for other in present.keys() & written.superseded:  # both have notes, so both held
+            write(db, Linking(Link(ref, "supersedes", other), AUTHOR, remove=True))
+    ledger.record(db, found.path, ref, found.stamp, fields)
+    return is_changed
+
+
+def _restore_links(db: Store, present: dict[str, Found]) -> None:
+    anywhere = {one.path.stem: ref for ref, one in present.items()}
+    beside = {one.path.with_suffix(""): ref for ref, one in present.items()}
+    for ref, one in present.items():
+        for stem, relation in _WIKILINK.findall(str(one.note.header.get("links", ""))):
+            target = beside.get(one.path.parent / stem) or anywhere.get(stem)
+            if target and target != ref and relation != "supersedes":
+                with suppress(HithertoError):
+                    write(db, Linking(Link(ref, relation, target), AUTHOR))
+
+
+def _index(folder: Path) -> str:
+    return (files.read(folder / pages.INDEX) or b"").decode(errors="replace")
+
+
+def _written(path: Path) -> str:
+    return min(clock.stamp(datetime.fromtimestamp(path.stat().st_mtime, UTC)), clock.now())

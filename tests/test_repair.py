@@ -1,0 +1,198 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hitherto import forget, improve, recall, remember
+from hitherto.api import repairing
+from hitherto.api.importing import import_history
+from hitherto.store import db as store
+from tests.support.machine import git, write
+
+pytestmark = pytest.mark.usefixtures("shop")
+TASK = "Make the checkout page show the shipping estimate"
+
+
+def ruin(machine):
+    machine.settle()
+    for path in machine.data.glob("hitherto.db-*"):
+        path.unlink()
+    write(machine.data / "hitherto.db", "junk" * 999)
+
+
+def ruin_table(machine, table):
+    [(page,)] = machine.sql("SELECT rootpage FROM sqlite_master WHERE name = ?", table)
+    with (machine.data / "hitherto.db").open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+
+
+def current(machine):
+    sql = "SELECT ref, text FROM shown_memories WHERE state IN ('active', 'disputed')"
+    return dict(machine.sql(sql))
+
+
+def note_of(machine, ref):
+    return Path(machine.sql("SELECT path FROM notes WHERE ref = ?", ref)[0][0])
+
+
+def test_a_healthy_store_is_left_as_it_is(installed):
+    remember("Deploys go out on Tuesdays")
+    before = installed.snapshot()
+    assert "healthy" in installed.run("repair").stdout
+    assert installed.json("repair")["repaired"] is False
+    assert installed.snapshot() == before
+
+
+def test_the_backup_the_vault_and_the_transcripts_add_up(installed, shop):
+    gone = installed.session(shop).work(TASK)
+    import_history()
+    remember("The cache lives for an hour", key="cache")
+    forgotten = remember("Invoices are numbered by year").ref
+    revived = remember("The office dog is called Biscuit").ref
+    forget(revived, apply=True)
+    improve("briefing")
+    gone.path.unlink()
+    edited = remember("The cache lives for a day", key="cache").ref
+    new = remember("Staging runs in Frankfurt", tag="ops", pin=True).ref
+    installed.run("link", new, "explains", edited)
+    forget(forgotten, apply=True)
+    forget(revived, undo=True)
+    installed.session(shop).work("Add a coupon field to the basket")
+    counts, held = installed.json("stats"), current(installed)
+    notes = {ref: note_of(installed, ref).read_bytes() for ref in held}
+    ruin(installed)
+
+    assert "hitherto repair" in installed.greeting(shop)
+    assert "hitherto repair" in installed.run("list", code=1).stderr
+    done = installed.json("repair")
+    assert (set(done["restored"]), done["ended"]) == ({edited, new, revived}, [forgotten])
+    assert Path(done["kept"]).read_text() == "junk" * 999
+    assert (installed.json("stats"), current(installed)) == (counts, held)
+    assert notes == {ref: note_of(installed, ref).read_bytes() for ref in held}
+    assert installed.json("read", "cache")["version"] == 2
+    installed.checks(code=0)
+    installed.session(shop).work("Rename the loyalty points to stars")
+    assert recall("loyalty stars")
+
+
+def test_without_a_backup_notes_find_their_projects(installed, shop):
+    installed.session(shop).work(TASK)
+    quiet = installed.repository("my blog")
+    here, there = remember("Deploys go out on Tuesdays"), remember("Drafts rot", project=quiet)
+    git(shop, "remote", "add", "origin", "https://example.invalid/shop.git")
+    ruin(installed)
+    done = installed.json("repair")
+    assert done["base"] is None and len(done["warnings"]) == 2
+    assert [m["ref"] for m in installed.json("list")["memories"]] == [here.ref]
+    assert [m["ref"] for m in installed.json("list", cwd=quiet)["memories"]] == [there.ref]
+    installed.session(shop).work("Rename the loyalty points to stars")
+    assert recall("loyalty stars") and recall("shipping estimate")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda note: shutil.rmtree(note.parents[2])])
+def test_a_note_that_is_merely_missing_is_not_forgotten(machine, lose):
+    ref = remember("Deploys go out on Tuesdays").ref
+    improve("briefing")
+    lose(note_of(machine, ref))
+    ruin(machine)
+    assert repairing.repair().ended == []
+    assert note_of(machine, ref).exists()
+
+
+def test_memories_that_held_together_still_do(machine):
+    old, new = remember("The API listens on port 8000"), remember("The API listens on port 9000")
+    machine.run("link", new.ref, "supersedes", old.ref, "--remove")
+    held = current(machine)
+    ruin(machine)
+    repairing.repair()
+    assert len(held) == 2 and current(machine) == held
+
+
+def test_a_damaged_backup_is_passed_over(machine, now):
+    remember("Deploys go out on Tuesdays")
+    improve("briefing")
+    write(machine.data / "backups/hitherto-2026-03-21.db", "junk" * 999)
+    write(machine.data / "backups/hitherto-2026-03-22.db", "")
+    ruin(machine)
+    done = repairing.repair()
+    assert done.base.endswith("2026-03-20.db") and len(done.warnings) == 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM search",
+        "INSERT INTO aliases VALUES ('/x', 9, '')",
+        "UPDATE search_data SET block = x'ffff' WHERE id > 10",
+    ],
+)
+def test_a_store_whose_records_are_sound_loses_none(installed, shop, damage):
+    session = installed.session(shop).work(TASK)
+    import_history()
+    session.path.unlink()
+    installed.sql(damage)
+    assert "hitherto repair" in improve("briefing").failures[0].error
+    done = installed.json("repair")
+    assert done["base"] == done["kept"]
+    assert recall("shipping estimate")
+    installed.checks(code=0)
+    assert not improve("briefing").failures
+    assert list(installed.data.glob("backups/hitherto-2*.db"))
+
+
+@pytest.mark.parametrize("is_begun_anew", [False, True])
+def test_a_missing_store_comes_back(installed, shop, is_begun_anew):
+    session = installed.session(shop).work(TASK)
+    improve("briefing")
+    session.path.unlink()
+    (installed.data / "hitherto.db").unlink()
+    if is_begun_anew:
+        assert "hitherto repair" in installed.checks(code=1)["store"]["detail"]
+        assert improve("briefing").failures  # and so the backup stays
+    assert "repaired" in installed.run("repair").stdout
+    assert recall("shipping estimate")
+    installed.checks(code=0)
+
+
+def test_what_was_purged_stays_so_and_a_purge_reaches_the_kept_file(machine, shop):
+    machine.session(shop).user("The launch codename is zanzibar falcon")
+    import_history()
+    forget(recall("zanzibar")[0].ref, apply=True, purge=True)
+    ref = remember("Deploys go out on Tuesdays").ref
+    ruin(machine)
+    kept = Path(repairing.repair().kept)
+    assert b"zanzibar" not in machine.stored_bytes()
+    forget(ref, apply=True, purge=True)
+    assert not kept.exists()
+
+
+def test_what_can_be_read_of_the_damaged_store_is_respected(prebuilt, shop):
+    old = prebuilt.session(shop).work("An old task about invoices")
+    prebuilt.run("install", "--yes", "--no-import")
+    session = prebuilt.session(shop).work(TASK)
+    forget(session=session.id, apply=True)
+    ruin_table(prebuilt, "events")
+    assert prebuilt.json("repair")["base"] is None
+    assert prebuilt.sql("SELECT 1 FROM sessions WHERE name = ?", old.id) == []
+    assert prebuilt.sql("SELECT DISTINCT retired FROM episodes") == [(1,)]
+
+
+def test_the_wal_is_kept_too(machine):
+    remember("Deploys go out on Tuesdays")
+    with store.connect() as db:
+        db.execute("PRAGMA foreign_keys = OFF")
+        db.execute("INSERT INTO aliases VALUES ('/x', 9, '')")
+        kept = machine.json("repair")["kept"]
+    assert Path(f"{kept}-wal").stat().st_size
+    with closing(sqlite3.connect(kept)) as damaged:
+        assert damaged.execute("SELECT 1 FROM aliases WHERE alias = '/x'").fetchall()
+    assert machine.json("repair")["repaired"] is False
+
+
+def test_a_store_of_a_newer_version_is_no_damage(machine):
+    remember("Deploys go out on Tuesdays")
+    machine.sql("PRAGMA user_version = 99")
+    assert "newer" in machine.run("repair", code=1).stderr
