@@ -1,10 +1,11 @@
 """Replacing a file so that nobody ever sees half of it."""
 
+import fcntl
 import os
 import stat
-import tempfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -31,13 +32,43 @@ def write(path: Path, data: bytes, mode: int = 0o600) -> bool:
 def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
     """Write atomically, through any symlink. An existing file keeps its mode."""
     path = path.resolve()
-    handle, scratch = tempfile.mkstemp(dir=paths.make_folder(str(path.parent)), prefix=".hitherto-")
-    try:
-        with open(handle, "wb") as file:
+    paths.make_folder(str(path.parent))
+    draft = _draft(path)
+    with open(_claim(draft), "wb") as file:
+        try:
             yield file
             file.flush()
-            os.fchmod(handle, stat.S_IMODE(path.stat().st_mode) if path.exists() else mode)
-            os.fsync(handle)
-        os.replace(scratch, path)
-    finally:
-        Path(scratch).unlink(missing_ok=True)
+            os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode) if path.exists() else mode)
+            os.fsync(file.fileno())
+            os.replace(draft, path)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+
+
+def _draft(path: Path) -> Path:
+    """Always the same for one file, so that the next write clears up after a killed one."""
+    return path.with_name(f".hitherto-{zlib.crc32(os.fsencode(path.name)):08x}")
+
+
+def _claim(draft: Path) -> int:
+    """Create it. Its writer holds a lock on it, so one that can be locked was left behind."""
+    while True:
+        try:
+            handle, is_new = (
+                paths.owner_only(str(draft), os.O_WRONLY | os.O_CREAT | os.O_EXCL),
+                True,
+            )
+        except FileExistsError:
+            try:
+                handle, is_new = os.open(draft, os.O_RDONLY | os.O_NOFOLLOW), False
+            except FileNotFoundError:
+                continue
+        with suppress(OSError):  # a vault may lie on a share that has no locks
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(handle), draft.lstat()):
+                if is_new:
+                    return handle
+                draft.unlink()
+        os.close(handle)

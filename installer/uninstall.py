@@ -19,7 +19,7 @@ from hitherto.views import pages
 # Named closely, because HITHERTO_HOME may point at a folder that holds other things too.
 PROGRAM = ("bin/hitherto", f"runtime/{runtime.NAMES}", "install.json")
 DATA = (
-    "hitherto.db*",
+    ".hitherto-*",
     "tombstones.json",
     "config.toml",
     "token",
@@ -37,6 +37,7 @@ DATA = (
     "logs/failure",
     "logs/unreadable-spool-entry",
     "backups/hitherto*",
+    "hitherto.db*",  # last, since it is what tells a second run that a killed one left something
 )
 FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups", "mem0", "sync")
 
@@ -53,9 +54,9 @@ def plan(purge: bool) -> Plan:
             found.add(step)
     found.add(_unschedule(found, receipt))
     found.add(_unlink())
-    if _existing(PROGRAM):
+    if _existing(PROGRAM) or any(map(_is_empty, _existing(("bin", "runtime")))):
         found.add(Step(f"Delete the program in {shown(paths.home())}", lambda: _remove(receipt)))
-    if purge and _existing((*PROGRAM, "hitherto.db")):
+    if purge and _existing((*PROGRAM, "hitherto.db*")):
         vault = _vault_files()
         found.add(Step(f"Erase all memory in {shown(paths.home())}", lambda: _erase(vault)))
         if os.path.exists(paths.home("off")):
@@ -82,8 +83,8 @@ def _unlink() -> Step | None:
 
 def _remove(receipt: Receipt) -> None:
     _in_store(backlog.UNFOLLOW)
-    _delete(_existing(PROGRAM))
     edits.remove_if_empty([Path(path) for path in receipt.created if os.path.isabs(path)])
+    _delete(_existing(PROGRAM))  # the receipt goes last, should we be killed
 
 
 def _vault_files() -> list[Path]:
@@ -108,6 +109,10 @@ def _erase(vault: list[Path]) -> None:
 
 def _existing(patterns: tuple[str, ...]) -> list[Path]:
     return [path for pattern in patterns for path in Path(paths.home()).glob(pattern)]
+
+
+def _is_empty(folder: Path) -> bool:
+    return folder.is_dir() and not any(folder.iterdir())
 
 
 def _delete(doomed: list[Path]) -> None:
