@@ -1,0 +1,1 @@
+"""The trials of reliability.py. Each has a `run` that yields results."""

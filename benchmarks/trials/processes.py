@@ -1,0 +1,79 @@
+"""Commands in forks of this process, so that a kill lands in their work and not in imports."""
+
+import ctypes
+import importlib
+import os
+import pkgutil
+import select
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+_SET_CHILD_SUBREAPER = 36
+
+
+class Done(NamedTuple):
+    code: int
+    output: str
+    seconds: float
+
+    @property
+    def was_killed(self) -> bool:
+        return self.code == -signal.SIGKILL
+
+
+def prepare() -> None:
+    """Load the program, and become the parent of whatever detaches, to be able to wait for it."""
+    import hitherto
+
+    for module in pkgutil.walk_packages(hitherto.__path__, "hitherto."):
+        if not module.name.startswith(("hitherto.__main__", "hitherto.mcp", "hitherto.dashboard")):
+            with suppress(ImportError):  # of an extra
+                importlib.import_module(module.name)
+    for name in ("yaml", "jinja2", "rich.console"):
+        importlib.import_module(name)
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def settle() -> None:
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
+def command(
+    *arguments: object, kill_after: float | None = None, first: Callable[[], None] = lambda: None
+) -> Done:
+    """`worker` stands for the detached process that hooks start."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        if not (child := os.fork()):
+            os.dup2(output.fileno(), 1)
+            os.dup2(output.fileno(), 2)
+            first()
+            os._exit(_main(list(map(str, arguments))))
+        watch = os.pidfd_open(child)
+        if not select.select([watch], [], [], kill_after)[0]:
+            os.kill(child, signal.SIGKILL)
+        os.close(watch)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        output.seek(0)
+        return Done(code, output.read().decode().strip(), time.perf_counter() - start)
+
+
+def _main(arguments: list[str]) -> int:
+    from hitherto import cli, worker
+
+    sys.argv[1:] = arguments
+    try:
+        sys.exit(worker.main() if arguments == ["worker"] else cli.main())
+    except SystemExit as end:
+        print(end.code if isinstance(end.code, str) else "", flush=True)
+        return end.code if isinstance(end.code, int) else int(bool(end.code))
+    except BaseException as error:
+        print(f"Traceback: {error!r}", flush=True)
+        return 70
