@@ -9,7 +9,7 @@ from hitherto.store import meta, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
-PATIENCE = 0.1  # seconds; readers only wait while the store is being recovered or vacuumed
+PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, recovered or vacuumed
 
 
 def checkout(event: dict[str, str]) -> Checkout:

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hitherto import files, remember
+from hitherto.store import db as store
+from hitherto.store import meta
 
 # Runs a command, and dies just before a change to the disk whose path ends in a certain way.
 KILLED = """
@@ -67,3 +69,10 @@ def test_a_killed_repair_changes_nothing_and_a_second_completes_it(machine):
     kill("os.rename", "hitherto.db", "repair")
     assert (machine.data / "hitherto.db").read_text() == "junk" * 999
     assert machine.json("repair")["restored"] == [ref]
+
+
+def test_the_wal_is_merged_before_closing_would_lock_the_hooks_out(machine):
+    with store.connect():  # so that the other is not the last to close
+        with store.connect() as db:
+            meta.put(db, "word", "zanzibar")
+        assert b"zanzibar" in (machine.data / "hitherto.db").read_bytes()

@@ -15,6 +15,11 @@ class Store(Connection):
     """A connection that closes at the end of a ``with`` block and writes only when told."""
 
     def __exit__(self, *exception: object) -> None:  # type: ignore[override]
+        try:
+            if self.total_changes:  # the last to close would do this with all readers locked out
+                self.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        except DatabaseError:
+            pass  # it is only done sooner
         self.close()
 
     def writing(self) -> "Transaction":
