@@ -86,6 +86,7 @@ def json_fields(machine, shop):
         ("review",),
         ("review", "--reject", candidate),
         ("stats",),
+        ("repair",),
         ("pause",),
         ("resume",),
         ("demo",),

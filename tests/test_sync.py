@@ -203,6 +203,14 @@ def test_a_machine_that_is_overtaken_tries_again(machines, monkeypatch):
     assert set(states()) == {"From the desk", "From the laptop"}
 
 
+def test_a_sync_that_was_killed_after_its_push_is_completed(machines):
+    machines.machine.session(Path.cwd()).work("add surge alerts")
+    import_history()
+    machines.sync("desk")
+    machines.machine.sql("DELETE FROM synced")
+    assert [machines.sync("desk").sent for _ in "12"][1] == 0
+
+
 def test_a_copied_home_folder_is_a_machine_like_any_other(machines):
     remember("Deploy from tags", key="deploy")
     machines.sync("desk")

@@ -49,6 +49,8 @@ def cloned(url: str) -> Iterator[Path]:
 def push(folder: Path, url: str, message: str) -> None:
     began = _git(folder, url, "for-each-ref", "--format=%(objectname)", "refs/heads").strip()
     _git(folder, url, "add", "--force", "--all")
+    if not _git(folder, url, "status", "--porcelain"):
+        return  # it was pushed already, by a sync that was killed before it could note that
     _git(folder, url, "commit", "--message", message)
     try:
         _git(folder, url, "push", "--no-signed", "--", url, f"HEAD:refs/heads/{BRANCH}")
