@@ -11,10 +11,12 @@ from hitherto.errors import HithertoError
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0].lower()
         raise HithertoError(f"Cannot use port {port}: {cause}. Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply can wait 40 ms
+    return listener
 
 
 def serve(app: ASGIApp, listener: socket.socket) -> None:
