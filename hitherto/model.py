@@ -43,7 +43,16 @@ class Session:
 
 def episode_ref(*identity: str) -> str:
     """The same record gets the same ref in every file and on every machine."""
-    return "e" + hashlib.sha256("\0".join(identity).encode(errors="replace")).hexdigest()[:12]
+    return _ref("e", identity)
+
+
+def derived_memory_ref(*identity: str) -> str:
+    """For a memory that must get the same ref each time, and on each machine, that it is made."""
+    return _ref("m", identity)
+
+
+def _ref(letter: str, identity: tuple[str, ...]) -> str:
+    return letter + hashlib.sha256("\0".join(identity).encode(errors="replace")).hexdigest()[:12]
 
 
 KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "artifact", "insight")

@@ -152,20 +152,20 @@ def _is_of_another_tool(file: Path) -> bool:
 
 
 def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:
-    with _noting_problems(intake, file):
+    with intake.noting_problems(file):
         with file.open("rb") as opened:
             name = "export" if _EXPORT.match(opened.read(100)) else transcripts.detect(file)
         if not name or name != (source or name):
-            intake.problems += [f"{file}: is not in {source or 'a known'} format"] * bool(
-                file.stat().st_size
-            )
-        elif name == "export":
+            if file.stat().st_size:
+                intake.problems.append(f"{file}: is not in {source or 'a known'} format")
+            return False
+        if name == "export":
             from hitherto.mirrors import restore
 
             restore.read(intake, file)
         else:
             transcripts.read_whole(intake, file, name)
-        return bool(name) and name == (source or name)
+        return True
     return False
 
 
@@ -185,7 +185,7 @@ def _import_profiles(intake: Intake, client: str | None, progress: Progress) -> 
     if behind:
         meta.put(intake.db, "importing", "1")  # for `status`, should we be killed
     for file in progress(behind, "Importing"):
-        with _noting_problems(intake, Path(file)):
+        with intake.noting_problems(Path(file)):
             transcripts.read_news(intake, file)
     meta.put(intake.db, "importing", "")
     if not client and backlog.followed(intake.db):
@@ -200,11 +200,3 @@ def _import_commits(intake: Intake, folder: Folder) -> None:
     if not checkout.in_git:
         raise HithertoError(f"{checkout.folder} is not in a git repository. Name one.")
     commits.read(intake, projects.register(intake.db, checkout))
-
-
-@contextmanager
-def _noting_problems(intake: Intake, file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        intake.problems.append(f"{file}: {error.strerror}")

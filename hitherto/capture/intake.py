@@ -2,8 +2,11 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hitherto import clock, paths
@@ -40,6 +43,14 @@ class Intake:
     postponed: bool = False  # whether something was left for after a pause
     problems: list[str] = field(default_factory=list)
     _places: dict[str, Place] = field(default_factory=dict)
+
+    @contextmanager
+    def noting_problems(self, path: Path) -> Iterator[None]:
+        """A file or folder that cannot be read must not hold up the others."""
+        try:
+            yield
+        except OSError as error:
+            self.problems.append(f"{path}: {error.strerror}")
 
     def take(self, reader: Reader) -> None:
         by_session = defaultdict(list)

@@ -1,6 +1,5 @@
 """Making memories of imported items. An item's ref follows from its id, so it comes in once."""
 
-import hashlib
 import json
 import os
 from collections import defaultdict
@@ -18,7 +17,17 @@ from hitherto.memories import about, drafts
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
 from hitherto.memories.write import write
-from hitherto.model import CURRENT, Draft, Episode, Link, Linking, Session, Standing, episode_ref
+from hitherto.model import (
+    CURRENT,
+    Draft,
+    Episode,
+    Link,
+    Linking,
+    Session,
+    Standing,
+    derived_memory_ref,
+    episode_ref,
+)
 from hitherto.progress import Progress, silently
 from hitherto.store import links, memories, origins, projects
 from hitherto.store.checkout import Checkout
@@ -61,8 +70,7 @@ class Admission:
                 self.intake.skipped += not is_added
 
     def ref(self, item_id: str, project: int | None) -> str:
-        identity = f"{self.source}\0{projects.key(self.db, project or 0)}\0{item_id}"
-        return "m" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+        return derived_memory_ref(self.source, projects.key(self.db, project or 0), item_id)
 
     def withdraw(self, refs: Iterable[str]) -> bool:
         """Those that have ended at the source go stale, unless somebody has taken them over."""

@@ -60,7 +60,7 @@ def _made_in_sessions(db: Store, project: int) -> list[Made]:
         WHERE id BETWEEN ? AND ? AND via = 'Bash' AND instr(output, '] ') AND instr(text, 'git')
     """
     return [
-        Made(time, {sha[:7] for sha, _ in lines}, _words(f"{text} {output}"))
+        Made(time, {sha[:7] for sha, _ in lines}, tombstones.phrase(f"{text} {output}"))
         for time, text, output in db.execute(sql, (project << 32, ((project + 1) << 32) - 1))
         if (lines := COMMIT_LINE.findall(output))
     ]
@@ -71,9 +71,7 @@ def _is_told_by(calls: list[Made], commit: gitlog.Commit, text: str) -> bool:
     earliest, latest = (clock.shift(commit.time, days=days) for days in (-1, 1))
     sha = commit.sha[:7]
     near = [call for call in calls if sha in call.hashes or earliest <= call.time <= latest]
-    opening = list(filter(str.strip, map(_words, redact(text).split("\n"))))[:2] if near else []
+    if not near:
+        return False
+    opening = list(filter(str.strip, map(tombstones.phrase, redact(text).split("\n"))))[:2]
     return any(all(line in call.words for line in opening) for call in near)
-
-
-def _words(text: str) -> str:
-    return f" {' '.join(tombstones.words(text))} "

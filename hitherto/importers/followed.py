@@ -5,8 +5,7 @@ This runs before every command, so it only compares times, and loads a reader wh
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from hitherto import clock
@@ -25,6 +24,10 @@ def start(db: Store, with_past: bool) -> None:
     meta.put(db, _SINCE, _ALWAYS if with_past else meta.get(db, _SINCE) or clock.now())
 
 
+def wants_past(db: Store) -> bool:
+    return meta.get(db, _SINCE) in ("", _ALWAYS)
+
+
 def catch_up(intake: Intake) -> None:
     db = intake.db
     roots, since = backlog.followed(db), meta.get(db, _SINCE)
@@ -39,7 +42,7 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
     from hitherto.importers.notes import auto_memory
 
     for folder in auto_memory.find([], profile):
-        with _on_its_own(intake, folder):
+        with intake.noting_problems(folder):
             files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
             stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
             if meta.get(intake.db, f"stamp:{folder}") != stamp:
@@ -91,15 +94,6 @@ def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> 
     present |= before.intersection(admission.refs.values())  # under another file's name
     admission.withdraw(before - present)
     meta.put(intake.db, f"notes:{folder}", " ".join(sorted(present)))
-
-
-@contextmanager
-def _on_its_own(intake: Intake, folder: Path) -> Iterator[None]:
-    """Another tool's folder must not hold up our own work."""
-    try:
-        yield
-    except OSError as error:
-        intake.problems.append(f"{folder}: {error.strerror}")
 
 
 def _stamp(places: list[Path], more: str) -> str:

@@ -126,10 +126,10 @@ def _distinctive_texts(db: Store, going: Selection) -> list[str]:
 
 def _twins(db: Store, named: Selection, texts: list[str]) -> list[str]:
     """The memories that say just the same, in the project or globally, or were merged into it."""
-    said = set(map(_plain, texts))
+    said = set(map(tombstones.phrase, texts))
     scopes = {None, *(memories.require(db, ref)["project_id"] for ref in named.memories)}
     rows = db.execute("SELECT ref, project_id, text FROM shown_memories") if said else ()
-    same = [ref for ref, scope, text in rows if scope in scopes and _plain(text) in said]
+    same = [ref for ref, scope, text in rows if scope in scopes and tombstones.phrase(text) in said]
     return same + [ref for kept in named.memories for ref in links.sources(db, "repeats", kept)]
 
 
@@ -154,7 +154,11 @@ def _sources(db: Store, ref: str) -> list[str]:
 
 def _holding(texts: list[str], rows: Iterable[tuple[str, str]]) -> list[str]:
     """The names of the rows that hold any of the texts, whatever their case and punctuation."""
-    needles = [(_plain(t), max(tombstones.words(t), key=len)) for t in texts if _plain(t).strip()]
+    needles = [
+        (tombstones.phrase(t), max(tombstones.words(t), key=len))
+        for t in texts
+        if tombstones.phrase(t).strip()
+    ]
     return [
         name
         for name, text in (rows if needles else ())
@@ -164,11 +168,7 @@ def _holding(texts: list[str], rows: Iterable[tuple[str, str]]) -> list[str]:
 
 def _is_in(needle: str, text: str) -> bool:
     """At word boundaries, except in scripts that have none."""
-    return (needle if needle.isascii() else needle.strip()) in _plain(text)
-
-
-def _plain(text: str) -> str:
-    return f" {' '.join(tombstones.words(text))} "
+    return (needle if needle.isascii() else needle.strip()) in tombstones.phrase(text)
 
 
 def _distinct(*lists: list[str]) -> list[str]:

@@ -46,6 +46,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def phrase(text: str) -> str:
+    """Its words between spaces, so that one phrase is in another only as whole words."""
+    return f" {' '.join(words(text))} "
+
+
 class PurgedStatements:
     """Finds them inside history that is read only after the purge.
 

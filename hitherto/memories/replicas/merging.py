@@ -3,7 +3,6 @@
 ``base`` is what both began from, if that is known. It tells which side changed a field.
 """
 
-import hashlib
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from hitherto import clock
 from hitherto.memories import drafts
 from hitherto.memories.replicas.replica import Replica, Span, in_order
+from hitherto.model import derived_memory_ref
 
 _DESCRIPTION = ("project", "kind", "key", "importance", "confidence", "pinned", "expires")
 _STANDING = ("standing_since", "standing", "decided_by")
@@ -47,7 +47,7 @@ def _split_off(side: Replica, shared: int) -> Replica:
     kept = [link for link in side.links if link[0] in ("cites", "about")]
     return replace(
         side,
-        ref="m" + hashlib.sha256(identity.encode()).hexdigest()[:12],
+        ref=derived_memory_ref(identity),
         key=None,
         versions=side.versions[shared:],
         spans=tuple(spans),
