@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hitherto import clock, config, locks, log, paths, worker
 from hitherto.agents import timetable, upkeep
-from hitherto.api import access
+from hitherto.api import access, damage
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
@@ -20,13 +20,10 @@ from hitherto.memories import forgetting
 from hitherto.memories.forgetting import Selection
 from hitherto.mirrors.vault import recovery
 from hitherto.progress import Progress, silently
-from hitherto.search import index, semantic
+from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import episodes, memories, meta, migrations, projects, salvage
 from hitherto.store.db import Store
-from hitherto.text import one_line
-
-_NOT_DAMAGE = ("BUSY", "LOCKED", "IOERR", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM")
 
 
 @dataclass
@@ -47,7 +44,7 @@ def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired
     with locks.held("worker", store.PATIENCE) as locked:
         if not locked:
             raise HithertoError("A capture or another repair is running. Try again when it ends.")
-        if not (problem := _diagnose(roots)):
+        if not (problem := damage.diagnose(roots)):
             return Repaired(False)
         done = Repaired(True, problem, _name_to_keep())
         with _base(done) as db:
@@ -60,44 +57,6 @@ def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired
     return done
 
 
-def _diagnose(roots: Sequence[str]) -> str:
-    if not os.path.exists(paths.database()):
-        return "it is missing"
-    problems: list[str] = []
-    with _noting_damage(problems), _copy_of(paths.database()) as db:
-        if not db.number("PRAGMA user_version"):
-            return "it is empty"
-        migrations.migrate(db)
-        _check(db)
-        if not upkeep.finds_latest_task(db):
-            return "search misses the latest prompt"
-        if roots and not backlog.followed(db):
-            return "it follows no transcripts"
-    return "".join(problems)
-
-
-def _check(db: Store) -> None:
-    if flaws := store.flaws(db, "integrity_check"):
-        raise store.DatabaseError(flaws)
-    db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
-
-
-@contextmanager
-def _noting_damage(problems: list[str]) -> Iterator[None]:
-    """A full disk or a lock says nothing about the file, and ends the repair."""
-    try:
-        yield
-    except (store.DatabaseError, UnicodeError) as error:
-        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_NOT_DAMAGE):
-            raise
-        problems.append(one_line(str(error), 300))
-
-
-def _copy_of(path: str) -> Store:
-    with store.connect_as_it_is(path) as source:
-        return store.scratch_copy(source)
-
-
 @contextmanager
 def _base(done: Repaired) -> Iterator[Store]:
     """The store itself if no record of it is damaged, else the newest sound backup, else none."""
@@ -105,7 +64,7 @@ def _base(done: Repaired) -> Iterator[Store]:
     own = [paths.database()] if any(salvage.rows("SELECT 1 FROM migrations")) else []
     was_lost = any(salvage.rows("SELECT 1 FROM meta WHERE key = 'lost'"))
     for path in backups + own if was_lost else own + backups:
-        if db := _sound_copy(path, is_own=path in own):
+        if db := damage.sound_copy(path, is_own=path in own):
             done.base = done.kept if path in own else path
             break
         if path in backups:
@@ -119,50 +78,6 @@ def _base(done: Repaired) -> Iterator[Store]:
         )
     with db:
         yield db
-
-
-def _sound_copy(path: str, is_own: bool) -> Store | None:
-    db = None
-    with _noting_damage([]):
-        db = _copy_of(path)
-        if db.number("PRAGMA user_version"):
-            migrations.migrate(db)
-        if is_own:
-            _mend(db)
-        _check(db)
-        return db
-    if db:
-        db.close()
-    return None
-
-
-def _mend(db: Store) -> None:
-    """Make the index anew, and drop the rows that refer to nothing, to be read again."""
-    create = db.text("SELECT sql FROM sqlite_master WHERE name = 'search'")
-    db.executescript(f"DROP TABLE search; {create}; PRAGMA foreign_keys = OFF")
-    with db.writing():
-        while _drop_orphans(db):
-            db.execute("UPDATE transcripts SET position = 0, size = 0")
-        for (session,) in db.execute("SELECT id FROM sessions ORDER BY id").fetchall():
-            index.refresh(db, session)
-        for (version,) in db.execute("SELECT id FROM versions").fetchall():
-            index.refresh_version(db, version)
-        db.execute("DELETE FROM meta WHERE key = 'lost'")
-    db.execute("PRAGMA foreign_keys = ON")
-
-
-def _drop_orphans(db: Store) -> int:
-    sql = """
-        SELECT DISTINCT c."table", k."from", k."table", ifnull(k."to", 'id')
-        FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c."table") k ON k.id = c.fkid
-    """
-    return sum(
-        db.execute(
-            f"DELETE FROM {table} WHERE {column} NOTNULL "
-            f"AND {column} NOT IN (SELECT {key} FROM {parent})"
-        ).rowcount
-        for table, column, parent, key in db.execute(sql).fetchall()
-    )
 
 
 def _rebuild(
@@ -192,14 +107,10 @@ def _unread(db: Store, roots: Sequence[str]) -> list[str]:
     """After `--no-import`, only what is from since then."""
     usual = [root for found in paths.transcript_roots().values() for root in found]
     watched = backlog.followed(db)
-    since = min(watched.values(), default=0) if not _wants_past(db) else 0
+    since = min(watched.values(), default=0) if not followed.wants_past(db) else 0
     found = [p for root in {*usual, *roots, *watched} for p in backlog.in_profile(root, since)]
     noted = [str(row[0]) for row in salvage.rows("SELECT path FROM transcripts")]
     return backlog.behind(db, found + noted + db.column("SELECT path FROM transcripts"))
-
-
-def _wants_past(db: Store) -> bool:
-    return meta.get(db, "sources_since") in ("", "0")
 
 
 def _follow(db: Store, settings: Config, roots: Sequence[str]) -> None:
@@ -208,7 +119,7 @@ def _follow(db: Store, settings: Config, roots: Sequence[str]) -> None:
         return
     for root in roots:
         backlog.follow(db, root, since=time.time() - 86_400)
-    followed.start(db, with_past=_wants_past(db))
+    followed.start(db, with_past=followed.wants_past(db))
     timetable.start(db, settings)
 
 

@@ -1,0 +1,98 @@
+"""What is wrong with a store's file, and whether a sound copy can be had of it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from hitherto import paths
+from hitherto.agents import upkeep
+from hitherto.capture import backlog
+from hitherto.search import index
+from hitherto.store import db as store
+from hitherto.store import migrations
+from hitherto.store.db import Store
+from hitherto.text import one_line
+
+_NOT_DAMAGE = ("BUSY", "LOCKED", "IOERR", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM")
+
+
+def diagnose(roots: Sequence[str]) -> str:
+    if not os.path.exists(paths.database()):
+        return "it is missing"
+    problems: list[str] = []
+    with _noting_damage(problems), _copy_of(paths.database()) as db:
+        if not db.number("PRAGMA user_version"):
+            return "it is empty"
+        migrations.migrate(db)
+        _check(db)
+        if not upkeep.finds_latest_task(db):
+            return "search misses the latest prompt"
+        if roots and not backlog.followed(db):
+            return "it follows no transcripts"
+    return "".join(problems)
+
+
+def _check(db: Store) -> None:
+    if flaws := store.flaws(db, "integrity_check"):
+        raise store.DatabaseError(flaws)
+    db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
+
+
+@contextmanager
+def _noting_damage(problems: list[str]) -> Iterator[None]:
+    """A full disk or a lock says nothing about the file, and ends the repair."""
+    try:
+        yield
+    except (store.DatabaseError, UnicodeError) as error:
+        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_NOT_DAMAGE):
+            raise
+        problems.append(one_line(str(error), 300))
+
+
+def _copy_of(path: str) -> Store:
+    with store.connect_as_it_is(path) as source:
+        return store.scratch_copy(source)
+
+
+def sound_copy(path: str, is_own: bool) -> Store | None:
+    db = None
+    with _noting_damage([]):
+        db = _copy_of(path)
+        if db.number("PRAGMA user_version"):
+            migrations.migrate(db)
+        if is_own:
+            _mend(db)
+        _check(db)
+        return db
+    if db:
+        db.close()
+    return None
+
+
+def _mend(db: Store) -> None:
+    """Make the index anew, and drop the rows that refer to nothing, to be read again."""
+    create = db.text("SELECT sql FROM sqlite_master WHERE name = 'search'")
+    db.executescript(f"DROP TABLE search; {create}; PRAGMA foreign_keys = OFF")
+    with db.writing():
+        while _drop_orphans(db):
+            db.execute("UPDATE transcripts SET position = 0, size = 0")
+        for (session,) in db.execute("SELECT id FROM sessions ORDER BY id").fetchall():
+            index.refresh(db, session)
+        for (version,) in db.execute("SELECT id FROM versions").fetchall():
+            index.refresh_version(db, version)
+        db.execute("DELETE FROM meta WHERE key = 'lost'")
+    db.execute("PRAGMA foreign_keys = ON")
+
+
+def _drop_orphans(db: Store) -> int:
+    sql = """
+        SELECT DISTINCT c."table", k."from", k."table", ifnull(k."to", 'id')
+        FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c."table") k ON k.id = c.fkid
+    """
+    return sum(
+        db.execute(
+            f"DELETE FROM {table} WHERE {column} NOTNULL "
+            f"AND {column} NOT IN (SELECT {key} FROM {parent})"
+        ).rowcount
+        for table, column, parent, key in db.execute(sql).fetchall()
+    )
