@@ -26,10 +26,11 @@ def receive(intake: Intake, remote: Lines) -> int:
     db, located, changed = intake.db, wire.Projects(intake.db), 0
     for name, line in remote.items():
         sql = "SELECT * FROM sessions WHERE name = ? AND client = ?"
-        known, episode = db.row(sql, line.name, line.client), _as_episode(line)
+        known = db.row(sql, line.name, line.client)
         is_ours = db.number("SELECT 1 FROM synced WHERE item = ?", name)
         if is_ours or (known and not known["machine"]):
             continue
+        episode = _as_episode(line)
         if episode and episodes.by_ref(db, episode.ref):
             continue
         with db.writing():
