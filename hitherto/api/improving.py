@@ -30,9 +30,8 @@ def improve(
             return runner.rehearse(db, settings, enabled, only)
         report = runner.run(db, settings, enabled, only)
         if not project and not syncing.overnight(db, settings):
-            timetable.call_early(
-                db
-            )  # a session may have the network or the ssh keys that cron lacks
+            # A session may have the network or the ssh keys that cron lacks.
+            timetable.call_early(db)
         return report
 
 

@@ -35,9 +35,8 @@ def scratch_project() -> Iterator[Path]:
             os.environ[name] = str(root / name.lower())
         try:
             files.write(Path(paths.config()), b"semantic = false")
-            files.write(
-                root / "tidepool/.git/HEAD", b"ref: refs/heads/surge"
-            )  # or one around it counts
+            # Without a repository of its own, the project would be one around it.
+            files.write(root / "tidepool/.git/HEAD", b"ref: refs/heads/surge")
             yield root / "tidepool"
         finally:
             os.environ.clear()
