@@ -58,6 +58,7 @@ class Config:
     model: Model = Model()
     mem0: Mem0 = field(default_factory=Mem0)
     sync_remote: str = ""
+    stamp: str = ""  # of the file that these were read from
 
     @property
     def excluded_folders(self) -> list[str]:
@@ -123,6 +124,7 @@ RULES: dict[str, Any] = {
 
 def load() -> Config:
     """Read the settings. A mistake is an error: an ignored `exclude` would store too much."""
+    stamp = paths.config_stamp()  # first, so that an edit made meanwhile is seen as a later one
     try:
         table = tomllib.loads((files.read(Path(paths.config())) or b"").decode("utf-8-sig"))
     except ValueError as error:
@@ -134,7 +136,7 @@ def load() -> Config:
     mem0 = Mem0(**settings.pop("mem0", {}))
     if mem0.backend == "server" and not mem0.url:
         raise _mistake("needs 'url' under [mem0] for the backend server")
-    return Config(**settings, model=model, mem0=mem0)
+    return Config(**settings, model=model, mem0=mem0, stamp=stamp)
 
 
 def edited(wanted: dict[str, Any]) -> str:

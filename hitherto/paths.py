@@ -21,6 +21,15 @@ def config() -> str:
     return home("config.toml")
 
 
+def config_stamp() -> str:
+    """Changes whenever config.toml does."""
+    try:
+        status = os.stat(config())
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
 def launcher() -> str:
     return home("bin", "hitherto")
 

@@ -52,13 +52,12 @@ def main(
 
 def drain(db: Store, patience: float = store.PATIENCE) -> None:
     """Catch up. What fails stays in the backlog, and is reported rather than raised."""
-    settings = config.load()
     try:
         # A hook that spools while we hold the lock finds it taken and leaves the work to us.
         # So look again after unlocking.
         for _ in range(20):
             with locks.held("worker", patience) as locked:
-                if not locked or not _catch_up(db, settings, backlog.everywhere, followed.catch_up):
+                if not locked or not _catch_up(db, backlog.everywhere, followed.catch_up):
                     return
             if not any(map(spool.read, spool.entries())):
                 return
@@ -81,9 +80,8 @@ def _prepare_greeting(
         beside = [p for p in behind if paths.is_inside(p, os.path.dirname(transcript) or "/")]
         return behind if len(behind) < 10 else beside
 
-    settings = config.load()
     with locks.held("worker", store.PATIENCE):
-        _catch_up(db, settings, this_folder_first)
+        _catch_up(db, this_folder_first)
     with db.writing():
         project = projects.register(db, checkout)
         if db.number("SELECT stale FROM projects WHERE id = ?", project):
@@ -93,8 +91,9 @@ def _prepare_greeting(
 
 
 def _catch_up(
-    db: Store, settings: Config, find: Callable[[Store], list[str]], *more: Callable[[Intake], None]
+    db: Store, find: Callable[[Store], list[str]], *more: Callable[[Intake], None]
 ) -> bool:
+    settings = config.load()  # only now: they may have changed while we waited for the lock
     _copy_settings(db, settings)
     _empty_spool(db)
     intake = Intake(db, settings, live=True)
@@ -123,14 +122,14 @@ def _catch_up(
 
 
 def _copy_settings(db: Store, settings: Config) -> None:
-    if meta.has_current_settings(db) and meta.get(db, "vault") == str(settings.vault):
+    if (meta.get(db, "config"), meta.get(db, "vault")) == (settings.stamp, str(settings.vault)):
         return
     with db.writing():
         meta.put(db, "no_greeting", "" if settings.greeting else "1")
         meta.put(db, "no_hints", "" if settings.hints else "1")
         meta.put(db, "exclude", "\n".join(settings.excluded_folders))
         pages.leave_old_vault(db, settings)
-        meta.put(db, "config", meta.config_stamp())
+        meta.put(db, "config", settings.stamp)
         projects.mark_stale(db, None)  # the vault may have moved
         timetable.note_next(db, settings)
 

@@ -3,9 +3,11 @@ import shutil
 
 import pytest
 
+from hitherto import config, worker
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.search.smalltalk import is_follow_up
+from hitherto.store import db as store
 from tests.support.machine import context, git
 from tests.support.shared import corpus
 
@@ -201,6 +203,23 @@ def test_the_greeting_can_be_turned_off(installed, shop):
     installed.session(shop).work("Add tide alerts")
     assert installed.greeting(shop)
     installed.configure("greeting = false")
+    assert installed.greeting(shop) == ""
+
+
+@pytest.mark.parametrize("setting", ["greeting = false", 'exclude = ["~/shop"]'])
+def test_settings_saved_while_the_worker_runs_reach_the_hooks(
+    installed, shop, monkeypatch, setting
+):
+    def load_just_before_the_edit(load=config.load):
+        settings = load()
+        installed.configure(setting)
+        return settings
+
+    installed.session(shop).work("Add tide alerts")
+    monkeypatch.setattr(config, "load", load_just_before_the_edit)
+    with store.connect() as db:
+        worker.drain(db)
+    assert installed.sql("SELECT count(*) FROM episodes") == [(3,)]
     assert installed.greeting(shop) == ""
 
 

@@ -1,7 +1,5 @@
 """Single values in the store, among them the copy of the settings that hooks read."""
 
-import os
-
 from hitherto import paths
 from hitherto.store.db import Store
 
@@ -15,14 +13,5 @@ def put(db: Store, key: str, value: str) -> None:
         db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
-def config_stamp() -> str:
-    """Changes whenever config.toml does."""
-    try:
-        status = os.stat(paths.config())
-    except FileNotFoundError:
-        return ""
-    return f"{status.st_mtime_ns} {status.st_size}"
-
-
 def has_current_settings(db: Store) -> bool:
-    return get(db, "config") == config_stamp()
+    return get(db, "config") == paths.config_stamp()
