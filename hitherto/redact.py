@@ -76,6 +76,12 @@ SECRETS = (
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
         "-----BEGIN RSA PRIVATE KEY-----\n*\n-----END RSA PRIVATE KEY-----",
     ),
+    Secret(
+        "private key",
+        ("private-lines:",),
+        r"Private-Lines: \d{1,3}+(?P<secret>(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]++(?![:-]))++)",
+        "Private-Lines: 2\n*\n*\nPrivate-MAC: 00",
+    ),
     _token("AWS key", "AKIA ASIA", r"[A-Z0-9]{16}", "AKIA*"),
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}+", "ghp_*"),
     _token("GitLab token", "glpat- glrt- gldt-", r"[\w.-]{20,}+", "glpat-*"),
@@ -184,6 +190,15 @@ SECRETS = (
         "DB_PASSWORD=*",
         _is_secret_value,
         after_keyword=r"""\w{0,16}+[\\"'\]*`]{0,4}+[ \t]{0,20}+[:=]""",
+    ),
+    Secret(
+        "secret",
+        ("env ", "setx ", "set -", " set "),
+        r"\b(?:ENV|(?i:setenv)|setx|set(?: -\w{1,9}+){1,3}|(?:config|configure|secrets?) set)"
+        r"[ \t]{1,20}+\S{0,100}?" + _NAME + r"[ \t]{1,20}+(?:(?:-b|--body) )?"
+        r"""(?P<quote>["']?)(?P<secret>(?!--)[^\s"';]{6,}+)""",
+        "ENV API_TOKEN *",
+        _is_secret_value,
     ),
     Secret(
         "secret",

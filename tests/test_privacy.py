@@ -57,6 +57,12 @@ def test_each_pattern_removes_its_sample(secret):
         "openssl enc -pass pass:swordfish",
         "login --client-secret a1b2c3d4e5",
         f"Authorization: ApiKey {RANDOM}",
+        "ENV DB_PASSWORD swordfish",
+        "set -gx GITHUB_TOKEN a1b2c3d4e5",
+        'setx API_KEY "a1b2c3d4e5"',
+        "SetEnv APP_SECRET a1b2c3d4e5",
+        "npm config set //registry.example/:_authToken a1b2c3d4e5",
+        "gh secret set DEPLOY_TOKEN --body 'a1b2c3d4e5'",
         f"first line\\n{TOKEN}",
         f"/next?to=a%3D{TOKEN}",
     ],
@@ -96,6 +102,10 @@ def test_other_spellings_of_secrets(text):
         "<Token>identifier</Token>",
         "each row is identified by 'name'",
         "cd build;pwd=$(pwd)",
+        "ENV API_TOKEN ${API_TOKEN}",
+        "ENV TOKEN_PATH /run/secrets/token1",
+        "gh secret set DB_PASSWORD --repo team/shop",
+        "config set password policies first",
     ],
 )
 def test_ordinary_text_survives(text):
