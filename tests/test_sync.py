@@ -295,6 +295,20 @@ def test_a_purge_destroys_nothing_elsewhere_that_only_begins_alike(machines, fir
     assert bool(states()) == first_line.startswith("#")
 
 
+@pytest.mark.parametrize(("project", "stays"), [("shop", False), ("blog", True), (None, False)])
+def test_a_purge_takes_an_unsynced_twin_only_in_its_project_or_globally(machines, project, stays):
+    statement = "Zanzibar pays in cash"
+    where = {"project": machines.on("desk").with_name(project)} if project else {"scope": "global"}
+    machines.machine.repository("desk-code/blog")
+    theirs = remember(statement, **where).ref
+    machines.on("lap")
+    forget(remember(statement).ref, apply=True, purge=True)
+    machines.sync("desk", "lap")
+    assert b"Zanzibar" not in machines.machine.stored_bytes()
+    machines.sync("desk")
+    assert machines.machine.sql("SELECT ref FROM memories") == [(theirs,)] * stays
+
+
 def test_an_older_checkout_does_not_take_back_an_imported_rule(machines):
     older = write(machines.on("lap") / "AGENTS.md", "Use tabs")
     os.utime(older, (1e9, 1e9))

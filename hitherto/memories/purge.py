@@ -48,8 +48,10 @@ def erase(db: Store, going: Selection, author: str) -> None:
         texts = _distinctive_texts(db, going)
         for ref in forgetting.unsupported(db, going):
             write(db, Standing(ref, "stale", author))
+        scopes = {memories.require(db, ref)["project_id"] for ref in going.memories} - {None}
         for text in texts:
             tombstones.add_statement(db, text)
+            tombstones.add(db, [tombstones.scoped(projects.key(db, s), text) for s in scopes])
         tombstones.add(db, going.memories + going.episodes + _derived(db, going.nodes))
         erase_derived(db, going.nodes, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):

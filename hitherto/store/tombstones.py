@@ -34,6 +34,11 @@ def has_statement(db: Store, text: str, said: str) -> bool:
     )
 
 
+def scoped(project_key: str, text: str) -> str:
+    """A name for a statement in one project, to add and look up like a ref."""
+    return f"{project_key}:{phrase(text)}"
+
+
 def restore(db: Store, rows: list[tuple[str, int | None, int | None, str | None]]) -> None:
     """Add another store's. What is alive here stays so."""
     alive = set(map(_hash, db.column("SELECT ref FROM memories")))

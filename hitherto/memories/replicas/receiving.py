@@ -3,7 +3,7 @@
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.memories.write import write
-from hitherto.store import tombstones
+from hitherto.store import projects, tombstones
 from hitherto.store.db import Store
 
 
@@ -19,8 +19,12 @@ def is_purged(db: Store, replica: Replica) -> bool:
 
 
 def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
-    """Whether it says just what was purged, and so nothing that a purge here would have left."""
-    latest = replica.versions[-1]
+    """Whether the purge would have taken it: it says just that, in that project or globally."""
+    latest, project = replica.versions[-1], replica.project
+    if project and not tombstones.has(
+        db, tombstones.scoped(projects.key(db, project), latest.text)
+    ):
+        return False
     return tombstones.has_statement(db, latest.text, latest.recorded)
 
 
