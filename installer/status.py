@@ -17,7 +17,7 @@ from hitherto.installer import claude, codex, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
 from hitherto.mirrors.mem0 import items
-from hitherto.mirrors.vault import ledger
+from hitherto.mirrors.vault import inward, ledger
 from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.store import db as store
@@ -198,8 +198,13 @@ def _backlog() -> Finding:
 def _vault() -> Finding:
     with store.connect() as db:
         problems, notes = ledger.problems(db), db.number("SELECT count(*) FROM notes")
+        strays = inward.strays(db, config.load())
     if problems:
         return "warn", f"{count(len(problems), 'file')} could not be read. {' '.join(problems[:5])}"
+    if strays:
+        named = ", ".join(map(shown, strays[:5]))
+        cure = "Move them directly into global/ or a project's folder, or out of the vault."
+        return "warn", f"Hitherto does not read {count(len(strays), 'note')}: {named}. {cure}"
     return "ok", f"{count(notes, 'note')} in {shown(config.load().vault)}"
 
 

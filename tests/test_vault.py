@@ -114,6 +114,21 @@ def test_fault_20_a_broken_file_is_reported_and_left(machine, tax, damage):
     assert path.read_text().endswith("Prices are net\n")
 
 
+@pytest.mark.parametrize("place", ["", "global/ideas", "projects", "projects/shop"])
+def test_a_note_in_a_folder_that_is_not_read_is_reported(installed, place):
+    note = write(installed.data / "memory" / place / "tides.md", "Tides come from NOAA")
+    assert "tides.md" in installed.checks(code=3)["vault"]["detail"]
+    write(installed.data / "memory/global/tides.md", note.read_text())
+    note.unlink()
+    assert installed.checks(code=0)["vault"]["detail"].startswith("1 note")
+
+
+def test_the_users_own_notes_beside_a_moved_vault_are_not_reported(prebuilt):
+    write(prebuilt.home / "notes/diary.md", "Went sailing")
+    prebuilt.run("install", "--yes", "--memory-dir", prebuilt.home / "notes")
+    assert prebuilt.checks(code=0)["vault"]["state"] == "ok"
+
+
 def test_a_missing_file_is_written_again_and_a_renamed_one_is_followed(machine, tax):
     ref, path = tax
     shutil.rmtree(machine.data / "memory")

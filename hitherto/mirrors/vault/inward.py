@@ -28,7 +28,7 @@ def read_edits(db: Store, config: Config) -> list[str]:
     found = [
         (path, project, ledger.stamp(path))
         for folder, project in pages.scope_folders(db, config).items()
-        for path in _notes_in(folder)
+        for path in notes_in(folder)
     ]
     changed = [(Path(path), scope, seen) for path, scope, seen in found if known.get(path) != seen]
     # Oldest first, so that of two new notes that conflict the later one wins.
@@ -36,7 +36,16 @@ def read_edits(db: Store, config: Config) -> list[str]:
     return [ref for entry in changed if (ref := _read_or_report(db, *entry))]
 
 
-def _notes_in(folder: Path) -> list[str]:
+def strays(db: Store, config: Config) -> list[str]:
+    """Notes in folders that are never read. The rest of a vault that was moved is the user's."""
+    read = pages.scope_folders(db, config)
+    tops = [config.vault / "global", config.vault / "projects"]
+    below = [Path(at) for top in tops for at, _, _ in os.walk(top)]
+    folders = below if config.memory_dir else [config.vault, *below]
+    return sorted(path for folder in folders if folder not in read for path in notes_in(folder))
+
+
+def notes_in(folder: Path) -> list[str]:
     """As text: this runs before every command, and making a Path for each would take longest."""
     return [
         entry.path

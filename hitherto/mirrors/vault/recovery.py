@@ -78,11 +78,9 @@ def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
 
 
 def _notes_in(folder: Path, project: int | None) -> Iterator[Found]:
-    for path in folder.glob("*.[mM][dD]"):
-        if path.name.startswith((".", "~")) or not path.name.isprintable() or not path.is_file():
-            continue
+    for path in map(Path, inward.notes_in(folder)):
         with suppress(HithertoError, OSError):
-            if path.name not in pages.NAMES and path.stat().st_size <= inward.FILE_LIMIT:
+            if path.stat().st_size <= inward.FILE_LIMIT:
                 found = Found(path, project, ledger.stamp(path), note.parse(path.read_bytes()))
                 yield from [found] if found.note.ref else []
 
