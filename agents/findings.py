@@ -1,13 +1,12 @@
 """Keeping an agent's insights equal to what it finds. Each is keyed, so a rerun changes nothing."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
 from hitherto.memories import drafts
-from hitherto.model import Draft, Link, Linking, Standing, Write, memory_ref
+from hitherto.model import Draft, Link, Linking, Standing, Write, checksum, memory_ref
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 
@@ -45,7 +44,7 @@ def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> 
 
 
 def _key(agent: str, finding: Finding) -> str:
-    return f"found:{agent}:{hashlib.sha256(finding.identity.encode()).hexdigest()[:12]}"
+    return f"found:{agent}:{checksum(finding.identity)[:12]}"
 
 
 def _cites(finding: Finding) -> tuple[str, ...]:

@@ -1,11 +1,10 @@
 """The record of the agents' runs and changes, from which a run can be undone."""
 
-import hashlib
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
 from hitherto.memories.write import write
-from hitherto.model import AGENTS, Draft, Link, Linking, Standing, Weighing, Write
+from hitherto.model import AGENTS, Draft, Link, Linking, Standing, Weighing, Write, checksum
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 
@@ -99,7 +98,7 @@ def _subject(one: Write) -> str:
 def _fingerprint(change: Change) -> str:
     """A promotion is the same one, however often the rule has been said since."""
     detail = "" if change.action == "promote" else change.text
-    return hashlib.sha256(f"{change.action} {detail}".encode()).hexdigest()[:16]
+    return checksum(f"{change.action} {detail}")[:16]
 
 
 def _is_overtaken(db: Store, change: Change, seen_event: int) -> bool:

@@ -51,8 +51,12 @@ def derived_memory_ref(*identity: str) -> str:
     return _ref("m", identity)
 
 
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
 def _ref(letter: str, identity: tuple[str, ...]) -> str:
-    return letter + hashlib.sha256("\0".join(identity).encode(errors="replace")).hexdigest()[:12]
+    return letter + checksum("\0".join(identity))[:12]
 
 
 KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "artifact", "insight")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
+from hitherto.model import KIND_ALIASES, KINDS
+
 State = Literal["active", "superseded", "candidate", "stale", "retired"]
 
 IMPORTANCE = 0.4  # a little below that of what is remembered here
@@ -49,6 +51,12 @@ class Skipped:
 
 
 Found = Iterator[Item | Prompt | Skipped]
+
+
+def kind_of(name: str, otherwise: str = "project") -> str:
+    """Our kind for what a source calls an item."""
+    kind = KIND_ALIASES.get(name.lower(), name.lower())
+    return kind if kind in KINDS else otherwise
 
 
 class Importer(Protocol):

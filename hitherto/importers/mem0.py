@@ -7,11 +7,10 @@ from hitherto import clock
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
 from hitherto.importers.admission import Admission
-from hitherto.importers.item import Item, Skipped
+from hitherto.importers.item import Item, Skipped, kind_of
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Copy, Unavailable
-from hitherto.mirrors.mem0.items import checksum
-from hitherto.model import KINDS
+from hitherto.model import checksum
 from hitherto.progress import Progress
 from hitherto.store import memories, tombstones
 from hitherto.store.db import Store
@@ -26,7 +25,7 @@ def bring_in(intake: Intake, progress: Progress) -> None:
             listed = list(backend.listing())
     except Unavailable as error:
         raise HithertoError(f"Nothing was imported: {error}.") from None
-    if 0 < backend.most_listed <= len(listed):
+    if backend.is_cut_off(listed):
         intake.problems.append(f"all beyond the first {len(listed):,}: the server lists no more")
     mirror.adopt_target(db, settings)
     theirs = [copy for copy in listed if not _is_ours(db, copy)]
@@ -62,7 +61,7 @@ def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
                 copy.id,
                 copy.text,
                 clock.parse(str(given.get("created_at") or clock.now())),
-                kind=metadata["kind"] if metadata.get("kind") in KINDS else "project",
+                kind=kind_of(str(metadata.get("kind"))),
                 project=str(metadata.get("project") or "") if copy.item else "",
                 state="superseded" if given.get("replaced_by") else "active",
                 until=clock.parse(str(ends)) if (ends := given.get("expiration_date")) else "",

@@ -1,11 +1,11 @@
 """Hashes of what must never be stored, however often its source is read again."""
 
-import hashlib
 import re
 import zlib
 from collections import defaultdict
 
 from hitherto import clock
+from hitherto.model import checksum
 from hitherto.store.db import Store
 
 _WORD = re.compile(r"\w+")
@@ -13,24 +13,24 @@ _WORD = re.compile(r"\w+")
 
 def add(db: Store, refs: list[str]) -> None:
     db.executemany(
-        "INSERT OR IGNORE INTO tombstones (hash) VALUES (?)", [(_hash(r),) for r in refs]
+        "INSERT OR IGNORE INTO tombstones (hash) VALUES (?)", [(checksum(r),) for r in refs]
     )
 
 
 def has(db: Store, ref: str) -> bool:
-    return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", _hash(ref)))
+    return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", checksum(ref)))
 
 
 def add_statement(db: Store, text: str) -> None:
     if found := words(text):
-        row = (_hash(" ".join(found)), len(found), _bucket(found[0]), clock.now())
+        row = (checksum(" ".join(found)), len(found), _bucket(found[0]), clock.now())
         db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", row)
 
 
 def has_statement(db: Store, text: str, said: str) -> bool:
     """Whether it was purged after it was said."""
     return said <= db.text(
-        "SELECT time FROM tombstones WHERE hash = ?", _hash(" ".join(words(text)))
+        "SELECT time FROM tombstones WHERE hash = ?", checksum(" ".join(words(text)))
     )
 
 
@@ -41,7 +41,7 @@ def scoped(project_key: str, text: str) -> str:
 
 def restore(db: Store, rows: list[tuple[str, int | None, int | None, str | None]]) -> None:
     """Add another store's. What is alive here stays so."""
-    alive = set(map(_hash, db.column("SELECT ref FROM memories")))
+    alive = set(map(checksum, db.column("SELECT ref FROM memories")))
     sql = "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?)"
     db.executemany(sql, [row for row in rows if row[0] not in alive])
 
@@ -74,7 +74,7 @@ class PurgedStatements:
         """What somebody says after the purge is new, and is kept."""
         found = words(text) if self.times else []
         return any(
-            said <= self.times.get(_hash(" ".join(found[start : start + length])), "")
+            said <= self.times.get(checksum(" ".join(found[start : start + length])), "")
             for start, word in enumerate(found)
             for length in self.lengths.get(_bucket(word), ())
         )
@@ -82,7 +82,3 @@ class PurgedStatements:
 
 def _bucket(word: str) -> int:
     return zlib.crc32(word.encode(errors="replace")) & 255
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

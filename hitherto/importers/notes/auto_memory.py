@@ -14,8 +14,7 @@ from hitherto.capture import lines
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item
-from hitherto.model import KINDS
+from hitherto.importers.item import Found, Item, kind_of
 
 NAME = "auto-memory"
 INDEX = "MEMORY.md"
@@ -40,11 +39,10 @@ def read(files: list[Path]) -> Found:
 
 
 def items(note: Document, project: str) -> Iterator[Item]:
-    kind = note.get("type").lower() or note.path.stem.partition("_")[0].lower()
+    kind = kind_of(note.get("type") or note.path.stem.partition("_")[0])
     text = note.body or note.get("description")
     if note.path.name.lower() == INDEX.lower():
         text = _own_words(text)
-    kind = kind if kind in KINDS else "project"
     key, session = note.get("name"), note.get("originsessionid")
     yield Item(item_id(note.path), text, note.modified, kind, project, key=key, session=session)
 

@@ -10,8 +10,7 @@ from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item, Skipped, State
-from hitherto.model import KIND_ALIASES, KINDS
+from hitherto.importers.item import Found, Item, Skipped, State, kind_of
 
 NAME = "markdown"
 _ENDED = ("superseded", "rejected", "deprecated", "obsolete", "archived")
@@ -57,7 +56,6 @@ def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> 
 
 def _item(note: Document, project: str, time: str, above: Path) -> Item:
     """What lies ``above`` all the notes says nothing about them."""
-    kind = note.get("type").lower()
     folders = note.path.parent.relative_to(above).parts
     is_archived = any(_ARCHIVE.fullmatch(folder) for folder in folders)
     state: State = "superseded" if note.get("status").lower() in _ENDED else "active"
@@ -67,7 +65,7 @@ def _item(note: Document, project: str, time: str, above: Path) -> Item:
         note.name_in(project),
         body if has_title else f"# {_title(note)}\n\n{body}",
         time,
-        KIND_ALIASES.get(kind, kind if kind in KINDS else "reference"),
+        kind_of(note.get("type"), "reference"),
         project,
         state="stale" if is_archived else state,
         tags=note.listed("tags"),

@@ -12,8 +12,7 @@ from typing import Any
 
 from hitherto import clock
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Found, Item, Prompt, Skipped
-from hitherto.model import KIND_ALIASES, KINDS
+from hitherto.importers.item import Found, Item, Prompt, Skipped, kind_of
 
 Row = dict[str, Any]  # older stores lack columns, so ask with `get`
 
@@ -81,8 +80,7 @@ def listed(row: Row, column: str) -> tuple[str, ...]:
 
 
 def kind(row: Row, column: str) -> str:
-    name = text(row, column).lower()
-    return KIND_ALIASES.get(name, name if name in KINDS else "project")
+    return kind_of(text(row, column))
 
 
 @contextmanager

@@ -42,6 +42,9 @@ class Copy(NamedTuple):
 class Backend(ABC):
     most_listed = 0  # if a listing is cut off at some length
 
+    def is_cut_off(self, listed: list[Copy]) -> bool:
+        return 0 < self.most_listed <= len(listed)
+
     @abstractmethod
     def add(self, text: str, metadata: dict[str, str]) -> str:
         """Store the text as it is, with no model, and return its id."""

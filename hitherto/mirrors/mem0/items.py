@@ -1,6 +1,5 @@
 """What belongs in Mem0, and how that differs from what it was last sent."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from hitherto import templates
 from hitherto.capture import kept_out
 from hitherto.config import Mem0
 from hitherto.mirrors.mem0.backend import ITEM
+from hitherto.model import checksum
 from hitherto.redact import redact
 from hitherto.search import content
 from hitherto.search.candidates import LOOKS
@@ -53,10 +53,6 @@ def lag(db: Store, settings: Mem0, *, send: bool = True) -> Lag:
         elif send and project not in hidden:
             (in_doubt if sent.pop(item.name, None) == "" else unsent).append(item)
     return Lag(unsent + in_doubt, list(sent))  # so one that is always refused holds up no other
-
-
-def checksum(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def target(settings: Mem0) -> str:

@@ -12,6 +12,7 @@ from hitherto.config import Config
 from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
 from hitherto.mirrors.mem0.items import Item
+from hitherto.model import checksum
 from hitherto.progress import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import meta
@@ -76,7 +77,7 @@ def adopt_target(db: Store, config: Config) -> None:
 
 
 def note(db: Store, name: str, text: str, copy_id: str) -> None:
-    db.execute("REPLACE INTO mirrored VALUES (?, ?, ?)", (name, items.checksum(text), copy_id))
+    db.execute("REPLACE INTO mirrored VALUES (?, ?, ?)", (name, checksum(text), copy_id))
 
 
 class Holdings:
@@ -84,7 +85,7 @@ class Holdings:
 
     def __init__(self, db: Store, backend: Backend) -> None:
         self.db, self.backend, listed = db, backend, list(backend.listing())
-        self.is_partial = 0 < backend.most_listed <= len(listed)
+        self.is_partial = backend.is_cut_off(listed)
         self.copies: dict[str, list[Copy]] = defaultdict(list)
         for copy in listed:
             self.copies[copy.item].append(copy)

@@ -1,6 +1,5 @@
 """Sessions in a sync. Only their digests travel, and each arrives as one episode."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -9,7 +8,7 @@ from hitherto import templates
 from hitherto.capture import kept_out
 from hitherto.capture.intake import Intake, Place
 from hitherto.mirrors import wire
-from hitherto.model import Episode, Session, episode_ref
+from hitherto.model import Episode, Session, checksum, episode_ref
 from hitherto.redact import redact_all
 from hitherto.store import episodes, origins, projects
 from hitherto.store.db import Store
@@ -94,4 +93,4 @@ def _drop(db: Store, session_id: int) -> None:
 
 
 def _checksum(line: wire.SummaryLine) -> str:
-    return hashlib.sha256(repr((line.ended, line.digest)).encode()).hexdigest()[:32]
+    return checksum(repr((line.ended, line.digest)))

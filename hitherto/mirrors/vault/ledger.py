@@ -1,12 +1,12 @@
 """What the store knows of each file in the vault, from when it last read or wrote it."""
 
-import hashlib
 import json
 import os
 from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
+from hitherto.model import checksum
 from hitherto.store.db import Store
 
 
@@ -51,4 +51,4 @@ def problems(db: Store) -> list[str]:
 
 
 def _hashed(fields: dict[str, Any]) -> dict[str, str]:
-    return {k: hashlib.sha256(json.dumps(v).encode()).hexdigest()[:16] for k, v in fields.items()}
+    return {k: checksum(json.dumps(v))[:16] for k, v in fields.items()}
