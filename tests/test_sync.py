@@ -317,3 +317,21 @@ def test_an_older_checkout_does_not_take_back_an_imported_rule(machines):
     import_history(write(Path("AGENTS.md").absolute(), "Use spaces"))
     machines.sync("desk", "lap")
     assert import_history(older).added == 0 and list(states()) == ["Use spaces"]
+
+
+def test_auto_memory_notes_of_one_path_on_two_machines_stay_two(machines):
+    def save(machine, text):
+        shop = machines.on(machine)
+        note = Path.home() / ".claude/projects/-home-dev-shop/memory/testing.md"
+        import_history(write(note, text), project=shop)
+
+    save("desk", "Fixtures live in conftest")
+    save("lap", "The emulator needs port 4000")
+    machines.sync("desk", "lap", "desk")
+    save("desk", "Fixtures live in support")
+    save("lap", "The emulator needs port 4001")
+    machines.sync("desk", "lap", "desk")
+    assert states() == {
+        "Fixtures live in support": "active",
+        "The emulator needs port 4001": "active",
+    }

@@ -13,9 +13,10 @@ from hitherto.capture import off, pauses
 from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
+from hitherto.importers.notes import auto_memory, memory_machine
 from hitherto.memories import about, drafts
 from hitherto.memories.replicas import receiving
-from hitherto.memories.replicas.replica import Replica, Span, Version, cleaned
+from hitherto.memories.replicas.replica import Arrival, Replica, Span, Version, cleaned
 from hitherto.memories.write import write
 from hitherto.model import (
     CURRENT,
@@ -29,8 +30,11 @@ from hitherto.model import (
     episode_ref,
 )
 from hitherto.progress import Progress, silently
-from hitherto.store import links, memories, origins, projects
+from hitherto.store import memories, meta, origins, projects
 from hitherto.store.checkout import Checkout
+
+# Another machine may well have a note of the same name, which says something else.
+_PER_MACHINE = (auto_memory.NAME, memory_machine.NAME)
 
 
 class Admission:
@@ -70,7 +74,9 @@ class Admission:
                 self.intake.skipped += not is_added
 
     def ref(self, item_id: str, project: int | None) -> str:
-        return derived_memory_ref(self.source, projects.key(self.db, project or 0), item_id)
+        machine = [meta.machine(self.db)] if self.source in _PER_MACHINE else []
+        scope = projects.key(self.db, project or 0)
+        return derived_memory_ref(self.source, scope, item_id, *machine)
 
     def withdraw(self, refs: Iterable[str]) -> bool:
         """Those that have ended at the source go stale, unless somebody has taken them over."""
@@ -124,20 +130,13 @@ class Admission:
         if twin := self._twin(item, text, project):
             self.refs[item.id] = twin
             return False
-        if not receiving.merge_in(self.db, self._replica(item, ref, project), None, self.source):
+        arrival = Arrival(self._replica(item, ref, project), self.source, is_dated=item.is_dated)
+        if not receiving.merge_in(self.db, arrival):
             return False
-        if not item.is_dated:
-            self._only_dispute(ref)
         for earlier in filter(None, map(self.refs.get, self.predecessors[item.id])):
             if item.state == "active" and earlier != ref and memories.by_ref(self.db, earlier):
                 write(self.db, Linking(Link(ref, "supersedes", earlier), self.source))
         return True
-
-    def _only_dispute(self, ref: str) -> None:
-        """What may be years old must not end what it contradicts."""
-        for other in links.targets(self.db, ref, "supersedes"):
-            write(self.db, Linking(Link(ref, "supersedes", other), self.source, remove=True))
-            write(self.db, Linking(Link(ref, "contradicts", other), self.source))
 
     def _twin(self, item: Item, text: str, project: int | None) -> str:
         """A memory that says the same already. One that was forgotten must stay so."""

@@ -3,7 +3,6 @@
 This runs before every command, so it only compares times, and loads a reader when one differs.
 """
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -11,26 +10,30 @@ from pathlib import Path
 from hitherto import clock
 from hitherto.capture import backlog, kept_out
 from hitherto.capture.intake import Intake
+from hitherto.model import checksum
 from hitherto.store import meta
 from hitherto.store.db import Store
 
-_SINCE = "sources_since"
 _ALWAYS = "0"
 
 
 def start(db: Store, with_past: bool) -> None:
-    if with_past and meta.get(db, _SINCE) != _ALWAYS:
+    if with_past and meta.get(db, meta.SOURCES_SINCE) != _ALWAYS:
         db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
-    meta.put(db, _SINCE, _ALWAYS if with_past else meta.get(db, _SINCE) or clock.now())
+    meta.put(
+        db,
+        meta.SOURCES_SINCE,
+        _ALWAYS if with_past else meta.get(db, meta.SOURCES_SINCE) or clock.now(),
+    )
 
 
 def wants_past(db: Store) -> bool:
-    return meta.get(db, _SINCE) in ("", _ALWAYS)
+    return meta.get(db, meta.SOURCES_SINCE) in ("", _ALWAYS)
 
 
 def catch_up(intake: Intake) -> None:
     db = intake.db
-    roots, since = backlog.followed(db), meta.get(db, _SINCE)
+    roots, since = backlog.followed(db), meta.get(db, meta.SOURCES_SINCE)
     for root in roots:
         if root.endswith("/projects"):
             _notes(intake, os.path.dirname(root), since)
@@ -102,4 +105,4 @@ def _stamp(places: list[Path], more: str) -> str:
         with suppress(OSError):
             status = place.stat()
             seen.append((str(place), status.st_mtime_ns, status.st_size))
-    return hashlib.sha256(ascii((seen, more)).encode()).hexdigest()[:16]
+    return checksum(ascii((seen, more)))[:16]

@@ -26,6 +26,7 @@ class Stated:
     span: int
     time: str
     is_dated: bool  # by its author, rather than by the clock
+    may_end: bool = True  # what it contradicts; else it only disputes that
 
 
 @dataclass
@@ -64,6 +65,8 @@ def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
         verdict = Verdict.CLASHES  # neither is the later one
     if new.memory["confidence"] < 1 and old["is_by_hand"]:
         verdict = min(verdict, Verdict.CLASHES)  # what was only overheard must not end it
+    if not new.may_end and old["latest"] <= new.time:
+        verdict = min(verdict, Verdict.CLASHES)
     if verdict >= Verdict.UPDATES:
         if timeline.end_version(db, old["version_id"], new.time, by=ref):
             links.add(db, ref, "supersedes", old["ref"])

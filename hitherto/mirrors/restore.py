@@ -12,6 +12,7 @@ from hitherto.capture.lines import LINE_LIMIT
 from hitherto.errors import HithertoError
 from hitherto.memories import forgetting
 from hitherto.memories.replicas import receiving
+from hitherto.memories.replicas.replica import Arrival
 from hitherto.memories.write import write
 from hitherto.mirrors import wire
 from hitherto.model import Episode, Session, Weighing
@@ -110,7 +111,7 @@ class Restorer:
             is_new and not memories.by_key(db, replica.project, replica.key or "")
         ):
             return False  # this store's agents have found it too
-        if not receiving.merge_in(db, replica, None, AUTHOR):
+        if not receiving.merge_in(db, Arrival(replica, AUTHOR)):
             return False
         if is_new:
             db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))

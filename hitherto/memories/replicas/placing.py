@@ -33,7 +33,7 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     memory = memories.require(db, replica.ref)
     if memory["state"] in CURRENT and memory["version"] > kept:
         spared = arrival.seen.union(_ruled_on(db, replica.ref))
-        touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared)
+        touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared, arrival.is_dated)
     return former_rivals + touched
 
 
@@ -111,12 +111,12 @@ def _fold_twin(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
     return [twin["ref"]]
 
 
-def _confront(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
+def _confront(db: Store, memory: Row, spared: frozenset[str], may_end: bool) -> list[str]:
     if not claims.read(memory["text"]).claims:
         return []  # as for most of a large import, which is then spared the search for rivals
     sql = "SELECT id, valid_from FROM spans WHERE version_id = ? ORDER BY valid_from DESC"
     span, time = db.execute(sql, (memory["version_id"],)).fetchone()
-    stated = rivals.Stated(memory, memory["text"], span, time, is_dated=True)
+    stated = rivals.Stated(memory, memory["text"], span, time, is_dated=True, may_end=may_end)
     return rivals.confront(db, stated, spared).superseded
 
 

@@ -1,5 +1,7 @@
 """Taking in a replica without losing what this store has."""
 
+from dataclasses import replace
+
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.memories.write import write
@@ -28,17 +30,18 @@ def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
     return tombstones.has_statement(db, latest.text, latest.recorded)
 
 
-def merge_in(db: Store, theirs: Replica, base: Replica | None, author: str) -> bool:
+def merge_in(db: Store, arrival: Arrival, base: Replica | None = None) -> bool:
     """Returns whether anything changed."""
+    theirs = arrival.replica
     if is_purged(db, theirs):
         return False
     with db.writing():
         ours = read(db, theirs.ref)
         merged, *split_off = merging.merge(ours, theirs, base) if ours else [theirs]
         if merged != ours:
-            write(db, Arrival(merged, author))
+            write(db, replace(arrival, replica=merged))
         for other in split_off:
-            merge_in(db, other, None, author)
+            merge_in(db, replace(arrival, replica=other))
         return read(db, theirs.ref) != ours
 
 

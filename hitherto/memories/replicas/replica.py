@@ -56,6 +56,7 @@ class Arrival:
     replica: Replica
     author: str
     seen: frozenset[str] = frozenset()  # the memories that its sender has settled it with
+    is_dated: bool = True  # or it may be years older than it says
 
 
 def read(db: Store, ref: str) -> Replica | None:

@@ -1,7 +1,6 @@
 """One sync: read every machine's file, take in the news, and append ours to our own file."""
 
 import re
-import secrets
 import socket
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -117,5 +116,4 @@ def _append(path: Path, lines: list[wire.Line]) -> None:
 
 def _file_name(db: Store) -> str:
     host = re.sub(r"[^A-Za-z0-9-]", "", socket.gethostname().partition(".")[0])[:40] or "machine"
-    meta.put(db, "machine", meta.get(db, "machine") or secrets.token_hex(4))
-    return f"{host}-{meta.get(db, 'machine')}"
+    return f"{host}-{meta.machine(db)}"

@@ -5,7 +5,6 @@ another is the later state. If neither holds the other, the two changed apart an
 Clocks and the names of machines play no part, so a copied or restored store does no harm.
 """
 
-import hashlib
 import secrets
 from collections.abc import Iterator
 
@@ -16,6 +15,7 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Replica
 from hitherto.memories.write import write
 from hitherto.mirrors import wire
+from hitherto.model import checksum
 from hitherto.store import memories, origins, tombstones
 from hitherto.store.db import Store
 
@@ -92,7 +92,9 @@ def _take(
         return theirs != ours
     common = [line for line in earlier if (history & their_history).issuperset(line.history)]
     base = max(common, key=lambda line: len(line.history), default=None)
-    is_changed = receiving.merge_in(db, theirs, projects.replica(base) if base else None, AUTHOR)
+    is_changed = receiving.merge_in(
+        db, Arrival(theirs, AUTHOR), projects.replica(base) if base else None
+    )
     _note(db, replicas.read(db, theirs.ref) or ours, {*history, *their_history, _new_id()})
     return is_changed
 
@@ -115,7 +117,7 @@ def _note(db: Store, replica: Replica, history: set[str]) -> None:
 
 
 def _checksum(replica: Replica) -> str:
-    return hashlib.sha256(repr(replica).encode()).hexdigest()[:32]
+    return checksum(repr(replica))
 
 
 def _new_id() -> str:
