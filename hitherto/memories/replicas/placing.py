@@ -93,9 +93,9 @@ def _claim_key(db: Store, replica: Replica, author: str) -> list[str]:
 def _fold_twin(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
     """The same statement, made on two machines. Each picks the same one to stay."""
     sql = f"""
-        SELECT m.* FROM versions v JOIN shown_memories m ON version_id = v.id
-        WHERE fingerprint = ? AND project_id IS ? AND ref != ? AND {memories.IS_CURRENT}
-            AND (kind = 'artifact') = ? AND (key IS NULL OR ?)
+        SELECT m.* FROM versions v CROSS JOIN shown_memories m ON m.id = memory_id
+        WHERE fingerprint = ? AND version_id = v.id AND project_id IS ? AND ref != ?
+            AND {memories.IS_CURRENT} AND (kind = 'artifact') = ? AND (key IS NULL OR ?)
     """
     values = (memory["project_id"], memory["ref"], memory["kind"] == "artifact", not memory["key"])
     twin = db.row(sql, drafts.fingerprint(memory["text"]), *values)
