@@ -176,6 +176,19 @@ def test_a_memory_outranks_its_talk_which_is_outdated_once_that_is_superseded(ma
     assert [hit.state for hit in recall("redis cache")] == ["active", "outdated", "outdated"]
 
 
+def test_talk_is_not_outdated_by_a_version_that_only_adds_a_reason(machine, shop):
+    import_history(machine.session(shop).user("Use Redis for the cache").path)
+    remember("Use Redis for the cache", key="cache")
+    remember("Use Redis for the cache\nWhy: it is there already", key="cache")
+    assert [hit.state for hit in recall("redis cache")] == ["active", "active"]
+
+
+def test_the_answer_to_an_opening_question_about_git_is_found(machine, shop):
+    machine.session(shop).user("how do I create a draft PR?").reply("With the zebra template.")
+    import_history()
+    assert recall("zebra template")[0].text == "With the zebra template."
+
+
 @pytest.mark.parametrize(
     ("phrase", "expected"),
     [
@@ -222,4 +235,5 @@ def test_open_ranges_folders_and_near_dates(machine, shop, monkeypatch):
         assert [hit.text for hit in recall(query)] == [expected]
     assert len(recall(file="app.py")) == len(recall(file="src/")) == 1
     assert len(recall("summer winter", since="7d")) == 1
+    assert len(recall("summer winter", since="365d")) == 2
     assert recall("1999-----7") == recall(file="a\0") == []

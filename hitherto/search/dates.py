@@ -129,7 +129,7 @@ def _days(years: list[int] | range, month: int, day: int) -> list[tuple[date, da
 
 
 def _count(word: str) -> int:
-    return int(word) if word.isdecimal() and len(word) <= 2 else _NUMBERS.get(word, 0)
+    return int(word) if word.isdecimal() and len(word) <= 3 else _NUMBERS.get(word, 0)
 
 
 def _day(word: str) -> int:

@@ -62,7 +62,7 @@ def _recitals(db: Store, session_id: int) -> set[int]:
     for position, (number, kind, text) in enumerate(db.execute(sql, (session_id,))):
         if kind == "reply" and position:
             found.add(number)
-        elif kind != "prompt" or not smalltalk.is_follow_up(text):
+        elif kind != "prompt" or not smalltalk.only_opens(text):
             break
     return found
 

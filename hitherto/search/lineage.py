@@ -39,17 +39,24 @@ def apply(db: Store, query: Query, ranked: list[Candidate], search_memories: boo
 def _ended(db: Store, query: Query, moment: str) -> list[tuple[str, str]]:
     """The headlines of the query's statements that no longer hold, and when they ceased to."""
     sql = f"""
-        SELECT text, max(ifnull(s.valid_until, '{clock.NEVER}')) AS ended FROM search
-        CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
+        SELECT v.text, iif(shown.id = v.id, '', shown.text),
+            max(ifnull(s.valid_until, '{clock.NEVER}')) AS ended FROM search
+        CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = v.memory_id
+        JOIN versions shown ON shown.memory_id = m.id AND shown.version = m.version
         JOIN spans s ON version_id = v.id
         WHERE search MATCH ? AND search.rowid < {FIRST_EPISODE} AND ifnull(? IN (project_id, 0), 1)
             AND (m.state = 'superseded' OR v.version != m.version)
+            AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.ref AND relation = 'repeats')
         GROUP BY v.id HAVING ended <= ? ORDER BY v.id DESC LIMIT 50
     """
     match = " OR ".join(map(terms.phrase, query.words[:32]))
     rows = db.execute(sql, (match, query.project, moment))
-    headlines = [(_plain(text.partition("\n")[0]).removeprefix(" we"), end) for text, end in rows]
-    return [(headline, end) for headline, end in headlines if headline.count(" ") > 2]
+    changed = [(_headline(old), end) for old, new, end in rows if _headline(old) != _headline(new)]
+    return [(headline, end) for headline, end in changed if headline.count(" ") > 2]
+
+
+def _headline(text: str) -> str:
+    return _plain(text.partition("\n")[0]).removeprefix(" we")
 
 
 def _says(text: str, statement: str) -> bool:

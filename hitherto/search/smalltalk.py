@@ -10,13 +10,13 @@ _WORDS = """
     looks sounds works like want option first second third one both all everything
     a an the it its s this that these those them and then so now just also too only for of to up
     with me us i you we let lets can could would is are am was were
-    commit commits committed push pushed ship stage change changes recent
-    create open make draft pr
+    committed pushed change changes recent open make
     where what how stop stopped leave left off working doing last time status things stand from
     makes sense pick continue remind recap catch yesterday today back
     ja oui si sí gracias merci danke hola bonjour hallo ciao да привет 好 好的 继续 你好 谢谢 はい
 """
-WORDS = frozenset(_WORDS.split())
+_GIT_WORDS = frozenset(("commit", "commits", "push", "ship", "stage", "create", "draft", "pr"))
+WORDS = frozenset(_WORDS.split()) | _GIT_WORDS
 _GIT_ORDERS = {
     (verb, then) for verb in ("commit", "push") for then in ("and", "then", "this", "it")
 }
@@ -31,6 +31,11 @@ def is_follow_up(prompt: str) -> bool:
     if len(words) <= 12 and _is_one_off(prompt.lower(), words):
         return True
     return all(word in WORDS or len(word) == 1 or word.isdigit() for word in words)
+
+
+def only_opens(prompt: str) -> bool:
+    """Such as "hi" or "where were we?", unlike "how do I create a draft PR?"."""
+    return is_follow_up(prompt) and _GIT_WORDS.isdisjoint(terms.split(prompt.lower()))
 
 
 def _is_one_off(prompt: str, words: list[str]) -> bool:

@@ -33,7 +33,7 @@ def add(db: Store, model: str, ids: list[int]) -> None:
     owners = numpy.array([rowid for rowid, _ in pieces])
     with db.writing():  # only now: no transaction waits for the model
         for rowid, text in texts.items():
-            if content.of(db, rowid) == text:  # and it was not purged meanwhile
+            if text and content.of(db, rowid) == text:  # and it was not purged meanwhile
                 data = rounded[owners == rowid].tobytes()
                 db.execute("REPLACE INTO vectors VALUES (?, ?)", (rowid, data))
 
