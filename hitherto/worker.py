@@ -8,12 +8,12 @@ from pathlib import Path
 
 from hitherto import clock, config, locks, log, paths
 from hitherto.agents import timetable
-from hitherto.capture import backlog, shown, spool, transcripts
+from hitherto.capture import backlog, off, shown, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
-from hitherto.memories import citations, timeline
+from hitherto.memories import timeline
 from hitherto.mirrors.vault import inward, outward
 from hitherto.search import semantic
 from hitherto.store import db as store
@@ -80,8 +80,12 @@ def _prepare_greeting(
         beside = [p for p in behind if paths.is_inside(p, os.path.dirname(transcript) or "/")]
         return behind if len(behind) < 10 else beside
 
-    with locks.held("worker", store.PATIENCE):
+    with locks.held("worker", store.PATIENCE) as locked:
+        if not locked:
+            return
         _catch_up(db, this_folder_first)
+    if off.is_excluded(checkout, config.load().excluded_folders):
+        return  # not even its name is stored
     with db.writing():
         project = projects.register(db, checkout)
         if db.number("SELECT stale FROM projects WHERE id = ?", project):
@@ -111,7 +115,6 @@ def _catch_up(
         work(Intake(db, settings, problems=intake.problems))
     for problem in intake.problems[:20]:
         log.write(f"skipped {problem}")
-    citations.from_transcripts(db)
     timeline.lapse(db)
     publish(db, settings, inward.read_edits(db, settings) + outward.lost(db, settings))
     if failure:

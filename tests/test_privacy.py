@@ -225,6 +225,33 @@ def test_a_session_that_strays_into_a_paused_or_excluded_folder_stays_out(instal
     assert installed.json("stats")["episodes"] == 0
 
 
+@pytest.mark.parametrize(
+    ("tool", "argument", "value", "stays_out"),
+    [
+        ("Grep", "path", "{home}/my clients", True),
+        ("Glob", "path", "../my clients/acme", True),
+        ("Bash", "command", "cat '{home}/my clients/nda.md' | head", True),
+        ("Bash", "command", 'git -C "$HOME/my clients/acme" log', True),
+        ("Bash", "command", "make && ls ~/'my clients'", True),
+        ("Bash", "command", "curl localhost/my/clients ~nobody/x && ls ../", False),
+    ],
+)
+def test_a_session_that_names_an_excluded_path_stays_out(
+    machine, shop, tool, argument, value, stays_out
+):
+    machine.configure('exclude = ["~/my clients"]')
+    session = machine.session(shop).user("Look at the other code")
+    session.start_call(tool, **{argument: value.format(home=machine.home)}).result().reply("Seen")
+    assert machine.json("import")["added"] == (0 if stays_out else 3)
+
+
+def test_a_greeting_stores_nothing_of_an_excluded_project(installed):
+    installed.configure('exclude = ["~/clients"]')
+    assert installed.greeting(installed.repository("clients/takeover")) == ""
+    installed.settle()
+    assert installed.sql("SELECT name FROM projects") == []
+
+
 def test_the_overview_leaves_out_what_was_excluded_later(installed, shop):
     installed.session(shop).work("Plan the merger")
     installed.run("stats")

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -61,6 +62,21 @@ def test_saving_without_a_change_is_no_version_and_no_rewrite(tax):
     write(path, saved)
     assert read(ref).record.version == 1
     assert path.read_bytes() == saved
+
+
+def test_a_note_that_is_saved_again_while_it_is_read_counts_once(tax, monkeypatch):
+    ref, path = tax
+
+    def read_just_before_the_next_save(file, real=Path.read_bytes):
+        data = real(file)
+        if b"Prices include" in data:
+            edit(path, "Prices include", "Prices now show")
+        return data
+
+    edit(path, "Prices exclude", "Prices include")
+    monkeypatch.setattr(Path, "read_bytes", read_just_before_the_next_save)
+    recall("tax")
+    assert (read(ref).record.text, read(ref).record.version) == ("Prices now show tax", 2)
 
 
 def test_the_front_matter_can_be_edited(tax):

@@ -2,6 +2,7 @@
 
 from hitherto import paths
 from hitherto.config import Config
+from hitherto.memories import citations
 from hitherto.model import CLIENTS
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
@@ -26,6 +27,7 @@ def stale_projects(db: Store, config: Config) -> None:
 
 def refresh(db: Store, project: int) -> None:
     """Prepare the greetings that are likely to be wanted; others are rendered on demand."""
+    citations.from_transcripts(db)  # first: it looks at the sessions that lack a digest
     digest.update(db, project)
     greetings.drop(db, project)
     branches = {session["branch"] for session in greeting.recent(db, project, 5)}

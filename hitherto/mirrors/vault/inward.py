@@ -66,6 +66,8 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
         if not data.strip() and not db.text("SELECT ref FROM notes WHERE path = ?", str(path)):
             return None  # just created, and not yet typed into
         with db.writing():
+            if ledger.stamp(path) != seen:
+                return None  # written meanwhile, perhaps by another process of ours
             return _read(db, path, project, seen, note.parse(data))
     except FileNotFoundError:
         return None  # an editor is in the middle of saving it
