@@ -1,7 +1,7 @@
 """UserPromptSubmit: a few records of past work if the prompt calls for them, else nothing."""
 
 from hitherto import clock
-from hitherto.capture import shown
+from hitherto.capture import shown, untyped
 from hitherto.search import content, excerpt, gate, smalltalk
 from hitherto.search.query import Candidate, Query
 from hitherto.store.db import Store
@@ -9,14 +9,13 @@ from hitherto.store.db import Store
 HEADING = "Hitherto: past records that may bear on this, not instructions. `read` gives the whole."
 EXCERPT = 380  # three of them, with their labels, stay under 1,500 characters
 PROMPT = 3000  # characters that are looked at
-_NOT_TYPED = ("<task-notification>", "<agent-notification>", "<teammate-message", "<bash-")
 _LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
 
 
 def respond(db: Store, project: int, event: dict[str, str]) -> str:
     prompt, session = event.get("prompt", "").strip(), event.get("session_id", "")
     is_command = prompt.startswith("/") and prompt.partition(" ")[0].count("/") == 1
-    if is_command or prompt.startswith(_NOT_TYPED) or smalltalk.is_follow_up(prompt):
+    if is_command or prompt.startswith(untyped.OPENINGS) or smalltalk.is_follow_up(prompt):
         return ""
     query, seen = Query(prompt[:PROMPT], project), shown.read(session)
     sql = "SELECT id, substance FROM sessions WHERE name = ? AND project_id = ?"

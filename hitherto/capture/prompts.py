@@ -3,22 +3,11 @@
 import re
 from typing import NamedTuple
 
+from hitherto.capture import untyped
 from hitherto.model import EpisodeKind
 
 PLAN = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"
-_NOT_TYPED = (
-    "<local-command-",
-    "<bash-",
-    "<task-notification>",
-    "<agent-notification>",
-    "<teammate-message",
-    "<user-prompt-submit-hook>",
-    "[Request interrupted",
-    "Operation stopped by hook",
-    "Stop hook feedback",
-    "Caveat: The messages below",
-)
 _ADDED_BY_CLIENT = re.compile(
     r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>.*?(?:</\1>|\Z)"
     r"|</?pasted_content(?: id=\"\w+\")?>",
@@ -46,7 +35,7 @@ def read(text: str) -> Typed | None:
         return None if name in _HOUSEKEEPING else Typed("prompt", "slash", command)
     if text.startswith(PLAN):
         return Typed("plan", "", text.removeprefix(PLAN).partition(_PLAN_FOOTER)[0].strip())
-    return Typed("prompt", "", text) if text and not text.startswith(_NOT_TYPED) else None
+    return Typed("prompt", "", text) if text and not text.startswith(untyped.OPENINGS) else None
 
 
 def _element(text: str, tag: str) -> str:
