@@ -50,6 +50,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
                 editing += 1
                 for habit, ref in _habits(past, calls).items():
                     habits[habit].append(ref)
+            habits["push"] += [call.ref for call in calls if _pushes(call)][:1]
         yield from findings.reconcile(db, "twin", project, _findings(habits, editing))
     if snapshot.is_whole:
         yield from _tally(snapshot, counts)
@@ -88,8 +89,11 @@ def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
             r"(?i)(?<!n't )(?<!not )(?<!never )\bcommit\b", episode.text
         ):
             found["commit"] = episode.ref
-    pushes = [call for call in calls if call.via == "Bash" and shell.runs(call.text, "git", "push")]
-    return found | ({"push": pushes[0].ref} if pushes else {})
+    return found
+
+
+def _pushes(call: Episode) -> bool:
+    return call.via == "Bash" and shell.runs(call.text, "git", "push")
 
 
 def _findings(habits: dict[str, list[str]], editing: int) -> Iterator[Finding]:
@@ -103,7 +107,7 @@ def _findings(habits: dict[str, list[str]], editing: int) -> Iterator[Finding]:
         listed = " and ".join(f"{check} ({share(check)})" for check in checks)
         evidence = tuple(ref for check in checks for ref in usual[check][-5:])
         yield Finding("habit", "checks", f"Habit: edits are checked with {listed}", evidence)
-    if "commit" in usual and "push" not in habits:
+    if "commit" in usual and not habits["push"]:
         text = f"Habit: the user asks for the commit ({share('commit')}), and no session has pushed"
         yield Finding("habit", "commit", text, tuple(usual["commit"]), importance=0.3)
     if "plan" in usual:

@@ -108,3 +108,13 @@ def test_a_request_or_a_broken_ban_is_no_warning(machine, shop):
     on(machine, shop, 4).user("Run it").bash("python a.py", "NameError: legacy_auth", error=True)
     night()
     assert findings("warning") == []
+
+
+def test_a_revert_does_not_blame_another_commit_with_the_same_subject(machine, shop):
+    on(machine, shop, 1).work("Bump the linter").commit("aaaaaa1", "Update dependencies")
+    on(machine, shop, 10).work("Bump the framework").commit("bbbbbb2", "Update dependencies")
+    undone = '[main cccccc3] Revert "Update dependencies"'
+    on(machine, shop, 11).user("Undo the framework bump").bash("git revert bbbbbb2", undone)
+    night()
+    (warning,) = findings("warning")
+    assert "a revert of bbbbbb2" in warning.text

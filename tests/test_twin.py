@@ -39,6 +39,18 @@ def test_two_sessions_make_no_habit_and_a_bypass_never_does(machine, shop):
     assert greeted("Habit") == []
 
 
+@pytest.mark.parametrize("pushes", [False, True])
+def test_never_pushing_is_a_habit_only_if_no_session_pushed(machine, shop, pushes):
+    for day in (1, 2, 3):
+        on(machine, shop, day).work("Add tide alerts").user("commit it").commit(
+            f"abc123{day}", "Add"
+        )
+    if pushes:
+        on(machine, shop, 4).user("push it").bash("git push")
+    night()
+    assert bool(greeted("Habit")) != pushes
+
+
 def test_the_overview_has_yesterday_threads_blockers_and_changes(machine, shop):
     error = "Exit code 1\nOperationalError: connection refused by ledger-db"
     for day, task in ((18, "Add surge thresholds"), (19, "Send the surge alerts")):

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hitherto import clock
-from hitherto.agents.causal.trail import Error, Task, Trail
+from hitherto.agents.causal.trail import Commit, Error, Mark, Task, Trail
 from hitherto.text import one_line
 from hitherto.views import work
 
 WEEK = 7
+COMMITTING = 10 / 1440  # days; at most between a call and its commit, with slow hooks
 OWN = 3  # tasks; a name that more of them wrote is part of the furniture
 
 
@@ -77,11 +78,18 @@ def _failure(fallout: Fallout) -> Outcome:
 
 
 def _reverts(trail: Trail, task: Task) -> Iterator[Outcome]:
-    """By subject too, since a rebase gives a commit another hash."""
     for commit in task.commits:
-        revert = trail.reverts.get(commit.sha[:7]) or trail.reverts.get(commit.subject)
+        revert = trail.reverts.get(commit.sha[:7]) or _revert_by_subject(trail, commit)
         if revert and revert.time[:19] >= commit.time[:19]:
             made = f" in {revert.text}" if revert.text else ""
             text = f"a revert of {commit.sha or 'that commit'}{made} on {clock.day(revert.time)}"
             yield Outcome(text, (revert.ref,), True)
             return
+
+
+def _revert_by_subject(trail: Trail, commit: Commit) -> Mark | None:
+    """A rebase changes a commit's hash, but not its time. A subject that recurs names nothing."""
+    if revert := trail.reverts.get(commit.subject):
+        times = [c.time for t in trail.tasks for c in t.commits if c.subject == commit.subject]
+        return revert if max(times) <= clock.shift(min(times), days=COMMITTING) else None
+    return None
