@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from hitherto import paths
 from hitherto.config import Config
 from hitherto.model import Write
 from hitherto.store.db import Store
@@ -15,6 +16,11 @@ class Snapshot:
     projects: list[int]  # those to work on
     is_whole: bool  # whether what belongs to no project is to be worked on too
     is_dry: bool
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether config.toml has changed since, and may no longer allow what was planned."""
+        return self.config.stamp != paths.config_stamp()
 
     @property
     def scopes(self) -> list[int | None]:

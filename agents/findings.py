@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
-from hitherto.memories import drafts
+from hitherto.memories import drafts, refusals
 from hitherto.model import Draft, Link, Linking, Standing, Write, checksum, memory_ref
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 
-CITED = 20  # of a finding's episodes, the latest
+CITED = 20  # of a finding's episodes, the last
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,15 @@ class Finding:
     tag: str  # its sort, such as "pitfall"
     identity: str  # what makes it the same finding tomorrow
     text: str
-    evidence: tuple[str, ...]  # episodes' refs, oldest first
+    evidence: tuple[str, ...]  # episodes' refs, oldest first, but those that it quotes last
     about: tuple[str, ...] = ()  # the refs of memories that it reports on
     importance: float = 0.4
     is_outcome: bool = False  # of those memories
+
+
+def importance_of(sessions: int) -> float:
+    """For something that went wrong in that many."""
+    return round(min(0.4 + 0.05 * sessions, 0.8), 2)
 
 
 def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> Iterator[Change]:
@@ -34,7 +39,9 @@ def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> 
     for key, finding in wanted.items():
         row = known.get(key)
         is_users = row and (row["is_protected"] or row["state"] in ("retired", "superseded"))
-        if not is_users and not (row and _is_recorded(db, row, finding)):
+        if is_users or refusals.has_finding(db, project, key):
+            continue
+        if not (row and _is_recorded(db, row, finding)):
             action = "revise" if row and row["state"] == "active" else "find"
             yield Change(action, finding.text, project, _writes(db, agent, project, finding, row))
     for key, row in known.items():
@@ -48,7 +55,8 @@ def _key(agent: str, finding: Finding) -> str:
 
 
 def _cites(finding: Finding) -> tuple[str, ...]:
-    return (*tuple(dict.fromkeys(finding.evidence))[-CITED:], *finding.about)
+    last_first = list(dict.fromkeys(reversed(finding.evidence)))
+    return (*reversed(last_first[:CITED]), *finding.about)
 
 
 def _is_recorded(db: Store, row: Row, finding: Finding) -> bool:

@@ -54,6 +54,11 @@ def is_users_word(episode: Episode) -> bool:
     return episode.kind == "prompt" and episode.via != "slash"
 
 
+def may_state_rules(episode: Episode) -> bool:
+    """An answer only picks among the model's own words."""
+    return is_users_word(episode) and episode.via != "answer"
+
+
 def evidence_of(db: Store, memory: str) -> list[str]:
     """The episodes that a memory cites and that are not forgotten, oldest first."""
     sql = """

@@ -49,13 +49,12 @@ def apply(db: Store, run: int, change: Change, seen_event: int) -> str:
 def undoable(db: Store, agents: list[str], project: int | None) -> list[Row]:
     """The changes of the latest run that left any, the last first."""
     sql = f"""
-        SELECT c.*, agent, time, project_id FROM changes c JOIN runs ON runs.id = run_id
-        JOIN memories m ON m.ref = c.ref
+        SELECT c.*, agent, time, project_id, EXISTS (
+            SELECT 1 FROM events WHERE ref = c.ref AND id > event_id AND {_IS_SOMEBODY_ELSE}
+        ) AS is_taken_over
+        FROM changes c JOIN runs ON runs.id = run_id JOIN memories m ON m.ref = c.ref
         WHERE NOT undone AND agent IN ({",".join("?" * len(agents))})
             AND project_id IS ifnull(?, project_id)
-            AND NOT EXISTS (
-                SELECT 1 FROM events WHERE ref = c.ref AND id > event_id AND {_IS_SOMEBODY_ELSE}
-            )
         ORDER BY c.id DESC
     """
     rows = db.execute(sql, (*agents, project)).fetchall()
@@ -64,7 +63,7 @@ def undoable(db: Store, agents: list[str], project: int | None) -> list[Row]:
 
 def undo(db: Store, change: Row) -> None:
     with db.writing():
-        for one in _inverse(db, change):
+        for one in [] if change["is_taken_over"] else _inverse(db, change):
             write(db, one)
         db.execute("UPDATE changes SET undone = 1 WHERE id = ?", (change["id"],))
 
@@ -103,6 +102,8 @@ def _fingerprint(change: Change) -> str:
 
 def _is_overtaken(db: Store, change: Change, seen_event: int) -> bool:
     """Whether somebody changed its memories, or forgot its evidence, after the agent looked."""
+    if change.action == "merge" and not _can_merge(db, change.writes[0]):
+        return True
     named = {_subject(one) for one in change.writes}
     for one in change.writes:
         named.update(one.cites if isinstance(one, Draft) else ())
@@ -113,3 +114,10 @@ def _is_overtaken(db: Store, change: Change, seen_event: int) -> bool:
         not db.number(stands, ref) if ref.startswith("e") else db.number(changed, ref, seen_event)
         for ref in named
     )
+
+
+def _can_merge(db: Store, one: Write) -> bool:
+    """An earlier change of the same run may have ended either of the two."""
+    refs = (one.link.source, one.link.target) if isinstance(one, Linking) else ()
+    sql = "SELECT 1 FROM memories WHERE ref = ? AND state = 'active'"
+    return all(db.number(sql, ref) for ref in refs)

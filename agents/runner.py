@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from hitherto import clock, locks, log
+from hitherto import clock, config, locks, log
 from hitherto.agents import briefing, journal, timetable, twin, upkeep
 from hitherto.agents.causal import agent as causal
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import agent as consolidate
 from hitherto.agents.patterns import agent as patterns
-from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
 from hitherto.store import db as store
@@ -50,9 +49,7 @@ class Report(list[Improvement]):
         self.busy: list[str] = []
 
 
-def run(
-    db: Store, config: Config, agents: list[str], only: int | None = None, only_missed: bool = False
-) -> Report:
+def run(db: Store, agents: list[str], only: int | None = None, only_missed: bool = False) -> Report:
     """Each agent has its own lock, because two of the cron lines fire in the same minute."""
     report, time = Report(), clock.now()
     with _reporting(report, upkeep.NAME):
@@ -61,18 +58,18 @@ def run(
         with locks.held(agent) as locked, _reporting(report, agent):
             if not locked:
                 report.busy.append(agent)
-            elif not only_missed or agent in timetable.missed(db, config):
-                report += _run_one(_snapshot(db, config, only, is_dry=False), agent, time)
-    timetable.note_next(db, config)
+            elif not only_missed or timetable.due(db, agent) <= clock.now():
+                report += _run_one(_snapshot(db, only, is_dry=False), agent, time)
+    timetable.note_next(db, config.load())
     return report
 
 
-def rehearse(db: Store, config: Config, agents: list[str], only: int | None) -> Report:
+def rehearse(db: Store, agents: list[str], only: int | None) -> Report:
     report = Report()
     with store.scratch_copy(db) as copy:
         for agent in agents:
             with _reporting(report, agent):
-                report += _run_one(_snapshot(copy, config, only, is_dry=True), agent, clock.now())
+                report += _run_one(_snapshot(copy, only, is_dry=True), agent, clock.now())
     report[:] = [c if memories.by_ref(db, c.ref) else replace(c, ref="") for c in report]
     return report
 
@@ -81,29 +78,37 @@ def undo(db: Store, agents: list[str], only: int | None, is_dry: bool) -> Report
     """Take back the latest run. What somebody has changed since then stays as it is."""
     report = Report()
     for change in journal.undoable(db, agents, only):
-        text = first_line(memories.require(db, change["ref"])["text"], 200)
+        text = f"{change['action']}: {first_line(memories.require(db, change['ref'])['text'], 200)}"
         name = projects.name(db, change["project_id"])
-        report.append(
-            Improvement(change["agent"], "undo", f"{change['action']}: {text}", name, change["ref"])
-        )
+        if not change["is_taken_over"]:
+            report.append(Improvement(change["agent"], "undo", text, name, change["ref"]))
         if not is_dry:
             journal.undo(db, change)
     return report
 
 
-def _snapshot(db: Store, config: Config, only: int | None, is_dry: bool) -> Snapshot:
+def _snapshot(db: Store, only: int | None, is_dry: bool) -> Snapshot:
     rows = db.execute("SELECT id FROM projects WHERE id = ifnull(?, id) ORDER BY name, id", (only,))
-    return Snapshot(db, config, [row[0] for row in rows], only is None, is_dry)
+    return Snapshot(db, config.load(), [row[0] for row in rows], only is None, is_dry)
 
 
 def _run_one(snapshot: Snapshot, agent: str, time: str) -> list[Improvement]:
     db = snapshot.db
     run, seen_event = journal.begin(db, agent, time), journal.last_event(db)
     made = []
+
+    def end(error: str = "") -> None:
+        with db.writing():
+            journal.end(db, run, error)
+            if snapshot.is_whole:
+                timetable.note_run(db, agent, time)
+
     try:
         with _read_only(db):
             changes = list(PROPOSERS[agent](snapshot))
         for change in changes:
+            if change.chore and snapshot.is_outdated:
+                continue
             ref = journal.apply(db, run, change, seen_event) if change.writes else ""
             if change.chore and not snapshot.is_dry:
                 change.chore(db)
@@ -111,9 +116,9 @@ def _run_one(snapshot: Snapshot, agent: str, time: str) -> list[Improvement]:
                 name = projects.name(db, change.project or 0)
                 made.append(Improvement(agent, change.action, redact(change.text), name, ref))
     except Exception as error:
-        journal.end(db, run, _cause(error))
+        end(_cause(error))
         raise
-    journal.end(db, run)
+    end()
     return made
 
 

@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 from hitherto import clock
-from hitherto.agents import journal
 from hitherto.config import Config
 from hitherto.store import meta
 from hitherto.store.db import Store
@@ -25,9 +24,13 @@ def start(db: Store, config: Config) -> None:
     note_next(db, config)
 
 
+def note_run(db: Store, agent: str, time: str) -> None:
+    """For one over all projects that came to its end. A failed one is not tried again early."""
+    meta.put(db, f"ran:{agent}", time)
+
+
 def due(db: Store, agent: str) -> str:
-    run = journal.last_run(db, agent)
-    last = run["time"] if run else meta.get(db, "scheduled_since")
+    last = meta.get(db, f"ran:{agent}") or meta.get(db, "scheduled_since")
     return _next(TIMES[agent], last) if last else clock.NEVER
 
 

@@ -158,6 +158,37 @@ def test_a_rule_goes_stale_with_its_sessions_and_a_forgotten_one_stays_gone(mach
     assert stated() == stated("candidate") == []
 
 
+@pytest.mark.parametrize("by", ["retention", "purge"])
+def test_a_forgotten_rule_stays_gone_when_some_of_its_evidence_goes(machine, shop, now, by):
+    (first,) = say(machine, shop, "Always use pnpm, not npm.")
+    say(machine, shop, *["We use pnpm in this repo."] * 2, first_day=15)
+    night()
+    forget(stated()[0].ref, apply=True)
+    if by == "purge":
+        forget(session=first.id, apply=True, purge=True)
+    else:
+        machine.configure("retention_days = 10")
+    night(), night()
+    assert stated() == stated("candidate") == []
+
+
+def test_duplicates_that_the_same_run_supersedes_are_not_merged(machine, shop):
+    remember("Use npm for installs", author="claude", valid_from="2026-02-01")
+    remember("For installs, use npm", author="claude", valid_from="2026-02-02")
+    say(machine, shop, *["Always use pnpm for installs, not npm."] * 2)
+    assert [change.partition(":")[0] for change in night("consolidate")] == ["promote"]
+
+
+def test_a_merge_keeps_the_more_telling_kind_and_outdates_no_talk(machine, shop, now):
+    on(machine, shop, 1).user("How are tests run?").reply("We use pytest for the unit tests.")
+    remember("Use pytest for the unit tests", author="claude")
+    now("2026-03-20T13:00:00Z")
+    remember("For the unit tests, use pytest", author="claude", kind="feedback")
+    night()
+    assert [memory.kind for memory in stated()] == ["feedback"]
+    assert {hit.state for hit in recall("pytest unit tests")} == {"active"}
+
+
 def test_unsupported_candidates_and_artifacts_expire(machine, shop, now):
     say(machine, shop, "Always use pnpm, not npm.")
     remember("Draft of the schema", kind="artifact", author="claude")
@@ -192,6 +223,11 @@ def test_near_duplicates_merge_with_their_citations(machine, shop, monkeypatch):
         (
             "The nightly export job fails on Mondays",
             "The nightly export job rarely fails on Mondays",
+        ),
+        ("Run the tests before pushing a branch", "Run the smoke tests before pushing a branch"),
+        (
+            "Ask Dana to review changes to the schema",
+            "Ask Dana to review big changes to the schema",
         ),
         ("Ticket 41 is about the cart", "Ticket 42 is about the cart"),
     ],

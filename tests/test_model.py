@@ -94,6 +94,26 @@ def test_fault_5_cost_is_capped_and_an_idle_night_is_free(machine, shop, model, 
     assert f"{calls} call" in check["detail"] and ("429" in check["detail"]) == (status == 429)
 
 
+@pytest.mark.parametrize("change", ["pause", "settings"])
+def test_no_more_is_sent_once_the_user_says_so_in_mid_run(machine, shop, model, change):
+    def reply(record):
+        machine.run("pause") if change == "pause" else machine.configure("")
+        return "{}"
+
+    model.reply = reply
+    for day in (17, 18, 19):
+        on(machine, shop, day).work("Add tide tables")
+    night()
+    assert len(model.requests) == 1
+
+
+def test_the_models_own_question_never_becomes_a_rule(machine, shop, model):
+    answers = {"answers": {f"{SAID} Go on?": "No"}}
+    on(machine, shop, 19).start_call("AskUserQuestion").result(toolUseResult=answers).work("Add it")
+    night()
+    assert SAID in str(model.requests[0].body) and stated("all") == []
+
+
 def test_fault_5_a_key_in_the_environment_is_not_billed(machine, shop, model, monkeypatch):
     machine.configure("")
     for name in ("ANTHROPIC", "OPENAI"):

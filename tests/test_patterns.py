@@ -1,6 +1,6 @@
 import pytest
 
-from hitherto import forget, remember
+from hitherto import forget, recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.reading import read
 from tests.support.history import findings, greeted, night, on
@@ -64,13 +64,68 @@ def test_a_finding_goes_with_its_evidence(machine, shop, purge):
     assert (b"tidepool" in machine.stored_bytes()) != purge
 
 
-def test_a_forgotten_finding_is_not_found_again(machine, shop):
-    trip(machine, shop, 1), trip(machine, shop, 2)
+@pytest.mark.parametrize("purged", ["nothing", "it", "its evidence"])
+def test_a_forgotten_finding_is_not_found_again(machine, shop, purged):
+    sessions = [trip(machine, shop, day) for day in (1, 2)]
     night()
-    forget(findings("pitfall")[0].ref, apply=True)
+    forget(findings("pitfall")[0].ref, apply=True, purge=purged == "it")
+    if purged == "its evidence":
+        forget(session=sessions[0].id, apply=True, purge=True)
     trip(machine, shop, 3)
     night()
     assert findings("pitfall") == []
+
+
+@pytest.fixture
+def aging(machine, shop, now):
+    """A pitfall, the first of whose three sessions is past the retention setting."""
+    for day in (1, 15, 18):
+        trip(machine, shop, day)
+    machine.configure("retention_days = 20")
+    night()
+    now("2026-03-22T01:00:00Z")
+    return findings("pitfall")[0]
+
+
+def test_a_finding_outlives_its_oldest_evidence_and_goes_with_the_last(machine, aging, now):
+    night("consolidate")
+    assert (
+        greeted("Pitfall, 3 sessions") and (machine.data / "memory/global/digital_twin.md").exists()
+    )
+    night("patterns")
+    assert greeted("Pitfall, 2 sessions")
+    now("2026-04-05T01:00:00Z")
+    night()
+    now("2026-04-09T01:00:00Z")
+    night()
+    assert not machine.sql("SELECT * FROM versions WHERE instr(text, 'tidepool')")
+
+
+@pytest.mark.parametrize(
+    "edit", [("pinned: false", "pinned: true"), ("worked\n", "worked. See CI\n")]
+)
+def test_fault_4_retention_leaves_a_finding_that_the_user_took_over(machine, aging, edit):
+    (note,) = machine.data.glob("memory/projects/*/insight_found-patterns*.md")
+    note.write_text(note.read_text().replace(*edit))
+    night()
+    assert edit[1] in note.read_text() and read(aging.ref).record.cites == aging.cites
+
+
+def test_retention_does_not_bring_a_forgotten_finding_back(aging):
+    forget(aging.ref, apply=True)
+    night()
+    assert findings("pitfall") == []
+
+
+def test_a_thread_goes_with_the_prompt_that_it_quotes(machine, shop):
+    first = on(machine, shop, 1, branch="surge").user("Look at the layout of the harbour page")
+    first.work("Rotate the Zanzibar merger ledger quietly").edit("ledger.py")
+    for number in range(21):
+        on(machine, shop, 2, hour=number, branch="surge").work(f"Polish widget {number} nicely")
+    night()
+    assert "Zanzibar" in findings("thread")[0].text
+    forget(recall("Zanzibar", kind="prompt")[0].ref, apply=True, purge=True)
+    assert b"Zanzibar" not in machine.stored_bytes()
 
 
 def test_threads_follow_branches_pull_requests_and_issues(machine, shop):

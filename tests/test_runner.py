@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
-from hitherto import improve, locks, remember
-from hitherto.agents import runner
+from hitherto import config, forget, improve, locks, remember
+from hitherto.agents import runner, timetable
 from hitherto.api.importing import import_history
 from hitherto.model import AGENTS
+from hitherto.store import db as store
 from tests.support.history import findings, night, on, stated
 from tests.support.machine import eventually, write
 from tests.test_patterns import trip
@@ -52,6 +53,36 @@ def test_undo_leaves_what_the_user_has_changed_since(history):
     remember("Use pnpm everywhere", key=rule.ref)
     improve(undo=True)
     assert "Use pnpm everywhere" in [memory.text for memory in stated()]
+
+
+def test_undo_does_not_reach_past_a_run_that_the_user_took_over(machine, shop, history, now):
+    night()
+    now("2026-03-27T12:00:00Z")
+    on(machine, shop, 25).work("Never add emojis to commit messages.")
+    night("consolidate")
+    forget(stated("candidate")[0].ref, apply=True)
+    assert improve(undo=True) == [] and findings("pitfall")
+    assert improve(undo=True) and not findings("pitfall")
+
+
+def test_nothing_is_deleted_by_a_setting_that_changed_during_the_run(machine, history, monkeypatch):
+    def propose(snapshot, real=runner.PROPOSERS["consolidate"]):
+        machine.configure("retention_days = 365")
+        return real(snapshot)
+
+    machine.configure("retention_days = 3")
+    monkeypatch.setitem(runner.PROPOSERS, "consolidate", propose)
+    assert "prune" not in {change.action for change in improve()}
+
+
+def test_a_killed_run_or_one_for_a_single_project_makes_up_for_nothing(
+    installed, shop, history, now
+):
+    now("2026-03-29T12:00:00Z")
+    subprocess.run([sys.executable, "-c", KILLED, "0"])
+    improve(project=shop)
+    with store.connect() as db:
+        assert timetable.missed(db, config.load()) == list(AGENTS)
 
 
 def test_fault_14_a_second_runner_steps_aside(machine, history):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
@@ -10,6 +11,7 @@ from hitherto.agents.consolidate import stance
 from hitherto.memories import rivals
 from hitherto.memories.conflicts import claims, lexicon
 from hitherto.model import Draft, Link, Linking, Write
+from hitherto.search import terms
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 from hitherto.text import first_line
@@ -50,12 +52,15 @@ def merge(db: Store, scope: int | None) -> Iterator[Change]:
 def _precedence(row: Row) -> tuple[object, ...]:
     words = len(claims.content(row["text"]))
     is_lesser = (not row["is_protected"], not row["key"], row["author"] != "user")
-    return -words, *is_lesser, row["recorded"], row["ref"]  # the same on every machine
+    age = (row["recorded"], row["ref"])  # the same on every machine
+    return -words, *is_lesser, row["kind"] == "project", *age
 
 
 def _absorbs(db: Store, keeper: Row, other: Row) -> bool:
     """What the user typed gives way only to what the user wrote too."""
     if other["author"] == "user" and keeper["author"] not in ("user", "vault"):
+        return False
+    if other["kind"] not in (keeper["kind"], "project"):  # which is only the default
         return False
     if other["confidence"] > keeper["confidence"] or not _covers(keeper["text"], other["text"]):
         return False
@@ -76,8 +81,15 @@ def _covers(longer: str, shorter: str) -> bool:
         return True
     extra, rest = set(whole) - set(part), iter(whole)
     narrows = extra & lexicon.ENVIRONMENTS or not all(word.isalpha() for word in extra)
+    narrows = narrows or _qualifies(longer, extra)
     is_close = len(whole) - len(part) <= EXTRA * len(whole) and not narrows
     return is_close and whole[0] == part[0] and all(word in rest for word in part)
+
+
+def _qualifies(text: str, extra: set[str]) -> bool:
+    """Whether an extra word stands before a shared one, as "unit" does before "tests"."""
+    stems = [set(_content(word)) for word in terms.split(text)]
+    return any(one & extra and following - extra for one, following in pairwise(stems))
 
 
 def _content(text: str) -> tuple[str, ...]:

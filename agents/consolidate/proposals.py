@@ -9,7 +9,7 @@ from hitherto.agents import history
 from hitherto.agents.changes import Change
 from hitherto.agents.consolidate import rules, stance
 from hitherto.agents.consolidate.rules import Rule
-from hitherto.memories import drafts
+from hitherto.memories import drafts, refusals
 from hitherto.model import CURRENT, Draft, Episode, Standing, Write, memory_ref
 from hitherto.store import episodes, links, memories
 from hitherto.store.db import Store
@@ -50,6 +50,7 @@ class Topic:
 def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
     topics = _known(db, project)
     said = [rule for rule in _said(db, project) + extra if rule.episode.time >= since]
+    said = [rule for rule in said if not refusals.has_rule_of(db, rule.episode.ref)]
     for rule in sorted(said, key=lambda rule: rule.episode.time):
         _file(topics, rule)
     for topic in list({id(topic): topic for topic in topics.items}.values()):
@@ -58,13 +59,13 @@ def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[
 
 
 def _said(db: Store, project: int) -> list[Rule]:
-    """Scripted sessions teach nothing, and an answer only picks among the model's own words."""
+    """Scripted sessions teach nothing."""
     return [
         rule
         for past in history.read(db, project)
         if not past.session["scripted"]
         for episode in past.episodes
-        if history.is_users_word(episode) and episode.via != "answer"
+        if history.may_state_rules(episode)
         for rule in rules.of(episode)
     ]
 

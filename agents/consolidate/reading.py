@@ -53,6 +53,8 @@ def ask(snapshot: Snapshot) -> Read:
     if not model.provider or snapshot.is_dry or (last and last.news == usage.news):
         return read
     for session in _unread(snapshot):
+        if snapshot.is_outdated or kept_out.holds(db, session["project_id"]):
+            continue  # since the run began
         turns = [e for e in episodes.of_session(db, session["id"]) if _is_sent(e)]
         text = _record(turns)
         usage.calls, usage.characters = usage.calls + 1, usage.characters + len(text)
@@ -118,7 +120,7 @@ def _parsed(reply: str) -> tuple[str, list[object]]:
 
 def _take(read: Read, session: Row, turns: list[Episode], reply: tuple[str, list[object]]) -> None:
     summary, items = reply
-    said = {episode.ref: episode for episode in turns if history.is_users_word(episode)}
+    said = {episode.ref: episode for episode in turns if history.may_state_rules(episode)}
     read.rules[session["project_id"]] += filter(None, (_rule(item, said) for item in items))
     text = f"{clock.minute(session['ended'])}: {summary or 'dropped a malformed reply'}"
     chore = partial(_save, session=session, turns=turns, summary=summary)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from hitherto import clock
-from hitherto.agents.findings import Finding
+from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
 from hitherto.capture import shell, signatures
@@ -158,21 +158,17 @@ def _pitfall(signature: str, seen: list[Occurrence], best: Occurrence) -> Findin
     cure = [*best.cure.steps[-2:], best.cure.success] if best.cure else []
     evidence = (*(o.call.ref for o in seen), best.call.ref, *(step.ref for step in cure if step))
     text = f"Pitfall, {_tally(seen)}: {_failure(best)}; {best.remedy}"
-    return Finding("pitfall", signature, text, evidence, importance=_importance(seen))
+    return Finding("pitfall", signature, text, evidence, importance=importance_of(len(seen)))
 
 
 def _blocker(signature: str, seen: list[Occurrence]) -> Finding:
     text = f"Blocker, {_tally(seen)}: {_failure(seen[-1])}; no cure is on record"
     evidence = tuple(occurrence.call.ref for occurrence in seen)
-    return Finding("blocker", signature, text, evidence, importance=_importance(seen))
+    return Finding("blocker", signature, text, evidence, importance=importance_of(len(seen)))
 
 
 def _tally(seen: list[Occurrence]) -> str:
     return f"{len(seen)} sessions, last {clock.day(max(o.call.time for o in seen))}"
-
-
-def _importance(seen: list[Occurrence]) -> float:
-    return round(min(0.4 + 0.05 * len(seen), 0.8), 2)
 
 
 def _failure(occurrence: Occurrence) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hitherto import clock
-from hitherto.agents.findings import Finding
+from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
 from hitherto.capture.calls import EDITS
@@ -85,7 +85,7 @@ def _pitfall(trait: str, seen: list[Miss]) -> Finding:
         f"Pitfall, {len(seen)} sessions, last {clock.day(seen[-1].time)}: edits to {where} failed "
         f'with "{seen[-1].error}"' + "".join(f"; they applied after {aid}" for aid, _ in aids)
     )
-    importance = round(min(0.4 + 0.05 * len(seen), 0.8), 2)
+    importance = importance_of(len(seen))
     return Finding(
         "pitfall", f"miss {trait}", text, tuple(m.ref for m in seen), importance=importance
     )

@@ -27,7 +27,7 @@ _TICKET = re.compile(
 class Member(NamedTuple):
     ref: str
     ended: str
-    headline: str
+    task: str  # in the words of the episode with that ref
 
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
@@ -35,9 +35,9 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     for past in sessions:
         names = _names(past)
         brief = digest.make(past.session, past.episodes) if names else None
-        if brief and brief.headline and digest.substance(brief, past.episodes) == WORK:
+        if brief and (task := brief.main_task) and digest.substance(brief, past.episodes) == WORK:
             for name in names:
-                members[name].append(Member(brief.ref, past.session["ended"], brief.headline))
+                members[name].append(Member(task.ref, past.session["ended"], task.text))
     names_of: dict[tuple[Member, ...], list[str]] = defaultdict(list)
     told: dict[Member, tuple[Member, ...]] = {}
     for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
@@ -66,8 +66,8 @@ def _names(past: Past) -> list[str]:
 def _thread(names: list[str], group: tuple[Member, ...]) -> Finding:
     first, last = group[0], group[-1]
     days = " to ".join(dict.fromkeys(clock.day(member.ended) for member in (first, last)))
-    tasks = ", last ".join(dict.fromkeys(f'"{one_line(m.headline, 90)}"' for m in (first, last)))
+    tasks = ", last ".join(dict.fromkeys(f'"{one_line(m.task, 90)}"' for m in (first, last)))
     text = (
         f"Thread on {one_line(', '.join(names), 120)}: {len(group)} sessions, {days}. First {tasks}"
     )
-    return Finding("thread", names[0], text, tuple(member.ref for member in group))
+    return Finding("thread", names[0], text, tuple(m.ref for m in (*group, first, last)))

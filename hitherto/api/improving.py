@@ -19,17 +19,16 @@ def improve(
     access.refuse_if_off()
     if agent not in (*AGENTS, "all"):
         raise HithertoError(f"There is no agent {agent[:40]!r}. Choose {', '.join(AGENTS)} or all.")
-    settings = config.load()
     chosen = [name for name in AGENTS if agent in (name, "all")]
-    enabled = [name for name in chosen if name in settings.enabled_agents]
+    enabled = [name for name in chosen if name in config.load().enabled_agents]
     with access.changing() as db:
         only = access.project_id(db, project) if project else None
         if undo:
             return runner.undo(db, chosen, only, dry_run)
         if dry_run:
-            return runner.rehearse(db, settings, enabled, only)
-        report = runner.run(db, settings, enabled, only)
-        if not project and not syncing.overnight(db, settings):
+            return runner.rehearse(db, enabled, only)
+        report = runner.run(db, enabled, only)
+        if not project and not syncing.overnight(db, config.load()):
             # A session may have the network or the ssh keys that cron lacks.
             timetable.call_early(db)
         return report
@@ -39,9 +38,8 @@ def make_up_missed_runs() -> int:
     """The detached process that a new session starts when cron has not done the night's work."""
     try:
         with access.changing() as db:
-            settings = config.load()
-            runner.run(db, settings, timetable.missed(db, settings), only_missed=True)
-            syncing.overnight(db, settings)
+            runner.run(db, timetable.missed(db, config.load()), only_missed=True)
+            syncing.overnight(db, config.load())
     except Exception as error:
         log.error("making up for missed runs failed", error)
         return 1

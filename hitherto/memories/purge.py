@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hitherto import log, paths
-from hitherto.memories import forgetting, timeline
+from hitherto.memories import forgetting, refusals, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
 from hitherto.model import Standing
@@ -52,8 +52,11 @@ def erase(db: Store, going: Selection, author: str) -> None:
         for text in texts:
             tombstones.add_statement(db, text)
             tombstones.add(db, [tombstones.scoped(projects.key(db, s), text) for s in scopes])
-        tombstones.add(db, going.memories + going.episodes + _derived(db, going.nodes))
-        erase_derived(db, going.nodes, author)
+        derived = _derived(db, going.nodes)
+        tombstones.add(db, going.memories + going.episodes + derived)
+        for ref in _refused(db, going.memories, derived):
+            refusals.keep(db, ref)
+        erase_derived(db, derived, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
         _erase_episodes(db, going)
@@ -62,6 +65,7 @@ def erase(db: Store, going: Selection, author: str) -> None:
         _erase_echoes(db, texts)
         db.execute("DELETE FROM greetings")
         projects.mark_stale(db, None)
+        meta.put(db, "tallies", "")
         meta.put(db, "has_traces", "1")
 
 
@@ -93,9 +97,9 @@ def _derived(db: Store, going: list[str]) -> list[str]:
     return db.column(sql, json.dumps(going))
 
 
-def erase_derived(db: Store, going: list[str], author: str) -> None:
-    """With all earlier versions, which may quote evidence that they have since stopped citing."""
-    for ref in _derived(db, going):
+def erase_derived(db: Store, refs: list[str], author: str) -> None:
+    """With all findings' earlier versions, which may quote what they have since stopped citing."""
+    for ref in refs:
         _erase_memory(db, ref, author)
     db.execute(f"""
         DELETE FROM versions WHERE id IN (
@@ -103,7 +107,16 @@ def erase_derived(db: Store, going: list[str], author: str) -> None:
             WHERE {memories.IS_FINDING} AND v.version != m.version
         )
     """)
-    meta.put(db, "tallies", "")
+
+
+def _refused(db: Store, named: list[str], derived: list[str]) -> list[str]:
+    """The findings that were named, and what was refused before and now goes with its evidence."""
+    sql = f"""
+        SELECT ref FROM memories
+        WHERE {memories.IS_FINDING} AND ref IN (SELECT value FROM json_each(?))
+            OR {memories.IS_REFUSED} AND ref IN (SELECT value FROM json_each(?))
+    """
+    return db.column(sql, json.dumps(named), json.dumps(derived))
 
 
 def _texts(db: Store, going: Selection) -> list[str]:

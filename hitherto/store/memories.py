@@ -14,6 +14,10 @@ IS_FINDING = "(kind = 'insight' AND key GLOB 'found:*')"
 # What an agent made of its evidence, which it counts and quotes: a finding, or an overheard rule.
 IS_DERIVED = f"({IS_FINDING} OR confidence < 1 AND NOT pinned)"
 
+# Of those, what somebody has forgotten, undone or replaced, and no agent may make again.
+IS_REFUSED = f"""(standing = 'retired' AND decided_by != 'consolidate'
+    OR {IS_FINDING} AND state = 'superseded')"""
+
 
 def has_tag(tag: str) -> str:
     """SQL for one of our own tags."""

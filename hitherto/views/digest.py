@@ -52,11 +52,16 @@ class Digest:
     mid_turn: bool
 
     @property
+    def main_task(self) -> Task | None:
+        worded = [task for task in self.tasks if task.text]
+        return max(worded, key=lambda task: (_stands_alone(task), task.calls), default=None)
+
+    @property
     def headline(self) -> str:
-        tasks = sorted(self.tasks, key=lambda task: (not _stands_alone(task), -task.calls))
+        task = self.main_task.text if self.main_task else ""
         subjects = [commit.subject for commit in self.commits if commit.subject]
         edits = [f"Edited {path}" for path in self.edited]
-        return next(filter(None, [self.title, *(t.text for t in tasks), *subjects, *edits]), "")
+        return next(filter(None, [self.title, task, *subjects, *edits]), "")
 
 
 def update(db: Store, project: int) -> None:
