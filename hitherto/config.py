@@ -39,6 +39,7 @@ class Mem0:
     user_id: str = "hitherto"
     tool_calls: bool = False
     library: dict[str, Any] = field(default_factory=dict)  # in Mem0's own terms
+    packages: list[str] = field(default_factory=list)  # that its library needs for those
 
     @property
     def key_file(self) -> Path:
@@ -81,6 +82,10 @@ def _is_full_path(value: object) -> bool:
     return isinstance(value, str) and value.startswith(("/", "~")) and "*" not in value
 
 
+def _is_package(value: object) -> bool:
+    return isinstance(value, str) and value[:1].isalnum() and value.isprintable()
+
+
 Rule = tuple[Callable[[Any], bool], str]  # a test, and what it expects
 _SWITCH: Rule = (lambda value: isinstance(value, bool), "true or false")
 _TEXT: Rule = (lambda value: isinstance(value, str), "text in quotes")
@@ -117,6 +122,10 @@ RULES: dict[str, Any] = {
         "user_id": (lambda value: isinstance(value, str) and bool(value.strip()), "a name"),
         "tool_calls": _SWITCH,
         "library": (lambda value: isinstance(value, dict), "a table: [mem0.library]"),
+        "packages": (
+            lambda value: isinstance(value, list) and all(map(_is_package, value)),
+            'a list of packages as pip names them, like ["psycopg[binary,pool]"]',
+        ),
     },
     "sync_remote": _TEXT,
 }

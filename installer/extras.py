@@ -27,7 +27,7 @@ def needed(choices: Choices, before: str) -> str:
 
 
 def folder(extra: str) -> Path | None:
-    wanted = [sys.implementation.cache_tag, *libraries.requirements(extra)]
+    wanted = [sys.implementation.cache_tag, *libraries.requirements(extra), *_packages(extra)]
     digest = hashlib.sha256(" ".join(wanted).encode()).hexdigest()
     return Path(paths.home("runtime", f"{digest[:12]}-{extra}")) if extra else None
 
@@ -37,14 +37,20 @@ def build(extra: str) -> Step | None:
     if not target or target.is_dir():
         return None
     what = f"Add {PURPOSES[extra].format(shown(target.parent))}, and a model from Hugging Face"
+    what += "".join(f", and {package}" for package in _packages(extra))
     return Step(what, lambda: _build(extra, target), lambda: runtime.discard(target))
+
+
+def _packages(extra: str) -> list[str]:
+    """A runtime sees nothing that the user installs, such as another vector store's driver."""
+    return config.load().mem0.packages if extra == "mem0" else []
 
 
 def _build(extra: str, target: Path) -> None:
     draft = target.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
-        if semantic.is_installed() and libraries.has(extra):
+        if semantic.is_installed() and libraries.has(extra) and not _packages(extra):
             libraries.copy(libraries.files(extra), draft)
         else:
             _fetch(extra, draft)
@@ -59,7 +65,7 @@ def _fetch(extra: str, target: Path) -> None:
         pip = [f"{scratch}/bin/python", "-I", "-m", "pip", "install", "--no-cache-dir", "--target"]
         for command in (
             [runtime.python(), "-I", "-m", "venv", scratch],
-            [*pip, str(target), *libraries.requirements(extra)],
+            [*pip, str(target), *libraries.requirements(extra), *_packages(extra)],
         ):
             done = subprocess.run(command, capture_output=True, text=True, umask=0o077)
             if done.returncode:

@@ -198,6 +198,13 @@ def test_the_real_library_needs_no_account(prebuilt, shop):
     assert not prebuilt.data.exists()
 
 
+def test_install_fetches_the_driver_that_the_settings_name(machine):
+    machine.configure('[mem0]\nbackend = "library"\npackages = ["psycopg[binary,pool]"]')
+    assert "and psycopg[binary,pool]" in machine.run("install", "--dry-run").stdout
+    machine.configure('[mem0]\nbackend = "library"\npackages = ["--user"]')
+    assert "bad 'packages'" in machine.run("install", "--dry-run", code=1).stderr
+
+
 def test_what_mem0_has_revised_comes_in_as_a_new_version(service):
     theirs = service.put("Lives in Oslo")
     import_history(source="mem0")

@@ -84,7 +84,9 @@ def _explained() -> Iterator[None]:
     except Unavailable:
         raise
     except ImportError as error:
-        raise Unavailable(f"{error}. Run `hitherto install --with-mem0`") from None
+        cause = f"Mem0's library lacks a package ({one_line(str(error), 200)})"
+        cure = "Run `hitherto install --with-mem0`, with any driver in `packages` under [mem0]"
+        raise Unavailable(f"{cause}. {cure}") from None
     except Exception as error:  # each vector store raises its own
         said = one_line(redact(f"{type(error).__name__}: {error}"), 200)
         raise Unavailable(f"Mem0's library failed ({said}). Check [mem0] in config.toml") from None
