@@ -193,10 +193,12 @@ SECRETS = (
     ),
     Secret(
         "secret",
-        ("env ", "setx ", "set -", " set "),
-        r"\b(?:ENV|(?i:setenv)|setx|set(?: -\w{1,9}+){1,3}|(?:config|configure|secrets?) set)"
-        r"[ \t]{1,20}+\S{0,100}?" + _NAME + r"[ \t]{1,20}+(?:(?:-b|--body) )?"
-        r"""(?P<quote>["']?)(?P<secret>(?!--)[^\s"';]{6,}+)""",
+        ("env ", "setx ", "set -", " set ", "git config "),
+        r"\b(?:ENV|(?i:setenv)|setx|set(?= -)|(?:config|configure|secrets?) set|git config)"
+        r"(?: -[\w-]{1,20}+){0,3}+[ \t]{1,20}+\S{0,100}?"
+        + _NAME
+        + r"[ \t]{1,20}+(?:(?:-\S{1,20}+ \S{1,100}+ ){0,3}?(?:-b|--body)[ =])?"
+        r"""(?P<quote>["']?+)(?P<secret>(?<=["'])[^\n"']{6,}+|(?!-)[^\s"';]{6,}+)""",
         "ENV API_TOKEN *",
         _is_secret_value,
     ),
