@@ -39,7 +39,7 @@ class Session:
     pull_request: str = ""
     interrupted: str = ""  # when the user last stopped a turn
     machine: str = ""  # where it ran, if all that we have is its summary from there
-    searched: set[str] = field(default_factory=set)  # the paths given to Grep and its like
+    named: set[str] = field(default_factory=set)  # the paths among its calls' arguments
 
 
 def episode_ref(*identity: str) -> str:

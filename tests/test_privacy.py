@@ -60,6 +60,9 @@ def test_each_pattern_removes_its_sample(secret):
         "ENV DB_PASSWORD swordfish",
         "set -gx GITHUB_TOKEN a1b2c3d4e5",
         'setx API_KEY "a1b2c3d4e5"',
+        'ENV DB_PASSWORD "two words"',
+        "git config --global github.token a1b2c3d4e5",
+        "gh secret set TOKEN -R team/shop --body=a1b2c3d4e5",
         "SetEnv APP_SECRET a1b2c3d4e5",
         "npm config set //registry.example/:_authToken a1b2c3d4e5",
         "gh secret set DEPLOY_TOKEN --body 'a1b2c3d4e5'",
@@ -233,13 +236,18 @@ def test_a_session_that_strays_into_a_paused_or_excluded_folder_stays_out(instal
         ("Bash", "command", "cat '{home}/my clients/nda.md' | head", True),
         ("Bash", "command", 'git -C "$HOME/my clients/acme" log', True),
         ("Bash", "command", "make && ls ~/'my clients'", True),
+        ("Glob", "pattern", "{home}/my clients/**/*.md", True),
+        ("Bash", "command", "cat > ~/diary/today.md <<'E'\nsailed\nE", True),
+        ("Bash", "command", "date | tee ~/diary/today.md", True),
+        ("Bash", "command", "bash -c 'pytest --rootdir={home}/diary'", True),
+        ("Bash", "command", "cd ~ && cat diary/today.md", True),
         ("Bash", "command", "curl localhost/my/clients ~nobody/x && ls ../", False),
     ],
 )
 def test_a_session_that_names_an_excluded_path_stays_out(
     machine, shop, tool, argument, value, stays_out
 ):
-    machine.configure('exclude = ["~/my clients"]')
+    machine.configure('exclude = ["~/my clients", "~/diary"]')
     session = machine.session(shop).user("Look at the other code")
     session.start_call(tool, **{argument: value.format(home=machine.home)}).result().reply("Seen")
     assert machine.json("import")["added"] == (0 if stays_out else 3)

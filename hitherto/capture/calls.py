@@ -74,6 +74,12 @@ def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     return path, "\n".join(str(arguments[k]) for k in _TELLING_ARGUMENTS if arguments.get(k))
 
 
+def paths_in(arguments: dict[str, Any]) -> list[str]:
+    """Whatever the tool calls them, such as Grep's `path` and Glob's `pattern`."""
+    values = (one for v in arguments.values() for one in (v if isinstance(v, list) else [v]))
+    return [one for one in values if isinstance(one, str) and one.startswith(("/", "~", "../"))]
+
+
 def finish(call: Episode, result: Result) -> Episode:
     outcome = _outcome(call, result)
     kept = []

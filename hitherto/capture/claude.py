@@ -94,8 +94,7 @@ class ClaudeReader(Reader):
             arguments = block.get("input") or {}
             if not (tool := calls.name(str(block["name"]), arguments)):
                 continue
-            if searched := arguments.get("path"):
-                self._session(record).searched.add(str(searched))
+            self._session(record).named.update(calls.paths_in(arguments))
             path, text = calls.describe(tool, arguments)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"
             made = _episode(record, kind, actor, text, tool, part=block["id"])

@@ -181,6 +181,7 @@ class CodexReader(Reader):
     def _call(self, name: str, tool: str, given: dict[str, Any], part: str = "") -> Episode | None:
         if not (tool := calls.name(tool, given)):
             return None
+        self.session.named.update(calls.paths_in(given))
         path, text = calls.describe(tool, given)
         call = self._episode("call", self.actor, text, name, part)
         return call._replace(via=tool, path=path, outcome="open")

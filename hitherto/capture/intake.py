@@ -1,7 +1,6 @@
 """The one door through which episodes enter the store."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hitherto import clock, paths
-from hitherto.capture import off, pauses, shell
+from hitherto.capture import off, pauses, touches
 from hitherto.capture.reader import Reader
 from hitherto.config import Config
 from hitherto.model import Episode, Session
@@ -24,7 +23,6 @@ from hitherto.text import head_and_tail
 
 TEXT_LIMIT = 64 * 1024
 LABEL_LIMIT = 1000
-_HOME = re.compile(r"^\$\{?HOME\}?")
 
 
 class Place(NamedTuple):
@@ -87,7 +85,7 @@ class Intake:
         """History from before a pause that is still running can be imported after it."""
         excluded = self.settings.excluded_folders
         visited = [Checkout(folder) for folder in session.folders or [self._default_folder()]]
-        touched = _touched(session, new, visited[0].folder) if excluded else []
+        touched = touches.of(session, new, visited[0].folder) if excluded else []
         if off.is_marked(session.id) or any(
             off.is_excluded(checkout, excluded) for checkout in visited + touched
         ):
@@ -142,15 +140,6 @@ class Intake:
 
     def _default_folder(self) -> str:
         return self.project or os.getcwd()
-
-
-def _touched(session: Session, new: list[Episode], start: str) -> list[Checkout]:
-    """The paths that its calls name, also as words of a command."""
-    commands = [shell.steps(episode.text) for episode in new if episode.via == "Bash"]
-    words = {word for steps in commands for step in steps for word in step if "/" in word}
-    named = {*words, *session.searched, *(episode.path for episode in new)}
-    spelled = {_HOME.sub("~", name) for name in named if name.isprintable() and len(name) < 1000}
-    return [Checkout(os.path.join(start, os.path.expanduser(name))) for name in spelled]
 
 
 def _cleaned(episode: Episode, top: str) -> Episode:
