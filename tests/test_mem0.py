@@ -224,3 +224,36 @@ def test_a_proxy_setting_that_cannot_be_used_is_named(service, monkeypatch):
     remember("Logs go to Loki")
     monkeypatch.setenv("ALL_PROXY", "ftp://127.0.0.1:9")
     assert "proxy" in sync()[0].error and recall("loki")
+
+
+def test_no_query_leaves_an_excluded_or_paused_project(service, machine, shop):
+    machine.configure('exclude = ["~/clients"]\n' + service.settings)
+    recall("takeover price", project=machine.repository("clients/acme"))
+    set_paused(shop, True)
+    recall("takeover price", all_projects=True)
+    assert service.requests == []
+
+
+def test_a_purge_reaches_copies_that_the_store_has_no_note_of(service, machine):
+    for text in ("Zanzibar pays in cash", "Zanzibar pays in cash", "Lives in Oslo"):
+        service.put(text, created_at="2025-01-01T00:00:00Z")
+    import_history(source="mem0")
+    ours = remember("Quokka is the code name").ref
+    sync()
+    machine.sql("DELETE FROM mirrored WHERE item = ?", ours)  # as after a restore
+    for ref in (ours, recall("zanzibar")[0].ref):
+        forget(ref, apply=True, purge=True)
+    assert service.texts == ["Lives in Oslo"]
+
+
+def test_what_is_purged_during_a_sync_is_not_sent(service, machine):
+    remember("Deploy from tags")
+    waiting = [remember("Zanzibar pays in cash").ref]
+
+    def purge(request, answer):
+        while waiting:
+            machine.run("forget", waiting.pop(), "--apply", "--purge")
+
+    service.faults.append(on_add(purge))
+    sync()
+    assert not waiting and service.texts == ["Deploy from tags"]

@@ -72,13 +72,14 @@ def refuse_if_off() -> None:
         raise HithertoError("Memory is off here, because HITHERTO_OFF is set. Go on without it.")
 
 
+def is_kept_out(db: Store, place: Checkout) -> bool:
+    is_excluded = off.is_excluded(place, config.load().excluded_folders)
+    return is_excluded or pauses.is_paused(place, projects.key(db, projects.find(db, place)))
+
+
 def refuse_if_kept_out(db: Store, place: Checkout, session: str | None) -> None:
     """A session that stays out of memory cannot write to it either. The user always can."""
-    if session and (
-        off.is_marked(session)
-        or off.is_excluded(place, config.load().excluded_folders)
-        or pauses.is_paused(place, projects.key(db, projects.find(db, place)))
-    ):
+    if session and (off.is_marked(session) or is_kept_out(db, place)):
         raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
 
 

@@ -90,7 +90,8 @@ def recall(
         )
         settings = config.load()
         semantic.measure(db, settings, asked)
-        asking.propose(db, settings, asked)
+        if settings.mem0.backend and not access.is_kept_out(db, access.checkout(db, project)):
+            asking.propose(db, settings, asked)
         rarity = Rarity(db, asked)
         found = rank.search(db, asked, rarity, start + limit + 1)
         hits = Hits(_hit(db, asked, c, explain, context) for c in found[start : start + limit])

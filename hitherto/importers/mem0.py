@@ -60,7 +60,7 @@ def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
             yield Item(
                 copy.id,
                 copy.text,
-                clock.parse(str(given.get("created_at") or clock.now())),
+                copy.created,
                 kind=kind_of(str(metadata.get("kind"))),
                 project=str(metadata.get("project") or "") if copy.item else "",
                 state="superseded" if given.get("replaced_by") else "active",

@@ -4,7 +4,6 @@ import threading
 from contextlib import suppress
 
 from hitherto import log
-from hitherto.capture import kept_out
 from hitherto.config import Config
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Copy, Unavailable
@@ -27,9 +26,7 @@ _ROW = """
 
 
 def propose(db: Store, config: Config, query: Query) -> None:
-    if not query.words or not _is_worth_asking(config):
-        return
-    if mirror.is_resting(db) or kept_out.holds(db, query.project):
+    if not query.words or not _is_worth_asking(config) or mirror.is_resting(db):
         return
     for copy in _in_time(config, redact(query.text[:2000])):
         name = db.text("SELECT item FROM mirrored WHERE mem0_id = ?", copy.id) or copy.item
@@ -42,7 +39,7 @@ def propose(db: Store, config: Config, query: Query) -> None:
 def _is_worth_asking(config: Config) -> bool:
     """With our embeddings, the library could only repeat our own search by meaning."""
     if config.mem0.backend != "library":
-        return bool(config.mem0.backend)
+        return True
     return "embedder" in config.mem0.library or not semantic.is_on(config)
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from hitherto import clock
 from hitherto.errors import HithertoError
 
 ITEM = "hitherto_item"  # the key of the metadata by which we know our own
@@ -37,6 +38,10 @@ class Copy(NamedTuple):
     @property
     def item(self) -> str:
         return str(self.metadata.get(ITEM) or "")
+
+    @property
+    def created(self) -> str:
+        return clock.parse(str(self.fields.get("created_at") or clock.now()))
 
 
 class Backend(ABC):

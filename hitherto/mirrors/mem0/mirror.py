@@ -9,13 +9,14 @@ from pathlib import Path
 
 from hitherto import clock, locks, paths
 from hitherto.config import Config
+from hitherto.errors import HithertoError
 from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
 from hitherto.mirrors.mem0.items import Item
 from hitherto.model import checksum
 from hitherto.progress import Progress, silently
 from hitherto.search import semantic
-from hitherto.store import meta
+from hitherto.store import meta, tombstones
 from hitherto.store.db import Store
 
 REFUSALS = 5  # after which it is not the items that are at fault
@@ -58,7 +59,8 @@ def update(
         adopt_target(db, config)
         lag = items.lag(db, config.mem0, send=send)
         try:
-            if lag or meta.get(db, "mem0_error") or not meta.get(db, "mem0_time"):
+            is_in_doubt = meta.get(db, "mem0_error") or not meta.get(db, "mem0_time")
+            if lag or is_in_doubt or meta.get(db, "has_traces"):
                 with opened(db, config) as backend:
                     _catch_up(db, backend, lag, done, progress)
         except Unavailable as error:
@@ -97,6 +99,20 @@ class Holdings:
         texts = {copy.id: copy.text for copy in self.copies[name] + found if copy.item == name}
         return ({noted: ""} if noted else {}) | texts
 
+    def purged(self, but: list[str]) -> list[Copy]:
+        """Copies of which we have no note: sent before a restore, or Mem0's own and imported."""
+        noted = set(self.db.column("SELECT mem0_id FROM mirrored"))
+        others = [copy for name in self.copies.keys() - set(but) for copy in self.copies[name]]
+        return [copy for copy in others if copy.id not in noted and self._is_purged(copy)]
+
+    def _is_purged(self, copy: Copy) -> bool:
+        if copy.item:
+            return tombstones.has(self.db, copy.item)
+        try:
+            return tombstones.has_statement(self.db, copy.text, copy.created)
+        except HithertoError:
+            return False  # with no date to go by, it may have been said since
+
 
 def _catch_up(
     db: Store, backend: Backend, lag: items.Lag, done: Mirrored, progress: Progress
@@ -107,7 +123,12 @@ def _catch_up(
             backend.delete(copy_id)
         db.execute("DELETE FROM mirrored WHERE item = ?", (name,))
         done.removed += 1
+    for copy in holdings.purged(but=lag.unwanted):
+        backend.delete(copy.id)
+        done.removed += 1
     for item in progress(lag.unsent, "Mirroring"):
+        if tombstones.has(db, item.name):
+            continue  # purged while we were sending the others
         try:
             _send(db, backend, item, holdings.of(item.name))
             done.sent += 1
