@@ -145,3 +145,21 @@ def summaries(lines):
 def test_it_never_writes_over_the_stores_log(machines):
     with pytest.raises(HithertoError, match="own files"):
         exporting.to_file(machines.machine.data / "hitherto.db-wal")
+
+
+def test_an_older_export_takes_back_no_correction(machine, shop):
+    old = remember("Deploy from tags").ref
+    new = remember("Logs go to Loki", supersedes=old).ref
+    exporting.to_file(path := machine.root / "old.jsonl")
+    sharing.link(new, "supersedes", old, remove=True)
+    import_history(path)
+    assert set(states().values()) == {"active"}
+
+
+def test_an_older_export_brings_back_no_summary_of_what_was_purged(machine, shop):
+    import_history(machine.session(shop).user("Zanzibar pays in cash").work("Add alerts").path)
+    machine.sql("UPDATE sessions SET summary = 'They take only cash in Zanzibar.'")
+    exporting.to_file(path := machine.root / "old.jsonl")
+    forget(remember("Zanzibar pays in cash").ref, apply=True, purge=True)
+    import_history(path)
+    assert b"Zanzibar" not in machine.stored_bytes()

@@ -66,6 +66,8 @@ class Restorer:
         self.projects = wire.Projects(self.db, project)
         self.session: wire.SessionLine | None = None
         self.events = Counter[int]()  # two may be alike in every field
+        self.last_event: dict[str, str] = {}  # its time, by ref
+        self.with_news: set[str] = set()  # the refs with an event that this store lacked
 
     def take(self, batch: list[wire.Line]) -> None:
         """Lines that are all of one type."""
@@ -100,8 +102,10 @@ class Restorer:
         self.intake.take_session(session, read, Place(project, of.folder))
         if retired:
             forgetting.set_retired(db, retired, True)
-        sql = "UPDATE sessions SET summary = ifnull(summary, ?) WHERE id = ?"
-        db.execute(sql, (of.summary, episodes.find_session(db, session, project)))
+        # A summary may repeat an episode that has been purged since.
+        if of.summary is not None and all(episodes.by_ref(db, one.ref) for one in lines):
+            sql = "UPDATE sessions SET summary = ifnull(summary, ?) WHERE id = ?"
+            db.execute(sql, (of.summary, episodes.find_session(db, session, project)))
 
     def _memory(self, line: wire.MemoryLine) -> bool:
         db, replica = self.db, self.projects.replica(line)
@@ -111,7 +115,9 @@ class Restorer:
             is_new and not memories.by_key(db, replica.project, replica.key or "")
         ):
             return False  # this store's agents have found it too
-        if not receiving.merge_in(db, Arrival(replica, AUTHOR)):
+        if (not is_new and self._is_behind(replica.ref)) or not receiving.merge_in(
+            db, Arrival(replica, AUTHOR)
+        ):
             return False
         if is_new:
             db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
@@ -121,14 +127,21 @@ class Restorer:
             write(db, Weighing(replica.ref, line.adjustment, AUTHOR))
         return True
 
+    def _is_behind(self, ref: str) -> bool:
+        """Whether the file tells only of a past from which this store has moved on."""
+        latest = self.db.text("SELECT max(time) FROM events WHERE ref = ?", ref)
+        return ref not in self.with_news and latest > self.last_event.get(ref, latest)
+
     def _event(self, line: wire.EventLine) -> None:
         row = (line.time, self.projects.scope(line.project), line.event, line.author, line.ref)
         self.events[hash(row)] += 1
+        self.last_event[line.ref] = max(line.time, self.last_event.get(line.ref, ""))
         sql = """
             SELECT count(*) FROM events
             WHERE time = ? AND project_id IS ? AND type = ? AND author = ? AND ref = ?
         """
         if self.db.number(sql, *row) < self.events[hash(row)]:
+            self.with_news.add(line.ref)
             is_purged = line.text and tombstones.PurgedStatements(self.db).held_by(
                 line.text, line.time
             )
