@@ -10,6 +10,7 @@ from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories
 from hitherto.api.sharing import link
+from hitherto.capture import off
 from tests.support.machine import write
 from tests.support.machines import states
 from tests.support.shared import corpus
@@ -191,6 +192,21 @@ def test_claude_mems_prompts_and_summaries_reach_a_project_that_comes_later(mach
         assert import_history(source="Claude_Mem").added == 3
     assert len(recall("tiles", project=machine.repository("code/atlas"))) == 3
     assert recall("tiles", project=machine.repository("other/atlas-2")) == []
+
+
+def test_claude_mem_brings_nothing_of_what_was_kept_out(machine):
+    machine.configure('exclude = ["~/clients"]')
+    machine.repository("clients/acme")
+    off.mark("private")
+    rows = [
+        {"id": number, "project": project, "created_at": THEN, "type": "change", "title": said}
+        | {"content_session_id": said, "memory_session_id": f"own{number}", "prompt_text": said}
+        for number, (project, said) in enumerate([("atlas", "private"), ("acme", "takeover")])
+    ]
+    tables = dict.fromkeys(("observations", "sdk_sessions", "user_prompts"), rows)
+    with store(machine.home / STORES["claude-mem"][0], tables):
+        assert import_history(source="claude-mem").added == 0
+    assert ("acme",) not in machine.sql("SELECT name FROM projects")
 
 
 def test_fault_9_an_older_note_is_history_and_a_large_import_does_not_flood(machine, shop):

@@ -13,7 +13,6 @@ from hitherto.capture import off, pauses
 from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
-from hitherto.importers.notes import auto_memory, memory_machine
 from hitherto.memories import about, drafts
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Arrival, Replica, Span, Version, cleaned
@@ -30,11 +29,8 @@ from hitherto.model import (
     episode_ref,
 )
 from hitherto.progress import Progress, silently
-from hitherto.store import memories, meta, origins, projects
+from hitherto.store import memories, origins, projects
 from hitherto.store.checkout import Checkout
-
-# Another machine may well have a note of the same name, which says something else.
-_PER_MACHINE = (auto_memory.NAME, memory_machine.NAME)
 
 
 class Admission:
@@ -42,7 +38,7 @@ class Admission:
 
     def __init__(self, intake: Intake, source: str) -> None:
         self.intake, self.db, self.source = intake, intake.db, source
-        self.scope = cache(self._scope)
+        self.scope, self.is_excluded = cache(self._scope), cache(self._is_excluded)
         self.refs: dict[str, str] = {}  # by item
         self.items: dict[str, Item] = {}
         self.predecessors: dict[str, list[str]] = defaultdict(list)
@@ -50,16 +46,18 @@ class Admission:
     def take(self, found: Iterable[Item | Prompt | Skipped], progress: Progress = silently) -> None:
         distinct: dict[tuple[int | None, str], Item] = {}
         for one in found:
-            if isinstance(one, Item):
+            if isinstance(one, Skipped):
+                self._skip(one.problem)
+            elif self.is_excluded(one.project):
+                self.intake.skipped += 1
+            elif isinstance(one, Item):
                 project = self.scope(one.project)
                 if self.intake.project and self.items.get(one.id, one).project != one.project:
                     one = replace(one, id=f"{one.project}/{one.id}")  # two projects become one
                 self.items[one.id] = distinct[project, one.id] = one
                 self.predecessors[one.successor].append(one.id)
-            elif isinstance(one, Prompt):
-                self._take_prompt(one)
             else:
-                self._skip(one.problem)
+                self._take_prompt(one)
         # What has ended goes first, so that it is there for its successor to name.
         ordered = sorted(distinct.values(), key=lambda item: (item.state == "active", item.time))
         for item in progress(ordered, f"Importing {self.source}"):
@@ -74,9 +72,7 @@ class Admission:
                 self.intake.skipped += not is_added
 
     def ref(self, item_id: str, project: int | None) -> str:
-        machine = [meta.machine(self.db)] if self.source in _PER_MACHINE else []
-        scope = projects.key(self.db, project or 0)
-        return derived_memory_ref(self.source, scope, item_id, *machine)
+        return derived_memory_ref(self.source, projects.key(self.db, project or 0), item_id)
 
     def withdraw(self, refs: Iterable[str]) -> bool:
         """Those that have ended at the source go stale, unless somebody has taken them over."""
@@ -103,6 +99,15 @@ class Admission:
     def _skip(self, problem: str) -> None:
         self.intake.problems.append(problem)
         self.intake.skipped += 1
+
+    def _is_excluded(self, project: str) -> bool:
+        """Of a tool that knows only a folder's name, any excluded folder may be meant."""
+        place, excluded = os.path.expanduser(project), self.intake.settings.excluded_folders
+        if place.startswith("/"):
+            return off.is_excluded(Checkout(place), excluded)
+        return bool(place) and any(
+            os.path.basename(top) == place or os.path.isdir(f"{top}/{place}") for top in excluded
+        )
 
     def _is_kept_out(self, item: Item) -> bool:
         """Also what was written during a pause, which a paused session may have done."""

@@ -89,6 +89,8 @@ def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> 
     notes = [one for one in found if isinstance(one, Item)]
     admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
     unread = [one.file for one in found if isinstance(one, Skipped) and one.file]
+    if notes and admission.is_excluded(notes[0].project):
+        return
     if not files or (unread and not notes):
         return  # a whole folder does not go stale, and neither does an unreadable note
     names = [*(note.id for note in notes), *map(auto_memory.item_id, unread)]

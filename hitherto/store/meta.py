@@ -1,7 +1,5 @@
 """Single values in the store, among them the copy of the settings that hooks read."""
 
-import os
-
 from hitherto import paths
 from hitherto.store.db import Store
 
@@ -15,12 +13,6 @@ def get(db: Store, key: str) -> str:
 def put(db: Store, key: str, value: str) -> None:
     if get(db, key) != value:
         db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-
-def machine(db: Store) -> str:
-    """A random id that tells this store from the user's others."""
-    put(db, "machine", get(db, "machine") or os.urandom(4).hex())
-    return get(db, "machine")
 
 
 def has_current_settings(db: Store) -> bool:

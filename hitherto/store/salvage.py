@@ -30,13 +30,11 @@ def rows(sql: str) -> Iterator[tuple[Any, ...]]:
 
 
 def carry_over(db: Store) -> None:
-    """The tombstones, which history the user wants, and who the machine and the projects are."""
+    """The tombstones, which history the user wants, and who the projects are."""
     tombstones.restore(db, list(rows(_TOMBSTONES)))
     with suppress(ValueError):
         tombstones.restore(db, json.loads(files.read(_kept()) or "[]"))
-    sql = (
-        f"SELECT * FROM meta WHERE key GLOB 'follow:*' OR key IN {('machine', meta.SOURCES_SINCE)}"
-    )
+    sql = f"SELECT * FROM meta WHERE key GLOB 'follow:*' OR key = '{meta.SOURCES_SINCE}'"
     db.executemany("INSERT OR IGNORE INTO meta VALUES (?, ?)", rows(sql))
     db.executemany(
         "INSERT OR IGNORE INTO projects (key, name, folder, first_commit) VALUES (?, ?, ?, ?)",

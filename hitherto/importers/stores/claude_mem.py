@@ -2,7 +2,10 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hitherto.capture import prompts
@@ -29,15 +32,22 @@ def read(files: list[Path]) -> Found:
 
 
 def _read(store: Tables) -> Found:
-    projects = {row.get("content_session_id"): _project(row) for row in store.rows("sdk_sessions")}
+    sessions = list(store.rows("sdk_sessions"))
+    projects = {row.get("content_session_id"): _project(row) for row in sessions}
+    ids = {text(row, "memory_session_id"): text(row, "content_session_id") for row in sessions}
+
+    def with_session(convert: Callable[[Row], Item | None], row: Row) -> Item | None:
+        """By the client's id for it, which tells whether it was kept out."""
+        item, own_id = convert(row), text(row, "memory_session_id")
+        return item and replace(item, session=own_id and ids.get(own_id, ""))
 
     def prompt(row: Row) -> Prompt | None:
         said, session = prompts.read(text(row, "prompt_text")), text(row, "content_session_id")
         where = session, projects.get(session, "")
         return said and Prompt(f"{session} {row['id']}", said.text, _time(row), *where)
 
-    yield from store.each("observations", _observation)
-    yield from store.each("session_summaries", _summary)
+    yield from store.each("observations", partial(with_session, _observation))
+    yield from store.each("session_summaries", partial(with_session, _summary))
     yield from store.each("user_prompts", prompt)
 
 

@@ -1,11 +1,13 @@
 """One sync: read every machine's file, take in the news, and append ours to our own file."""
 
 import re
+import secrets
 import socket
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hitherto import clock
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
@@ -32,7 +34,7 @@ class Contents:
 
     by_ref: memories.Lines = field(default_factory=lambda: defaultdict(list))
     by_session: summaries.Lines = field(default_factory=dict)
-    purged: set[str] = field(default_factory=set)
+    purged: dict[str, str] = field(default_factory=dict)  # when, by ref
 
 
 def run(db: Store, config: Config, url: str) -> Exchanged:
@@ -59,7 +61,7 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
 
     purged = {ref for ref in found.by_ref if tombstones.has(db, ref)}
     briefs = list(summaries.unsent(db, found.by_session, name.rpartition("-")[0]))
-    purges = map(wire.PurgeLine, sorted(purged - found.purged))
+    purges = memories.unsent_purges(db, found.by_ref, found.purged)
     news: list[wire.Line] = [*purges, *memories.unsent(db, found.by_ref), *briefs]
     if news or purged:
         _take_out(files, purged | set(map(summaries.item, briefs)))
@@ -90,7 +92,7 @@ def _contents(files: Files) -> Contents:
         elif isinstance(line, wire.SummaryLine):
             found.by_session[summaries.item(line)] = line
         elif isinstance(line, wire.PurgeLine):
-            found.purged.add(line.ref)
+            found.purged[line.ref] = line.time or clock.now()
     return found
 
 
@@ -116,4 +118,5 @@ def _append(path: Path, lines: list[wire.Line]) -> None:
 
 def _file_name(db: Store) -> str:
     host = re.sub(r"[^A-Za-z0-9-]", "", socket.gethostname().partition(".")[0])[:40] or "machine"
-    return f"{host}-{meta.machine(db)}"
+    meta.put(db, "machine", meta.get(db, "machine") or secrets.token_hex(4))
+    return f"{host}-{meta.get(db, 'machine')}"
