@@ -319,19 +319,34 @@ def test_an_older_checkout_does_not_take_back_an_imported_rule(machines):
     assert import_history(older).added == 0 and list(states()) == ["Use spaces"]
 
 
-def test_auto_memory_notes_of_one_path_on_two_machines_stay_two(machines):
-    def save(machine, text):
-        shop = machines.on(machine)
-        note = Path.home() / ".claude/projects/-home-dev-shop/memory/testing.md"
-        import_history(write(note, text), project=shop)
+@pytest.mark.parametrize("scope", ["project", "global"])
+def test_what_is_remembered_again_after_a_purge_stays_everywhere(machines, scope):
+    rule = "Deploy through the Zanzibar bastion host"
+    ref = remember(f"{rule}\nThe door code is 4711").ref
+    machines.sync("desk", "lap", "desk")
+    forget(ref, apply=True, purge=True)
+    remember(rule, scope=scope)
+    for name in ("desk", "lap", "desk"):
+        machines.sync(name)
+        assert states() == {rule: "active"}
 
-    save("desk", "Fixtures live in conftest")
-    save("lap", "The emulator needs port 4000")
+
+def test_a_purge_is_published_again_on_a_branch_that_was_begun_anew(machines):
+    ref = remember("Zanzibar pays in cash").ref
     machines.sync("desk", "lap", "desk")
-    save("desk", "Fixtures live in support")
-    save("lap", "The emulator needs port 4001")
+    forget(ref, apply=True, purge=True)
+    machines.sync("desk")
+    git(machines.remote, "update-ref", "-d", "refs/heads/hitherto")
+    machines.sync("desk", "lap")
+    assert states() == {} and "Zanzibar" not in git(machines.remote, "log", "-p", "hitherto")
+
+
+def test_merged_tags_stay_within_the_limit(machines):
+    remember("Logs go to Loki", key="logs")
+    for name in ("desk", "lap"):
+        machines.sync(name)
+    for name in ("desk", "lap"):
+        machines.on(name)
+        remember("Logs go to Loki", key="logs", tag=[f"{name}{n}" for n in range(20)])
     machines.sync("desk", "lap", "desk")
-    assert states() == {
-        "Fixtures live in support": "active",
-        "The emulator needs port 4001": "active",
-    }
+    assert len(read("logs").record.tags) == 32

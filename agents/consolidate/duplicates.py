@@ -8,7 +8,7 @@ from sqlite3 import Row
 
 from hitherto.agents.changes import Change
 from hitherto.agents.consolidate import stance
-from hitherto.memories import rivals
+from hitherto.memories import drafts, rivals
 from hitherto.memories.conflicts import claims, lexicon
 from hitherto.model import Draft, Link, Linking, Write
 from hitherto.search import terms
@@ -120,7 +120,9 @@ def _writes(db: Store, group: list[Row]) -> tuple[Write, ...]:
         Link(other["ref"], "repeats", keeper["ref"]),
         Link(keeper["ref"], "supersedes", other["ref"]),
     ]
-    tags = tuple(sorted({tag for row in group for tag in json.loads(row["tags"])}))
+    tags = tuple(sorted({tag for row in group for tag in json.loads(row["tags"])}))[
+        : drafts.TAG_LIMIT
+    ]
     importance = max(row["importance"] - row["adjustment"] for row in group)
     is_richer = list(tags) != json.loads(keeper["tags"]) or importance > keeper["importance"]
     described = Draft(

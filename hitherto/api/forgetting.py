@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hitherto import config, paths, worker
+from hitherto import clock, config, paths, worker
 from hitherto.api import access, syncing
 from hitherto.api.access import Folder
 from hitherto.capture import off
@@ -70,7 +70,7 @@ def forget(
 
 def _purge(db: Store, going: Selection) -> list[str]:
     settings, left = config.load(), []
-    purging.erase(db, going, access.author())
+    purging.erase(db, going, access.author(), clock.now())
     for session in going.sessions:
         off.mark(session)
     worker.publish(db, settings)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from hitherto import log, paths
+from hitherto import clock, log, paths
 from hitherto.memories import forgetting, refusals, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
@@ -23,15 +23,19 @@ _EPISODES = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
 _VERSIONS = "SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id"
 
 
-def widen(db: Store, named: Selection) -> Selection:
-    """What was named, with the episodes that hold its text and the memories that only quote it."""
+def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
+    """What was named, with the episodes that hold its text and the memories that only quote it.
+
+    ``time`` is that of a purge on another machine. What was remembered after it is new, and stays.
+    """
     texts = _distinctive_texts(db, named)
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
     holders = _distinct(named.episodes, sources, _holding(texts, db.execute(_EPISODES)))
-    found = Selection(_distinct(named.memories, _twins(db, named, texts)), holders, named.sessions)
+    twins = _twins(db, named, texts, time)
+    found = Selection(_distinct(named.memories, twins), holders, named.sessions)
     unsupported = set(forgetting.unsupported(db, found)) - set(_derived(db, found.nodes))
     quoting = [ref for ref in sorted(unsupported) if not set(_sources(db, ref)).isdisjoint(holders)]
-    return widen(db, replace(found, memories=found.memories + quoting)) if quoting else found
+    return widen(db, replace(found, memories=found.memories + quoting), time) if quoting else found
 
 
 def still_holding(db: Store, going: Selection) -> list[str]:
@@ -43,14 +47,14 @@ def still_holding(db: Store, going: Selection) -> list[str]:
     return [ref for ref in left if ref not in gone]
 
 
-def erase(db: Store, going: Selection, author: str) -> None:
+def erase(db: Store, going: Selection, author: str, time: str) -> None:
     with db.writing():
         texts = _distinctive_texts(db, going)
         for ref in forgetting.unsupported(db, going):
             write(db, Standing(ref, "stale", author))
         scopes = {memories.require(db, ref)["project_id"] for ref in going.memories} - {None}
         for text in texts:
-            tombstones.add_statement(db, text)
+            tombstones.add_statement(db, text, time)
             tombstones.add(db, [tombstones.scoped(projects.key(db, s), text) for s in scopes])
         derived = _derived(db, going.nodes)
         tombstones.add(db, going.memories + going.episodes + derived)
@@ -139,11 +143,12 @@ def _distinctive_texts(db: Store, going: Selection) -> list[str]:
     ]
 
 
-def _twins(db: Store, named: Selection, texts: list[str]) -> list[str]:
+def _twins(db: Store, named: Selection, texts: list[str], time: str) -> list[str]:
     """The memories that say just the same, in the project or globally, or were merged into it."""
     said = set(map(tombstones.phrase, texts))
     scopes = {None, *(memories.require(db, ref)["project_id"] for ref in named.memories)}
-    rows = db.execute("SELECT ref, project_id, text FROM shown_memories") if said else ()
+    sql = "SELECT ref, project_id, text FROM shown_memories WHERE recorded <= ?"
+    rows = db.execute(sql, (time,)) if said else ()
     same = [ref for ref, scope, text in rows if scope in scopes and tombstones.phrase(text) in said]
     return same + [ref for kept in named.memories for ref in links.sources(db, "repeats", kept)]
 

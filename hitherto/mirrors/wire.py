@@ -123,6 +123,7 @@ class SummaryLine:
 @dataclass(frozen=True)
 class PurgeLine:
     ref: Annotated[str, Field(pattern="^m[0-9a-f]{12}$")]
+    time: Time | None = None  # of the purge; what is stated after it is new
     type: Literal["purge"] = "purge"
 
 

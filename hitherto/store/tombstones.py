@@ -4,7 +4,6 @@ import re
 import zlib
 from collections import defaultdict
 
-from hitherto import clock
 from hitherto.model import checksum
 from hitherto.store.db import Store
 
@@ -21,9 +20,9 @@ def has(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", checksum(ref)))
 
 
-def add_statement(db: Store, text: str) -> None:
-    if found := words(text):
-        row = (checksum(" ".join(found)), len(found), _bucket(found[0]), clock.now())
+def add_statement(db: Store, text: str, time: str) -> None:
+    if (found := words(text)) and not has_statement(db, text, time):
+        row = (checksum(" ".join(found)), len(found), _bucket(found[0]), time)
         db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", row)
 
 

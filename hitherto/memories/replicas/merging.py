@@ -66,6 +66,7 @@ def _joined(ours: Replica, theirs: Replica, base: Replica | None) -> Replica:
         one, other = set(getattr(ours, name)), set(getattr(theirs, name))
         removed = set(getattr(base, name)) - (one & other) if base else set()
         fields[name] = tuple(sorted((one | other) - removed))
+    fields["tags"] = fields["tags"][: drafts.TAG_LIMIT]
     fields |= _standing(ours, theirs, base)
     return replace(longer, spans=_spans(ours, theirs, base), **fields)
 

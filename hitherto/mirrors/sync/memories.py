@@ -6,8 +6,9 @@ Clocks and the names of machines play no part, so a copied or restored store doe
 """
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
+from hitherto import clock
 from hitherto.capture import kept_out
 from hitherto.memories import forgetting, purge
 from hitherto.memories.replicas import receiving
@@ -30,14 +31,22 @@ _SHARED = f"""
 """
 
 
-def receive_purges(db: Store, refs: set[str]) -> int:
+def receive_purges(db: Store, times: dict[str, str]) -> int:
     erased = 0
-    for ref in sorted(refs):
+    for ref, time in sorted(times.items()):
         if memories.by_ref(db, ref):
-            purge.erase(db, purge.widen(db, forgetting.of_ref(ref)), AUTHOR)
+            purge.erase(db, purge.widen(db, forgetting.of_ref(ref), time), AUTHOR, time)
             erased += 1
-    tombstones.add(db, sorted(refs))
+    tombstones.add(db, sorted(times))
     return erased
+
+
+def unsent_purges(db: Store, remote: Lines, sent: Container[str]) -> Iterator[wire.PurgeLine]:
+    """Also those that a branch which was begun anew has lost."""
+    sql = "SELECT max(time) FROM events WHERE ref = ? AND type = 'memory.purged'"
+    for ref in sorted({*remote, *db.column("SELECT item FROM synced WHERE item GLOB 'm*'")}):
+        if ref not in sent and tombstones.has(db, ref):
+            yield wire.PurgeLine(ref, db.text(sql, ref) or clock.now())
 
 
 def receive(db: Store, remote: Lines) -> int:
