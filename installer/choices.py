@@ -11,7 +11,10 @@ from hitherto import config, paths
 from hitherto.errors import HithertoError
 from hitherto.installer import edits
 from hitherto.installer.plan import Plan, Step
+from hitherto.mirrors.vault import inward
 from hitherto.redact import redact
+from hitherto.text import count
+from hitherto.views import pages
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Choices:
 def configure(choices: Choices, plan: Plan) -> Step | None:
     wanted: dict[str, Any] = {}
     if choices.memory_dir:
-        wanted["memory_dir"] = _vault(choices.memory_dir)
+        wanted["memory_dir"] = _vault(choices.memory_dir, plan)
     if choices.with_model:
         wanted["model"] = _model(plan)
     if choices.mem0_backend:
@@ -85,10 +88,20 @@ def _mem0(choices: Choices, plan: Plan) -> dict[str, str | None]:
     return {"backend": backend, "url": url or None, "user_id": user or getpass.getuser()}
 
 
-def _vault(memory_dir: str) -> str:
+def _vault(memory_dir: str, plan: Plan) -> str:
     vault = Path(memory_dir).expanduser().absolute()
     if vault.exists() and not vault.is_dir():
         raise HithertoError(f"{vault} is a file. Give --memory-dir a folder.")
+    if vault != config.load().vault:
+        if taken := pages.foreign(vault):
+            raise HithertoError(
+                f"{taken[0]} would be overwritten. Move it, or choose a new folder."
+            )
+        if notes := inward.notes_in(vault / "global"):
+            plan.warnings.append(
+                f"Hitherto will take over {count(len(notes), 'note')} in {vault / 'global'} as "
+                "memories, and may rewrite, move or erase them."
+            )
     edits.File(vault / "MEMORY.md").check_writable()
     return str(vault)
 

@@ -13,6 +13,7 @@ from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
+from hitherto.mirrors.vault import recovery
 from hitherto.store import db as store
 from hitherto.views import pages
 
@@ -57,8 +58,9 @@ def plan(purge: bool) -> Plan:
     if _existing(PROGRAM) or any(map(_is_empty, _existing(("bin", "runtime")))):
         found.add(Step(f"Delete the program in {shown(paths.home())}", lambda: _remove(receipt)))
     if purge and _existing((*PROGRAM, "hitherto.db*")):
-        vault = _vault_files()
-        found.add(Step(f"Erase all memory in {shown(paths.home())}", lambda: _erase(vault)))
+        vault, moved = _vault_files(), config.load().memory_dir
+        where = shown(paths.home()) + (moved and f", and its notes and pages in {shown(moved)}")
+        found.add(Step(f"Erase all memory in {where}", lambda: _erase(vault)))
         if os.path.exists(paths.home("off")):
             kept = shown(paths.home("off"))
             found.warnings.append(f"{kept} stays: it keeps private sessions out of a new install.")
@@ -89,8 +91,9 @@ def _remove(receipt: Receipt) -> None:
 
 def _vault_files() -> list[Path]:
     """Ours, in a vault that may lie among the user's own files."""
-    notes = _in_store("SELECT path FROM notes WHERE ref IS NOT NULL")
-    return [*map(Path, notes), *pages.existing(config.load().vault)]
+    vault = config.load().vault
+    notes = [*map(Path, _in_store("SELECT path FROM notes WHERE ref IS NOT NULL"))]
+    return [*(notes or recovery.written_notes(vault)), *pages.existing(vault)]
 
 
 def _in_store(sql: str) -> list[str]:

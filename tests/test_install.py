@@ -114,6 +114,28 @@ def test_memory_dir_moves_the_vault(prebuilt, shop):
     assert not prebuilt.data.exists()
 
 
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_vault_among_the_users_folders_leaves_with_all_of_ours_and_none_of_theirs(
+    prebuilt, shop, is_damaged
+):
+    theirs = write(prebuilt.home / "notes/projects/thesis/MEMORY.md", "mine")
+    prebuilt.run("install", "--yes", "--memory-dir", prebuilt.home / "notes")
+    prebuilt.run("remember", "Our client is Acme")
+    assert prebuilt.checks(code=0)["vault"]["state"] == "ok"
+    if is_damaged:
+        write(prebuilt.data / "hitherto.db", "junk" * 999)
+    assert "pages in ~/notes" in prebuilt.run("uninstall", "--yes", "--purge").stdout
+    assert list(prebuilt.home.glob("notes/**/*.md")) == [theirs]
+
+
+def test_a_vault_does_not_move_onto_the_users_own_page(machine):
+    page = write(machine.home / "notes/global/MEMORY.md", "mine")
+    command = ("install", "--dry-run", "--memory-dir", page.parents[1])
+    assert "would be overwritten" in machine.run(*command, code=1).stderr
+    page.rename(page.with_name("ideas.md"))
+    assert "take over 1 note" in machine.run(*command).stderr
+
+
 def test_fault_2_symlinks_and_foreign_content_survive(prebuilt):
     real = write(prebuilt.home / "dot/settings.json", json.dumps({"hooks": {"Stop": [OWN_HOOK]}}))
     real.chmod(0o644)

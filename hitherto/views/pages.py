@@ -67,9 +67,18 @@ def write_briefing(db: Store, config: Config) -> None:
     files.write(scope_folder(db, config, None) / BRIEFING, briefing(db))
 
 
+def own_folders(vault: Path) -> list[Path]:
+    """By their names, since a vault that was moved may lie among the user's own folders."""
+    return [*vault.glob("global"), *vault.glob(f"projects/*-{'[0-9a-f]' * 8}")]
+
+
 def existing(vault: Path) -> list[Path]:
-    folders = ("global", "projects/*")
-    return [page for folder in folders for name in NAMES for page in vault.glob(f"{folder}/{name}")]
+    return [page for folder in own_folders(vault) for name in NAMES for page in folder.glob(name)]
+
+
+def foreign(vault: Path) -> list[Path]:
+    """The user's own files that have the name and the place of a page."""
+    return [page for page in existing(vault) if b"Hitherto writes" not in page.read_bytes()]
 
 
 def leave_old_vault(db: Store, config: Config) -> None:

@@ -1,6 +1,7 @@
 """Reading what people changed in the vault. Their edit wins; a file that is gone is no edit."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from sqlite3 import DatabaseError
 from typing import Any
@@ -39,10 +40,15 @@ def read_edits(db: Store, config: Config) -> list[str]:
 def strays(db: Store, config: Config) -> list[str]:
     """Notes in folders that are never read. The rest of a vault that was moved is the user's."""
     read = pages.scope_folders(db, config)
-    tops = [config.vault / "global", config.vault / "projects"]
-    below = [Path(at) for top in tops for at, _, _ in os.walk(top)]
-    folders = below if config.memory_dir else [config.vault, *below]
+    tops = pages.own_folders(config.vault) if config.memory_dir else [config.vault]
+    folders = [folder for top in tops for folder in _visible_folders(top)]
     return sorted(path for folder in folders if folder not in read for path in notes_in(folder))
+
+
+def _visible_folders(top: Path) -> Iterator[Path]:
+    for folder, below, _ in os.walk(top):
+        below[:] = [name for name in below if not name.startswith(".")]  # such as .trash
+        yield Path(folder)
 
 
 def notes_in(folder: Path) -> list[str]:

@@ -77,6 +77,11 @@ def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
     return restored, ended
 
 
+def written_notes(vault: Path) -> list[Path]:
+    """Those with a ref, for when the store cannot tell which files are ours."""
+    return [one.path for folder in pages.own_folders(vault) for one in _notes_in(folder, None)]
+
+
 def _notes_in(folder: Path, project: int | None) -> Iterator[Found]:
     for path in map(Path, inward.notes_in(folder)):
         with suppress(HithertoError, OSError):
