@@ -78,3 +78,20 @@ def test_a_coexists_link_settles_a_dispute(machine, shop):
     one, other = (machine.json("remember", f"We use {db}")["ref"] for db in ("MySQL", "Postgres"))
     machine.run("link", one, "coexists", other)
     assert machine.json("review")["questions"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "left"), [("Invoices are numbered by year", 0), ("We use MariaDB", 1)]
+)
+def test_an_edit_ends_a_dispute_unless_it_clashes_too(machine, dispute, text, left):
+    remember(text, key=dispute[0])
+    assert len(machine.json("review")["questions"]) == left
+    assert len(stated("disputed")) == 2 * left
+
+
+def test_the_walk_skips_what_an_earlier_answer_has_settled(machine):
+    first, second, third = (remember(text).ref for text in ("Tabs", "Kubernetes", "Fridays"))
+    for other in (first, third):
+        machine.run("link", second, "contradicts", other)
+    converse("review", answers=[("Dispute 1...Stop", f"{DOWN}\r")])
+    assert {memory.ref for memory in stated()} == {first, third}

@@ -55,7 +55,10 @@ def _report(settled: Settled, as_json: bool = False) -> None:
 
 def _walk(project: str | None, is_asking: bool) -> None:
     questions = reviewing.questions(project)
-    for number, question in enumerate(questions, 1):
+    for number, listed in enumerate(questions, 1):
+        still_open = reviewing.questions(project) if is_asking else [listed]  # after the verdicts
+        if not (question := next((one for one in still_open if one.ref == listed.ref), None)):
+            continue
         title = "Dispute" if question.rivals else "Candidate"
         say((f"{title} {number} of {len(questions)}", "bold"))
         for side in (question, *question.rivals):

@@ -8,7 +8,7 @@ from hitherto.memories import timeline
 from hitherto.memories.conflicts.verdict import Verdict, judge, likeness
 from hitherto.model import CURRENT
 from hitherto.search import terms
-from hitherto.store import links
+from hitherto.store import links, memories
 from hitherto.store.db import Store
 
 CANDIDATES = 60
@@ -34,6 +34,7 @@ class Outcome:
     superseded: list[str] = field(default_factory=list)
     disputed: list[str] = field(default_factory=list)
     similar: list[str] = field(default_factory=list)
+    released: list[str] = field(default_factory=list)  # from a dispute with its former text
 
     def add_superseded(self, ref: str) -> None:
         self.superseded = list(dict.fromkeys([*self.superseded, ref]))
@@ -56,6 +57,21 @@ def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Outcome:
     ranked = sorted((ref for ref in scores if scores[ref] >= LIKENESS), key=lambda r: -scores[r])
     outcome.similar = list(dict.fromkeys(outcome.disputed + ranked[:SIMILAR]))
     return outcome
+
+
+def release(db: Store, former: Row) -> list[str]:
+    """End the disputes that the rules saw in a text that is being replaced, and no others."""
+    ref, text = former["ref"], former["text"]
+    disputing = (memories.require(db, other) for other in links.either_way(db, ref, "contradicts"))
+    released = [
+        rival["ref"]
+        for rival in disputing
+        if max(judge(text, rival["text"]), judge(rival["text"], text)) >= Verdict.CLASHES
+    ]
+    for other in released:
+        links.remove(db, ref, "contradicts", other)
+        links.remove(db, other, "contradicts", ref)
+    return released
 
 
 def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:

@@ -31,7 +31,10 @@ def record(db: Store, draft: Draft) -> tuple[str, int, rivals.Outcome]:
     if not only_describes:
         span = timeline.begin(db, memory, version_id, time)
         stated = rivals.Stated(memory, draft.text, span, time, is_dated=bool(draft.valid_from))
+        is_replaced = known and not same and known["valid_from"] <= time <= clock.now()
+        released = rivals.release(db, known) if known and is_replaced else []
         outcome = outcome if draft.is_candidate else rivals.confront(db, stated)
+        outcome.released = released
     for target in draft.supersedes:
         _supersede(db, ref, target, time)
         outcome.add_superseded(target)

@@ -20,7 +20,7 @@ def write(db: Store, change: Write | Arrival) -> Written:
         outcome, version = rivals.Outcome(), 0
         if isinstance(change, Draft):
             ref, version, outcome = statements.record(db, change)
-            touched = outcome.superseded
+            touched = list(dict.fromkeys(outcome.superseded + outcome.released))
         elif isinstance(change, Arrival):
             ref, touched = change.replica.ref, placing.place(db, change)
         elif isinstance(change, Standing):
