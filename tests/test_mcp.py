@@ -160,3 +160,11 @@ def test_fault_18_only_protocol_on_stdout_and_a_prompt_exit(installed, ending):
         client.kill() if ending == "is killed" else client.stdin.close()
         assert process.wait(timeout=30) == 0
         assert process.stdout.read() == ""
+
+
+def test_improve_tells_nothing_of_another_project(machine, shop):
+    machine.session(shop).work("Always use pnpm, not npm.")
+    machine.session(machine.repository("client")).work("Never add emojis to commit messages.")
+    import_history()
+    said = str(in_process(lambda client: call(client, "improve")))
+    assert "pnpm" in said and "emojis" not in said

@@ -154,10 +154,10 @@ class Tools:
         return templates.render("forgotten", **vars(done)).rstrip()
 
     def improve(self, agent: str = "all", dry_run: bool = False, stats: bool = False) -> str:
-        """Run the overnight upkeep now. stats: only count what the store holds."""
+        """Run this project's overnight upkeep now. stats: only count what the store holds."""
         if stats:
             return reply(overview.stats())
-        changes = improving.improve(agent, dry_run=dry_run)
+        changes = improving.improve(agent, dry_run=dry_run, project=self.project)
         return reply(
             {"count": len(changes), "changes": changes[:20], "failures": changes.failures or None}
         )
