@@ -353,3 +353,10 @@ def test_the_greeting_prefers_the_projects_own_rule():
     remember("Use tabs for indentation", scope="global", kind="feedback")
     remember("Use spaces for indentation", kind="feedback")
     assert "spaces" in briefing() and "tabs" not in briefing()
+
+
+def test_a_time_to_live_counts_from_a_future_start(now):
+    ref = remember("The office is closed", valid_from="2026-06-01", ttl="1d").ref
+    for time, state in (("2026-06-01T12:00Z", "active"), ("2026-06-02T12:00Z", "retired")):
+        now(time)
+        assert read(ref).record.state == state

@@ -100,6 +100,7 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
                 raise HithertoError(f"{ref} is a project's. Move its note to make it global.")
         elif given.get("scope") != "global":
             scope = projects.register(db, place)
+        valid_from = _valid_from(given.get("valid_from"))
         draft = Draft(
             text=given["text"],
             project=scope,
@@ -110,8 +111,8 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
             tags=_several(given["tag"]) if "tag" in given else None,
             importance=given.get("importance"),
             pinned=given.get("pin"),
-            valid_from=_valid_from(given.get("valid_from")),
-            expires=_expiry(given["ttl"]) if "ttl" in given else None,
+            valid_from=valid_from,
+            expires=_expiry(given["ttl"], valid_from) if "ttl" in given else None,
             supersedes=tuple(
                 access.resolve(db, r, project) for r in _several(given.get("supersedes", ()))
             ),
@@ -149,6 +150,8 @@ def _several(value: str | Iterable[object]) -> tuple[str, ...]:
     return tuple(part.strip() for one in values for part in str(one).split(",") if part.strip())
 
 
-def _expiry(ttl: object) -> str:
+def _expiry(ttl: object, valid_from: str | None) -> str:
+    """It counts from now, or from when the memory will begin to hold."""
+    start = max(valid_from or "", clock.now())
     seconds = ttl.total_seconds() if isinstance(ttl, timedelta) else ttl
-    return "" if ttl == "never" else drafts.expiry(str(seconds).strip())
+    return "" if ttl == "never" else drafts.expiry(str(seconds).strip(), start)

@@ -57,15 +57,15 @@ def kind(name: str) -> str:
     return KIND_ALIASES.get(lowered, lowered)
 
 
-def expiry(ttl: str) -> str:
-    """When something expires that is to last for `90`, `30m`, `12 hours` or `7d` from now."""
+def expiry(ttl: str, start: str) -> str:
+    """When something expires that is to last for `90`, `30m`, `12 hours` or `7d`."""
     found = re.fullmatch(
         r"(\d{1,9}(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)??s?", ttl.lower()
     )
     seconds = float(found[1]) * _UNITS[(found[2] or "s")[0]] if found else 0
     if not 0 < seconds < 100 * 365 * 86_400 or ttl.endswith("ms"):
         raise HithertoError(f"{ttl[:40]!r} is not a time to live. Write it like 30m, 12h or 7d.")
-    return clock.shift(clock.now(), days=seconds / 86_400)
+    return clock.shift(start, days=seconds / 86_400)
 
 
 def fingerprint(statement: str) -> str:
