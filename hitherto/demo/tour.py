@@ -30,7 +30,8 @@ def scratch_project() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="hitherto-demo-") as scratch:
         root = Path(scratch).resolve()
         access.leave_session()
-        os.environ.pop("HITHERTO_OFF", None)
+        for name in ("HITHERTO_OFF", "HITHERTO_NOW"):
+            os.environ.pop(name, None)
         for name in ("HITHERTO_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             os.environ[name] = str(root / name.lower())
         try:
