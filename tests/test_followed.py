@@ -56,12 +56,14 @@ def test_only_the_client_that_does_not_load_it_is_greeted_with_it(prebuilt, note
 
 
 def test_a_note_of_a_paused_session_stays_out(installed, notes):
+    def save(name, text):
+        os.utime(write(notes / name, text), ns=(0, time.time_ns()))  # a file's own clock lags
+
     set_paused(None, True)
-    write(notes / "secret.md", "A private matter")
-    os.utime(notes / "secret.md", ns=(0, time.time_ns()))  # a file's own clock lags a little
+    save("secret.md", "A private matter")
     improve()
     set_paused(None, False)
-    write(notes / "later.md", "A public matter")
+    save("later.md", "A public matter")
     assert [hit.text for hit in recall("matter")] == ["A public matter"]
 
 

@@ -183,7 +183,7 @@ def test_fault_8_a_killed_worker_leaves_no_lock(installed, shop):
     with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
         holder.stdout.readline()
         installed.session(shop).work("Cache the station list")
-        assert "catching up" in installed.greeting(shop)
+        assert "catching up" in installed.greeting(shop, tries=1)
         holder.send_signal(signal.SIGKILL)
     assert "station" in installed.greeting(shop)
 

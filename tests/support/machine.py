@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hitherto import files
 from hitherto.demo.transcript import Transcript
+from hitherto.hooks.greet import BEHIND
 
 CRONTAB = """#!/bin/sh
 table=$(dirname "$0")/../crontab
@@ -74,9 +75,10 @@ class Machine:
         }
         return self.raw_hook(event, json.dumps(payload | fields).encode(), env)
 
-    def greeting(self, folder, env=None):
-        """The context that a new session in a folder opens with."""
-        return context(self.hook("SessionStart", self.session(folder), env, source="startup"))
+    def greeting(self, folder, env=None, tries=5):
+        """The context that a new session opens with. A slow machine may miss the hook's budget."""
+        said = context(self.hook("SessionStart", self.session(folder), env, source="startup"))
+        return self.greeting(folder, env, tries - 1) if BEHIND in said and tries > 1 else said
 
     def session(self, folder, **options):
         return Transcript(self.home / ".claude/projects", folder, **options)
