@@ -64,7 +64,9 @@ _BARE = r"""(?P<quote>)(?P<secret>[^\s"'`,;]{6,}+)"""
 def _token(name: str, prefixes: str, rest: str, sample: str) -> Secret:
     starts = prefixes.split()
     pattern = f"{_START}(?:{'|'.join(map(re.escape, starts))}){rest}"
-    return Secret(name, tuple(start.lower() for start in starts), pattern, sample)
+    shared = {start[:3] for start in starts}  # each keyword costs a pass over all text
+    keywords = shared if len(shared) == 1 < len(starts) else starts
+    return Secret(name, tuple(map(str.lower, keywords)), pattern, sample)
 
 
 SECRETS = (
@@ -201,6 +203,7 @@ SECRETS = (
         r"""(?P<quote>["']?+)(?P<secret>(?<=["'])[^\n"']{6,}+|(?!-)[^\s"';]{6,}+)""",
         "ENV API_TOKEN *",
         _is_secret_value,
+        after_keyword=r"(?:-?[\w-]{1,20}+ ){0,3}[ \t]{0,20}+\S{0,100}?(?:p[aw]|sec|tok|cred|key)",
     ),
     Secret(
         "secret",

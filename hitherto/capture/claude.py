@@ -94,11 +94,11 @@ class ClaudeReader(Reader):
             arguments = block.get("input") or {}
             if not (tool := calls.name(str(block["name"]), arguments)):
                 continue
-            self._session(record).named.update(calls.paths_in(arguments))
             path, text = calls.describe(tool, arguments)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"
             made = _episode(record, kind, actor, text, tool, part=block["id"])
             call = made._replace(path=path, outcome="open")
+            self.sessions[call.session].named.update(calls.paths_in(arguments))
             self.episodes.setdefault(call.ref, call)
             self.open_calls[block["id"]] = call
 
