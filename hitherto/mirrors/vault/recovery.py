@@ -20,7 +20,7 @@ from hitherto.views import pages
 
 AUTHOR = "repair"
 _FOLDER = re.compile(r"(.+)-([0-9a-f]{8})")
-_WIKILINK = re.compile(r"\[\[([^|\]]+)\|([^\]]+)\]\]")
+_WIKILINK = re.compile(r"\[\[([^|\[\]]++)\|([^\[\]]++)\]\]")
 
 
 class Found(NamedTuple):
