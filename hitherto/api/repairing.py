@@ -44,16 +44,19 @@ def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired
     with locks.held("worker", store.PATIENCE) as locked:
         if not locked:
             raise HithertoError("A capture or another repair is running. Try again when it ends.")
-        if not (problem := damage.diagnose(roots)):
-            return Repaired(False)
-        done = Repaired(True, problem, _name_to_keep())
-        with _base(done) as db:
-            _rebuild(db, settings, roots, done, progress)
-            _put_in_place(db, done.kept)
-    log.write(f"repaired the store: {problem}")
+        done = Repaired(False)
+        if problem := damage.diagnose(roots):
+            done = Repaired(True, problem, _name_to_keep())
+            with _base(done) as db:
+                _rebuild(db, settings, roots, done, progress)
+                _put_in_place(db, done.kept)
+            log.write(f"repaired the store: {problem}")
+        elif not any(salvage.rows("SELECT 1 FROM meta WHERE key = 'repairing' AND value")):
+            return done
     with access.connected() as db:
         worker.drain(db)
         semantic.catch_up(db, settings, insist=True)
+        meta.put(db, "repairing", "")
     return done
 
 
@@ -100,6 +103,7 @@ def _rebuild(
     done.added = intake.added
     db.execute("DELETE FROM runs WHERE error != '' AND agent = ?", (upkeep.NAME,))
     meta.put(db, "importing", "")
+    meta.put(db, "repairing", "1")  # until the views are written, so that a second run finishes
     projects.mark_stale(db, None)
 
 
