@@ -109,7 +109,6 @@ def test_each_real_client_is_greeted_with_what_the_other_did(prebuilt, folder, s
         codex_tool(
             "apply_patch", "*** Begin Patch\n*** Add File: ship.py\n+FEE = 5\n*** End Patch"
         ),
-        codex_tool("exec_command", {"cmd": "/bin/sleep 6"}),  # Codex does not wait for servers
         codex_tool("mcp__hitherto__remember", {"text": "Shipping is a flat fee"}),
         "Shipping is in.",
     ]

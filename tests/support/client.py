@@ -34,6 +34,9 @@ def claude(machine, folder, prompt, script=(), args=(), env=None):
 def codex(machine, folder, prompt, script=()):
     """The hooks are the test's own, so they need no review."""
     args = ["--dangerously-bypass-hook-trust", "--disable", "plugins", "-s", "danger-full-access"]
+    # By default Codex does not wait for a server, and a scripted model calls it at once.
+    for setting in ("required=true", "startup_timeout_sec=60"):
+        args += ["-c", f"mcp_servers.hitherto.{setting}"]
     call = {"client": _client("@openai/codex-linux-*/vendor/*/bin/codex"), "args": args}
     return _drive("run_codex", home=machine.home, cwd=folder, prompt=prompt, script=script, **call)
 
