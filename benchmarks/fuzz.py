@@ -24,7 +24,8 @@ from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
 from hitherto.installer import blocks, claude, codex, entries, hooklist
 from hitherto.mirrors.vault import note
-from hitherto.redact import SECRETS, redact
+from hitherto.redact import redact
+from hitherto.secret_forms import SECRETS
 from hitherto.views import refresh
 
 RECORDED = Path(__file__).resolve().parents[1] / "tests/recorded"

@@ -27,6 +27,7 @@ from hitherto.memories import about
 from hitherto.memories.conflicts import claims
 from hitherto.model import Episode
 from hitherto.search.query import Query
+from hitherto.secret_forms import SECRETS
 from hitherto.views import wording
 
 SIZE = 2000
@@ -83,8 +84,8 @@ def patterns() -> Iterator[Subject]:
                 yield _subject(f"{module}.{name}", pattern, bool(is_anchored))
         yield from _inline(module, source)
     tables = {
-        "redact.SECRETS": [secret.pattern for secret in redact.SECRETS]
-        + ["key" + secret.after_keyword for secret in redact.SECRETS if secret.after_keyword],
+        "secret_forms.SECRETS": [secret.pattern for secret in SECRETS]
+        + ["key" + secret.after_keyword for secret in SECRETS if secret.after_keyword],
         "capture.diagnostics._PATTERNS": diagnostics._PATTERNS,
         "capture.signatures._CAUSES": signatures._CAUSES,
     }

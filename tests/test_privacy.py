@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto.redact import SECRETS, redact
+from hitherto.redact import redact
+from hitherto.secret_forms import SECRETS
 from tests.support.machine import context, git
 from tests.support.shared import corpus
 
