@@ -38,9 +38,9 @@ def projects(db: Store) -> list[Row]:
     return db.execute(sql).fetchall()
 
 
-def choose_project(db: Store, key: str | None, folder: Folder) -> Row | None:
+def choose_project(db: Store, known: list[Row], key: str | None, folder: Folder) -> Row | None:
     """The one with that key, else the folder's, else the latest."""
-    known, here = projects(db), 0 if key else access.project_id(db, folder)
+    here = 0 if key else access.project_id(db, folder)
     return next(
         (p for p in known if p["key"] == key or p["id"] == here), known[0] if known else None
     )

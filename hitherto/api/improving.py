@@ -20,7 +20,7 @@ def improve(
     if agent not in (*AGENTS, "all"):
         raise HithertoError(f"There is no agent {agent[:40]!r}. Choose {', '.join(AGENTS)} or all.")
     chosen = [name for name in AGENTS if agent in (name, "all")]
-    enabled = [name for name in chosen if name in config.load().enabled_agents]
+    enabled = [name for name in config.load().enabled_agents if name in chosen]
     with access.changing() as db:
         only = access.project_id(db, project) if project else None
         if undo:

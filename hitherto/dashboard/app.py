@@ -90,8 +90,9 @@ def _problem(request: Request, error: Exception) -> Response:
 
 def _visit(request: Request, db: Store) -> Visit:
     asked, state = dict(request.query_params) | request.path_params, request.app.state
-    project = browsing.choose_project(db, asked.get("project"), state.folder)
-    return Visit(db, project, asked, state.is_demo)
+    known = browsing.projects(db)
+    project = browsing.choose_project(db, known, asked.get("project"), state.folder)
+    return Visit(db, known, project, asked, state.is_demo)
 
 
 def _render(name: str, visit: Visit, values: dict[str, object]) -> Response:
@@ -103,7 +104,7 @@ def _render(name: str, visit: Visit, values: dict[str, object]) -> Response:
         "here": name,
         "url": url,
         "visit": visit,
-        "projects": browsing.projects(visit.db),
+        "projects": visit.projects,
         "notice": actions.NOTICES.get(visit.asked.get("done", ""), ""),
     }
     return HTMLResponse(templates.render(f"dashboard/{name}.html", **frame, **values))

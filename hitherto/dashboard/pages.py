@@ -31,6 +31,7 @@ Values = dict[str, object]
 @dataclass(frozen=True)
 class Visit:
     db: Store
+    projects: list[Row]  # to choose from
     project: Row | None
     asked: dict[str, Any]  # the address's query, and the parts of its path
     is_demo: bool
