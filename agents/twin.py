@@ -38,7 +38,7 @@ _PLUMBING = frozenset(_PLUMBING_TEXT.split())
 def propose(snapshot: Snapshot) -> Iterator[Change]:
     db, counts = snapshot.db, defaultdict[str, Counter[str]](Counter)
     for project in snapshot.projects:
-        habits, editing = defaultdict[str, list[str]](list), 0
+        habits, editing, has_pushed = defaultdict[str, list[str]](list), 0, False
         is_counted = not kept_out.holds(db, project)
         for past in history.read(db, project, history.RECENT_DAYS):
             if past.session["scripted"]:
@@ -50,8 +50,8 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
                 editing += 1
                 for habit, ref in _habits(past, calls).items():
                     habits[habit].append(ref)
-            habits["push"] += [call.ref for call in calls if _pushes(call)][:1]
-        yield from findings.reconcile(db, "twin", project, _findings(habits, editing))
+            has_pushed = has_pushed or any(map(_pushes, calls))
+        yield from findings.reconcile(db, "twin", project, _findings(habits, editing, has_pushed))
     if snapshot.is_whole:
         yield from _tally(snapshot, counts)
 
@@ -96,7 +96,7 @@ def _pushes(call: Episode) -> bool:
     return call.via == "Bash" and shell.runs(call.text, "git", "push")
 
 
-def _findings(habits: dict[str, list[str]], editing: int) -> Iterator[Finding]:
+def _findings(habits: dict[str, list[str]], editing: int, has_pushed: bool) -> Iterator[Finding]:
     usual = {name: refs for name, refs in habits.items() if len(refs) >= max(SESSIONS, editing / 2)}
     checks = sorted((name for name in usual if name[0] == "`"), key=lambda c: -len(usual[c]))[:3]
 
@@ -107,7 +107,7 @@ def _findings(habits: dict[str, list[str]], editing: int) -> Iterator[Finding]:
         listed = " and ".join(f"{check} ({share(check)})" for check in checks)
         evidence = tuple(ref for check in checks for ref in usual[check][-5:])
         yield Finding("habit", "checks", f"Habit: edits are checked with {listed}", evidence)
-    if "commit" in usual and not habits["push"]:
+    if "commit" in usual and not has_pushed:
         text = f"Habit: the user asks for the commit ({share('commit')}), and no session has pushed"
         yield Finding("habit", "commit", text, tuple(usual["commit"]), importance=0.3)
     if "plan" in usual:

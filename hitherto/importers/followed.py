@@ -18,13 +18,10 @@ _ALWAYS = "0"
 
 
 def start(db: Store, with_past: bool) -> None:
-    if with_past and meta.get(db, meta.SOURCES_SINCE) != _ALWAYS:
+    since = meta.get(db, meta.SOURCES_SINCE)
+    if with_past and since != _ALWAYS:
         db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
-    meta.put(
-        db,
-        meta.SOURCES_SINCE,
-        _ALWAYS if with_past else meta.get(db, meta.SOURCES_SINCE) or clock.now(),
-    )
+    meta.put(db, meta.SOURCES_SINCE, _ALWAYS if with_past else since or clock.now())
 
 
 def wants_past(db: Store) -> bool:

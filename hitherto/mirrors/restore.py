@@ -115,9 +115,9 @@ class Restorer:
             is_new and not memories.by_key(db, replica.project, replica.key or "")
         ):
             return False  # this store's agents have found it too
-        if (not is_new and self._is_behind(replica.ref)) or not receiving.merge_in(
-            db, Arrival(replica, AUTHOR)
-        ):
+        if not is_new and self._is_behind(replica.ref):
+            return False
+        if not receiving.merge_in(db, Arrival(replica, AUTHOR)):
             return False
         if is_new:
             db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
