@@ -1,18 +1,14 @@
 """Once a day, before any agent changes anything: check the store, back it up, rotate the log."""
 
-import os
-from pathlib import Path
-
-from hitherto import clock, locks, log, paths
+from hitherto import clock, locks, log
 from hitherto.agents import journal
 from hitherto.errors import HithertoError
 from hitherto.search import terms
+from hitherto.store import backups
 from hitherto.store import db as store
-from hitherto.store import migrations
 from hitherto.store.db import Store
 
 NAME = "upkeep"
-BACKUPS = 3
 JOURNAL_DAYS = 90
 
 
@@ -27,7 +23,7 @@ def run_if_due(db: Store) -> None:
         run = journal.begin(db, NAME, clock.now())
         try:
             _check(db)
-            _back_up(db, f"hitherto-{today}.db")
+            backups.make_daily(db)
         except (HithertoError, OSError, store.DatabaseError) as error:
             journal.end(db, run, str(error))
             raise
@@ -53,18 +49,6 @@ def finds_latest_task(db: Store) -> bool:
     words = " OR ".join(map(terms.phrase, terms.query_words(row["text"])[:8])) if row else ""
     sql = "SELECT 1 FROM search WHERE search MATCH ? AND rowid = ?"
     return not (row and words) or bool(db.number(sql, words, row["id"]))
-
-
-def _back_up(db: Store, name: str) -> None:
-    draft = Path(paths.make_folder(paths.home("backups")), "hitherto-draft.db")
-    try:
-        os.close(paths.owner_only(str(draft), os.O_CREAT | os.O_WRONLY | os.O_TRUNC))
-        db.execute("VACUUM INTO ?", (str(draft),))
-        draft.replace(draft.with_name(name))
-    finally:
-        draft.unlink(missing_ok=True)
-    for old in migrations.daily_backups()[BACKUPS:]:
-        old.unlink()
 
 
 def _trim_journal(db: Store) -> None:

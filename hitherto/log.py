@@ -1,6 +1,6 @@
-"""The log, and the one failure that `status` and the next greeting report.
+"""The log, and the failures that `status` and the next greeting report.
 
-Both are files, because the store may be the very thing that failed. Neither ever raises.
+All are files, because the store may be the very thing that failed. Nothing here ever raises.
 """
 
 import os
@@ -11,6 +11,11 @@ from hitherto.errors import HithertoError
 from hitherto.text import one_line
 
 ROTATE_AT = 1_000_000
+CRASHES = 2  # in a row, after which a hook counts as broken
+_NOT_OUR_DOING = tuple(
+    f"SQLITE_{cause}"
+    for cause in ("BUSY", "LOCKED", "CORRUPT", "NOTADB", "IOERR", "FULL", "READONLY", "CANTOPEN")
+)
 
 
 def path() -> str:
@@ -37,12 +42,35 @@ def rotate(size: int = ROTATE_AT // 10) -> None:
 
 def error(doing: str, problem: Exception) -> None:
     """Log an expected failure by its message, and a bug by its traceback."""
-    if isinstance(problem, HithertoError | OSError):
-        write(f"{doing}: {problem}")
-    else:
+    if is_bug(problem):
         import traceback
 
         write(f"{doing}:\n{''.join(traceback.format_exception(problem)).rstrip()}")
+    else:
+        write(f"{doing}: {problem}")
+
+
+def is_bug(problem: Exception) -> bool:
+    """False for what the machine does to us, such as a full disk, a lock or a damaged store."""
+    cause = getattr(problem, "sqlite_errorname", "")
+    return not (isinstance(problem, HithertoError | OSError) or cause.startswith(_NOT_OUR_DOING))
+
+
+def note_crash(hook: str) -> None:
+    _put(paths.home("logs", "crashes", hook), "a", "\n")
+
+
+def clear_crashes(hook: str) -> None:
+    _remove(paths.home("logs", "crashes", hook))
+
+
+def crashing_hooks() -> list[str]:
+    """The hooks whose last calls all crashed. Each has a file, with a byte for each crash."""
+    try:
+        noted = list(os.scandir(paths.home("logs", "crashes")))
+        return sorted(entry.name for entry in noted if entry.stat().st_size >= CRASHES)
+    except OSError:
+        return []
 
 
 def set_failure(doing: str, problem: Exception) -> None:
@@ -60,8 +88,12 @@ def failure() -> str:
 
 
 def clear_failure() -> None:
+    _remove(_failure_path())
+
+
+def _remove(target: str) -> None:
     try:
-        os.unlink(_failure_path())
+        os.unlink(target)
     except OSError:
         pass
 

@@ -1,6 +1,7 @@
 """The records that the layers pass to each other. docs/architecture.md has the glossary."""
 
 import hashlib
+import json
 import re
 import secrets
 from dataclasses import dataclass, field
@@ -54,6 +55,17 @@ def derived_memory_ref(*identity: str) -> str:
 
 def checksum(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def checksum_of_fields(fields: dict[str, object]) -> str:
+    """Of nested plain data. Empty fields are left out, so that adding one changes no checksum."""
+    return checksum(json.dumps(_filled(fields), sort_keys=True))
+
+
+def _filled(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _filled(inner) for name, inner in value.items() if inner}
+    return list(map(_filled, value)) if isinstance(value, list | tuple) else value
 
 
 def _ref(letter: str, identity: tuple[str, ...]) -> str:

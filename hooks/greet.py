@@ -11,6 +11,7 @@ from hitherto.store.db import DatabaseError, Store
 BUDGET = 1.5  # seconds; a usual backlog takes a small part of it
 PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."
 BEHIND = "Hitherto is still catching up, so the latest work may be missing."
+CRASHING = "Hitherto's {} hook keeps crashing. See `hitherto status`."
 
 
 class Found:
@@ -35,6 +36,10 @@ def respond(event: dict[str, str], client: str) -> tuple[str, str]:
     except DatabaseError as error:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)
+    if crashing := [hook for hook in log.crashing_hooks() if hook != "SessionStart"]:
+        warning = warning or CRASHING.format(crashing[0])
+    if compacted:
+        shown.start_over(compacted)
     # Only memories count as shown: of an episode the greeting has a line, and a hint has more.
     named = [line[-14:-1] for line in found.text.splitlines() if line[-15:-13] in ("[m", "[e")]
     refs = [ref if ref[0] == "m" else shown.BRIEFLY + ref for ref in named]

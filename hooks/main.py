@@ -16,12 +16,18 @@ PAYLOAD_LIMIT = 64 * 1024 * 1024
 
 
 def main() -> None:
+    name = ""
     try:
         event = _read_event()
-        if output := _output(event.get("hook_event_name", ""), *_handle(event)):
+        name = event.get("hook_event_name", "")
+        if output := _output(name, *_handle(event)):
             os.write(1, output.encode())
+        if name.isalnum():
+            log.clear_crashes(name)
     except Exception as error:
         log.error("a hook failed", error)
+        if name.isalnum() and log.is_bug(error):
+            log.note_crash(name)
     os._exit(0)  # the interpreter's clean-up would only cost time
 
 

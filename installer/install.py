@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hitherto import config, paths
+from hitherto import config, log, paths
 from hitherto.agents import timetable
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
@@ -64,6 +64,8 @@ def plan(choices: Choices) -> Plan:
 def finish(changed: bool, imports: bool) -> None:
     """What follows a plan that went well, and needs no undoing."""
     paths.make_folder(paths.home("spool"))
+    for hook in log.crashing_hooks() if changed else ():
+        log.clear_crashes(hook)
     extra = extras.folder(receipts.load().extra)
     runtime.remove_others(extra)
     if extra:

@@ -75,6 +75,10 @@ def _runtime() -> Finding:
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
         return "fail", cause if "install.sh" in cause else f"{cause}. Run ./install.sh again."
+    hook = subprocess.run([paths.launcher(), "hook"], input="{}", capture_output=True, text=True)
+    if hook.returncode:
+        cause = hook.stderr.strip().rpartition("\n")[2]
+        return "fail", f"No hook can start: {cause}. Run ./install.sh again."
     return "ok", f"{done.stdout.strip()} at {shown(paths.launcher())}"
 
 
@@ -84,6 +88,9 @@ def _hooks() -> Finding:
         return "fail", f"Our hooks or our approval in {file} are missing or changed. {REINSTALL}"
     if claude.hooks_are_disabled(paths.claude()):
         return "fail", f'No hook runs. Remove "disableAllHooks" from {file}.'
+    if crashing := log.crashing_hooks():
+        cure = f"Run `hitherto install`; if it goes on, please report {shown(log.path())}."
+        return "fail", f"The hook for {' and '.join(crashing)} keeps crashing. {cure}"
     return "ok", f"all {len(claude.EVENTS)} in {file}"
 
 

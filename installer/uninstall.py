@@ -32,10 +32,11 @@ DATA = (
     "locks/*.lock",
     "memory/global",
     "memory/projects",
-    "spool/*.jsonl",
+    "spool/*",
     "shown/*.session",
     "logs/hitherto.log*",
     "logs/failure",
+    "logs/crashes",
     "logs/unreadable-spool-entry",
     "backups/hitherto*",
     "hitherto.db*",  # last, since it is what tells a second run that a killed one left something

@@ -1,4 +1,6 @@
+import compileall
 import os
+import re
 import shutil
 import sys
 import time
@@ -53,12 +55,20 @@ def machine(tmp_path, monkeypatch, tools):
     scratch = Machine(tmp_path)
     yield scratch
     scratch.settle()
+    assert scratch.expects_a_crash or not scratch.tracebacks(), scratch.tracebacks()[0]
 
 
 @pytest.fixture(scope="session")
 def built_runtime(tmp_path_factory):
     target = tmp_path_factory.mktemp("runtime") / "built"
     runtime._build(target)
+    # A busy machine must not pass for a greeting that is behind, so this copy waits longer.
+    greet = target / "hitherto/hooks/greet.py"
+    patient = 'BUDGET = float(__import__("os").environ.get("HITHERTO_TEST_BUDGET", 20))'
+    text, replaced = re.subn(r"(?m)^BUDGET = .*", patient, greet.read_text())
+    assert replaced == 1
+    greet.write_text(text)
+    compileall.compile_file(greet, quiet=2)
     return target
 
 

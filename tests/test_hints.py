@@ -263,3 +263,12 @@ def test_a_cure_ends_where_its_own_error_does(machine, shop):
 @pytest.mark.parametrize("prompt", ["remind me about dawn", f"/srv/tide/gauges.py {QUESTION}"])
 def test_short_and_path_led_prompts_can_look_back(shop, history, prompt):
     assert "dawn" in respond(hint, shop, prompt=prompt)
+
+
+def test_a_hint_is_given_again_after_a_compaction(installed, shop, history):
+    session = installed.session(shop)
+    first = installed.hook("UserPromptSubmit", session, prompt=QUESTION)
+    installed.hook("SessionStart", session, source="compact")
+    assert ANSWER in context(first)
+    assert installed.hook("UserPromptSubmit", session, prompt=QUESTION) == first
+    assert installed.hook("UserPromptSubmit", session, prompt=QUESTION) == {}

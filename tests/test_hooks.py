@@ -183,7 +183,7 @@ def test_fault_8_a_killed_worker_leaves_no_lock(installed, shop):
     with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
         holder.stdout.readline()
         installed.session(shop).work("Cache the station list")
-        assert "catching up" in installed.greeting(shop, tries=1)
+        assert "catching up" in installed.greeting(shop, env={"HITHERTO_TEST_BUDGET": "0.5"})
         holder.send_signal(signal.SIGKILL)
     assert "station" in installed.greeting(shop)
 
@@ -205,3 +205,28 @@ def test_an_unreadable_spool_entry_moves_to_the_logs(installed):
     installed.checks(code=0)
     assert list((installed.data / "spool").iterdir()) == []
     assert (installed.data / "logs/unreadable-spool-entry").exists()
+
+
+def test_status_and_the_greeting_tell_of_a_hook_that_keeps_crashing(installed, shop):
+    installed.expects_a_crash = True
+    installed.session(shop).work("Cache the station list")
+    installed.run("stats")
+    session = installed.session(shop)
+    installed.sql("ALTER TABLE cures RENAME TO broken")
+    failure = {"tool_name": "Bash", "error": "psql: Connection refused on the socket"}
+    for _ in range(2):
+        assert installed.hook("PostToolUseFailure", session, **failure) == {}
+    assert installed.tracebacks()
+    assert "PostToolUseFailure" in installed.checks(code=1)["hooks"]["detail"]
+    assert "keeps crashing" in installed.greeting(shop).splitlines()[0]
+    installed.sql("ALTER TABLE broken RENAME TO cures")
+    installed.hook("PostToolUseFailure", session, **failure)
+    installed.checks(code=0)
+
+
+@pytest.mark.parametrize("value", ["0", "False", "no"])
+def test_hitherto_off_set_to_no_keeps_the_fast_path(installed, shop, value):
+    launcher = installed.data / "bin/hitherto"
+    launcher.write_text(launcher.read_text().replace("\npython=", "\npython=/gone"))
+    installed.hook("PostToolUse", installed.session(shop), env={"HITHERTO_OFF": value})
+    assert list((installed.data / "spool").iterdir())

@@ -46,8 +46,9 @@ def assert_whole():
     assert "add surge alerts" in briefing() and "Committed 3fa9c1e" in briefing()
 
 
-def test_the_current_format_has_its_fixtures():
-    assert (RELEASED / f"format-{store.FORMAT}/hitherto.db").exists()
+def test_each_earlier_format_has_its_fixtures():
+    for number in range(1, store.FORMAT):
+        assert (RELEASED / f"format-{number}/hitherto.db").exists()
 
 
 def test_fault_13_the_store_opens_twice_at_once(released, machine):
@@ -66,7 +67,11 @@ def test_the_export_is_restored(released):
     assert stats().episodes == 4
 
 
-def test_the_sync_file_is_received(released, machine):
+@pytest.mark.parametrize("has_the_store", [False, True])
+def test_the_sync_file_is_received_and_nothing_is_sent_again(released, machine, has_the_store):
+    if has_the_store:
+        machine.data.mkdir()
+        shutil.copy(released / "hitherto.db", machine.data)
     remote = machine.repository("remote")
     shutil.copytree(released / "sync", remote, dirs_exist_ok=True)
     for command in (("checkout", "-b", "hitherto"), ("add", "."), ("commit", "-m", "Sync")):

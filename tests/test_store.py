@@ -4,14 +4,14 @@ from contextlib import closing
 
 import pytest
 
-from hitherto.errors import HithertoError
+from hitherto import HithertoError, remember
 from hitherto.store import db as store
 from hitherto.store import migrations
 
 
-def add_migration(monkeypatch, script):
+def add_migration(monkeypatch, script, convert=None):
     known = migrations.available()
-    extra = migrations.Migration(len(known) + 1, "checksum", script)
+    extra = migrations.Migration(len(known) + 1, script, convert)
     monkeypatch.setattr(migrations, "available", lambda: [*known, extra])
 
 
@@ -56,3 +56,28 @@ def test_fault_13_a_store_of_another_version_is_left_unchanged(machine, change, 
         store.connect()
     assert message in machine.run("install", "--yes", code=1).stderr
     assert (machine.data / "hitherto.db").read_bytes() == before
+
+
+def test_a_migration_that_rebuilds_a_table_keeps_what_refers_to_it(machine, monkeypatch):
+    remember("Deploys go out on Tuesdays")
+    [(create,)] = machine.sql("SELECT sql FROM sqlite_master WHERE name = 'memories'")
+    rebuild = f"""
+        DROP VIEW shown_memories;
+        {create.replace("TABLE memories", "TABLE rebuilt")};
+        INSERT INTO rebuilt SELECT * FROM memories;
+        DROP TABLE memories;
+        ALTER TABLE rebuilt RENAME TO memories;
+    """
+    add_migration(monkeypatch, rebuild)
+    with store.connect() as db:
+        assert db.column("SELECT text FROM versions") == ["Deploys go out on Tuesdays"]
+        assert db.number("PRAGMA foreign_keys") == 1
+
+
+def test_a_migration_that_would_orphan_records_is_refused(machine, monkeypatch):
+    remember("Deploys go out on Tuesdays")
+    add_migration(monkeypatch, "", lambda db: db.execute("DELETE FROM memories"))
+    with pytest.raises(HithertoError, match="unchanged"):
+        store.connect()
+    assert machine.sql("SELECT count(*) FROM memories") == [(1,)]
+    assert machine.sql("PRAGMA user_version") == [(store.FORMAT,)]

@@ -23,7 +23,7 @@ def diagnose(roots: Sequence[str]) -> str:
     with _noting_damage(problems), _copy_of(paths.database()) as db:
         if not db.number("PRAGMA user_version"):
             return "it is empty"
-        migrations.migrate(db)
+        migrations.apply(db, migrations.pending(db))
         _check(db)
         if not upkeep.finds_latest_task(db):
             return "search misses the latest prompt"
@@ -59,7 +59,7 @@ def sound_copy(path: str, is_own: bool) -> Store | None:
     with _noting_damage([]):
         db = _copy_of(path)
         if db.number("PRAGMA user_version"):
-            migrations.migrate(db)
+            migrations.apply(db, migrations.pending(db))
         if is_own:
             _mend(db)
         _check(db)

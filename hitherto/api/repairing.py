@@ -23,6 +23,7 @@ from hitherto.progress import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import episodes, memories, meta, migrations, projects, salvage
+from hitherto.store.backups import daily
 from hitherto.store.db import Store
 
 
@@ -63,7 +64,7 @@ def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired
 @contextmanager
 def _base(done: Repaired) -> Iterator[Store]:
     """The store itself if no record of it is damaged, else the newest sound backup, else none."""
-    backups = list(map(str, migrations.daily_backups()))
+    backups = list(map(str, daily()))
     own = [paths.database()] if any(salvage.rows("SELECT 1 FROM migrations")) else []
     was_lost = any(salvage.rows("SELECT 1 FROM meta WHERE key = 'lost'"))
     for path in backups + own if was_lost else own + backups:
@@ -74,7 +75,7 @@ def _base(done: Repaired) -> Iterator[Store]:
             done.warnings.append(f"{path} is damaged too, and was passed over.")
     else:
         db = store.scratch_copy(None)
-        migrations.migrate(db)
+        migrations.apply(db, migrations.pending(db))
         done.warnings.append(
             "There is no sound backup, so earlier versions of memories are missing, and so are "
             "sessions whose transcripts are gone. Import any export or other source again."

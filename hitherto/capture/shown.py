@@ -12,14 +12,22 @@ from hitherto import clock, paths
 KEPT_DAYS = 90
 BRIEFLY = "~"  # before a ref of which only a line was shown, so that a hint may still give it
 TASK = "task"  # in place of a ref: the session has had its opening prompt
+_COMPACTED = "compacted"  # in place of a ref: the model has lost all that came before
 
 
 def read(session: str) -> set[str]:
+    """The refs that the model has been shown, and has not lost to a compaction since."""
     try:
         with open(paths.session_file("shown", session), encoding="utf-8") as file:
-            return {line.split()[-1] for line in file if line.strip()}
+            lost, _, kept = file.read().rpartition(f" {_COMPACTED}\n")
     except OSError:
         return set()
+    refs = {line.split()[-1] for line in kept.splitlines() if line.strip()}
+    return refs | {TASK} if f" {TASK}\n" in lost else refs
+
+
+def start_over(session: str) -> None:
+    add(session, "greeting", [_COMPACTED])
 
 
 def add(session: str, hook: str, refs: list[str]) -> None:
@@ -44,11 +52,12 @@ def latest(most: int) -> dict[str, list[list[str]]]:
         session = bytes.fromhex(entry.name.removesuffix(".session")).decode(errors="replace")
         with open(entry, encoding="utf-8") as file:
             lines = [line.replace(BRIEFLY, "").split() for line in file]
-        found[session] = [line for line in lines if len(line) == 3 and line[2] != TASK]
+        found[session] = [x for x in lines if len(x) == 3 and x[2] not in (TASK, _COMPACTED)]
     return {session: lines for session, lines in found.items() if lines}
 
 
 def prune() -> None:
     for entry in os.scandir(paths.make_folder(paths.home("shown"))):
-        if time.time() - entry.stat().st_mtime > KEPT_DAYS * 86_400:
+        is_old = time.time() - entry.stat().st_mtime > KEPT_DAYS * 86_400
+        if is_old and entry.name.endswith(".session"):
             os.unlink(entry.path)

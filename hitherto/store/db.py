@@ -7,7 +7,7 @@ from _sqlite3 import Row as Row
 
 from hitherto import paths
 
-FORMAT = 1  # the number of the last migration
+FORMAT = 2  # the number of the last migration
 PATIENCE, HURRY = 30.0, 0.4  # seconds to wait for another writer
 
 
@@ -82,7 +82,7 @@ class Hurry:
 
 def connect() -> Store:
     """Open the store, creating or upgrading it if need be."""
-    from hitherto.store import migrations
+    from hitherto.store import backups, migrations
 
     paths.make_folder(paths.home())
     if not os.path.exists(paths.database()):
@@ -92,8 +92,8 @@ def connect() -> Store:
         db.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL"
         )
-        is_anew = not db.number("PRAGMA user_version") and migrations.daily_backups()
-        migrations.migrate(db)
+        is_anew = not db.number("PRAGMA user_version") and backups.daily()
+        migrations.upgrade(db)
         if is_anew:  # capture goes on, but the backups of the lost store must not be rotated away
             db.execute("REPLACE INTO meta VALUES ('lost', '1')")
     except BaseException:

@@ -1,43 +1,51 @@
-"""Applying the numbered scripts in schema/. A released script never changes; add another."""
+"""Bringing a store to the current format.
+
+A migration is a numbered script in schema/, and perhaps a function in conversions.py that runs
+after it, in the same transaction. A released migration never changes; add another.
+"""
 
 import hashlib
 import math
-import os
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from hitherto import locks, paths
 from hitherto.errors import HithertoError
+from hitherto.store import backups, conversions
 
-FOLDER = os.path.join(os.path.dirname(__file__), "schema")
+FOLDER = Path(__file__).with_name("schema")
 
 
 class Migration(NamedTuple):
     number: int
-    checksum: str
     script: str
+    convert: Callable[[sqlite3.Connection], None] | None = None
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.script.encode()).hexdigest()
 
 
 def available() -> list[Migration]:
-    found = []
-    for name in sorted(os.listdir(FOLDER)):
-        with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-            script = file.read()
-        found.append(Migration(int(name[:4]), hashlib.sha256(script.encode()).hexdigest(), script))
-    return found
+    scripts = [path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.sql"))]
+    return [
+        Migration(number, script, conversions.BY_FORMAT.get(number))
+        for number, script in enumerate(scripts, 1)
+    ]
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    """Bring the store to the current format, each step whole or not at all."""
+def upgrade(db: sqlite3.Connection) -> None:
+    """Migrate the store that is in use, after a backup."""
     if not pending(db):
         return
     with locks.held("migration", math.inf):
         steps = pending(db)  # another process may have done it while we waited
         if steps and steps[0].number > 1:
-            _back_up(db, steps[0].number - 1)
+            backups.make_before_upgrade(db, steps[0].number - 1)
         db.execute("PRAGMA journal_mode = WAL")
-        _apply(db, steps)
+        apply(db, steps)
 
 
 def pending(db: sqlite3.Connection) -> list[Migration]:
@@ -59,24 +67,41 @@ def pending(db: sqlite3.Connection) -> list[Migration]:
     return known[current:]
 
 
-def daily_backups() -> list[Path]:
-    """Newest first."""
-    return sorted(Path(paths.home("backups")).glob("hitherto-????-??-??.db"), reverse=True)
+def apply(db: sqlite3.Connection, steps: list[Migration]) -> None:
+    """Apply each step whole or not at all.
+
+    Foreign keys are off meanwhile, or rebuilding a table would delete all that refers to it.
+    """
+    enforced = db.execute("PRAGMA foreign_keys").fetchone()[0]
+    db.execute("PRAGMA foreign_keys = OFF")  # which has no effect inside a transaction
+    try:
+        for step in steps:
+            _apply_one(db, step)
+    finally:
+        db.rollback()
+        db.execute(f"PRAGMA foreign_keys = {enforced}")
 
 
-def _apply(db: sqlite3.Connection, steps: list[Migration]) -> None:
-    for step in steps:
-        db.executescript(f"""
-            BEGIN IMMEDIATE;
-            CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY, checksum TEXT);
-            {step.script}
-            INSERT INTO migrations VALUES ({step.number}, '{step.checksum}');
-            PRAGMA user_version = {step.number};
-            COMMIT;
-        """)
+def _apply_one(db: sqlite3.Connection, step: Migration) -> None:
+    orphans = _count_orphans(db)
+    db.executescript(f"""
+        BEGIN IMMEDIATE;
+        CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY, checksum TEXT);
+        {step.script}
+    """)
+    if step.convert:
+        step.convert(db)
+    if _count_orphans(db) > orphans:
+        raise HithertoError(
+            f"The upgrade to format {step.number} would have lost records, so {paths.database()} "
+            "is unchanged. Please report this, and use the earlier version meanwhile."
+        )
+    db.execute(
+        "INSERT INTO migrations (number, checksum) VALUES (?, ?)", (step.number, step.checksum)
+    )
+    db.execute(f"PRAGMA user_version = {step.number}")
+    db.commit()
 
 
-def _back_up(db: sqlite3.Connection, number: int) -> None:
-    target = os.path.join(paths.make_folder(paths.home("backups")), f"hitherto-format-{number}.db")
-    os.close(paths.owner_only(target, os.O_CREAT | os.O_WRONLY | os.O_TRUNC))
-    db.execute("VACUUM INTO ?", (target,))
+def _count_orphans(db: sqlite3.Connection) -> int:
+    return len(db.execute("PRAGMA foreign_key_check").fetchall())

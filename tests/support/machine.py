@@ -12,7 +12,6 @@ from pathlib import Path
 
 from hitherto import files
 from hitherto.demo.transcript import Transcript
-from hitherto.hooks.greet import BEHIND
 
 CRONTAB = """#!/bin/sh
 table=$(dirname "$0")/../crontab
@@ -28,6 +27,7 @@ class Machine:
     def __init__(self, root):
         self.root = root
         self.crontab = root / "crontab"
+        self.expects_a_crash = False
 
     home = property(lambda self: Path.home())
     data = property(lambda self: self.home / ".hitherto")
@@ -75,10 +75,9 @@ class Machine:
         }
         return self.raw_hook(event, json.dumps(payload | fields).encode(), env)
 
-    def greeting(self, folder, env=None, tries=5):
-        """The context that a new session opens with. A slow machine may miss the hook's budget."""
-        said = context(self.hook("SessionStart", self.session(folder), env, source="startup"))
-        return self.greeting(folder, env, tries - 1) if BEHIND in said and tries > 1 else said
+    def greeting(self, folder, env=None):
+        """The context that a new session opens with."""
+        return context(self.hook("SessionStart", self.session(folder), env, source="startup"))
 
     def session(self, folder, **options):
         return Transcript(self.home / ".claude/projects", folder, **options)
@@ -112,6 +111,11 @@ class Machine:
             for path in paths
             if os.path.lexists(path) and (ours or ".hitherto" not in path.parts)
         }
+
+    def tracebacks(self):
+        """The logs that tell of a bug, in any of the test's home folders."""
+        logs = [files.read(path) or b"" for path in self.root.glob("**/logs/hitherto.log*")]
+        return [log.decode() for log in logs if b"Traceback (most recent call last)" in log]
 
     def settle(self):
         """Wait for the worker and the agents to end."""

@@ -7,6 +7,7 @@ Clocks and the names of machines play no part, so a copied or restored store doe
 
 import secrets
 from collections.abc import Container, Iterator
+from dataclasses import asdict
 
 from hitherto import clock
 from hitherto.capture import kept_out
@@ -16,7 +17,7 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Replica
 from hitherto.memories.write import write
 from hitherto.mirrors import wire
-from hitherto.model import checksum
+from hitherto.model import checksum_of_fields
 from hitherto.store import memories, origins, tombstones
 from hitherto.store.db import Store
 
@@ -126,7 +127,7 @@ def _note(db: Store, replica: Replica, history: set[str]) -> None:
 
 
 def _checksum(replica: Replica) -> str:
-    return checksum(repr(replica))
+    return checksum_of_fields(asdict(replica))
 
 
 def _new_id() -> str:

@@ -8,7 +8,7 @@ from hitherto import templates
 from hitherto.capture import kept_out
 from hitherto.capture.intake import Intake, Place
 from hitherto.mirrors import wire
-from hitherto.model import Episode, Session, checksum, episode_ref
+from hitherto.model import Episode, Session, checksum_of_fields, episode_ref
 from hitherto.redact import redact_all
 from hitherto.store import episodes, origins, projects
 from hitherto.store.db import Store
@@ -93,4 +93,4 @@ def _drop(db: Store, session_id: int) -> None:
 
 
 def _checksum(line: wire.SummaryLine) -> str:
-    return checksum(repr((line.ended, line.digest)))
+    return checksum_of_fields({"ended": line.ended, "digest": line.digest and asdict(line.digest)})

@@ -1,0 +1,1 @@
+-- Format 2. conversions.py does the rest.
