@@ -1,38 +1,62 @@
 """Removing secrets and `<private>` passages before text is written anywhere."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
+from hitherto import secret_values
 from hitherto.secret_forms import SECRETS, Secret
 
-_KEYWORDS = {keyword for secret in SECRETS for keyword in secret.keywords}
+VERSION = 2  # raise it when more is caught, and what is stored is redacted again
+PRIVATE = "[private]"
+
+_KEYWORDS = {*secret_values.WORDS, *(word for secret in SECRETS for word in secret.keywords)}
+_ASCII_KEYWORDS = set(filter(str.isascii, _KEYWORDS))
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*+(?: q|[!$]?[@-~])")
+_MARK = re.compile(r"\[redacted [a-z ]{1,20}\]")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
+# What is private in a passage even by itself: a number, an address, a name within a sentence.
+_PRIVATE_PART = re.compile(
+    r"(?<![\w.@+/-])(?=[\w.+/-]{0,80}?[\d@])[\w.@+/-]{4,}+|(?<=[\w,] )[A-Z]\w{3,}"
+)
+
+Found = dict[str, str]  # values that were removed, each with what took its place
 
 
-def redact(text: str) -> str:
-    """The text less its secrets, private passages, and what a terminal or SQLite would trip on."""
+def redact(text: str, found: Found | None = None) -> str:
+    """The text less its secrets, private passages, and what a terminal or SQLite would trip on.
+
+    ``found`` gets those of the removed values that are unusual enough to look for elsewhere.
+    """
     if not text:
         return text
+    found = {} if found is None else found
     text = _ESCAPES.sub("", text).encode(errors="replace").translate(None, _CONTROLS).decode()
-    lowered = text.lower()
+    lowered = _lowered(text)
     if "<private" in lowered:
-        text = _without_private(text)
-    present = {keyword for keyword in _KEYWORDS if keyword in lowered}
-    for secret in SECRETS if present else ():
+        text = _without_private(text, found)
+    present = {w for w in (_ASCII_KEYWORDS if text.isascii() else _KEYWORDS) if w in lowered}
+    if not present:
+        return text
+    for secret in SECRETS:
         if not present.isdisjoint(secret.keywords) and _is_likely(secret, present, lowered):
-            text = _without_secret(text, secret)
-    return text
+            text = _without_secret(text, secret, found)
+    return _without_values(text, present, found)
 
 
-def redact_all(value: Any) -> Any:
-    """The same for each text in nested tables and lists."""
+def redact_all(value: Any, change: Callable[[str], str] = redact) -> Any:
+    """Redact each text in nested tables and lists, or change it in another way."""
     if isinstance(value, dict):
-        return {key: redact_all(inner) for key, inner in value.items()}
+        return {key: redact_all(inner, change) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(redact_all, value))
-    return redact(value) if isinstance(value, str) else value
+        return [redact_all(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _lowered(text: str) -> str:
+    """In lower case, with each character in its place. Only this one would become two."""
+    return text.replace("İ", "i").lower()
 
 
 def _is_likely(secret: Secret, present: set[str], lowered: str) -> bool:
@@ -42,7 +66,7 @@ def _is_likely(secret: Secret, present: set[str], lowered: str) -> bool:
     )
 
 
-def _without_private(text: str) -> str:
+def _without_private(text: str, found: Found) -> str:
     """Tags may nest. One that is never closed hides the rest, unless it reads like JSX."""
     kept, depth, position, opening = [], 0, 0, ""
     for tag in _PRIVATE_TAG.finditer(text):
@@ -54,17 +78,51 @@ def _without_private(text: str) -> str:
         elif depth:
             depth -= 1
             if depth == 0:
-                kept.append("[private]")
+                kept.append(PRIVATE)
+                if not opening.startswith("<Private"):
+                    _note_private(text[position : tag.start()], found)
                 position = tag.end()
     is_hidden = depth and not opening.startswith("<Private")
-    return "".join(kept) + ("[private]" if is_hidden else text[position:])
+    if is_hidden:
+        _note_private(text[position:], found)
+    return "".join(kept) + (PRIVATE if is_hidden else text[position:])
 
 
-def _without_secret(text: str, secret: Secret) -> str:
+def _note_private(passage: str, found: Found) -> None:
+    passage = _PRIVATE_TAG.sub("\n", passage[:20_000])
+    for part in (*passage.split("\n"), *_PRIVATE_PART.findall(passage)):
+        value = part.strip(" \t.,;:!?\"'`")
+        if 4 <= len(value.encode()) <= secret_values.LONGEST and any(map(str.isalnum, value)):
+            found.setdefault(value, PRIVATE)
+
+
+def _without_secret(text: str, secret: Secret, found: Found) -> str:
     def replace(match: re.Match[str]) -> str:
         if not secret.is_real(match):
             return match[0]
         start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
-        return f"{text[match.start() : start]}[redacted {secret.name}]{text[end : match.end()]}"
+        mark = _noted(text[start:end], secret.name, found)
+        return f"{text[match.start() : start]}{mark}{text[end : match.end()]}"
 
     return re.sub(secret.pattern, replace, text)
+
+
+def _without_values(text: str, present: set[str], found: Found) -> str:
+    kept, position = [], 0
+    lowered = _MARK.sub(lambda mark: " " * len(mark[0]), _lowered(text))  # ours tell of nothing
+    for start, end in secret_values.spans(text, lowered, present):
+        if start >= position:
+            kept += [text[position:start], _noted(text[start:end], "secret", found)]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def _noted(value: str, name: str, found: Found) -> str:
+    """What takes a secret's place. A password such as "postgres" is also a word, and not noted."""
+    mark = f"[redacted {name}]"
+    for line in value.split("\n"):
+        line = line.strip().rstrip(".,)")
+        is_unusual = len(line) >= (12 if re.fullmatch(r"[A-Z]?[a-z_-]+|\d{,5}", line) else 6)
+        if is_unusual and len(line) <= secret_values.LONGEST and not line.startswith("-----"):
+            found.setdefault(line, mark)
+    return mark

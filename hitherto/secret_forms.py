@@ -21,11 +21,11 @@ class Secret(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Za-z_]+\d?$|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
-    r"|\.\.\.|\*+$|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
+    r"|\.\.\.|\*+$|PASSWORD$|!secret$|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
 )
 _CODE = re.compile(
     r"[A-Za-z_][A-Za-z_.]{2,}+\d*+[(\[]|[A-Za-z_]++(?:\??\.[A-Za-z_]\w*+)++!?$"
-    r"|[A-Z]++(?:_[A-Z]++)++$|[(\[{*]|\./|~/|/[a-z]++/|https?:"
+    r"|[A-Z][A-Za-z]++<|[A-Z]++(?:_[A-Z]++)++$|[(\[{*]|\./|~/|/[a-z]++/|https?:"
 )
 
 
@@ -118,6 +118,28 @@ SECRETS = (
         ("://",),
         r"""://[^\s:/@]{0,200}+:(?!\d++[?#])(?P<secret>[^\s/"']{1,300})@""",
         "postgres://app:*@db/shop",
+        _is_literal,
+    ),
+    Secret(
+        "password",
+        ("@tcp(", "@unix("),
+        r"""(?<=\w):(?P<secret>[^\s"':]{1,300})@(?:tcp|unix)\(""",
+        "app:*@tcp(db:3306)/shop",
+        _is_literal,
+    ),
+    Secret(
+        "password",
+        (":5432:",),
+        r"(?m)^[\w.*-]{1,100}+:5432:[\w*-]{1,64}+:[\w*-]{1,64}+:(?P<secret>\S++)$",
+        "\nlocalhost:5432:shop:app:*\n",
+        _is_literal,
+    ),
+    Secret(
+        "password",
+        ("password", "passphrase", "psk="),
+        r"""(?i)(?:pass(?:word|phrase) (?:for(?: \S{1,40}+){1,5}? )?is:? |\bpsk=)"""
+        r"""["“`](?P<secret>[^"”`\n]{6,200}+)["”`]""",
+        'the passphrase for the deploy key is "*"',
         _is_literal,
     ),
     Secret("token", ("://",), r"https?://(?P<secret>[\w-]{20,300}+)@", "https://*@host/a.git"),

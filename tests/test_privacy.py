@@ -1,3 +1,6 @@
+import random
+import string
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,8 +79,38 @@ def test_other_spellings_of_secrets(text):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        *("DB_PASSWORD_READONLY=§", "API_KEY_EU=§", "STRIPE_SECRET_OLD=§", "GITHUB_PAT=§"),
+        *('openai_key = "§"', "pw: §", "pass: §", "set the password to §.", "Here's the key: §"),
+        *("use password § for the db", "§ is the token", "token:\n```sh\n§\n```"),
+        *("| staging | token | § |", "| Host | Password |\n|---|---|\n| db | `§` |"),
+        *("user,api_key\nana,§", "mongosh -u root -p §", "sqlcmd -P §", "vault login §"),
+        *("htpasswd -b .htpasswd ana §", "echo 'ana:§' | chpasswd", "jwt.sign(claims, '§')"),
+        *("az login --service-principal -u app -p § --tenant t", "Passwort: §", "contraseña: §"),
+        *("пароль: §", "密码：§", "password：§", "mot de passe : §", "パスワード: §"),
+        "İİ DSN is till:§@unix(/run/mysqld.sock)/till, İ",
+    ],
+)
+def test_a_random_value_goes_from_beside_a_telling_word(form):
+    chance = random.Random(form)
+    for value in (
+        "".join(chance.choices(string.ascii_letters + string.digits, k=25)),
+        "Rv8qTz3Lw6Yd",
+    ):
+        cleaned = redact(form.replace("§", value))
+        assert cleaned in [form.replace("§", f"[redacted {as_}]") for as_ in ("secret", "password")]
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "ssh deploy@staging-03.example.com with the usual key",
+        f"Fix the token refresh in {HASH}",
+        f'{{"token_id": "{RANDOM}"}}',
+        "--- PASS: TestRetriesWithCredentialsOn401 (0.00s)",
+        "func auth(c *HTTPSession) calls isHTTPEndpoint",
+        f"git log -p {HASH[:12]}..HEAD && mkdir -p build/v2024",
         f"commit {HASH}",
         "session 4a0d339e-0d24-4395-876a-6022ee7b10d8",
         "token = lexer.next_token()",

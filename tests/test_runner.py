@@ -93,7 +93,7 @@ def test_fault_14_a_second_runner_steps_aside(machine, history):
 
 
 def test_one_failing_agent_does_not_stop_the_others(installed, history, monkeypatch):
-    machine.expects_a_crash = True
+    installed.expects_a_crash = True
     monkeypatch.setitem(runner.PROPOSERS, "consolidate", lambda snapshot: 1 / 0)
     assert [failure.agent for failure in improve("consolidate").failures] == ["consolidate"]
     detail = installed.checks(code=3)["agents"]["detail"]

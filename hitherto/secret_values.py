@@ -1,0 +1,193 @@
+"""Secrets that have no set form: values that look random, near a word such as "password"."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+# People choose passwords, so beside these words a value need not look as random as a key does.
+PASSWORD_WORDS = (
+    *("pass", "pw", "psk", "kennwort", "wachtwoord", "contraseña", "contrasena", "clave", "senha"),
+    *("hasło", "haslo", "heslo", "jelszó", "lösenord", "adgangskode", "salasana", "parol", "şifre"),
+    *("sandi", "mật khẩu", "парол", "κωδικ", "סיסמ", "المرور", "رمز", "पासवर्ड", "รหัส"),
+    *("密码", "密碼", "口令", "パスワード", "비밀번호", "암호"),
+)
+KEY_WORDS = (
+    *(
+        "key",
+        "token",
+        "secre",
+        "cred",
+        "auth",
+        "login",
+        "bearer",
+        "salt",
+        "pat",
+        "sign",
+        "schlüssel",
+    ),
+    *("clé", "jeton", "chave", "chiave", "klucz", "токен", "ключ", "секрет"),
+    *("密钥", "秘钥", "金鑰", "令牌", "トークン", "キー", "토큰", "키"),
+)
+FLAGS = (" -p", " -a", " -w")
+WORDS = (*PASSWORD_WORDS, *KEY_WORDS, *FLAGS)
+AFTER, BEFORE = 100, 50  # characters around a word in which a value may begin, or end
+LONGEST = 512
+
+# How a word may go on. "Author", "path" and "passed" tell nothing.
+_REST = {
+    "pass": r"(?<!--- pass)(?!e[ds]|ing|ive|thr|ag|en| \()",
+    "pw": r"d?(?![a-z])",
+    "auth": r"(?!or(?!i[sz])|ed)",
+    "pat": r"(?<![a-z]pat)(?![a-z])",
+    "sign": r"(?<![a-z]sign)(?:ing|\()",
+    "cred": r"(?:s|en|\b)",
+    "key": r"(?!word|board)",
+    "token": r"(?!i[sz])",
+}
+# Letters of scripts that have no spaces end a value, as quotes and brackets do.
+_VALUE = re.compile(r"[A-Za-z0-9!#$%&*+./?@^_~-]{8,}+(?:=++(?![\w\"']))?")
+_AFTER_FLAG = re.compile(r""" -(?:[pP]=?[ \t]?|[aw] )["']?""")
+_PIECE = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++")
+_UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{5}|q[^ul]|^[^aeiouy]++$|[jxz][^aeiouytcp]|[^aeiounbd]j")
+_HEX = re.compile(r"(?i)(?:0x)?[0-9a-f]{20,}+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# A password as people make them up: with a number at its end, a symbol, or of several words.
+_CHOSEN = re.compile(
+    r"(?=.{8,24}$)(?=(?:.*?[A-Za-z]){3})(?:.*[A-Za-z]{3}.*\d\d$|[a-z]{10,}\d$|(?=.*\d).*[!#$%&*@^])"
+)
+_PHRASE = re.compile(r"(?!.*(?:pass|secret|token|key))[a-z]{4,}+(?:[-_][a-z]{4,}+){2,}+")
+# Paths, variables, file names, versions, ranges of commits, addresses in memory, attributes.
+_NO_VALUE = re.compile(
+    r"^(?:[.~$]|/[A-Za-z]?[a-z]*+/|[\w.-]+/[a-z.]{2,}+/|0x\w{,16}\W*$|[a-z]{3,}+\d*\.[A-Z])"
+    r"|\.[a-z]{1,5}(?:[/?#]|$)|(?:^|@)v?\d+\.\d+\.|\w\.\.+\w|^u00"
+)
+_NAMES_NO_SECRET = re.compile(
+    r"(?:(?<![a-z])(?:u?u?id|pub|rev|ref|kid|tag|at|in|from|by|h1)|(?-i:(?<=[a-z])I[dD])|sha\d*"
+    r"|hash|sum|digest|commit|print|cursor|(?:public|cache|idempotency|primary|site)[\W_]?key)"
+    r"[^\w,)}]*$",
+    re.I,
+)
+_LINK = re.compile(r"""(?:[^\s=:：]*+[ \t"'`*]*+[=:：]|.* is\b|[是は는])[\s"'`*「]*+""")
+_LINK_BACK = re.compile(r"""["'`*\s]*+(?:\||(?:is|as|was|for|ist|est|es)\b|[是为がをは]).*""")
+_CLAUSE_END = re.compile(r"""[,;](?! ?"value")|[.!?] |[|\n]""")
+_LEAD_IN = re.compile(r"(?:\s|```\w*|<\w+>)*+")
+_CELL_END = re.compile(r"[|,\t]")
+
+
+def spans(text: str, lowered: str, present: set[str]) -> list[Span]:
+    """Where the text has such values, in order. ``present`` are the WORDS that it holds."""
+    found: set[Span] = set()
+    for word in present.intersection(WORDS):
+        if word in FLAGS:
+            found.update(_after_flags(text))
+            continue
+        for match in re.finditer(re.escape(word) + _REST.get(word, ""), lowered):
+            found.update(_around(text, *match.span(), is_password=word in PASSWORD_WORDS))
+    return sorted(found)
+
+
+def looks_random(value: str) -> bool:
+    """Whether it is mostly not words, and changes between digits and cases as no name does."""
+    pieces = _PIECE.findall(value)
+    words = [p for p in pieces if len(p) > 2 and p.isalpha() and not _UNSPEAKABLE.search(p)]
+    letters = sum(len(piece) for piece in pieces if piece.isalpha())
+    in_words = sum(len(word) for word in words if len(word) > 3 or word[1:].islower())
+    changes = sum(len(_PIECE.findall(part)) - 1 for part in re.findall("[A-Za-z0-9]+", value))
+    size = sum(map(len, pieces))
+    is_a_name = in_words >= 0.65 * size or any(len(word) >= max(7, size / 2) for word in words)
+    return letters >= 4 and changes >= max(3, size / 8) and not is_a_name
+
+
+def _after_flags(text: str) -> Iterator[Span]:
+    for flag in _AFTER_FLAG.finditer(text):
+        value = _VALUE.match(text, flag.end())
+        if value and _is_value(value[0]) and not re.fullmatch("[0-9a-f-]+", value[0]):
+            is_chosen = flag[0].lower().startswith(" -p ") and not value[0].islower()
+            if looks_random(value[0]) or (is_chosen and _CHOSEN.match(value[0])):
+                yield value.span()
+
+
+def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Span]:
+    """The values near one word: on its line, alone on the next, or in its column of a table."""
+    line_start = text.rfind("\n", max(start - LONGEST, 0), start) + 1 or max(start - LONGEST, 0)
+    line_end = _line_end(text, end)
+    for value in _values(text, end, min(end + AFTER, line_end)):
+        if _follows_word(text, end, value, is_password):
+            yield value.span()
+    for value in _values(text, max(line_start, start - BEFORE - 64), start):
+        is_linked = start - value.end() <= BEFORE and _LINK_BACK.fullmatch(text, value.end(), start)
+        if is_linked and _fits(value[0], is_password) and not _HEX.fullmatch(value[0]):
+            yield value.span()
+    if line_end - end <= AFTER:
+        yield from _below(text, line_end, is_password)
+        yield from _in_column(text, line_start, start, line_end, is_password)
+
+
+def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: bool) -> bool:
+    gap = text[word_end : value.start()]
+    is_near = len(gap.split()) <= 5 and not _CLAUSE_END.search(gap)
+    if _HEX.fullmatch(value[0]):  # most are hashes and ids
+        return (is_near or gap.rstrip("\"'` ").endswith(" is")) and not _is_labelled(text, value)
+    if _is_labelled(text, value):
+        return False
+    if is_password and is_near and _LINK.fullmatch(gap):
+        return _fits(value[0], True) or looks_random(value[0]) or bool(_PHRASE.fullmatch(value[0]))
+    return _fits(value[0], is_password and is_near)
+
+
+def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:
+    lead_in = _LEAD_IN.match(text, line_end, line_end + AFTER)
+    value = lead_in and _VALUE.match(text, lead_in.end())
+    if value and text[value.end() : value.end() + 1] in "\n`<" and _fits(value[0], is_password):
+        is_announced = text[line_end - 1] in ":：>-|" or not _HEX.fullmatch(value[0])
+        yield from [value.span()] if is_announced else []
+
+
+def _in_column(
+    text: str, line_start: int, word: int, line_end: int, is_password: bool
+) -> Iterator[Span]:
+    """If the word is in the heading of a table, in Markdown or with commas or tabs."""
+    heading = _CELL_END.split(text[line_start:line_end])
+    column = len(_CELL_END.findall(text, line_start, word))
+    if len(heading) < 2 or len(heading[column].split()) > 3:
+        return
+    for _ in range(100):
+        start, line_end = line_end + 1, _line_end(text, line_end + 1)
+        cells = _CELL_END.split(text[start:line_end])
+        if len(cells) != len(heading):
+            return
+        start += sum(len(cell) + 1 for cell in cells[:column])
+        value = _VALUE.search(text, start, start + len(cells[column]))
+        if value and value[0] == cells[column].strip(" `\"'") and _fits(value[0], is_password):
+            yield value.span()
+
+
+def _values(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """Those that begin between two places, whole and without a closing full stop."""
+    for value in _VALUE.finditer(text, start, end + LONGEST):
+        if value.start() >= end:
+            return
+        is_cut = value.start() == start > 0 and _VALUE.match(text, start - 1)
+        trimmed = _VALUE.match(text, value.start(), value.start() + len(value[0].rstrip(".")))
+        if trimmed and not is_cut and _is_value(trimmed[0]):
+            yield trimmed
+
+
+def _is_value(value: str) -> bool:
+    is_a_word = value.isalpha() and value[1:].islower()
+    return len(value) <= LONGEST and not is_a_word and not _NO_VALUE.search(value)
+
+
+def _fits(value: str, is_password: bool) -> bool:
+    is_generated = (len(value) >= 12 and looks_random(value)) or _HEX.fullmatch(value)
+    return _is_value(value) and bool(is_generated or (is_password and _CHOSEN.match(value)))
+
+
+def _is_labelled(text: str, value: re.Match[str]) -> bool:
+    """Whether the word just before it says that it is an id, a hash or the like."""
+    return bool(_NAMES_NO_SECRET.search(text, max(value.start() - 24, 0), value.start()))
+
+
+def _line_end(text: str, start: int) -> int:
+    found = text.find("\n", start, start + LONGEST)
+    return found if found >= 0 else min(start + LONGEST, len(text))
