@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from hitherto import files
 from hitherto.agents.changes import Change, Snapshot
+from hitherto.mirrors.vault import owner
 from hitherto.store import greetings, projects
 from hitherto.store.db import Store
 from hitherto.views import greeting, pages
@@ -17,9 +19,16 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
         yield Change("render", text, project, chore=partial(projects.mark_stale, project=project))
     page = pages.scope_folder(db, config, None) / pages.BRIEFING
     has_history = db.number("SELECT 1 FROM sessions WHERE substance")
-    if snapshot.is_whole and has_history and files.read(page) != pages.briefing(db):
+    if snapshot.is_whole and has_history and _is_due(snapshot, page):
         chore = partial(pages.write_briefing, config=config)
         yield Change("render", f"Write the overview across projects, {page}", None, chore=chore)
+
+
+def _is_due(snapshot: Snapshot, page: Path) -> bool:
+    is_ours = not owner.problem(snapshot.config.vault) and page not in pages.foreign(
+        page.parents[1]
+    )
+    return is_ours and files.read(page) != pages.briefing(snapshot.db)
 
 
 def _is_out_of_date(db: Store, project: int) -> bool:

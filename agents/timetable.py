@@ -31,6 +31,8 @@ def note_run(db: Store, agent: str, time: str) -> None:
 
 def due(db: Store, agent: str) -> str:
     last = meta.get(db, f"ran:{agent}") or meta.get(db, "scheduled_since")
+    if last > clock.shift(clock.now(), days=1):
+        return clock.now()  # the clock was wrong then, so when it last ran is not known
     return _next(TIMES[agent], last) if last else clock.NEVER
 
 

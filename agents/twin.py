@@ -11,8 +11,10 @@ from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-from hitherto.capture import kept_out, shell
+from hitherto.capture import shell
 from hitherto.model import Episode
+from hitherto.privacy.policy import Policy
+from hitherto.quoting import code
 from hitherto.text import count
 from hitherto.views import attempts, twin, work
 from hitherto.views.twin import Tallies
@@ -39,7 +41,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
     db, counts = snapshot.db, defaultdict[str, Counter[str]](Counter)
     for project in snapshot.projects:
         habits, editing, has_pushed = defaultdict[str, list[str]](list), 0, False
-        is_counted = not kept_out.holds(db, project)
+        is_counted = Policy(db).allows_project(project)
         for past in history.read(db, project, history.RECENT_DAYS):
             if past.session["scripted"]:
                 continue
@@ -79,9 +81,7 @@ def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
 def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
     """Each with the ref that shows it."""
     commands = [call for call in calls if call.via == "Bash" and call.outcome == "ok"]
-    found = {
-        f"`{check.runner}`": call.ref for call in commands for check in shell.checks(call.text)
-    }
+    found = {code(check.runner): call.ref for call in commands for check in shell.checks(call.text)}
     for episode in filter(history.is_users_word, past.episodes):
         if episode.kind == "plan":
             found["plan"] = episode.ref

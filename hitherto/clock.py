@@ -38,6 +38,10 @@ def shift(stored: str, *, days: float) -> str:
     return stamp(datetime.fromisoformat(stored) + timedelta(days=days))
 
 
+def just_after(stored: str) -> str:
+    return stamp(datetime.fromisoformat(stored) + timedelta(milliseconds=1))
+
+
 def local(stored: str) -> datetime:
     return datetime.fromisoformat(stored).astimezone()
 

@@ -63,7 +63,7 @@ class Config:
 
     @property
     def excluded_folders(self) -> list[str]:
-        return [os.path.realpath(os.path.expanduser(folder)) for folder in self.exclude]
+        return [paths.real(os.path.expanduser(folder)) for folder in self.exclude]
 
     @property
     def vault(self) -> Path:
@@ -80,6 +80,11 @@ class Config:
 
 def _is_full_path(value: object) -> bool:
     return isinstance(value, str) and value.startswith(("/", "~")) and "*" not in value
+
+
+def _is_folder(value: object) -> bool:
+    """Of this machine, or of a history from Windows."""
+    return _is_full_path(value) or (paths.is_windows(str(value)) and "*" not in str(value))
 
 
 def _is_package(value: object) -> bool:
@@ -101,7 +106,7 @@ RULES: dict[str, Any] = {
     "semantic": _SWITCH,
     "embedding_model": _PATH,
     "exclude": (
-        lambda value: isinstance(value, list) and all(map(_is_full_path, value)),
+        lambda value: isinstance(value, list) and all(map(_is_folder, value)),
         'a list of full paths without wildcards, like ["~/clients"]',
     ),
     "memory_dir": _PATH,

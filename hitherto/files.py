@@ -29,8 +29,8 @@ def write(path: Path, data: bytes, mode: int = 0o600) -> bool:
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
-    """Write atomically, through any symlink. An existing file keeps its mode."""
+def replacing(path: Path, mode: int = 0o600, keep_mode: bool = True) -> Iterator[IO[bytes]]:
+    """Write atomically, through any symlink. By default an existing file keeps its mode."""
     path = path.resolve()
     paths.make_folder(str(path.parent))
     draft = _draft(path)
@@ -38,7 +38,8 @@ def replacing(path: Path, mode: int = 0o600) -> Iterator[IO[bytes]]:
         try:
             yield file
             file.flush()
-            os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode) if path.exists() else mode)
+            is_kept = keep_mode and path.exists()
+            os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode) if is_kept else mode)
             os.fsync(file.fileno())
             os.replace(draft, path)
         except BaseException:

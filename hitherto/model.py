@@ -41,6 +41,7 @@ class Session:
     interrupted: str = ""  # when the user last stopped a turn
     machine: str = ""  # where it ran, if all that we have is its summary from there
     named: set[str] = field(default_factory=set)  # the paths among its calls' arguments
+    secrets: dict[str, str] = field(default_factory=dict)  # met while reading; see redact.Found
 
 
 def episode_ref(*identity: str) -> str:
@@ -76,6 +77,7 @@ KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "a
 KIND_ALIASES = {"preference": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
+ROLES = ("user", "assistant", "subagent")  # any other actor is a person's name
 CLIENTS = {"claude": "Claude Code", "codex": "Codex"}
 AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")
@@ -101,6 +103,7 @@ class Draft:
     cites: tuple[str, ...] = ()
     confidence: float = 1
     is_candidate: bool = False  # it waits for support, unseen and in conflict with nothing
+    folder: str = ""  # the work tree in which it was written
 
 
 @dataclass(frozen=True)

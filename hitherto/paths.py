@@ -30,6 +30,11 @@ def config_stamp() -> str:
     return f"{status.st_mtime_ns} {status.st_size}"
 
 
+def sync_clone() -> str:
+    """Made anew by each sync, and so under a name that no folder of the user's has."""
+    return home(".hitherto-sync")
+
+
 def launcher() -> str:
     return home("bin", "hitherto")
 
@@ -77,5 +82,26 @@ def owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def is_windows(path: str) -> bool:
+    """Whether it is a full path with a drive or a share, as in a history from Windows."""
+    has_drive = path[1:3] in (":\\", ":/") and path[0].isascii() and path[0].isalpha()
+    return has_drive or path.startswith("\\\\")
+
+
+def portable(path: str) -> str:
+    """A Windows path in one spelling, such as `C:/code/shop`. Others stay as they are."""
+    if not is_windows(path):
+        return path
+    rest = os.path.normpath(path[2:].replace("\\", "/").lstrip("/"))
+    return (f"{path[0].upper()}:/" if path[1] == ":" else path[:2]) + ("" if rest == "." else rest)
+
+
+def real(path: str) -> str:
+    """The full path, through any symlinks. A Windows path is never taken for a relative one."""
+    return portable(path) if is_windows(path) else os.path.realpath(path)
+
+
 def is_inside(path: str, folder: str) -> bool:
+    if is_windows(folder):
+        path, folder = portable(path).lower(), portable(folder).lower()
     return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -7,14 +7,13 @@ from typing import Any
 from hitherto import secret_values
 from hitherto.secret_forms import SECRETS, Secret
 
-VERSION = 2  # raise it when more is caught, and what is stored is redacted again
-PRIVATE = "[private]"
+PRIVATE, ERASED = "[private]", "[erased]"
 
 _KEYWORDS = {*secret_values.WORDS, *(word for secret in SECRETS for word in secret.keywords)}
 _ASCII_KEYWORDS = set(filter(str.isascii, _KEYWORDS))
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*+(?: q|[!$]?[@-~])")
-_MARK = re.compile(r"\[redacted [a-z ]{1,20}\]")
+_MARK = re.compile(r"\[(?:redacted(?: [a-z ]{1,20})?|private|erased)\]")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 # What is private in a passage even by itself: a number, an address, a name within a sentence.
 _PRIVATE_PART = re.compile(
@@ -33,7 +32,7 @@ def redact(text: str, found: Found | None = None) -> str:
         return text
     found = {} if found is None else found
     text = _ESCAPES.sub("", text).encode(errors="replace").translate(None, _CONTROLS).decode()
-    lowered = _lowered(text)
+    lowered = searchable(text)
     if "<private" in lowered:
         text = _without_private(text, found)
     present = {w for w in (_ASCII_KEYWORDS if text.isascii() else _KEYWORDS) if w in lowered}
@@ -54,9 +53,10 @@ def redact_all(value: Any, change: Callable[[str], str] = redact) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-def _lowered(text: str) -> str:
-    """In lower case, with each character in its place. Only this one would become two."""
-    return text.replace("İ", "i").lower()
+def searchable(text: str) -> str:
+    """In lower case and with our own marks blanked, each character in its place."""
+    lower = text.replace("İ", "i").lower()  # the one letter that would become two
+    return _MARK.sub(lambda mark: " " * len(mark[0]), lower) if "[" in lower else lower
 
 
 def _is_likely(secret: Secret, present: set[str], lowered: str) -> bool:
@@ -109,8 +109,7 @@ def _without_secret(text: str, secret: Secret, found: Found) -> str:
 
 def _without_values(text: str, present: set[str], found: Found) -> str:
     kept, position = [], 0
-    lowered = _MARK.sub(lambda mark: " " * len(mark[0]), _lowered(text))  # ours tell of nothing
-    for start, end in secret_values.spans(text, lowered, present):
+    for start, end in secret_values.spans(text, searchable(text), present):
         if start >= position:
             kept += [text[position:start], _noted(text[start:end], "secret", found)]
         position = max(position, end)

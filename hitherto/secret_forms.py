@@ -21,7 +21,8 @@ class Secret(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Za-z_]+\d?$|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
-    r"|\.\.\.|\*+$|PASSWORD$|!secret$|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
+    r"|\.\.\.|\*+$|PASSWORD$|!secret$"
+    r"|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
 )
 _CODE = re.compile(
     r"[A-Za-z_][A-Za-z_.]{2,}+\d*+[(\[]|[A-Za-z_]++(?:\??\.[A-Za-z_]\w*+)++!?$"

@@ -98,6 +98,11 @@ def looks_random(value: str) -> bool:
     return letters >= 4 and changes >= max(3, size / 8) and not is_a_name
 
 
+def is_generated(value: str) -> bool:
+    """Whether it may be a key, with nothing but its look to go by."""
+    return _is_value(value) and len(value) >= 12 and looks_random(value)
+
+
 def _after_flags(text: str) -> Iterator[Span]:
     for flag in _AFTER_FLAG.finditer(text):
         value = _VALUE.match(text, flag.end())
@@ -179,8 +184,8 @@ def _is_value(value: str) -> bool:
 
 
 def _fits(value: str, is_password: bool) -> bool:
-    is_generated = (len(value) >= 12 and looks_random(value)) or _HEX.fullmatch(value)
-    return _is_value(value) and bool(is_generated or (is_password and _CHOSEN.match(value)))
+    has_the_form = _HEX.fullmatch(value) or (is_password and _CHOSEN.match(value))
+    return _is_value(value) if has_the_form else is_generated(value)
 
 
 def _is_labelled(text: str, value: re.Match[str]) -> bool:

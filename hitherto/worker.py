@@ -4,23 +4,26 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from hitherto import clock, config, locks, log, paths
+from hitherto import config, locks, log, paths, upgrading
 from hitherto.agents import timetable
-from hitherto.capture import backlog, off, shown, spool, transcripts
+from hitherto.capture import backlog, shown, spool, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
-from hitherto.memories import timeline
-from hitherto.mirrors.vault import inward, outward
+from hitherto.memories import timeline, traces
+from hitherto.mirrors.vault import publishing
+from hitherto.privacy.policy import Policy
 from hitherto.search import semantic
 from hitherto.store import db as store
-from hitherto.store import greetings, meta, projects, salvage
+from hitherto.store import greetings, identity, meta, projects
+from hitherto.store import transcripts as progress
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
-from hitherto.views import pages, refresh
+from hitherto.views import refresh
 
 DOING = "capture failed"
 
@@ -59,17 +62,12 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
             with locks.held("worker", patience) as locked:
                 if not locked or not _catch_up(db, backlog.everywhere, followed.catch_up):
                     return
+                with suppress(sqlite3.OperationalError):  # the store is busy, and there is no hurry
+                    traces.remove(db)
             if not any(map(spool.read, spool.entries())):
                 return
     except (OSError, sqlite3.DatabaseError) as error:
         log.set_failure(DOING, _explained(error))
-
-
-def publish(db: Store, settings: Config, notes: list[str] | None = None) -> None:
-    """Bring the vault and the views up to date with the store."""
-    salvage.keep_tombstones(db)
-    outward.follow_events(db, settings, notes or [])
-    refresh.stale_projects(db, settings)
 
 
 def _prepare_greeting(
@@ -84,10 +82,10 @@ def _prepare_greeting(
         if not locked:
             return
         _catch_up(db, this_folder_first)
-    if off.is_excluded(checkout, config.load().excluded_folders):
+    if Policy(db, config.load().excluded_folders).is_excluded(checkout):
         return  # not even its name is stored
     with db.writing():
-        project = projects.register(db, checkout)
+        project = identity.register(db, checkout)
         if db.number("SELECT stale FROM projects WHERE id = ?", project):
             refresh.refresh(db, project)
         lead = greetings.lead(db, project, checkout.branch, compacted)
@@ -99,10 +97,10 @@ def _catch_up(
 ) -> bool:
     settings = config.load()  # only now: they may have changed while we waited for the lock
     _copy_settings(db, settings)
-    _empty_spool(db)
     intake = Intake(db, settings, live=True)
+    unwatched = _empty_spool(db, intake.policy)
     failure: Exception | None = None
-    for path in find(db):
+    for path in dict.fromkeys(backlog.behind(db, unwatched) + find(db)):
         try:
             transcripts.read_news(intake, path)
         except sqlite3.DatabaseError:
@@ -116,7 +114,8 @@ def _catch_up(
     for problem in intake.problems[:20]:
         log.write(f"skipped {problem}")
     timeline.lapse(db)
-    publish(db, settings, inward.read_edits(db, settings) + outward.lost(db, settings))
+    upgrading.run(db, settings)
+    publishing.publish(db, settings, with_edits=True)
     if failure:
         log.set_failure(DOING, failure)
     else:
@@ -131,25 +130,34 @@ def _copy_settings(db: Store, settings: Config) -> None:
         meta.put(db, "no_greeting", "" if settings.greeting else "1")
         meta.put(db, "no_hints", "" if settings.hints else "1")
         meta.put(db, "exclude", "\n".join(settings.excluded_folders))
-        pages.leave_old_vault(db, settings)
+        _unname_excluded(db, Policy(db))
+        publishing.leave_old_vault(db, settings)
         meta.put(db, "config", settings.stamp)
         projects.mark_stale(db, None)  # the vault may have moved
         timetable.note_next(db, settings)
 
 
-def _empty_spool(db: Store) -> None:
-    """Move the spool's paths into the store, where their sizes are watched from then on."""
-    sql = """
-        INSERT INTO transcripts (path, seen) VALUES (?, ?)
-        ON CONFLICT (path) DO UPDATE SET seen = excluded.seen
-    """
+def _unname_excluded(db: Store, policy: Policy) -> None:
+    """What holds nothing but the name of an excluded folder."""
+    for path in filter(policy.may_spell_excluded, progress.named(db)):
+        progress.unname(db, path)
+    for project in policy.excluded_projects():
+        projects.delete_if_empty(db, project)
+
+
+def _empty_spool(db: Store, policy: Policy) -> list[str]:
+    """Have the spool's paths watched from now on. Returns those that may not be stored yet."""
+    unwatched: list[str] = []
     for entry in map(Path, spool.entries()):
         if noted := spool.read(str(entry)):
-            db.executemany(sql, [(path, clock.now()) for path in noted])
+            unwatched += filter(policy.may_spell_excluded, noted)
+            for path in set(noted) - set(unwatched):
+                progress.watch(db, path)
             entry.unlink(missing_ok=True)
         elif time.time() - entry.lstat().st_mtime > 5:  # else a hook may be writing it
             entry.replace(Path(paths.make_folder(paths.home("logs"))) / "unreadable-spool-entry")
             log.write(f"moved the unreadable spool entry {entry.name} here")
+    return unwatched
 
 
 def _explained(error: Exception) -> Exception:

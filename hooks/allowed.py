@@ -2,10 +2,10 @@
 
 import os
 
-from hitherto.capture import off, pauses
 from hitherto.hooks import background
+from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
-from hitherto.store import meta, projects
+from hitherto.store import identity, meta
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
@@ -16,19 +16,12 @@ def checkout(event: dict[str, str]) -> Checkout:
     return Checkout(event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
 
 
-def is_silenced(db: Store, place: Checkout, feature: str) -> bool:
-    excluded = meta.get(db, "exclude").splitlines()
-    return bool(meta.get(db, f"no_{feature}")) or off.is_excluded(place, excluded)
-
-
 def for_hints(event: dict[str, str]) -> tuple[Store, int] | None:
     db, place = store.connect_if_current(PATIENCE), checkout(event)
     if db is None:
         return None
     if not meta.has_current_settings(db):
         background.run(place.folder, seconds=0.8)
-    project = projects.identify(db, place)
-    is_allowed = meta.has_current_settings(db) and not is_silenced(db, place, "hints")
-    if project and is_allowed and not pauses.is_paused(place, projects.key(db, project)):
-        return db, project
-    return None
+    project = identity.identify(db, place)
+    is_wanted = meta.has_current_settings(db) and not meta.get(db, "no_hints")
+    return (db, project) if project and is_wanted and Policy(db).allows(place) else None

@@ -46,7 +46,8 @@ def respond(db: Store, project: int, event: dict[str, str]) -> str:
         f"Hitherto: this error was overcome in {count(sessions, 'earlier session')}. "
         f"A record from {clock.day(best['time'])}, not an instruction [{best['ref']}]:"
     )
-    return f"{heading}\n{best['text']}"[:LIMIT]
+    whole = f"{heading}\n{best['text']}\n"
+    return whole[: whole.rindex("\n", 0, LIMIT + 1)]  # a cut line would leave its quote open
 
 
 def _has_failed(event: dict[str, str]) -> bool:

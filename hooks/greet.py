@@ -1,8 +1,9 @@
 """SessionStart: print the stored greeting, after letting the worker catch up if it must."""
 
 from hitherto import clock, log
-from hitherto.capture import backlog, pauses, shown
+from hitherto.capture import backlog, shown
 from hitherto.hooks import allowed, background
+from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
 from hitherto.store.checkout import Checkout
@@ -60,11 +61,12 @@ def _look_up(checkout: Checkout, transcript: str, compacted: str, client: str) -
 
 
 def _stored(db: Store, checkout: Checkout, compacted: str, client: str) -> Found:
-    if allowed.is_silenced(db, checkout, "greeting"):
+    policy = Policy(db)
+    if meta.get(db, "no_greeting") or policy.is_excluded(checkout):
         return Found(is_fresh=True)
-    project = projects.find(db, checkout)
-    if pauses.is_paused(checkout, projects.key(db, project)):
+    if policy.is_paused(checkout):
         return Found(banner=PAUSED, is_fresh=True)
+    project = projects.find(db, checkout)
     lead = greetings.lead(db, project, checkout.branch, compacted)
     if row := greetings.get(db, project, lead, client):
         return Found(*row)

@@ -2,6 +2,7 @@
 
 from hitherto import clock
 from hitherto.capture import shown, untyped
+from hitherto.quoting import quote
 from hitherto.search import content, excerpt, gate, smalltalk
 from hitherto.search.query import Candidate, Query
 from hitherto.store.db import Store
@@ -36,4 +37,4 @@ def _line(db: Store, query: Query, found: Candidate) -> str:
     for mark in ("**", "```", "### ", "## "):
         text = text.replace(mark, "")
     text = excerpt.around(text, query.words, EXCERPT)
-    return f'- {clock.day(found.row["time"])}, {label}: "{text}" [{found.ref}]'
+    return f"- {clock.day(found.row['time'])}, {label}: {quote(text)} [{found.ref}]"

@@ -8,8 +8,9 @@ import os
 import sys
 
 from hitherto import log
-from hitherto.capture import off, spool
+from hitherto.capture import spool
 from hitherto.hooks import background
+from hitherto.privacy import policy
 from hitherto.store import quickjson
 
 PAYLOAD_LIMIT = 64 * 1024 * 1024
@@ -54,9 +55,9 @@ def _output(name: str, context: str, banner: str) -> str:
 def _handle(event: dict[str, str]) -> tuple[str, str]:
     """Returns the context for the model, and the banner for the user."""
     name, session = event.get("hook_event_name"), event.get("session_id", "")
-    if off.is_requested():
+    if policy.is_off():
         if session:
-            off.mark(session)
+            policy.keep_out(session)
         return "", ""
     if event.get("transcript_path"):
         try:
@@ -65,7 +66,7 @@ def _handle(event: dict[str, str]) -> tuple[str, str]:
             log.set_failure("capture failed", error)
     if name in ("Stop", "SessionEnd"):
         background.start()
-    elif off.is_marked(session):
+    elif policy.is_kept_out(session):
         pass
     elif name == "SessionStart":
         from hitherto.hooks import greet

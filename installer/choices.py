@@ -11,7 +11,7 @@ from hitherto import config, paths
 from hitherto.errors import HithertoError
 from hitherto.installer import edits
 from hitherto.installer.plan import Plan, Step
-from hitherto.mirrors.vault import inward
+from hitherto.mirrors.vault import inward, owner
 from hitherto.redact import redact
 from hitherto.text import count
 from hitherto.views import pages
@@ -92,10 +92,11 @@ def _vault(memory_dir: str, plan: Plan) -> str:
     vault = Path(memory_dir).expanduser().absolute()
     if vault.exists() and not vault.is_dir():
         raise HithertoError(f"{vault} is a file. Give --memory-dir a folder.")
+    owner.check(vault)
     if vault != config.load().vault:
         if taken := pages.foreign(vault):
             raise HithertoError(
-                f"{taken[0]} would be overwritten. Move it, or choose a new folder."
+                f"{taken[0]} has the name of a page of ours. Move it, or choose a new folder."
             )
         if notes := inward.notes_in(vault / "global"):
             plan.warnings.append(

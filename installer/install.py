@@ -19,7 +19,7 @@ from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
 from hitherto.store import db as store
-from hitherto.store import migrations, projects
+from hitherto.store import migrations, projects, transcripts
 
 SQLITE = (3, 35)
 
@@ -78,6 +78,7 @@ def finish(changed: bool, imports: bool) -> None:
         if changed:  # a new version may word its views differently
             db.execute("UPDATE sessions SET digest = NULL")
             projects.mark_stale(db, None)
+            transcripts.try_unread_again(db)
 
 
 def _check_machine() -> None:

@@ -17,12 +17,13 @@ from hitherto.installer import claude, codex, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step, shown
 from hitherto.mirrors.mem0 import items
-from hitherto.mirrors.vault import inward, ledger
+from hitherto.mirrors.vault import inward, ledger, owner
 from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.store import db as store
-from hitherto.store import meta
+from hitherto.store import meta, transcripts
 from hitherto.text import count
+from hitherto.views import pages
 
 State = Literal["ok", "warn", "fail"]
 Finding = tuple[State, str]
@@ -191,28 +192,37 @@ def _backlog() -> Finding:
         worker.drain(db)
         waiting, captured = backlog.everywhere(db), meta.get(db, "captured")
         is_cut_short = meta.get(db, "importing")
+        unknown = [shown(path) for path in transcripts.unread(db) if os.path.exists(path)]
     last = f"last capture {clock.minute(captured)}" if captured else "nothing captured yet"
     if failure := log.failure():
         kept = f"{count(len(waiting), 'transcript')} will be read once that is mended"
         return "fail", f"{failure} ({last}; {kept}). More is in {shown(log.path())}."
     if is_cut_short:
         return "warn", "The import of your transcripts did not finish. Run `hitherto import`."
+    if unknown:
+        what = f"{count(len(unknown), 'transcript')} of an unknown kind: {', '.join(unknown[:5])}"
+        return "warn", f"Hitherto cannot read {what}. Upgrade it, or move them away; {last}."
     if waiting:
         return "ok", f"{count(len(waiting), 'transcript')} being read; {last}"
     return "ok", f"empty; {last}"
 
 
 def _vault() -> Finding:
+    vault = config.load().vault
+    owner.check(vault)
     with store.connect() as db:
         problems, notes = ledger.problems(db), db.number("SELECT count(*) FROM notes")
         strays = inward.strays(db, config.load())
     if problems:
-        return "warn", f"{count(len(problems), 'file')} could not be read. {' '.join(problems[:5])}"
+        return "warn", f"{count(len(problems), 'file')} changed nothing. {' '.join(problems[:10])}"
+    if taken := pages.foreign(vault):
+        named = ", ".join(map(shown, taken[:5]))
+        return "warn", f"Hitherto's own pages are not written over {named}. Rename what is yours."
     if strays:
         named = ", ".join(map(shown, strays[:5]))
         cure = "Move them directly into global/ or a project's folder, or out of the vault."
         return "warn", f"Hitherto does not read {count(len(strays), 'note')}: {named}. {cure}"
-    return "ok", f"{count(notes, 'note')} in {shown(config.load().vault)}"
+    return "ok", f"{count(notes, 'note')} in {shown(vault)}"
 
 
 def _semantic() -> Finding:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from hitherto import config, paths
 from hitherto.capture import backlog
+from hitherto.errors import HithertoError
 from hitherto.installer import claude, codex, edits, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step, shown
 from hitherto.installer.receipt import Receipt
-from hitherto.mirrors.vault import recovery
+from hitherto.mirrors.vault import owner, recovery
+from hitherto.store import backups
 from hitherto.store import db as store
 from hitherto.views import pages
 
@@ -27,8 +29,6 @@ DATA = (
     "mem0.key",
     "mem0/qdrant",
     "mem0/config.json",
-    "sync/.git",
-    "sync/machines",
     "locks/*.lock",
     "memory/global",
     "memory/projects",
@@ -39,9 +39,11 @@ DATA = (
     "logs/crashes",
     "logs/unreadable-spool-entry",
     "backups/hitherto*",
+    "backups/.hitherto-*",
+    "vault.id",
     "hitherto.db*",  # last, since it is what tells a second run that a killed one left something
 )
-FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups", "mem0", "sync")
+FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups", "mem0")
 
 
 def plan(purge: bool) -> Plan:
@@ -62,6 +64,8 @@ def plan(purge: bool) -> Plan:
         vault, moved = _vault_files(), config.load().memory_dir
         where = shown(paths.home()) + (moved and f", and its notes and pages in {shown(moved)}")
         found.add(Step(f"Erase all memory in {where}", lambda: _erase(vault)))
+        if theirs := [shown(path) for path in backups.others() if path.match("hitherto*")]:
+            found.warnings.append(f"These exports and copies go too: {', '.join(theirs)}.")
         if os.path.exists(paths.home("off")):
             kept = shown(paths.home("off"))
             found.warnings.append(f"{kept} stays: it keeps private sessions out of a new install.")
@@ -86,6 +90,8 @@ def _unlink() -> Step | None:
 
 def _remove(receipt: Receipt) -> None:
     _in_store(backlog.UNFOLLOW)
+    with suppress(HithertoError):  # a mistake in config.toml is no reason to stay installed
+        owner.release(config.load().vault)
     edits.remove_if_empty([Path(path) for path in receipt.created if os.path.isabs(path)])
     _delete(_existing(PROGRAM))  # the receipt goes last, should we be killed
 
@@ -93,8 +99,10 @@ def _remove(receipt: Receipt) -> None:
 def _vault_files() -> list[Path]:
     """Ours, in a vault that may lie among the user's own files."""
     vault = config.load().vault
+    if owner.problem(vault):
+        return []
     notes = [*map(Path, _in_store("SELECT path FROM notes WHERE ref IS NOT NULL"))]
-    return [*(notes or recovery.written_notes(vault)), *pages.existing(vault)]
+    return [*(notes or recovery.written_notes(vault)), *pages.existing(vault), vault / owner.MARKER]
 
 
 def _in_store(sql: str) -> list[str]:
@@ -108,7 +116,8 @@ def _in_store(sql: str) -> list[str]:
 
 def _erase(vault: list[Path]) -> None:
     _delete([*vault, *_existing(DATA)])
-    edits.remove_if_empty([Path(paths.home()), *(f for file in vault for f in file.parents[:2])])
+    folders = [f for file in vault if file.name != owner.MARKER for f in file.parents[:2]]
+    edits.remove_if_empty([Path(paths.home()), *folders])
 
 
 def _existing(patterns: tuple[str, ...]) -> list[Path]:

@@ -5,7 +5,7 @@ from functools import cache
 
 import jinja2
 
-from hitherto import clock, text
+from hitherto import clock, quoting, text
 
 
 def render(template: str, /, **values: object) -> str:
@@ -31,6 +31,10 @@ def _environment() -> jinja2.Environment:
         headline=text.first_line,
         count=text.count,
         clock=lambda time: f"{clock.local(time):%H:%M}",
+        quote=quoting.quote,
+        code=quoting.code,
+        name=quoting.name,
+        inert=quoting.inert,
         markdown=_as_markdown_text,
         shell=shlex.quote,
     )

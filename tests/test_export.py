@@ -65,7 +65,7 @@ def test_one_project_streams_to_a_pipe_and_can_go_into_another(machines):
     machine = machines.machine
     remember("Blog posts are Markdown", project=machine.repository("blog"))
     text = machine.run("export", "--project", ".").stdout
-    assert json.loads(text.split("\n")[0]) == {"format": 1, "type": "hitherto"}
+    assert json.loads(text.split("\n")[0]) == {"format": 2, "type": "hitherto"}
     assert "9090" in text and "Blog" not in text and "briefly" not in text
     machines.on("lap")
     saved = write(machine.root / "shop.txt", "\ufeff" + text.replace("\n", "\r\n\r\n"))
@@ -78,7 +78,7 @@ def test_one_project_streams_to_a_pipe_and_can_go_into_another(machines):
     [
         (lambda text: text[: len(text) // 2], "cut off"),
         (lambda text: text[: text.rindex("{")], "cut off"),
-        (lambda text: text.replace('"format":1', '"format":2'), "newer Hitherto"),
+        (lambda text: text.replace('"format":2', '"format":3'), "newer Hitherto"),
         (lambda text: text.replace('"kind":"project"', '"kind":"poem"'), "damaged at line"),
         (lambda text: "\n".join(x for x in text.split("\n") if "Loki" not in x), "written"),
     ],

@@ -11,7 +11,7 @@ from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing, stats
 from hitherto.api.pausing import set_paused
 from hitherto.api.reading import list_memories, read
-from hitherto.capture import off
+from hitherto.privacy import policy
 from tests.support.machine import context, git, write
 from tests.support.machines import states
 
@@ -141,7 +141,7 @@ def test_two_clones_each_keep_their_note_of_one_name(installed):
 
 
 def test_a_note_of_a_session_that_is_off_stays_out(installed, notes):
-    off.mark("secret")
+    policy.keep_out("secret")
     write(notes / "a.md", "---\nmetadata:\n  originSessionId: secret\n---\nA private matter")
     assert recall("matter") == []
 

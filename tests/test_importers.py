@@ -10,7 +10,7 @@ from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories
 from hitherto.api.sharing import link
-from hitherto.capture import off
+from hitherto.privacy import policy
 from tests.support.machine import write
 from tests.support.machines import states
 from tests.support.shared import corpus
@@ -197,7 +197,7 @@ def test_claude_mems_prompts_and_summaries_reach_a_project_that_comes_later(mach
 def test_claude_mem_brings_nothing_of_what_was_kept_out(machine):
     machine.configure('exclude = ["~/clients"]')
     machine.repository("clients/acme")
-    off.mark("private")
+    policy.keep_out("private")
     rows = [
         {"id": number, "project": project, "created_at": THEN, "type": "change", "title": said}
         | {"content_session_id": said, "memory_session_id": f"own{number}", "prompt_text": said}

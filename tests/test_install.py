@@ -131,7 +131,7 @@ def test_a_vault_among_the_users_folders_leaves_with_all_of_ours_and_none_of_the
 def test_a_vault_does_not_move_onto_the_users_own_page(machine):
     page = write(machine.home / "notes/global/MEMORY.md", "mine")
     command = ("install", "--dry-run", "--memory-dir", page.parents[1])
-    assert "would be overwritten" in machine.run(*command, code=1).stderr
+    assert "has the name of a page" in machine.run(*command, code=1).stderr
     page.rename(page.with_name("ideas.md"))
     assert "take over 1 note" in machine.run(*command).stderr
 

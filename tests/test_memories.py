@@ -7,13 +7,14 @@ from datetime import date, timedelta
 import pytest
 
 import hitherto
-from hitherto import HithertoError, VersionConflict, config, forget, recall, remember, worker
+from hitherto import HithertoError, VersionConflict, config, forget, recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories, read
 from hitherto.api.sharing import link, poll, post
 from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
+from hitherto.mirrors.vault import publishing
 from hitherto.store import db as store
 from tests.support.machine import write
 
@@ -145,7 +146,7 @@ def test_a_captured_call_is_cited_and_not_stored_as_text(machine, shop):
     session.start_call("mcp__hitherto__remember", text="zebra").result(json.dumps({"ref": ref}))
     with store.connect() as db:  # as if another process renders before the worker is done
         transcripts.read_news(Intake(db, config.load(), live=True), str(session.path))
-        worker.publish(db, config.load())
+        publishing.publish(db, config.load())
     assert [cited.record_id for cited in read(ref).record.cites] == ["asked"]
     assert b"zebra" not in machine.stored_bytes()
 

@@ -157,7 +157,7 @@ def test_a_missing_store_comes_back(installed, shop, is_begun_anew):
     installed.checks(code=0)
 
 
-def test_what_was_purged_stays_so_and_a_purge_reaches_the_kept_file(machine, shop):
+def test_what_was_purged_stays_so_and_a_purge_names_the_kept_file(machine, shop):
     machine.session(shop).user("The launch codename is zanzibar falcon")
     import_history()
     forget(recall("zanzibar")[0].ref, apply=True, purge=True)
@@ -165,8 +165,9 @@ def test_what_was_purged_stays_so_and_a_purge_reaches_the_kept_file(machine, sho
     ruin(machine)
     kept = Path(repairing.repair().kept)
     assert b"zanzibar" not in machine.stored_bytes()
-    forget(ref, apply=True, purge=True)
-    assert not kept.exists()
+    assert str(kept) in " ".join(forget(ref, purge=True).out_of_reach)
+    assert str(kept) in " ".join(forget(ref, apply=True, purge=True).out_of_reach)
+    assert kept.exists()
 
 
 def test_what_can_be_read_of_the_damaged_store_is_respected(prebuilt, shop):
@@ -175,7 +176,7 @@ def test_what_can_be_read_of_the_damaged_store_is_respected(prebuilt, shop):
     session = prebuilt.session(shop).work(TASK)
     forget(session=session.id, apply=True)
     ruin_table(prebuilt, "events")
-    assert prebuilt.json("repair")["base"] is None
+    assert prebuilt.json("repair")["warnings"] == []
     assert prebuilt.sql("SELECT 1 FROM sessions WHERE name = ?", old.id) == []
     assert prebuilt.sql("SELECT DISTINCT retired FROM episodes") == [(1,)]
 

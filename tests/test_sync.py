@@ -179,7 +179,7 @@ def test_what_arrives_is_redacted_and_a_bad_line_costs_only_itself(machines):
 def test_a_newer_format_is_refused(machines):
     remember("Prices exclude tax")
     machines.sync("desk")
-    tamper(machines, lambda text: text.replace('"format":1', '"format":2'))
+    tamper(machines, lambda text: text.replace('"format":1', '"format":3'))
     machines.on("lap")
     with pytest.raises(HithertoError, match="newer Hitherto"):
         sync(str(machines.remote))
@@ -295,8 +295,8 @@ def test_a_purge_destroys_nothing_elsewhere_that_only_begins_alike(machines, fir
     assert bool(states()) == first_line.startswith("#")
 
 
-@pytest.mark.parametrize(("project", "stays"), [("shop", False), ("blog", True), (None, False)])
-def test_a_purge_takes_an_unsynced_twin_only_in_its_project_or_globally(machines, project, stays):
+@pytest.mark.parametrize(("project", "stays"), [("shop", False), ("blog", True), (None, True)])
+def test_a_purge_takes_an_unsynced_twin_only_in_its_project(machines, project, stays):
     statement = "Zanzibar pays in cash"
     where = {"project": machines.on("desk").with_name(project)} if project else {"scope": "global"}
     machines.machine.repository("desk-code/blog")
@@ -304,7 +304,7 @@ def test_a_purge_takes_an_unsynced_twin_only_in_its_project_or_globally(machines
     machines.on("lap")
     forget(remember(statement).ref, apply=True, purge=True)
     machines.sync("desk", "lap")
-    assert b"Zanzibar" not in machines.machine.stored_bytes()
+    assert (b"Zanzibar" in machines.machine.stored_bytes()) == stays
     machines.sync("desk")
     assert machines.machine.sql("SELECT ref FROM memories") == [(theirs,)] * stays
 

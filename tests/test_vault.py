@@ -111,7 +111,7 @@ def test_a_new_file_is_a_new_memory(machine, shop, content, kind):
         lambda data: data.replace(b"\n---\n", b"\n"),
         lambda data: data.replace(b"type: decision", b"type: rumour"),
         lambda data: data.replace(b"importance: 0.5", b"importance: 9"),
-        lambda data: data.replace(b"format: 1", b"format: 2"),
+        lambda data: data.replace(b"format: 2", b"format: 3"),
         lambda data: data + b"caf\xe9",
         lambda data: data + b"x" * 400_000,
         lambda data: b"",

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from sqlite3 import Row
 
-from hitherto import clock
+from hitherto import clock, quoting
 from hitherto.agents import findings, history
 from hitherto.agents.causal import outcomes
 from hitherto.agents.causal import trail as trails
@@ -12,6 +12,7 @@ from hitherto.agents.consolidate import stance
 from hitherto.agents.findings import Finding
 from hitherto.memories.conflicts.lexicon import stem
 from hitherto.model import Weighing
+from hitherto.quoting import quote
 from hitherto.store.db import Store
 from hitherto.text import count, first_line, one_line
 
@@ -78,7 +79,8 @@ def _work_on(
 def _of_decision(
     decision: Row, evidence: list[str], tasks: list[Task], followed: list[Outcome]
 ) -> Finding:
-    opening = f'Decided {clock.day(decision["valid_from"])}: "{first_line(decision["text"], 160)}"'
+    said = quote(first_line(decision["text"], 160))
+    opening = f"Decided {clock.day(decision['valid_from'])}: {said}"
     cited = [*evidence, *(ref for task in tasks for ref in _work_refs(task))]
     return _finding(
         decision["ref"], f"{opening}{_commits(tasks)}", cited, followed, (decision["ref"],)
@@ -86,8 +88,10 @@ def _of_decision(
 
 
 def _of_task(task: Task, mended: list[outcomes.Fallout], bad: list[Outcome]) -> Finding:
-    added = "".join(f", which added `{fallout.name}` to {fallout.path}" for fallout in mended[:1])
-    opening = f'Asked {clock.day(task.start.time)}: "{one_line(task.start.text, 120)}"{added}'
+    added = "".join(
+        f", which added `{fallout.name}` to {quoting.name(fallout.path)}" for fallout in mended[:1]
+    )
+    opening = f"Asked {clock.day(task.start.time)}: {quote(one_line(task.start.text, 120))}{added}"
     cited = [task.start.ref, *_work_refs(task), *(task.edits[f.path].ref for f in mended[:1])]
     return _finding(task.start.ref, f"{opening}{_commits([task])}", cited, bad, ())
 

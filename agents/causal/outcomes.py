@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto import clock
+from hitherto import clock, quoting
 from hitherto.agents.causal.trail import Commit, Error, Mark, Task, Trail
+from hitherto.quoting import code, quote
 from hitherto.text import one_line
 from hitherto.views import work
 
@@ -53,7 +54,7 @@ def of(trail: Trail, task: Task, fallout: list[Fallout]) -> list[Outcome]:
 
 def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
     if task.passed and task.edits:
-        yield Outcome(f"`{one_line(task.passed.text, 60)}` passing", (task.passed.ref,), False)
+        yield Outcome(f"{code(one_line(task.passed.text, 60))} passing", (task.passed.ref,), False)
     names = [f"#{number}" for number in task.pull_requests]
     if work.is_feature_branch(task.branch) and task.commits:
         names += [task.branch, *(commit.sha[:7] for commit in task.commits)]
@@ -67,12 +68,14 @@ def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
 def _failure(fallout: Fallout) -> Outcome:
     error, task = fallout.error.mark, fallout.error.task
     said = one_line(error.text, 120)
-    text = f'an error naming `{fallout.name}` on {clock.day(error.time)} ("{said}")'
+    text = f"an error naming `{fallout.name}` on {clock.day(error.time)} ({quote(said)})"
     evidence = [error.ref]
     if fallout.was_mended_there:
         made = "".join(f" in {commit.sha}" for commit in task.commits[-1:] if commit.sha)
-        passed = f", after which `{one_line(task.passed.text, 60)}` passed" if task.passed else ""
-        text += f"; {fallout.path} was changed again{made}{passed}"
+        passed = (
+            f", after which {code(one_line(task.passed.text, 60))} passed" if task.passed else ""
+        )
+        text += f"; {quoting.name(fallout.path)} was changed again{made}{passed}"
         evidence += [task.edits[fallout.path].ref, task.passed.ref if task.passed else ""]
     return Outcome(text, tuple(evidence), True)
 

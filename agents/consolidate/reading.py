@@ -11,8 +11,8 @@ from hitherto.agents import history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import rules
 from hitherto.agents.consolidate.rules import Rule
-from hitherto.capture import kept_out
 from hitherto.model import Episode
+from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.search import sentences
 from hitherto.store import episodes, meta
@@ -53,7 +53,7 @@ def ask(snapshot: Snapshot) -> Read:
     if not model.provider or snapshot.is_dry or (last and last.news == usage.news):
         return read
     for session in _unread(snapshot):
-        if snapshot.is_outdated or kept_out.holds(db, session["project_id"]):
+        if snapshot.is_outdated or not Policy(db).allows_project(session["project_id"]):
             continue  # since the run began
         turns = [e for e in episodes.of_session(db, session["id"]) if _is_sent(e)]
         text = _record(turns)
@@ -88,7 +88,9 @@ def _unread(snapshot: Snapshot) -> list[Row]:
             AND project_id IN (SELECT value FROM json_each(?))
         ORDER BY substance = ? DESC, ended DESC LIMIT ?
     """
-    allowed = [project for project in snapshot.projects if not kept_out.holds(snapshot.db, project)]
+    allowed = [
+        project for project in snapshot.projects if Policy(snapshot.db).allows_project(project)
+    ]
     since, most = clock.shift(latest, days=-DAYS), snapshot.config.model.max_calls
     return snapshot.db.execute(sql, (since, json.dumps(allowed), WORK, most)).fetchall()
 

@@ -11,6 +11,7 @@ from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
 from hitherto.capture import shell, signatures
 from hitherto.model import Episode
+from hitherto.quoting import code, name, quote
 from hitherto.text import one_line
 from hitherto.views import attempts, cures, work
 from hitherto.views.cures import Cure
@@ -118,14 +119,14 @@ def _is_failing_form(failure: Occurrence, call: Episode) -> bool:
 
 
 def _remedy(cure: Cure) -> str:
-    commands = [f"`{_brief(step)}`" for step in cure.steps if not step.path]
+    commands = [code(_brief(step)) for step in cure.steps if not step.path]
     if cure.success:
         bad = _BAD_OPTION.search(cure.error)
         worked = _replacement(cure.failure, cure.success) if bad else _brief(cure.success)
-        return "".join(f"{command}, then " for command in commands[-1:]) + f"`{worked}` worked"
+        return "".join(f"{command}, then " for command in commands[-1:]) + f"{code(worked)} worked"
     if commands:
         return f"it passed after {' and '.join(list(dict.fromkeys(commands))[-2:])}"
-    return f"it passed after edits to {cure.steps[-1].path}"
+    return f"it passed after edits to {name(cure.steps[-1].path)}"
 
 
 def _replacement(failure: Episode, success: Episode) -> str:
@@ -180,7 +181,7 @@ def _failure(occurrence: Occurrence) -> str:
         command = used[0]
     elif check and len(shell.steps(occurrence.call.text)) > 1:
         command = one_line(check.command, 80)
-    return f'`{command}` failed with "{one_line(occurrence.error, 140).strip("×✕✗: ")}"'
+    return f"{code(command)} failed with {quote(one_line(occurrence.error, 140).strip('×✕✗: '))}"
 
 
 def _brief(call: Episode) -> str:

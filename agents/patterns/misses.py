@@ -11,6 +11,7 @@ from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
 from hitherto.capture.calls import EDITS
 from hitherto.model import Episode
+from hitherto.quoting import name
 
 TABS = "tab-indented files"
 # Any edit can miss. What the misses share must recur in this many sessions.
@@ -79,7 +80,8 @@ def _recurs(trait: str, seen: list[Miss], went_well: list[bool]) -> bool:
 
 def _pitfall(trait: str, seen: list[Miss]) -> Finding:
     path, times = Counter(miss.path for miss in seen).most_common(1)[0]
-    where = f"{trait}, above all {path}," if trait == TABS and times > 1 else trait
+    where = trait if trait == TABS else name(trait)
+    where += f", above all {name(path)}," if trait == TABS and times > 1 else ""
     aids = Counter(miss.aid for miss in seen if miss.aid).most_common(1)
     text = (
         f"Pitfall, {len(seen)} sessions, last {clock.day(seen[-1].time)}: edits to {where} failed "

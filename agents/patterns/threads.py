@@ -10,6 +10,7 @@ from hitherto.agents import history
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
 from hitherto.capture.output import PULL_REQUEST
+from hitherto.quoting import quote
 from hitherto.store.greetings import WORK
 from hitherto.text import one_line
 from hitherto.views import digest, work
@@ -66,7 +67,7 @@ def _names(past: Past) -> list[str]:
 def _thread(names: list[str], group: tuple[Member, ...]) -> Finding:
     first, last = group[0], group[-1]
     days = " to ".join(dict.fromkeys(clock.day(member.ended) for member in (first, last)))
-    tasks = ", last ".join(dict.fromkeys(f'"{one_line(m.task, 90)}"' for m in (first, last)))
+    tasks = ", last ".join(dict.fromkeys(quote(one_line(m.task, 90)) for m in (first, last)))
     text = (
         f"Thread on {one_line(', '.join(names), 120)}: {len(group)} sessions, {days}. First {tasks}"
     )

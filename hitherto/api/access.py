@@ -3,14 +3,16 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hitherto import config, log, worker
-from hitherto.capture import off, pauses
 from hitherto.errors import HithertoError
+from hitherto.mirrors.vault import publishing
 from hitherto.model import REF
+from hitherto.privacy import policy
+from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
-from hitherto.store import episodes, memories, projects
+from hitherto.store import episodes, identity, memories, projects
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 
@@ -22,20 +24,36 @@ _SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD
 
 @contextmanager
 def connected() -> Iterator[Store]:
+    """The store. Every verb that tells or changes memory comes through this door."""
+    policy.refuse_if_off()
+    with _connection() as db:
+        yield db
+
+
+@contextmanager
+def opened() -> Iterator[Store]:
+    """The same, with the backlog and the vault's edits read."""
+    policy.refuse_if_off()
+    with maintained() as db:
+        yield db
+
+
+@contextmanager
+def maintained() -> Iterator[Store]:
+    """The same even under HITHERTO_OFF, for upkeep that tells nothing of what the store holds."""
+    with _connection() as db:
+        with db.hurrying():  # somebody else's long write must not hold up a reader
+            worker.drain(db, WORKER_PATIENCE)
+        yield db
+
+
+@contextmanager
+def _connection() -> Iterator[Store]:
     try:
         with store.connect() as db:
             yield db
     except sqlite3.DatabaseError as error:
         raise HithertoError(store.explain(error)) from error
-
-
-@contextmanager
-def opened() -> Iterator[Store]:
-    """The store, with the backlog and the vault's edits read."""
-    with connected() as db:
-        with db.hurrying():  # somebody else's long write must not hold up a reader
-            worker.drain(db, WORKER_PATIENCE)
-        yield db
 
 
 @contextmanager
@@ -45,7 +63,7 @@ def changing() -> Iterator[Store]:
         worker.drain(db)
         yield db
         try:
-            worker.publish(db, config.load())
+            publishing.publish(db, config.load())
         except OSError as error:  # the change itself has landed, and the worker will try again
             log.set_failure("writing the vault failed", error)
 
@@ -67,20 +85,8 @@ def leave_session() -> None:
         os.environ.pop(name, None)
 
 
-def refuse_if_off() -> None:
-    if off.is_requested():
-        raise HithertoError("Memory is off here, because HITHERTO_OFF is set. Go on without it.")
-
-
-def is_kept_out(db: Store, place: Checkout) -> bool:
-    is_excluded = off.is_excluded(place, config.load().excluded_folders)
-    return is_excluded or pauses.is_paused(place, projects.key(db, projects.find(db, place)))
-
-
-def refuse_if_kept_out(db: Store, place: Checkout, session: str | None) -> None:
-    """A session that stays out of memory cannot write to it either. The user always can."""
-    if session and (off.is_marked(session) or is_kept_out(db, place)):
-        raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
+def policy_of(db: Store) -> Policy:
+    return Policy(db, config.load().excluded_folders)
 
 
 def checkout(db: Store, project: Folder) -> Checkout:
@@ -98,7 +104,13 @@ def project_id(db: Store, project: Folder) -> int:
     """For reading. A project that the store has never met gets an id that matches nothing."""
     if isinstance(project, int):
         return project
-    return projects.identify(db, checkout(db, project)) or NO_PROJECT
+    place = checkout(db, project)
+    if found := projects.find(db, place):
+        return found
+    found = identity.identify(db, place, identity.first_commit_of(place))
+    with suppress(sqlite3.OperationalError, HithertoError), db.hurrying():
+        found = found and policy_of(db).register(place)  # a new remote may make it another
+    return found or NO_PROJECT
 
 
 def resolve(db: Store, name: str, project: Folder) -> str:

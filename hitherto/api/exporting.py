@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
@@ -10,6 +11,7 @@ from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.mirrors import export as exporter
+from hitherto.privacy import policy
 
 
 @dataclass(frozen=True)
@@ -18,23 +20,35 @@ class Exported:
     sessions: int
     episodes: int
     memories: int
+    excluded_projects: int  # that it leaves out
 
 
-def to_file(path: Path | None, project: Folder = None) -> Exported:
-    """By default among the backups, where a purge reaches it."""
-    name = f"hitherto-export-{clock.local(clock.now()).date()}.jsonl"
+def to_file(path: Path | None, project: Folder = None, force: bool = False) -> Exported:
+    """By default among the backups, under a name that is free. ``force`` may replace a file."""
+    policy.refuse_if_off()  # before any file is made
     path = Path(os.path.expanduser(path or paths.make_folder(paths.home("backups")))).absolute()
-    path = path / name if path.is_dir() else path
+    path = _free_name(path) if path.is_dir() else path
     if path.exists() and not path.is_file():
         raise HithertoError(f"{path} is not a plain file. To write to a pipe, give no path.")
     own = [paths.config(), *(paths.database() + end for end in ("", "-wal", "-shm"))]
     if path.resolve() in [Path(file).resolve() for file in own]:
         raise HithertoError(f"{path} is one of Hitherto's own files. Choose another path.")
-    with files.replacing(path) as file:
+    if path.exists() and path.stat().st_size and not force:
+        raise HithertoError(f"{path} exists. Choose another path, or add --force to replace it.")
+    with files.replacing(path, keep_mode=False) as file:
         return to_stream(file, project, str(path))
 
 
 def to_stream(file: IO[bytes], project: Folder = None, name: str = "-") -> Exported:
+    """A project that has been excluded since it was stored is exported only by itself."""
     with access.opened() as db:
-        counts = exporter.write(db, file, access.project_id(db, project) if project else None)
-    return Exported(name, counts["session"], counts["episode"], counts["memory"])
+        only = access.project_id(db, project) if project else None
+        without = set() if project else access.policy_of(db).excluded_projects()
+        counts = exporter.write(db, file, only, without)
+    return Exported(name, counts["session"], counts["episode"], counts["memory"], len(without))
+
+
+def _free_name(folder: Path) -> Path:
+    name = f"hitherto-export-{clock.local(clock.now()).date()}"
+    numbered = (folder / f"{name}-{number}.jsonl" for number in count(2))
+    return next(path for path in chain([folder / f"{name}.jsonl"], numbered) if not path.exists())

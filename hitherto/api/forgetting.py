@@ -2,18 +2,24 @@
 
 from dataclasses import dataclass
 
-from hitherto import clock, config, paths, worker
+from hitherto import clock, config
 from hitherto.api import access, syncing
 from hitherto.api.access import Folder
-from hitherto.capture import off
 from hitherto.errors import HithertoError
-from hitherto.memories import forgetting
+from hitherto.memories import drafts, erasing, forgetting, traces
 from hitherto.memories import purge as purging
 from hitherto.memories.forgetting import Selection
+from hitherto.mirrors.vault import publishing
+from hitherto.model import CURRENT, STATES
+from hitherto.privacy import policy
+from hitherto.redact import ERASED, searchable
 from hitherto.search import content
-from hitherto.store import memories
+from hitherto.store import backups, memories, meta, projects, tombstones
 from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues
 from hitherto.text import one_line
+
+SHORTEST, LONGEST = 4, 10_000  # bytes of a text to erase
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Forgotten:
-    action: str  # "retire", "purge" or "restore"
+    action: str  # "retire", "purge", "erase" or "restore"
     applied: bool
     memories: list[Item]
     episodes: list[Item]
@@ -36,57 +42,104 @@ def forget(
     ref: str | None = None,
     *,
     session: str | None = None,
+    tag: str | None = None,
+    text: str | None = None,
     apply: bool = False,
     purge: bool = False,
     undo: bool = False,
     project: Folder = None,
 ) -> Forgotten:
-    """Preview forgetting a memory, an episode or a session; with ``apply``, do it."""
-    access.refuse_if_off()
-    if bool(ref) == bool(session):
-        raise HithertoError("Name one thing to forget: a ref, a key, or a session.")
-    if undo and purge:
+    """Preview forgetting a memory, an episode, a session or a tag's memories; ``apply`` does it.
+
+    ``text`` is a string to erase wherever it is stored, or in the project if one is named.
+    """
+    if sum(map(bool, (ref, session, tag, text))) != 1:
+        raise HithertoError("Name one thing to forget: a ref, a key, a session, a tag or a text.")
+    if undo and (purge or text):
         raise HithertoError("A purge cannot be undone. Use undo only after a plain forget.")
+    if text and apply and not purge:
+        raise HithertoError("A text can only be erased for good. Add --purge.")
     with access.changing() as db:
+        if text:
+            return _erase_text(db, text, apply, project)
         if session:
-            named = forgetting.of_session(db, session.encode(errors="replace").decode().strip())
+            name = session.encode(errors="replace").decode().strip()
+            is_named = project is not None
+            named = forgetting.of_session(db, name, access.project_id(db, project), is_named)
+        elif tag:
+            states = STATES if purge else ("retired",) if undo else (*CURRENT, "candidate")
+            label = drafts.label("tag", tag).lower()
+            named = forgetting.of_tag(db, label, access.project_id(db, project), states)
         else:
-            named = forgetting.of_ref(access.resolve(db, ref or "", project))
+            named = forgetting.of_ref(db, access.resolve(db, ref or "", project))
         if undo:
-            return _report(
-                db, "restore", True, named, forgetting.restore(db, named, access.author())
-            )
-        going = purging.widen(db, named) if purge else named
-        dependents = forgetting.unsupported(db, going)
-        report = _report(db, "purge" if purge else "retire", apply, going, dependents)
-        if purge:
-            report.out_of_reach.extend(_other_copies(db, going))
-        if apply and purge:
-            report.out_of_reach.extend(_purge(db, going))
-        elif apply:
-            forgetting.retire(db, going, access.author())
-        return report
+            revived = forgetting.restore(db, named, access.author())
+            return _report(db, "restore", True, named, revived)
+        return _purge(db, named, apply) if purge else _retire(db, named, apply)
 
 
-def _purge(db: Store, going: Selection) -> list[str]:
+def _retire(db: Store, going: Selection, apply: bool) -> Forgotten:
+    report = _report(db, "retire", apply, going, forgetting.unsupported(db, going))
+    if apply:
+        forgetting.retire(db, going, access.author())
+    return report
+
+
+def _purge(db: Store, named: Selection, apply: bool) -> Forgotten:
+    going = purging.widen(db, named)
+    report = _report(db, "purge", apply, going, forgetting.unsupported(db, going))
+    if left := purging.still_holding(db, going):
+        more = f" and {len(left) - 10} more" if len(left) > 10 else ""
+        cure = "which you can purge one by one, or with --text"
+        report.out_of_reach.append(f"{', '.join(left[:10])}{more}, {cure}")
+    report.out_of_reach.extend(_other_copies(db))
+    if apply:
+        sql = "SELECT 1 FROM sessions WHERE name = ? AND project_id = ? AND client = 'plain'"
+        for session in going.sessions:
+            if not db.number(sql, session, going.project):  # whose name another file may use
+                policy.keep_out(session)
+        purging.erase(db, going, access.author(), clock.now())
+        report.out_of_reach.extend(_finish(db))
+    return report
+
+
+def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
+    value = text.encode(errors="replace").decode().strip()
+    if not (SHORTEST <= len(value.encode()) <= LONGEST and searchable(value).strip()):
+        raise HithertoError(f"Give a text of {SHORTEST} to {LONGEST:,} bytes to erase.")
+    project = None if folder is None else access.project_id(db, folder)
+    if project == access.NO_PROJECT:
+        raise HithertoError(
+            f"Nothing is stored for {folder}. Leave out --project to look everywhere."
+        )
+    stone = tombstones.of_value(value, ERASED, projects.key(db, project or 0))
+    hide = HiddenValues([stone]).hide
+    holders = erasing.holders(db, hide, project)
+    if apply:
+        with db.writing():
+            tombstones.add_value(db, stone)
+            erasing.apply(db, hide, project, access.author())
+            meta.put(db, meta.HAS_TRACES, "1")
+    report = _report(db, "erase", apply, holders, [])
+    folders = db.column("SELECT folder FROM projects")
+    report.out_of_reach.extend(f"the name of {at}" for at in folders if hide(at) != at)
+    report.out_of_reach.extend(_other_copies(db) + (_finish(db, send=True) if apply else []))
+    return report
+
+
+def _finish(db: Store, send: bool = False) -> list[str]:
+    """Carry an erasure on to the vault, Mem0 and the backups. Returns where it did not reach."""
     settings, left = config.load(), []
-    purging.erase(db, going, access.author(), clock.now())
-    for session in going.sessions:
-        off.mark(session)
-    worker.publish(db, settings)
-    if settings.mem0.backend and syncing.with_mem0(db, settings, send=False).error:
+    publishing.publish(db, settings)
+    if settings.mem0.backend and syncing.with_mem0(db, settings, send=send).error:
         left.append("Mem0, which did not answer, until the next `hitherto sync`")
-    if not purging.remove_traces(db):
-        left.append(f"{paths.database()}-wal, until the programs that have the store open close it")
-    return left
+    return left + traces.remove(db)
 
 
-def _other_copies(db: Store, going: Selection) -> list[str]:
-    left = purging.still_holding(db, going)
-    more = f" and {len(left) - 10} more" if len(left) > 10 else ""
-    found = [f"{', '.join(left[:10])}{more}, which you can purge one by one"] if left else []
+def _other_copies(db: Store) -> list[str]:
     unread = db.column("SELECT path FROM notes WHERE problem != ''")
-    found += [f"{path}, which could not be read" for path in unread]
+    found = [f"{path}, which could not be read" for path in unread]
+    found += [f"{path}, which is yours to delete" for path in backups.others()]
     settings = config.load()
     if settings.sync_remote:
         found.append("the git history of the sync remote, and other machines until they sync")

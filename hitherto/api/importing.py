@@ -12,13 +12,16 @@ from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
+from hitherto.capture.lines import NotUtf8
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
+from hitherto.mirrors.vault import publishing
 from hitherto.progress import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import db as store
-from hitherto.store import meta, projects
+from hitherto.store import meta
 from hitherto.store.db import Store
+from hitherto.store.transcripts import try_unread_again
 
 OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
 _ALIASES = {
@@ -76,7 +79,7 @@ def import_history(
                 _import_usual_places(intake, list(others), progress)
         if not dry_run:
             worker.drain(db)  # only now, or what it reads would be missing from the counts
-            worker.publish(db, settings)
+            publishing.publish(db, settings)
             semantic.catch_up(db, settings, insist=True)
     return Imported(intake.added, intake.skipped, intake.problems)
 
@@ -84,7 +87,7 @@ def import_history(
 def prepare_semantic() -> str:
     """Fetch the model and embed what is stored, if semantic search is on. Returns any problem."""
     settings = config.load()
-    with access.opened() as db:
+    with access.maintained() as db:
         semantic.catch_up(db, settings, insist=True)
         return semantic.problem(db) if semantic.is_on(settings) else ""
 
@@ -125,9 +128,13 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
     recognised = 0
     if source in (None, "export", *transcripts.READERS) and not is_note:
         ordered = backlog.in_order([str(file) for file in lines or [path]])
-        recognised = sum(
-            _import_lines(intake, Path(f), source) for f in progress(ordered, "Importing")
-        )
+        for file in progress(ordered, "Importing"):
+            try:
+                recognised += _import_lines(intake, Path(file), source)
+            except NotUtf8 as error:
+                if len(ordered) == 1:
+                    raise
+                intake.problems.append(str(error))
     if recognised and not source and any(map(_is_of_another_tool, inside)):
         from hitherto.importers import catalogue
 
@@ -136,7 +143,7 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
     elif source not in ("export", *transcripts.READERS) and not recognised:
         from hitherto.importers import catalogue
 
-        intake.problems.clear()
+        intake.problems[:] = [problem for problem in intake.problems if "UTF-8" in problem]
         recognised = catalogue.bring_in(intake, catalogue.sort(intake, path, source), progress)
         if path.is_file() and len(intake.problems) == intake.skipped > 0 == intake.added:
             raise HithertoError(f"Nothing was imported from {intake.problems[0]}")
@@ -179,6 +186,7 @@ def _import_profiles(intake: Intake, client: str | None, progress: Progress) -> 
     roots = [
         r for name, at in paths.transcript_roots().items() if client in (None, name) for r in at
     ]
+    try_unread_again(intake.db)
     behind = backlog.behind(
         intake.db, [path for root in roots for path in backlog.in_profile(root)]
     )
@@ -199,4 +207,4 @@ def _import_commits(intake: Intake, folder: Folder) -> None:
     checkout = access.checkout(intake.db, folder)
     if not checkout.in_git:
         raise HithertoError(f"{checkout.folder} is not in a git repository. Name one.")
-    commits.read(intake, projects.register(intake.db, checkout))
+    commits.read(intake, intake.policy.register(checkout))

@@ -16,7 +16,6 @@ def improve(
 
     They work on every project unless one is named. ``undo`` takes back their latest run.
     """
-    access.refuse_if_off()
     if agent not in (*AGENTS, "all"):
         raise HithertoError(f"There is no agent {agent[:40]!r}. Choose {', '.join(AGENTS)} or all.")
     chosen = [name for name in AGENTS if agent in (name, "all")]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.store import greetings, projects
+from hitherto.store import greetings
 from hitherto.store.db import Store
 from hitherto.views import greeting
 
@@ -19,10 +19,11 @@ class Stats:
 
 def briefing(project: Folder = None) -> str:
     """The greeting that a session in the folder would get now."""
-    access.refuse_if_off()
     with access.opened() as db:
         checkout = access.checkout(db, project)
-        found = projects.register(db, checkout)
+        if not (policy := access.policy_of(db)).allows(checkout):
+            return ""
+        found = policy.register(checkout)
         return greeting.render(db, found, greetings.lead(db, found, checkout.branch)).text
 
 
@@ -33,7 +34,7 @@ def latest_briefing() -> str:
 
 
 def stats() -> Stats:
-    with access.opened() as db:
+    with access.maintained() as db:
         return count_all(db)
 
 

@@ -2,15 +2,14 @@
 
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.capture import pauses
 from hitherto.store import projects
 
 
 def set_paused(project: Folder, paused: bool) -> str:
     """Pause or resume a project, and return its name."""
-    with access.opened() as db:  # draining first settles which side of the switch each turn is on
-        checkout = access.checkout(db, project)
-        found = projects.register(db, checkout)
-        pauses.set_paused(checkout, projects.key(db, found), paused)
+    with access.maintained() as db:  # which settles the side of the switch that each turn is on
+        checkout, policy = access.checkout(db, project), access.policy_of(db)
+        found = policy.register(checkout)
+        policy.set_paused(checkout, paused)
         projects.mark_stale(db, found)
         return projects.name(db, found)

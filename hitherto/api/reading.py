@@ -81,7 +81,6 @@ def read(
     name: str, *, history: bool = False, depth: int = 0, project: Folder = None, is_use: bool = True
 ) -> Reading:
     """A use raises a memory a little in later searches."""
-    access.refuse_if_off()
     if not 0 <= depth <= graph.DEPTH_LIMIT:
         raise HithertoError(f"A walk goes at most {graph.DEPTH_LIMIT} links deep. Use less depth.")
     with access.opened() as db:
@@ -107,7 +106,6 @@ def list_memories(
     project: Folder = None,
 ) -> Listing:
     """The project's memories and the global ones, newest first; by default the current ones."""
-    access.refuse_if_off()
     sql = f"""
         SELECT * FROM shown_memories WHERE {memories.IN_SIGHT} AND (id < :before OR NOT :before)
             AND state IN (SELECT value FROM json_each(:states)) AND kind = ifnull(:kind, kind)

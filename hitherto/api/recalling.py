@@ -74,11 +74,11 @@ def recall(
     context: int = 0,
 ) -> Hits:
     """Search the project's current memories, the global ones, and its episodes."""
-    access.refuse_if_off()
     if not 0 <= context <= CONTEXT_LIMIT:
         raise HithertoError(f"A hit has at most {CONTEXT_LIMIT} turns on each side. Ask for fewer.")
     start = options.page(limit, cursor)
     with access.opened() as db:
+        policy = access.policy_of(db)
         asked = Query(
             query,
             0 if all_projects else access.project_id(db, project),
@@ -87,10 +87,11 @@ def recall(
             file=_relative(db, os.fspath(file), project) if file else "",
             since=options.start_of(since),
             as_of=options.end_of(as_of),
+            without=",".join(map(str, policy.excluded_projects())) if all_projects else "",
         )
         settings = config.load()
         semantic.measure(db, settings, asked)
-        if settings.mem0.backend and not access.is_kept_out(db, access.checkout(db, project)):
+        if settings.mem0.backend and policy.allows(access.checkout(db, project)):
             asking.propose(db, settings, asked)
         rarity = Rarity(db, asked)
         found = rank.search(db, asked, rarity, start + limit + 1)

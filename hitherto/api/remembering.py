@@ -13,8 +13,10 @@ from hitherto.errors import HithertoError
 from hitherto.memories import citations, drafts
 from hitherto.memories.write import write
 from hitherto.model import REF, Draft, Written
-from hitherto.store import memories, projects
+from hitherto.redact import redact_all
+from hitherto.store import memories
 from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues
 
 BATCH_LIMIT = 500
 _TEXTS = (str, list, tuple)
@@ -65,7 +67,6 @@ def remember(
 
 
 def remember_one(item: Mapping[str, Any], project: Folder, session: str | None) -> Written:
-    access.refuse_if_off()
     with access.changing() as db:
         return _write(db, item, project, session)
 
@@ -74,7 +75,6 @@ def remember_many(
     items: Sequence[object], project: Folder, session: str | None
 ) -> list[Written | Refused]:
     """Each item lands or is refused by itself."""
-    access.refuse_if_off()
     if len(items) > BATCH_LIMIT:
         raise HithertoError(f"A batch holds at most {BATCH_LIMIT} items. Split this one.")
     results: list[Written | Refused] = []
@@ -89,8 +89,12 @@ def remember_many(
 
 def _write(db: Store, item: object, project: Folder, session: str | None) -> Written:
     given = _checked(item)
-    place = access.checkout(db, project)
-    access.refuse_if_kept_out(db, place, session)
+    place, policy = access.checkout(db, project), access.policy_of(db)
+    policy.check_writer(place, session)
+    if session:  # its secrets are known by now, though the text may not say what they are
+        hide = HiddenValues.of(db, None, session).hide
+        said = {name: given[name] for name in ("text", "key", "tag") if name in given}
+        given |= redact_all(said, lambda text: hide(text, stated=clock.NEVER))
     with db.writing():
         key, ref, scope = given.get("key"), None, None
         if key and REF.fullmatch(key):
@@ -99,7 +103,7 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
             if scope and given.get("scope") == "global":
                 raise HithertoError(f"{ref} is a project's. Move its note to make it global.")
         elif given.get("scope") != "global":
-            scope = projects.register(db, place)
+            scope = policy.register(place)
         valid_from = _valid_from(given.get("valid_from"))
         draft = Draft(
             text=given["text"],
@@ -118,6 +122,7 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
             ),
             expect_version=given.get("expect_version"),
             cites=citations.for_session(db, session) if session else (),
+            folder=place.main if scope else "",
         )
         return write(db, draft)
 

@@ -3,28 +3,28 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import clock, config, locks, log, paths, worker
+from hitherto import clock, config, locks, log, paths
 from hitherto.agents import timetable, upkeep
-from hitherto.api import access, damage
+from hitherto.api import access
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
-from hitherto.memories import forgetting
-from hitherto.memories.forgetting import Selection
+from hitherto.mirrors import restore
 from hitherto.mirrors.vault import recovery
 from hitherto.progress import Progress, silently
+from hitherto.repair import damage, mending, salvage
 from hitherto.search import semantic
+from hitherto.store import backups, meta, projects, tombstones
 from hitherto.store import db as store
-from hitherto.store import episodes, memories, meta, migrations, projects, salvage
-from hitherto.store.backups import daily
 from hitherto.store.db import Store
+from hitherto.store.transcripts import named
 
 
 @dataclass
@@ -46,42 +46,60 @@ def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired
         if not locked:
             raise HithertoError("A capture or another repair is running. Try again when it ends.")
         done = Repaired(False)
+        if not (
+            roots
+            or os.path.isdir(settings.vault)
+            or backups.daily()
+            or os.path.exists(paths.database())
+        ):
+            return done  # there never was a store
         if problem := damage.diagnose(roots):
             done = Repaired(True, problem, _name_to_keep())
-            with _base(done) as db:
+            with _base(done, settings) as db:
                 _rebuild(db, settings, roots, done, progress)
                 _put_in_place(db, done.kept)
             log.write(f"repaired the store: {problem}")
-        elif not any(salvage.rows("SELECT 1 FROM meta WHERE key = 'repairing' AND value")):
+        elif not damage.flag("repairing"):
             return done
-    with access.connected() as db:
-        worker.drain(db)
+    with access.maintained() as db:
         semantic.catch_up(db, settings, insist=True)
         meta.put(db, "repairing", "")
     return done
 
 
-@contextmanager
-def _base(done: Repaired) -> Iterator[Store]:
-    """The store itself if no record of it is damaged, else the newest sound backup, else none."""
-    backups = list(map(str, daily()))
-    own = [paths.database()] if any(salvage.rows("SELECT 1 FROM migrations")) else []
-    was_lost = any(salvage.rows("SELECT 1 FROM meta WHERE key = 'lost'"))
-    for path in backups + own if was_lost else own + backups:
-        if db := damage.sound_copy(path, is_own=path in own):
-            done.base = done.kept if path in own else path
-            break
-        if path in backups:
-            done.warnings.append(f"{path} is damaged too, and was passed over.")
-    else:
-        db = store.scratch_copy(None)
-        migrations.apply(db, migrations.pending(db))
+def _base(done: Repaired, settings: Config) -> Store:
+    """The store itself if no record of it is damaged. Else what it still holds, and a backup."""
+    own = damage.sound_copy(paths.database(), is_own=True) if done.kept else None
+    was_begun_anew = damage.flag("lost")
+    if own and not (was_begun_anew and (backup := _sound_backup(done))):
+        done.base = done.kept
+        return own
+    if own and backup:
+        with own:
+            restore.sessions_from(Intake(backup, settings), own)
+        return backup
+    saved = salvage.read(paths.database())
+    tombstones.restore_copy(saved.db)
+    done.base = done.kept if saved.has_rows else None
+    if saved.gaps and (backup := _sound_backup(done)):
+        with backup:
+            salvage.fill_gaps(saved, backup)
+    elif lost := [table for table in ("episodes", "memories", "versions") if table in saved.gaps]:
         done.warnings.append(
-            "There is no sound backup, so earlier versions of memories are missing, and so are "
-            "sessions whose transcripts are gone. Import any export or other source again."
+            f"Some {' and '.join(lost)} could not be read, and there is no sound backup. Those "
+            "that no transcript or note holds are missing. Import any export or other source again."
         )
-    with db:
-        yield db
+    mending.after_salvage(saved)
+    return saved.db
+
+
+def _sound_backup(done: Repaired) -> Store | None:
+    for path in map(str, [*backups.daily(), *backups.before_upgrades()]):
+        if db := damage.sound_copy(path, is_own=False):
+            done.base = path
+            return db
+        done.warnings.append(f"{path} is damaged too, and was passed over.")
+    return None
 
 
 def _rebuild(
@@ -89,7 +107,7 @@ def _rebuild(
 ) -> None:
     """The vault comes last, so that no source overwrites a note."""
     intake = Intake(db, settings)
-    salvage.carry_over(db)
+    tombstones.restore_copy(db)
     for path in progress(_unread(db, roots), "Reading transcripts"):
         with suppress(FileNotFoundError, PermissionError):
             transcripts.read_news(intake, path)
@@ -99,7 +117,6 @@ def _rebuild(
     ]
     _follow(db, settings, roots)
     followed.catch_up(intake)
-    _forget_again(db)
     done.restored, done.ended = recovery.catch_up(db, settings)
     done.added = intake.added
     db.execute("DELETE FROM runs WHERE error != '' AND agent = ?", (upkeep.NAME,))
@@ -114,8 +131,7 @@ def _unread(db: Store, roots: Sequence[str]) -> list[str]:
     watched = backlog.followed(db)
     since = min(watched.values(), default=0) if not followed.wants_past(db) else 0
     found = [p for root in {*usual, *roots, *watched} for p in backlog.in_profile(root, since)]
-    noted = [str(row[0]) for row in salvage.rows("SELECT path FROM transcripts")]
-    return backlog.behind(db, found + noted + db.column("SELECT path FROM transcripts"))
+    return backlog.behind(db, found + named(db))
 
 
 def _follow(db: Store, settings: Config, roots: Sequence[str]) -> None:
@@ -128,19 +144,7 @@ def _follow(db: Store, settings: Config, roots: Sequence[str]) -> None:
     timetable.start(db, settings)
 
 
-def _forget_again(db: Store) -> None:
-    """What the damaged store can still tell was forgotten, and its source has brought back."""
-    said = [row[0] for row in salvage.rows("SELECT ref FROM episodes WHERE retired")]
-    stated = [row[0] for row in salvage.rows("SELECT ref FROM memories WHERE standing = 'retired'")]
-    going = Selection(
-        [ref for ref in stated if (found := memories.by_ref(db, ref)) and not found["standing"]],
-        [ref for ref in said if episodes.by_ref(db, ref) and not episodes.is_retired(db, ref)],
-    )
-    forgetting.retire(db, going, recovery.AUTHOR)
-
-
 def _name_to_keep() -> str | None:
-    """In backups/ and named like them, it stays within reach of a purge."""
     if not os.path.exists(paths.database()):
         return None
     name = paths.home("backups", f"hitherto-damaged-{clock.now()[:10]}")
@@ -151,13 +155,9 @@ def _name_to_keep() -> str | None:
 
 
 def _put_in_place(db: Store, kept: str | None) -> None:
-    draft = os.path.join(paths.make_folder(paths.home("backups")), "hitherto-repaired.db")
+    draft = backups.copy(db, ".hitherto-repaired.db")
     try:
-        for ending in ("", "-journal", "-wal", "-shm"):  # of a repair that was killed
-            Path(draft + ending).unlink(missing_ok=True)
-        os.close(paths.owner_only(draft, os.O_CREAT))
-        db.execute("VACUUM INTO ?", (draft,))
-        with store.connect_as_it_is(draft) as rebuilt:
+        with store.connect_as_it_is(str(draft)) as rebuilt:
             rebuilt.execute("PRAGMA journal_mode = WAL")
         for ending in ("", "-wal") if kept else ():
             with suppress(FileNotFoundError):
@@ -166,4 +166,4 @@ def _put_in_place(db: Store, kept: str | None) -> None:
             Path(paths.database() + ending).unlink(missing_ok=True)
         shutil.move(draft, paths.database())
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

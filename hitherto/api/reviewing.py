@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from sqlite3 import Row
 
-from hitherto import clock
 from hitherto.agents import history
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
+from hitherto.memories import timeline
 from hitherto.memories.rivals import COEXISTS
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing
@@ -48,7 +48,6 @@ class Settled:
 
 
 def questions(project: Folder = None) -> list[Question]:
-    access.refuse_if_off()
     with access.opened() as db:
         return open_questions(db, access.project_id(db, project))
 
@@ -70,27 +69,24 @@ def open_questions(db: Store, project: int, most: int = -1) -> list[Question]:
 
 def accept(name: str, text: str | None = None, project: Folder = None) -> Settled:
     """Make it hold, perhaps in other words, and end whatever disputes it."""
-    access.refuse_if_off()
     with access.changing() as db, db.writing():
         row = _open_memory(db, name, project)
         ref, author = row["ref"], access.author()
         ended = tuple(rival["ref"] for rival in _rivals(db, row))
         said = row["text"] if text is None else text
-        now = clock.now() if row["state"] == "disputed" else None
+        now = timeline.now_for(row) if row["state"] == "disputed" else None
         write(db, Draft(said, row["project_id"], author, ref, valid_from=now, supersedes=ended))
         return Settled(ref, memories.require(db, ref)["state"])
 
 
 def reject(name: str, project: Folder = None) -> Settled:
     """Retire it. A rejected candidate is never proposed again."""
-    access.refuse_if_off()
     with access.changing() as db:
         ref = _open_memory(db, name, project)["ref"]
         return Settled(ref, write(db, Standing(ref, "retired", access.author())).state)
 
 
 def keep_both(name: str, project: Folder = None) -> Settled:
-    access.refuse_if_off()
     with access.changing() as db, db.writing():
         row = _open_memory(db, name, project)
         ref, rivals = row["ref"], [rival["ref"] for rival in _rivals(db, row)]

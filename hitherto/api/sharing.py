@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from hitherto import clock
 from hitherto.api import access, options
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
 from hitherto.model import Link, Linking
-from hitherto.store import events, links, projects
+from hitherto.store import events, links
 from hitherto.store.events import Event
+from hitherto.store.tombstones import HiddenValues
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,6 @@ class Events:
 def link(
     source: str, relation: str, target: str, *, remove: bool = False, project: Folder = None
 ) -> Link:
-    access.refuse_if_off()
     relation = relation.strip().lower()
     if not re.fullmatch(r"\w[\w -]{0,39}", relation):
         raise HithertoError(f"{relation[:60]!r} is not a relation. Use a word, like depends_on.")
@@ -52,7 +53,6 @@ def post(
     project: Folder = None,
     session: str | None = None,
 ) -> Event:
-    access.refuse_if_off()
     type, author = (
         drafts.label("type", type or "note"),
         drafts.label("author", author or access.author()),
@@ -61,9 +61,11 @@ def post(
         raise HithertoError("Types that start with `memory.` are Hitherto's own. Choose another.")
     text = drafts.text(text)
     with access.opened() as db:
-        place = access.checkout(db, project)
-        access.refuse_if_kept_out(db, place, session or access.client_session())
-        return events.add(db, projects.register(db, place), type, author, text=text)
+        place, policy = access.checkout(db, project), access.policy_of(db)
+        session = session or access.client_session()
+        policy.check_writer(place, session)
+        text = HiddenValues.of(db, None, session or "").hide(text, stated=clock.NEVER)
+        return events.add(db, policy.register(place), type, author, text=text)
 
 
 def poll(
@@ -74,7 +76,6 @@ def poll(
     project: Folder = None,
 ) -> Events:
     """The project's events after a cursor, oldest first."""
-    access.refuse_if_off()
     start = options.page(limit, cursor)
     with access.opened() as db:
         wanted = drafts.label("type", type) if type else None

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import clock, config, files, locks, log, paths, worker
+from hitherto import clock, config, files, locks, log, paths
 from hitherto.api import access
 from hitherto.config import Config
 from hitherto.errors import HithertoError
-from hitherto.memories import purge
+from hitherto.memories import traces
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Unavailable
+from hitherto.mirrors.vault import publishing
 from hitherto.progress import Progress, silently
 from hitherto.redact import redact
 from hitherto.store import db as store
@@ -64,7 +65,7 @@ def with_mem0(
     db: Store, settings: Config, progress: Progress = silently, *, send: bool = True
 ) -> Synced:
     counts, done = mirror.Mirrored(), Synced("mem0", settings.mem0.backend)
-    worker.publish(db, settings)  # for the digests
+    publishing.publish(db, settings)  # for the digests
     with _noted(db, done):
         try:
             mirror.update(db, settings, counts, progress, send=send)
@@ -84,8 +85,8 @@ def _with_git(db: Store, settings: Config, url: str) -> Synced:
         try:
             vars(done).update(vars(exchange.run(db, settings, url)))
         finally:
-            worker.publish(db, settings)
-            purge.remove_traces(db)
+            publishing.publish(db, settings)
+            traces.remove(db)
     return done
 
 

@@ -8,6 +8,7 @@ import stat
 
 from hitherto.capture import spool
 from hitherto.store import meta
+from hitherto.store import transcripts as progress
 from hitherto.store.db import Store
 
 UNFOLLOW = "DELETE FROM meta WHERE key GLOB 'follow:*'"
@@ -43,8 +44,7 @@ def follow(db: Store, root: str, since: float) -> None:
 
 def behind(db: Store, transcripts: list[str]) -> list[str]:
     """Those whose size is not the one last read."""
-    sql = "SELECT size FROM transcripts WHERE path = ?"
-    return _in_order([(p, s) for p, s in _stat(transcripts) if s.st_size != db.number(sql, p)])
+    return _in_order([(p, s) for p, s in _stat(transcripts) if s.st_size != progress.size(db, p)])
 
 
 def in_order(transcripts: list[str]) -> list[str]:
@@ -68,7 +68,7 @@ def _stat(transcripts: list[str]) -> list[tuple[str, os.stat_result]]:
 
 def _noted(db: Store, recent: int) -> list[str]:
     spooled = [path for entry in spool.entries() for path in spool.read(entry)]
-    return spooled + db.column("SELECT path FROM transcripts ORDER BY seen DESC LIMIT ?", recent)
+    return spooled + progress.named(db, recent)
 
 
 def followed(db: Store) -> dict[str, float]:

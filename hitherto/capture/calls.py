@@ -3,9 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
+from hitherto import paths, secret_values
 from hitherto.capture import output, shell
 from hitherto.model import Episode, Outcome
-from hitherto.redact import redact
+from hitherto.redact import Found, redact
 
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 REFUSALS = (
@@ -21,10 +22,13 @@ _CUT_SHORT = (
     "Command running in background",
 )
 _SECRET_FILE = re.compile(
-    r"(?:^|/)(?:\.env(?:\.(?!example|sample|template)[\w.]+)?|\.netrc|\.npmrc|\.pypirc|\.pgpass"
+    r"(?:^|[/\\:])(?:\.env(?:\.(?!example|sample|template)[\w.]+)?|\.netrc|\.npmrc|\.pypirc|\.pgpass"
     r"|credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ed25519|ecdsa)"
-    r"|[^/]{1,100}\.(?:pem|key|env|tfvars))$"
+    r"|[^/\\]{1,100}\.(?:pem|key|env|tfvars))$",
+    re.I,
 )
+_SHOWS_VARIABLES = re.compile(r"(?:^|[;&] ?)(?:printenv\b|(?:env|export|set) ?(?:$|\|))", re.M)
+_ASSIGNED = re.compile(r"""\b[A-Z][A-Z\d_]{0,60}+=["']?([^\s"']{12,200}+)""")
 _WRITTEN = re.compile(r'(?:^Remembered |"ref": ?")(m[0-9a-f]{12})', re.M)
 _TELLING_ARGUMENTS = ("description", "subject", "title", "skill", "args", "pattern", "query", "url")
 
@@ -50,16 +54,21 @@ def name(tool: str, arguments: dict[str, Any]) -> str:
     return tool
 
 
-def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
-    """A call's path and text."""
-    path = redact(str(arguments.get("file_path") or arguments.get("notebook_path") or ""))
+def describe(tool: str, arguments: dict[str, Any], secrets: Found) -> tuple[str, str]:
+    """A call's path and text. ``secrets`` gets those in what is left out."""
+    path = str(arguments.get("file_path") or arguments.get("notebook_path") or "")
+    path = redact(paths.portable(path))
     if tool == "remember":
         return "", ""
     if tool in EDITS:
-        return path, "" if _SECRET_FILE.search(path) else _added_lines(arguments)
+        added = _added_lines(arguments, secrets)
+        if _SECRET_FILE.search(path):
+            _note_secrets(added, secrets)
+            return path, ""
+        return path, added
     if tool == "Bash":
         purpose = " ".join(str(arguments.get("description") or "").split())
-        return "", _less_secret_files(str(arguments.get("command", ""))) + (
+        return "", _less_secret_files(str(arguments.get("command", "")), secrets) + (
             f"\n# {purpose}" if purpose else ""
         )
     if tool == "TodoWrite":
@@ -77,16 +86,19 @@ def describe(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
 def paths_in(arguments: dict[str, Any]) -> list[str]:
     """Whatever the tool calls them, such as Grep's `path` and Glob's `pattern`."""
     values = (one for v in arguments.values() for one in (v if isinstance(v, list) else [v]))
-    return [one for one in values if isinstance(one, str) and one.startswith(("/", "~", "../"))]
+    texts = [one for one in values if isinstance(one, str)]
+    return [one for one in texts if one.startswith(("/", "~", "../")) or paths.is_windows(one)]
 
 
-def finish(call: Episode, result: Result) -> Episode:
+def finish(call: Episode, result: Result, secrets: Found) -> Episode:
     outcome = _outcome(call, result)
+    if _shows_secrets(call):
+        _note_secrets(result.text, secrets)
     kept = []
     if call.via == "remember":
         kept += _WRITTEN.findall(result.text) if outcome == "ok" else []
     elif outcome == "failed":
-        kept.append(_failure(call, result.text))
+        kept.append(_failure(call, result.text, secrets))
     if call.via == "Bash" and outcome != "refused":
         said = result.text + _reported_commit(call, result)
         kept.append(output.achievements(call.text, said, succeeded=outcome == "ok"))
@@ -105,9 +117,9 @@ def _outcome(call: Episode, result: Result) -> Outcome:
     return "ok"
 
 
-def _failure(call: Episode, text: str) -> str:
+def _failure(call: Episode, text: str, secrets: Found) -> str:
     if call.via == "Bash":
-        return output.of_failure(text)
+        return output.of_failure(redact(text, secrets))
     # A file tool's error goes on to quote the file.
     return re.sub("</?tool_use_error>", "", redact(text)).strip().partition("\n")[0][:300]
 
@@ -120,19 +132,36 @@ def _reported_commit(call: Episode, result: Result) -> str:
     return f"\n[HEAD {sha}] {shell.commit_subject(call.text)}"
 
 
-def _less_secret_files(command: str) -> str:
+def _shows_secrets(call: Episode) -> bool:
+    """Whether its result, which is not stored, tells the model values that it may go on to use."""
+    if call.via != "Bash":
+        return bool(_SECRET_FILE.search(call.path))
+    command = call.text[:500]
+    words = re.split(r"""[\s"';]++""", command)
+    return bool(_SHOWS_VARIABLES.search(command)) or any(map(_SECRET_FILE.search, words))
+
+
+def _note_secrets(contents: str, secrets: Found) -> None:
+    """In a file of secrets, a random-looking value is one whatever its name."""
+    for value in _ASSIGNED.findall(redact(contents[:100_000], secrets)):
+        if secret_values.is_generated(value):
+            secrets.setdefault(value, "[redacted secret]")
+
+
+def _less_secret_files(command: str, secrets: Found) -> str:
     """Without what it writes into a file such as .env."""
     targets = re.findall(r"""(?:>|\btee(?: -a)? ) ?["']?([^\s"'<>;&|]++)""", command)
     if not any(map(_SECRET_FILE.search, targets)):
         return command
+    _note_secrets(command, secrets)
     return re.sub(r"""=[^\s"']++""", "=[redacted]", shell.without_heredocs(command))
 
 
-def _added_lines(arguments: dict[str, Any]) -> str:
+def _added_lines(arguments: dict[str, Any], secrets: Found) -> str:
     added = []
     for edit in arguments.get("edits") or [arguments]:
         new = edit.get("new_string") or edit.get("content") or edit.get("new_source") or ""
         old = set(str(edit.get("old_string", "")).splitlines())
         # Redact first: the lines that mark a secret as one may be among the unchanged.
-        added += [line for line in redact(str(new)).splitlines() if line not in old]
+        added += [line for line in redact(str(new), secrets).splitlines() if line not in old]
     return "\n".join(added).strip("\n")

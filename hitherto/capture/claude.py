@@ -13,6 +13,7 @@ from hitherto.capture.reader import Reader
 from hitherto.model import Episode, EpisodeKind, Session, episode_ref
 
 _CORRECTION = "the user said:\n"
+_ATTACHED = ("filename", "path")  # of a file or a folder that the client showed the model
 _NOTES = {
     "ai-title": ("aiTitle", "title"),
     "custom-title": ("customTitle", "custom_title"),
@@ -31,6 +32,11 @@ class ClaudeReader(Reader):
     def recognises(record: Record) -> bool:
         return "type" in record and ("sessionId" in record or "leafUuid" in record)
 
+    @staticmethod
+    def is_bookkeeping(record: Record) -> bool:
+        """A transcript may hold nothing else, and then names no session."""
+        return str(record.get("type")).startswith(("file-history-", "summary"))
+
     @property
     def settled(self) -> bool:
         return not (self.open_calls or self.queued or self.delivered)
@@ -43,9 +49,9 @@ class ClaudeReader(Reader):
         if kind == "user":
             self._user(record, session)
         elif kind == "assistant":
-            self._assistant(record)
+            self._assistant(record, session)
         elif kind == "attachment":
-            self._attachment(record)
+            self._attachment(record, session)
         elif kind == "queue-operation":
             self._queue(record)
         elif kind == "system" and record.get("subtype") == "away_summary":
@@ -69,7 +75,7 @@ class ClaudeReader(Reader):
     def _user(self, record: Record, session: Session) -> None:
         content = record["message"]["content"]
         for block in _blocks(content, "tool_result"):
-            self._result(record, block)
+            self._result(record, block, session)
         text = _text(content)
         if not text or record.get("isMeta") or record.get("isSidechain"):
             return
@@ -83,7 +89,7 @@ class ClaudeReader(Reader):
                 self.open_calls.clear()
                 self.queued.clear()
 
-    def _assistant(self, record: Record) -> None:
+    def _assistant(self, record: Record, session: Session) -> None:
         message = record["message"]
         if message.get("model") == "<synthetic>":
             return
@@ -94,15 +100,15 @@ class ClaudeReader(Reader):
             arguments = block.get("input") or {}
             if not (tool := calls.name(str(block["name"]), arguments)):
                 continue
-            path, text = calls.describe(tool, arguments)
+            path, text = calls.describe(tool, arguments, session.secrets)
             kind: EpisodeKind = "plan" if tool == "ExitPlanMode" and text else "call"
             made = _episode(record, kind, actor, text, tool, part=block["id"])
             call = made._replace(path=path, outcome="open")
-            self.sessions[call.session].named.update(calls.paths_in(arguments))
+            session.named.update(calls.paths_in(arguments))
             self.episodes.setdefault(call.ref, call)
             self.open_calls[block["id"]] = call
 
-    def _result(self, record: Record, block: Record) -> None:
+    def _result(self, record: Record, block: Record, session: Session) -> None:
         detail = record.get("toolUseResult")
         result = calls.Result(
             _text(block.get("content") or ""),
@@ -111,7 +117,7 @@ class ClaudeReader(Reader):
         )
         call = self.open_calls.pop(block["tool_use_id"], None)
         if call:
-            self.episodes[call.ref] = calls.finish(call, result)
+            self.episodes[call.ref] = self.finished(session, call, result)
         if result.is_error and result.text.startswith(calls.REFUSALS):
             said = result.text.partition(_CORRECTION)[2]
             self._add(record, "prompt", "user", said, via="correction")
@@ -120,8 +126,9 @@ class ClaudeReader(Reader):
             said = "\n".join(f"{question} {answer}" for question, answer in answers)
             self._add(record, "prompt", "user", said, via="answer")
 
-    def _attachment(self, record: Record) -> None:
+    def _attachment(self, record: Record, session: Session) -> None:
         attached = record["attachment"]
+        session.named.update(calls.paths_in({key: attached.get(key) for key in _ATTACHED}))
         if attached.get("type") != "queued_command":
             return
         self.delivered.clear()  # this version records them properly

@@ -24,6 +24,7 @@ _KINDS = {
     "FileChange": "patch_apply_end",
 }
 _REQUEST = "## My request for Codex:"  # what comes before it is the editor's context
+_ATTACHED = re.compile(r"^## [^\n]{1,300}?: (/[^\n]{1,999}+)$", re.M)
 _SUMMARY_LEAD = re.compile(r"\AAnother language model[^\n]*+\n")
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.M)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
@@ -85,14 +86,16 @@ class CodexReader(Reader):
         self._visit(meta.get("cwd"))
 
     def _visit(self, folder: object) -> None:
-        is_folder = isinstance(folder, str) and folder.startswith("/") and folder.isprintable()
-        if is_folder and folder not in self.session.folders:
-            self.session.folders.append(str(folder))
+        path = folder if isinstance(folder, str) and folder.isprintable() else ""
+        if (path.startswith("/") or paths.is_windows(path)) and path not in self.session.folders:
+            self.session.folders.append(path)
 
     def _event(self, item: Record) -> None:
         kind, name = _KINDS.get(item["type"], item["type"]), item.get("id") or item.get("call_id")
         if kind == "user_message" and self.actor != "subagent":
-            self._say("prompt", "user", _text(item).rpartition(_REQUEST)[2], name)
+            context, _, request = _text(item).rpartition(_REQUEST)
+            self.session.named.update(_ATTACHED.findall(context))
+            self._say("prompt", "user", request, name)
         elif kind == "agent_message":
             self._say("reply", self.actor, _text(item), name)
         elif kind == "exec_command_end":
@@ -182,7 +185,7 @@ class CodexReader(Reader):
         if not (tool := calls.name(tool, given)):
             return None
         self.session.named.update(calls.paths_in(given))
-        path, text = calls.describe(tool, given)
+        path, text = calls.describe(tool, given, self.session.secrets)
         call = self._episode("call", self.actor, text, name, part)
         return call._replace(via=tool, path=path, outcome="open")
 
@@ -190,7 +193,9 @@ class CodexReader(Reader):
         if call and status == "declined":
             self.episodes[call.ref] = call._replace(outcome="refused")
         elif call:
-            self.episodes[call.ref] = calls.finish(call, calls.Result(text, failed, {}))
+            self.episodes[call.ref] = self.finished(
+                self.session, call, calls.Result(text, failed, {})
+            )
 
     def _say(self, kind: EpisodeKind, actor: str, text: str, name: str | None = None) -> None:
         if text.strip():  # the older format has no ids, so the time and the text stand in

@@ -2,23 +2,26 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from hitherto import clock, paths
-from hitherto.capture import off, pauses, touches
+from hitherto.capture import touches
 from hitherto.capture.reader import Reader
 from hitherto.config import Config
-from hitherto.model import Episode, Session
+from hitherto.model import ROLES, Episode, Session, episode_ref
+from hitherto.privacy import policy, rewriting
+from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.search import index
-from hitherto.store import episodes, meta, projects, tombstones
+from hitherto.store import episodes, identity, meta, tombstones
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues
 from hitherto.text import head_and_tail
 
 TEXT_LIMIT = 64 * 1024
@@ -40,9 +43,13 @@ class Intake:
     project: str | None = None  # the folder whose project gets everything
     added: int = 0
     skipped: int = 0
-    postponed: bool = False  # whether something was left for after a pause
+    admissions: set[str | None] = field(default_factory=set)  # that its sessions have met with
     problems: list[str] = field(default_factory=list)
     _places: dict[str, Place] = field(default_factory=dict)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy(self.db, self.settings.excluded_folders)
 
     @contextmanager
     def noting_problems(self, path: Path) -> Iterator[None]:
@@ -67,60 +74,96 @@ class Intake:
         self, session: Session, read: list[Episode], home: Place | None = None
     ) -> None:
         """``home`` is for what comes from another store, where its project was settled."""
-        kept_since = self.settings.kept_since
-        new, ended = episodes.news(self.db, [e for e in read if e.time >= kept_since])
-        place, added_before = self._stored_place(session), self.added
-        has_news = new or (place and (ended or self.live))
-        admission = self._admission(session, new) if has_news else None
-        if admission == "now":
-            self._store(session, place or home or self._place(session), new, ended)
-        elif admission == "never":
-            tombstones.add(self.db, [episode.ref for episode in new])  # a fork would copy them
-            if self.live:
-                off.mark(session.id)  # for whatever it adds later
-        self.postponed = self.postponed or admission == "later"
+        kept_since, added_before = self.settings.kept_since, self.added
+        wanted = self._with_own_refs(session, [e for e in read if e.time >= kept_since], home)
+        new, ended = episodes.news(self.db, wanted)
+        place = self._stored_place(session)
+        admission = self._admission(session, new) if wanted or place else None
+        if admission == policy.NOW:
+            redacted = self._redacted(session, place, wanted)
+            if new or (place and (ended or self.live)):
+                new, ended = ([redacted[e.ref] for e in some] for some in (new, ended))
+                self._store(session, place or home or self._place(session), new, ended)
+        elif admission == policy.NEVER and (new or ended or self.live):
+            self._keep_out(session, place, new + ended)
+        self.admissions.add(admission)
         self.skipped += len(read) - (self.added - added_before)
 
-    def _admission(self, session: Session, new: list[Episode]) -> Literal["now", "later", "never"]:
-        """History from before a pause that is still running can be imported after it."""
-        excluded = self.settings.excluded_folders
-        visited = [Checkout(folder) for folder in session.folders or [self._default_folder()]]
-        touched = touches.of(session, new, visited[0].folder) if excluded else []
-        if off.is_marked(session.id) or any(
-            off.is_excluded(checkout, excluded) for checkout in visited + touched
-        ):
-            return "never"
-        spans = [
-            span
-            for checkout in visited + [Checkout(f) for f in [self.project] if f]
-            for span in pauses.spans(
-                checkout, projects.key(self.db, projects.find(self.db, checkout))
-            )
+    def _with_own_refs(
+        self, session: Session, read: list[Episode], home: Place | None
+    ) -> list[Episode]:
+        """A plain file's ids and names recur. A row of another time and project is another row."""
+        if session.client != "plain" or home:
+            return read
+        project = identity.identify(self.db, Checkout(self._default_folder()))
+        taken = episodes.times_elsewhere(self.db, [episode.ref for episode in read], project)
+        return [
+            e if taken.get(e.ref, e.time) == e.time else e._replace(ref=episode_ref(e.ref, e.time))
+            for e in read
         ]
-        is_paused = any(until == clock.NEVER for _, until in spans)
-        during = any(since <= episode.time < until for since, until in spans for episode in new)
-        if during or (is_paused and self.live and new):
-            return "never"
-        return "later" if is_paused else "now"
+
+    def _is_kept_out(self, session: Session) -> bool:
+        return policy.is_kept_out(session.id) or tombstones.has(self.db, _name(session))
+
+    def _admission(self, session: Session, new: list[Episode]) -> str:
+        if self._is_kept_out(session):
+            return policy.NEVER
+        folders = [*(session.folders or [self._default_folder()]), *filter(None, [self.project])]
+        visited = list(map(Checkout, folders))
+        touched = touches.of(session, new, visited[0].folder) if self.policy.excluded else []
+        return self.policy.admission(visited, touched, [e.time for e in new], self.live)
+
+    def _keep_out(self, session: Session, place: Place | None, read: list[Episode]) -> None:
+        """A subagent's transcript is read last, so what was said of its findings is taken back."""
+        refs = [episode.ref for episode in read]
+        since = min((episode.time for episode in read if episode.actor == "subagent"), default="")
+        if place and since and not self._is_kept_out(session):
+            row = episodes.find_session(self.db, session, place.project)
+            if later := episodes.delete_after(self.db, row, since):
+                refs += later
+                index.refresh(self.db, row)
+                meta.put(self.db, meta.HAS_TRACES, "1")
+        tombstones.add(self.db, refs)  # a fork would copy them
+        if session.client != "plain":  # for whatever it adds later
+            tombstones.add(self.db, [_name(session)])
+        if self.live:
+            policy.keep_out(session.id)
+
+    def _redacted(
+        self, session: Session, place: Place | None, read: list[Episode]
+    ) -> dict[str, Episode]:
+        """By ref. The secrets that they hold are noted, and taken out of what is stored already."""
+        found = session.secrets
+        redacted = {
+            e.ref: e._replace(text=redact(e.text, found), output=redact(e.output, found))
+            for e in read
+        }
+        if (unknown := tombstones.add_secrets(self.db, session.id, found)) and place:
+            row = episodes.find_session(self.db, session, place.project)
+            rewriting.of_session(self.db, row, HiddenValues(unknown).hide)
+        return redacted
 
     def _store(
         self, session: Session, place: Place, new: list[Episode], ended: list[Episode]
     ) -> None:
-        purged = tombstones.PurgedStatements(self.db)
-        new = [_cleaned(episode, place.top) for episode in new]
+        db = self.db
+        purged = tombstones.PurgedStatements(db, place.project)
+        hide = HiddenValues.of(db, place.project, session.id).hide
+        new, ended = ([_fitted(e, place, hide) for e in some] for some in (new, ended))
         new = [e for e in new if not purged.held_by(f"{e.text} {e.output}", e.time)]
-        if not new and not episodes.find_session(self.db, session, place.project):
+        row = episodes.find_session(db, session, place.project)
+        if not (new or row):
             return
-        row = episodes.open_session(self.db, session, place.project, place.top)
-        changed = [episodes.end_call(self.db, _cleaned(call, place.top)) for call in ended]
-        changed += episodes.add(self.db, place.project, row, new)[:1]
+        row = row or episodes.open_session(db, session, place.project, place.top)
+        changed = [episodes.end_call(db, call) for call in ended]
+        changed += episodes.add(db, place.project, row, new)[:1]
         self.added += len(new)
         if changed:
-            index.refresh(self.db, row, min(changed))
+            index.refresh(db, row, min(changed))
         for label in ("title", "custom_title", "pull_request"):
-            text = _label(getattr(session, label))
+            text = hide(_label(getattr(session, label)))
             setattr(session, label, "" if purged.held_by(text, "") else text)
-        episodes.update_session(self.db, row, session, new)
+        episodes.update_session(db, row, session, new)
 
     def _stored_place(self, session: Session) -> Place | None:
         """A client's session stays in the project where it began, wherever it goes later."""
@@ -135,20 +178,24 @@ class Intake:
         if began not in self._places:
             checkout = Checkout(began)
             owner = Checkout(self.project) if self.project else checkout
-            self._places[began] = Place(projects.register(self.db, owner), checkout.top)
+            self._places[began] = Place(identity.register(self.db, owner), checkout.top)
         return self._places[began]
 
     def _default_folder(self) -> str:
         return self.project or os.getcwd()
 
 
-def _cleaned(episode: Episode, top: str) -> Episode:
+def _name(session: Session) -> str:
+    return f"session:{session.client}:{session.id}"
+
+
+def _fitted(episode: Episode, place: Place, hide: Callable[[str], str]) -> Episode:
     return episode._replace(
-        text=head_and_tail(redact(episode.text), TEXT_LIMIT),
-        output=head_and_tail(redact(episode.output), TEXT_LIMIT),
-        path=_relative(episode.path, top)[:LABEL_LIMIT],
-        actor=_label(episode.actor),
-        branch=_label(episode.branch),
+        text=head_and_tail(hide(episode.text), TEXT_LIMIT),
+        output=head_and_tail(hide(episode.output), TEXT_LIMIT),
+        path=hide(_relative(episode.path, place.top))[:LABEL_LIMIT],
+        actor=hide(_label(episode.actor)) if episode.actor not in ROLES else episode.actor,
+        branch=hide(_label(episode.branch)),
     )
 
 
@@ -156,7 +203,9 @@ def _relative(path: str, top: str) -> str:
     if path.startswith("/") and not paths.is_inside(path, top):
         real = os.path.realpath(path)  # it may have come through a symlink
         path = real if paths.is_inside(real, top) else path
-    return path.removeprefix(top + "/")
+    return (
+        path[len(top) + 1 :] if paths.is_inside(path, top) and path[len(top) :][:1] == "/" else path
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,13 @@
 """Reading JSON Lines that may still be growing."""
 
+import codecs
 import json
+import os
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
+
+from hitherto.errors import HithertoError
 
 LINE_LIMIT = 64 * 1024 * 1024
 
@@ -16,6 +21,10 @@ class Line(NamedTuple):
     finished: bool  # without its newline, a line may yet get longer
 
 
+class NotUtf8(HithertoError):
+    pass
+
+
 def read(file: BinaryIO) -> Iterator[Line]:
     while data := file.readline(LINE_LIMIT + 1):
         finished = data.endswith(b"\n")
@@ -27,6 +36,15 @@ def read(file: BinaryIO) -> Iterator[Line]:
         text = data.decode(errors="replace").removeprefix("\ufeff")
         del data  # a line near the limit should not be held three times
         yield Line(*_records(text), finished)
+
+
+def refuse_unless_utf8(file: BinaryIO) -> None:
+    try:
+        deque(codecs.iterdecode(iter(lambda: file.read(1 << 20), b""), "utf-8"), maxlen=0)
+    except UnicodeDecodeError:
+        name = os.fsdecode(file.name)
+        raise NotUtf8(f"{name} is not UTF-8 text. Save it as UTF-8, and import it again.") from None
+    file.seek(0)
 
 
 def _records(text: str) -> tuple[list[Record], str]:

@@ -36,8 +36,8 @@ def hides_failure(command: str, output: str) -> bool:
 
 
 def of_failure(output: str) -> str:
-    """The head, the tail, and the diagnostics that lie between them."""
-    output = redact(output).strip()  # before cutting, which could split a secret
+    """The head, the tail, and the diagnostics between. Redact first: a cut can split a secret."""
+    output = output.strip()
     if len(output) <= 3 * EDGE:
         return output
     head, tail = output[:EDGE], output[-EDGE:]

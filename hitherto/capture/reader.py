@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from hitherto.capture import calls, touches
 from hitherto.capture.lines import Record
 from hitherto.model import Episode, Session
 
@@ -10,6 +11,7 @@ class Reader(ABC):
     """Turns one file's records into episodes. Redaction and deduplication happen downstream."""
 
     def __init__(self) -> None:
+        self.excluded: list[str] = []  # folders to watch for in what calls print
         self.sessions: dict[str, Session] = {}
         self.episodes: dict[str, Episode] = {}  # by ref, in order, until the caller takes them
 
@@ -19,6 +21,10 @@ class Reader(ABC):
 
     @abstractmethod
     def feed(self, record: Record) -> None: ...
+
+    def finished(self, session: Session, call: Episode, result: calls.Result) -> Episode:
+        session.named.update(touches.printed(session, call, result.text, self.excluded))
+        return calls.finish(call, result, session.secrets)
 
     @property
     def settled(self) -> bool:

@@ -1,8 +1,9 @@
-"""The places that a session's tool calls name, to be checked against the exclusions."""
+"""The places that a session names or is shown, to be checked against the exclusions."""
 
 import os
 import re
 
+from hitherto import paths
 from hitherto.capture import shell
 from hitherto.model import Episode, Session
 from hitherto.store.checkout import Checkout
@@ -10,23 +11,52 @@ from hitherto.store.checkout import Checkout
 LONGEST = 1000
 _HOME = re.compile(r"^\$\{?HOME\}?")
 _BARE_WORD = re.compile(r"""[^\s"'`<>|;&()=]++""")
+_MENTION = re.compile(r"""(?<!\S)@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))""")  # which attaches a file
 
 
 def of(session: Session, new: list[Episode], start: str) -> list[Checkout]:
-    named = {_resolved(start, name) for name in (*session.named, *(e.path for e in new))}
+    prompts = " ".join(episode.text for episode in new if episode.kind == "prompt")
+    mentioned = [quoted or bare.rstrip(".,:;?!") for quoted, bare in _MENTION.findall(prompts)]
+    named = {
+        _resolved(start, name) for name in (*session.named, *mentioned, *(e.path for e in new))
+    }
     for command in {episode.text for episode in new if episode.via == "Bash"}:
-        folders = [_resolved(start, folder) for folder in (".", *shell.folders(command)[:9])]
+        folders = _working_folders(start, command)
         named.update(_resolved(folder, word) for word in _words(command) for folder in folders)
     return [Checkout(name) for name in named if name.isprintable() and len(name) < LONGEST]
+
+
+def printed(session: Session, call: Episode, output: str, excluded: list[str]) -> list[str]:
+    """The excluded folders whose files a call's output names, as that of `grep -r word ~` may."""
+    suspects = [top for top in excluded if f"{os.path.basename(top)}/" in output]
+    if not suspects:
+        return []
+    command = call.text if call.via == "Bash" else ""
+    folders = [at for start in session.folders for at in _working_folders(start, command)]
+    return [top for top in suspects if _spellings(top, folders).search(output)]
+
+
+def _spellings(top: str, folders: list[str]) -> re.Pattern[str]:
+    """Matches the start of a path below a folder: in full, from home, or from a working folder."""
+    from_home = os.path.relpath(top, paths.user_home())
+    names = {top, f"~/{from_home}", os.path.expanduser(f"~/{from_home}")}
+    names.update(os.path.relpath(top, paths.real(at)) for at in folders if at.isprintable())
+    return re.compile(rf"(?<![\w./-])(?:\./)?(?:{'|'.join(map(re.escape, names))})/[\w.]")
+
+
+def _working_folders(start: str, command: str) -> list[str]:
+    return [_resolved(start, folder) for folder in (".", *shell.folders(command)[:9])]
 
 
 def _words(command: str) -> set[str]:
     """Those with a slash: as the shell reads them, and in redirections, pipes and assignments."""
     bare = _BARE_WORD.findall(shell.without_heredocs(command[: shell.LIMIT]))
     quoted = (word for step in shell.steps(command) for word in step)
-    return {word for word in (*bare, *quoted) if "/" in word}
+    return {word for word in (*bare, *quoted) if "/" in word or paths.is_windows(word)}
 
 
 def _resolved(folder: str, name: str) -> str:
     name = _HOME.sub("~", name)
+    if paths.is_windows(name):
+        return name
     return os.path.join(folder, os.path.expanduser(name) if name.isprintable() else name)

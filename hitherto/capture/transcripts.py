@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from hitherto import clock
 from hitherto.capture import lines
 from hitherto.capture.claude import ClaudeReader
 from hitherto.capture.codex import CodexReader
@@ -14,6 +13,9 @@ from hitherto.capture.intake import Intake
 from hitherto.capture.plain import PlainReader
 from hitherto.capture.reader import Reader
 from hitherto.errors import HithertoError
+from hitherto.model import CLIENTS
+from hitherto.privacy import policy
+from hitherto.store import transcripts as progress
 
 READERS: dict[str, type[Reader]] = {
     "claude": ClaudeReader,
@@ -30,41 +32,70 @@ _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 def detect(path: Path) -> str | None:
     """The name of the file's format, told from its first records."""
     with path.open("rb") as file:
-        for line in islice(lines.read(file), 200):
-            for name, reader in READERS.items():
-                if any(map(reader.recognises, line.records)):
-                    return name
-    return None
+        return _format_of(file)[0]
 
 
 def read_whole(intake: Intake, path: Path, source: str) -> None:
-    reader = READERS[source]()
+    reader = _reader(intake, source)
     with path.open("rb", BUFFER) as file:
+        if source == "plain":  # people save these, whereas a client may be cut off in mid-letter
+            lines.refuse_unless_utf8(file)
         for _ in _batches(intake, reader, file, growing=False):
             intake.take(reader)
 
 
-def read_news(intake: Intake, path: str) -> None:
+def read_news(intake: Intake, path: str, from_start: bool = False) -> None:
     """Read a client's transcript from where the last read stopped."""
-    db, intake.postponed = intake.db, False
+    db, known_problems = intake.db, len(intake.problems)
+    intake.admissions.clear()
     with open(path, "rb", BUFFER) as file:
-        reader = _reader_for(file)
-        _seek_line(file, db.number("SELECT position FROM transcripts WHERE path = ?", path))
-        for position in _batches(intake, reader, file, growing=True):
-            with db.writing():
-                intake.take(reader)
-                if intake.live or not intake.postponed:
-                    sql = "REPLACE INTO transcripts VALUES (?, ?, ?, ?)"
-                    db.execute(sql, (path, position, file.tell(), clock.now()))
+        source, first = _format_of(file)
+        if source not in CLIENTS:
+            _note_unknown(intake, path, file, is_empty=not first)
+        else:
+            reader = _reader(intake, source)
+            if source == "codex" and first:
+                _feed(reader, first)
+            _seek_line(file, 0 if from_start else progress.position(db, path))
+            for position in _batches(intake, reader, file, growing=True):
+                with db.writing():
+                    intake.take(reader)
+                    if intake.live or policy.LATER not in intake.admissions:
+                        progress.note_read(db, path, position, file.tell(), _may_name(intake, path))
+    if not _may_name(intake, path):
+        del intake.problems[known_problems:]
 
 
-def _reader_for(file: BinaryIO) -> Reader:
-    first = [record for line in islice(lines.read(file), 1) for record in line.records]
-    if not any(map(CodexReader.recognises, first)):
-        return ClaudeReader()
-    reader = CodexReader()
-    _feed(reader, first[0])
+def _format_of(file: BinaryIO) -> tuple[str | None, lines.Record | None]:
+    """The format and the record that tells it; else None, and any record that tells of content."""
+    telling = None
+    for line in islice(lines.read(file), 200):
+        for record in line.records:
+            for name, reader in READERS.items():
+                if reader.recognises(record):
+                    return name, record
+            telling = telling if ClaudeReader.is_bookkeeping(record) else record
+    return None, telling
+
+
+def _reader(intake: Intake, source: str) -> Reader:
+    reader = READERS[source]()
+    reader.excluded = intake.policy.excluded
     return reader
+
+
+def _note_unknown(intake: Intake, path: str, file: BinaryIO, is_empty: bool) -> None:
+    """Its position stays at the start, so that a version that knows its kind reads all of it."""
+    problem = "" if is_empty else "is a transcript of an unknown kind"
+    size = file.seek(0, os.SEEK_END)
+    progress.note_read(intake.db, path, 0, size, _may_name(intake, path), problem)
+    intake.problems += [f"{path}: {problem}"] if problem else []
+
+
+def _may_name(intake: Intake, path: str) -> bool:
+    if policy.NEVER in intake.admissions:
+        return False
+    return policy.NOW in intake.admissions or not intake.policy.may_spell_excluded(path)
 
 
 def _seek_line(file: BinaryIO, position: int) -> None:

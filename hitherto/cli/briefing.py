@@ -16,4 +16,6 @@ def command(project: str | None, as_json: bool) -> None:
     if as_json:
         common.print_json({"text": text})
     else:
-        common.say(text or "No work is recorded in this project yet, so there is no greeting.")
+        common.say(
+            text or "There is no greeting: no work is recorded here, or it is paused or excluded."
+        )

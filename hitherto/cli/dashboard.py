@@ -17,7 +17,6 @@ def command(port: int, no_browser: bool, project: str | None, as_json: bool) -> 
 
     Example: hitherto dashboard --port 7438 --no-browser
     """
-    access.refuse_if_off()
     access.leave_session()
     with access.connected() as db:
         folder = access.checkout(db, project).folder

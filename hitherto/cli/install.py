@@ -8,6 +8,7 @@ from hitherto.cli.common import say
 from hitherto.cli.plans import carry_out
 from hitherto.installer import install
 from hitherto.installer.choices import Choices
+from hitherto.privacy import policy
 from hitherto.text import count
 
 
@@ -45,22 +46,30 @@ def command(as_status: bool, as_uninstall: bool, purge: bool, **options: Any) ->
 
 
 def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices: Any) -> None:
-    chosen = Choices(**choices)
+    chosen, is_off = Choices(**choices), policy.is_off()
     plan = install.plan(chosen)
-    found = 0 if no_import else discovering.count_transcripts()
+    if is_off:
+        plan.warnings.append("HITHERTO_OFF is set, so nothing is imported, sent or shown now.")
+    found = 0 if no_import or is_off else discovering.count_transcripts()
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
     then.append("Follow Claude's auto memory and your projects' commit messages, read-only")
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
         install.finish(bool(plan.steps), imports=not no_import)
-        imported = None if no_import else importing.import_history(progress=common.with_progress)
+        imported = (
+            None if no_import or is_off else importing.import_history(progress=common.with_progress)
+        )
         with common.working("Preparing search"):
             problem = importing.prepare_semantic()
         if problem:
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
-        if chosen.mem0_backend and (error := syncing.fill_mem0(common.with_progress).error):
+        if (
+            chosen.mem0_backend
+            and not is_off
+            and (error := syncing.fill_mem0(common.with_progress).error)
+        ):
             common.warn(f"{error} It is tried again tonight, and by `hitherto sync`.")
-        greeting = overview.latest_briefing()
+        greeting = "" if is_off else overview.latest_briefing()
         report |= {"imported": imported, "greeting": greeting}
         if not as_json:
             _conclude(bool(plan.steps), imported, greeting)

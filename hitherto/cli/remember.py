@@ -45,12 +45,19 @@ def command(batch: IO[str] | None, project: str | None, as_json: bool, **given: 
         _batch(batch, item, project, as_json)
         return
     if item["text"] == "-":
-        item["text"] = sys.stdin.read(TEXT_LIMIT + 1)
+        item["text"] = _standard_input()
     written = remembering.remember_one(item, project, access.client_session())
     if as_json:
         common.print_json(written)
     else:
         _tell(written)
+
+
+def _standard_input() -> str:
+    try:
+        return click.get_text_stream("stdin", "utf-8-sig").read(TEXT_LIMIT + 1)
+    except UnicodeDecodeError:
+        raise HithertoError("The standard input is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json: bool) -> None:
@@ -59,7 +66,7 @@ def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json
         items = [json.loads(line) for line in lines]
     except ValueError as error:
         raise HithertoError(
-            f"The batch is not JSON Lines in UTF-8 ({error}). Correct it."
+            f"{file.name} is not JSON Lines in UTF-8 ({error}). Correct it."
         ) from None
     items = [defaults | item if isinstance(item, dict) else item for item in items]
     results = remembering.remember_many(items, project, access.client_session())

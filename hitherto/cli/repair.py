@@ -13,7 +13,7 @@ from hitherto.text import count
 @click.command("repair")
 @common.json_option
 def command(as_json: bool) -> None:
-    """Rebuild a damaged or missing store from its backup, the vault and your transcripts.
+    """Rebuild a damaged or missing store from what it holds, a backup, the vault and transcripts.
 
     The damaged file is kept among the backups. A healthy store is left as it is.
 

@@ -11,11 +11,11 @@ from hitherto.agents import journal
 from hitherto.agents.causal import agent as causal
 from hitherto.api import access, browsing, reading, recalling, reviewing
 from hitherto.api import overview as totals
-from hitherto.capture import kept_out
 from hitherto.dashboard import charts
 from hitherto.errors import HithertoError
 from hitherto.installer import status
 from hitherto.model import AGENTS, KINDS, STATES, EpisodeKind
+from hitherto.privacy.policy import Policy
 from hitherto.store import greetings, meta
 from hitherto.store.db import Store
 from hitherto.views import greeting, twin
@@ -50,7 +50,7 @@ class Visit:
 
 def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
-    is_greeted = visit.project and config.load().greeting and not kept_out.holds(db, project)
+    is_greeted = visit.project and config.load().greeting and Policy(db).allows_project(project)
     lead = greetings.lead(db, project, access.checkout(db, project).branch)
     return {
         "stats": totals.count_all(db),

@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import cache
 from sqlite3 import Row
 
-from hitherto import clock
-from hitherto.capture import off, pauses
+from hitherto import clock, paths
 from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
@@ -25,11 +24,13 @@ from hitherto.model import (
     Linking,
     Session,
     Standing,
+    checksum,
     derived_memory_ref,
     episode_ref,
 )
+from hitherto.privacy import policy
 from hitherto.progress import Progress, silently
-from hitherto.store import memories, origins, projects
+from hitherto.store import identity, memories, origins, projects
 from hitherto.store.checkout import Checkout
 
 
@@ -51,9 +52,9 @@ class Admission:
             elif self.is_excluded(one.project):
                 self.intake.skipped += 1
             elif isinstance(one, Item):
-                project = self.scope(one.project)
-                if self.intake.project and self.items.get(one.id, one).project != one.project:
-                    one = replace(one, id=f"{one.project}/{one.id}")  # two projects become one
+                project, one = self.scope(one.project), self._with_own_id(one)
+                if distinct.get((project, one.id), one).text != one.text:
+                    one = self._told_apart(one)
                 self.items[one.id] = distinct[project, one.id] = one
                 self.predecessors[one.successor].append(one.id)
             else:
@@ -70,6 +71,27 @@ class Admission:
             else:
                 self.intake.added += is_added
                 self.intake.skipped += not is_added
+
+    def _with_own_id(self, item: Item) -> Item:
+        """An id is unique only in its project, and --project may bring several into one."""
+        source, target = os.path.expanduser(item.project), self.intake.project
+        if not (target and source):
+            return item
+        if _is_path(source):
+            is_there = identity.identify(self.db, Checkout(source)) == self.scope(source)
+        else:
+            is_there = source.lower() == projects.name(self.db, self.scope(source) or 0).lower()
+        prefix = "" if is_there else f"{item.project}/"
+        return replace(
+            item, id=prefix + item.id, successor=item.successor and prefix + item.successor
+        )
+
+    def _told_apart(self, item: Item) -> Item:
+        problem = (
+            f"nothing, but two items of {self.source} have the id {item.id[:80]!r}. Both are kept."
+        )
+        self.intake.problems.append(problem)
+        return replace(item, id=f"{item.id} {checksum(item.text)}")
 
     def ref(self, item_id: str, project: int | None) -> str:
         return derived_memory_ref(self.source, projects.key(self.db, project or 0), item_id)
@@ -101,31 +123,29 @@ class Admission:
         self.intake.skipped += 1
 
     def _is_excluded(self, project: str) -> bool:
-        """Of a tool that knows only a folder's name, any excluded folder may be meant."""
-        place, excluded = os.path.expanduser(project), self.intake.settings.excluded_folders
-        if place.startswith("/"):
-            return off.is_excluded(Checkout(place), excluded)
-        return bool(place) and any(
-            os.path.basename(top) == place or os.path.isdir(f"{top}/{place}") for top in excluded
+        """Where it comes from, or where it is to go."""
+        return any(
+            self.intake.policy.is_excluded(Checkout(place))
+            if _is_path(place)
+            else self.intake.policy.may_mean_excluded(place)
+            for place in map(os.path.expanduser, filter(None, (project, self.intake.project)))
         )
 
     def _is_kept_out(self, item: Item) -> bool:
         """Also what was written during a pause, which a paused session may have done."""
-        if item.session and off.is_marked(item.session):
+        if item.session and policy.is_kept_out(item.session):
             return True
         project = self.scope(item.project)
         if not project:
             return False
-        place = Checkout(projects.folder(self.db, project))
-        paused = pauses.spans(place, projects.key(self.db, project))
-        is_excluded = off.is_excluded(place, self.intake.settings.excluded_folders)
-        return is_excluded or any(since <= item.time < until for since, until in paused)
+        place = [Checkout(projects.folder(self.db, project))]
+        return self.intake.policy.admission(place, [], [item.time], is_live=False) == policy.NEVER
 
     def _scope(self, project: str) -> int | None:
         place = os.path.expanduser(self.intake.project or project)
-        if place and not place.startswith("/"):
+        if place and not _is_path(place):
             return origins.by_name(self.db, place)
-        return projects.register(self.db, Checkout(place)) if place else None
+        return identity.register(self.db, Checkout(place)) if place else None
 
     def _take(self, item: Item) -> bool:
         project, text = self.scope(item.project), drafts.text(item.text)
@@ -144,12 +164,12 @@ class Admission:
         return True
 
     def _twin(self, item: Item, text: str, project: int | None) -> str:
-        """A memory that says the same already. One that was forgotten must stay so."""
+        """A memory that says the same already. One that was forgotten or corrected stays so."""
         sql = """
             SELECT ref FROM versions v JOIN memories m ON m.id = memory_id
             WHERE fingerprint = ? AND project_id IS ? AND (
                 ? OR state IN ('active', 'disputed') AND v.version = m.version
-                OR standing = 'retired' AND decided_by != ?
+                OR (standing = 'retired' OR v.author = ?4) AND decided_by != ?4
             )
         """
         values = (drafts.fingerprint(text), project, item.state != "active", self.source)
@@ -166,7 +186,7 @@ class Admission:
             write(db, Standing(ref, "", self.source))
         if not self._has_changed(known, item, text):
             return bool(known["standing"])
-        time = min(max(item.time, known["valid_from"]), clock.now())
+        time = max(min(item.time, clock.now()), known["valid_from"])
         kept = [tag for tag in json.loads(known["tags"]) if tag != CONDITIONAL]
         tags = tuple(dict.fromkeys([*kept, *self._tags(item)]))[: drafts.TAG_LIMIT]
         draft = Draft(text, known["project_id"], self.source, ref, kind=item.kind, tags=tags)
@@ -209,3 +229,8 @@ class Admission:
             project=project,
         )
         return cleaned(replica)
+
+
+def _is_path(project: str) -> bool:
+    """Rather than only a folder's name."""
+    return project.startswith("/") or paths.is_windows(project)

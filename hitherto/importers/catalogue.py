@@ -9,7 +9,6 @@ from os.path import exists
 from pathlib import Path
 
 from hitherto import paths
-from hitherto.capture import kept_out
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
 from hitherto.importers.admission import Admission
@@ -59,10 +58,8 @@ def sort(intake: Intake, path: Path, source: str | None, has_transcripts: bool =
 
 def on_machine(intake: Intake, sources: list[str]) -> Sorted:
     """In their usual places, in the current folder, and in the projects that we know."""
-    hidden, rows = (
-        kept_out.all_projects(intake.db),
-        intake.db.execute("SELECT id, folder FROM projects"),
-    )
+    hidden = intake.policy.kept_out_projects()
+    rows = intake.db.execute("SELECT id, folder FROM projects")
     known = [Checkout(".").top, *(folder for project, folder in rows if project not in hidden)]
     folders = [Path(folder) for folder in ([intake.project] if intake.project else known)]
     found: Sorted = {}

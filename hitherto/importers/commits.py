@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from hitherto import clock
-from hitherto.capture import pauses
 from hitherto.capture.intake import Intake, Place
 from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode, Session, episode_ref
@@ -30,7 +29,7 @@ def read(intake: Intake, project: int, since: str = "") -> None:
     db = intake.db
     folder, key = projects.folder(db, project), projects.key(db, project)
     log = gitlog.commits(folder, MOST, "--branches", "HEAD", *gitlog.trunks(folder))
-    paused, made_here = pauses.spans(Checkout(folder), key), _made_in_sessions(db, project)
+    paused, made_here = intake.policy.pauses(Checkout(folder)), _made_in_sessions(db, project)
     session, new, doubled = Session(f"git-{key}", "git", [folder]), list[Episode](), list[str]()
     stored = origins.stored_commits(db, project)
     for commit in filter(_says_something, reversed(log)):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hitherto import clock
-from hitherto.capture import backlog, kept_out
+from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
 from hitherto.model import checksum
 from hitherto.store import meta
@@ -45,9 +45,9 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
         with intake.noting_problems(folder):
             files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
             stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
-            if meta.get(intake.db, f"stamp:{folder}") != stamp:
+            if meta.get(intake.db, _stamp_key(folder)) != stamp:
                 _read_notes(intake, folder, files, since)
-                meta.put(intake.db, f"stamp:{folder}", stamp)
+                meta.put(intake.db, _stamp_key(folder), stamp)
 
 
 def _histories(intake: Intake, since: str) -> None:
@@ -67,13 +67,13 @@ def _histories(intake: Intake, since: str) -> None:
         stamp = _stamp(places, f"{since} {sessions}")
         if (
             os.path.exists(git)
-            and meta.get(db, f"stamp:{git}") != stamp
-            and not kept_out.holds(db, project)
+            and meta.get(db, _stamp_key(git)) != stamp
+            and intake.policy.allows_project(project)
         ):
             from hitherto.importers import commits
 
             commits.read(intake, project, since)
-            meta.put(db, f"stamp:{git}", stamp)
+            meta.put(db, _stamp_key(git), stamp)
 
 
 def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> None:
@@ -96,6 +96,11 @@ def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> 
     present |= before.intersection(admission.refs.values())  # under another file's name
     admission.withdraw(before - present)
     meta.put(intake.db, f"notes:{folder}", " ".join(sorted(present)))
+
+
+def _stamp_key(folder: Path) -> str:
+    """By a hash, since the folder may be named after an excluded one."""
+    return f"stamp:{checksum(str(folder))}"
 
 
 def _stamp(places: list[Path], more: str) -> str:

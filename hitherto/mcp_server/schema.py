@@ -8,6 +8,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool
 
+from hitherto import quoting
+
 _SPELLINGS = {"tags": "tag"}
 
 
@@ -33,7 +35,8 @@ class CompactServer(MCPServer):
 
 def reply(value: object) -> str:
     """JSON without spaces, and without fields that are not set."""
-    return json.dumps(_filled(value), separators=(",", ":"), ensure_ascii=False)
+    text = json.dumps(_filled(value), separators=(",", ":"), ensure_ascii=False)
+    return quoting.without_host_tags(text, bracket="\\u003c")
 
 
 def _lean(field: dict[str, Any]) -> dict[str, Any]:

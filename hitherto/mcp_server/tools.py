@@ -23,6 +23,7 @@ from hitherto.errors import HithertoError
 from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
 from hitherto.model import Written
+from hitherto.quoting import without_host_tags
 from hitherto.text import one_line
 
 PREVIEW = 200
@@ -140,7 +141,7 @@ class Tools:
         """The whole of a memory or episode, by ref or key. history: earlier versions. depth: follow
         links both ways, up to 5. offset: go on in a long text."""
         found = reading.read(ref, history=history, depth=depth, project=self.project)
-        whole = templates.render("reading", **vars(found)).rstrip()
+        whole = without_host_tags(templates.render("reading", **vars(found)).rstrip())
         end = max(offset, 0) + CHUNK
         return whole[end - CHUNK : end] + (
             f"\n[more with offset={end}]" if len(whole) > end else ""
@@ -151,7 +152,7 @@ class Tools:
     ) -> str:
         """Preview retiring a memory, episode or session. apply does it; undo brings it back."""
         done = forgetting.forget(ref, session=session, apply=apply, undo=undo, project=self.project)
-        return templates.render("forgotten", **vars(done)).rstrip()
+        return without_host_tags(templates.render("forgotten", **vars(done)).rstrip())
 
     def improve(self, agent: str = "all", dry_run: bool = False, stats: bool = False) -> str:
         """Run this project's overnight upkeep now. stats: only count what the store holds."""
@@ -218,7 +219,7 @@ def _with_clear_errors(tool: Callable[P, str]) -> Callable[P, str]:
         try:
             return tool(*arguments, **options)
         except (HithertoError, OSError) as error:
-            raise ToolError(str(error)) from None
+            raise ToolError(without_host_tags(str(error))) from None
         except Exception as error:
             log.error(f"the tool {tool.__name__} failed", error)
             raise ToolError(f"This is a bug in Hitherto. It is logged in {log.path()}.") from None

@@ -7,7 +7,7 @@ from hitherto.memories import citations
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Standing
 from hitherto.search import index
-from hitherto.store import episodes, links, memories
+from hitherto.store import episodes, links, memories, projects
 from hitherto.store.db import Store
 
 
@@ -18,22 +18,52 @@ class Selection:
     memories: list[str] = field(default_factory=list)
     episodes: list[str] = field(default_factory=list)
     sessions: list[str] = field(default_factory=list)
+    project: int | None = None  # that a purge of it stays inside; None for what is global
 
     @property
     def nodes(self) -> list[str]:
         return [*self.memories, *self.episodes, *(f"session:{name}" for name in self.sessions)]
 
 
-def of_ref(ref: str) -> Selection:
-    return Selection(memories=[ref]) if ref.startswith("m") else Selection(episodes=[ref])
+def of_ref(db: Store, ref: str) -> Selection:
+    if memory := memories.by_ref(db, ref):
+        return Selection(memories=[ref], project=memory["project_id"])
+    project = db.number("SELECT id >> 32 FROM episodes WHERE ref = ?", ref)
+    return Selection(episodes=[ref], project=project)
 
 
-def of_session(db: Store, name: str) -> Selection:
-    sql = "SELECT ref FROM episodes JOIN sessions s ON s.id = session_id WHERE s.name = ?"
-    refs = db.column(sql, name)
-    if not refs and not links.sources(db, "cites", f"session:{name}"):
+def of_session(db: Store, name: str, here: int, only_here: bool) -> Selection:
+    """The project's session of that name. If it has none, another's, if that leaves no doubt."""
+    sql = """
+        SELECT project_id FROM sessions WHERE name = ?1 UNION SELECT project_id FROM links
+        JOIN memories ON ref = source WHERE target = 'session:' || ?1 AND relation = 'cites'
+            AND NOT EXISTS (SELECT 1 FROM sessions WHERE name = ?1)
+    """
+    owners = [row[0] for row in db.execute(sql, (name,))]
+    if not owners:
         raise HithertoError(f"No session has the id {name[:80]!r}. `read` shows an episode's.")
-    return Selection(episodes=refs, sessions=[name])
+    if here not in owners and (only_here or len(owners) > 1):
+        named = " and ".join(filter(None, (projects.name(db, owner or 0) for owner in owners)))
+        raise HithertoError(f"The session {name[:80]!r} is in {named}. Name one with --project.")
+    project = here if here in owners else owners[0]
+    sql = """
+        SELECT ref FROM episodes JOIN sessions s ON s.id = session_id
+        WHERE s.name = ? AND project_id = ?
+    """
+    return Selection(episodes=db.column(sql, name, project), sessions=[name], project=project)
+
+
+def of_tag(db: Store, tag: str, project: int, states: tuple[str, ...]) -> Selection:
+    sql = """
+        SELECT ref, state FROM memories
+        WHERE project_id = ? AND ? IN (SELECT value FROM json_each(tags)) ORDER BY id
+    """
+    refs = [ref for ref, state in db.execute(sql, (project, tag)) if state in states]
+    if not refs:
+        raise HithertoError(
+            f"No such memory of this project has the tag {tag!r}. See `list --tag`."
+        )
+    return Selection(memories=refs, project=project)
 
 
 def unsupported(db: Store, going: Selection) -> list[str]:

@@ -2,12 +2,10 @@
 
 import json
 import re
-import shutil
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
-from hitherto import clock, log, paths
+from hitherto import clock
 from hitherto.memories import forgetting, refusals, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
@@ -20,21 +18,28 @@ SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as man
 DISTINCTIVE = 3  # words, not counting stop words
 _UNUSUAL_WORD = re.compile(r"[\w-]{14}|\b(?=\w{0,40}\d)\w{6}")
 _EPISODES = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
+_IS_INSIDE = "project_id IS ifnull(?, project_id)"
 _VERSIONS = "SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id"
 
 
 def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
-    """What was named, with the episodes that hold its text and the memories that only quote it.
+    """What was named, with its project's episodes that hold its text and memories that quote it.
 
     ``time`` is that of a purge on another machine. What was remembered after it is new, and stays.
     """
     texts = _distinctive_texts(db, named)
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
-    holders = _distinct(named.episodes, sources, _holding(texts, db.execute(_EPISODES)))
+    rows = db.execute(f"{_EPISODES} WHERE id >> 32 = ifnull(?, id >> 32)", (named.project,))
+    holders = _distinct(named.episodes, sources, _holding(texts, rows))
     twins = _twins(db, named, texts, time)
-    found = Selection(_distinct(named.memories, twins), holders, named.sessions)
+    found = replace(named, memories=_distinct(named.memories, twins), episodes=holders)
     unsupported = set(forgetting.unsupported(db, found)) - set(_derived(db, found.nodes))
-    quoting = [ref for ref in sorted(unsupported) if not set(_sources(db, ref)).isdisjoint(holders)]
+    quoting = [
+        ref
+        for ref in sorted(unsupported)
+        if named.project in (None, memories.require(db, ref)["project_id"])
+        and not set(_sources(db, ref)).isdisjoint(holders)
+    ]
     return widen(db, replace(found, memories=found.memories + quoting), time) if quoting else found
 
 
@@ -53,43 +58,26 @@ def erase(db: Store, going: Selection, author: str, time: str) -> None:
         for ref in forgetting.unsupported(db, going):
             write(db, Standing(ref, "stale", author))
         scopes = {memories.require(db, ref)["project_id"] for ref in going.memories} - {None}
+        # However fast the clocks were that wrote them, they are from before the purge.
+        time = max([time, *(memories.require(db, ref)["reached"] for ref in going.memories)])
         for text in texts:
-            tombstones.add_statement(db, text, time)
+            tombstones.add_statement(db, text, going.project, time)
             tombstones.add(db, [tombstones.scoped(projects.key(db, s), text) for s in scopes])
         derived = _derived(db, going.nodes)
         tombstones.add(db, going.memories + going.episodes + derived)
         for ref in _refused(db, going.memories, derived):
             refusals.keep(db, ref)
-        erase_derived(db, derived, author)
+        erase_derived(db, derived, going.project, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
         _erase_episodes(db, going)
         for node in going.nodes:
             db.execute("DELETE FROM links WHERE source = ? OR target = ?", (node, node))
-        _erase_echoes(db, texts)
+        _erase_echoes(db, texts, going.project)
         db.execute("DELETE FROM greetings")
         projects.mark_stale(db, None)
         meta.put(db, "tallies", "")
-        meta.put(db, "has_traces", "1")
-
-
-def remove_traces(db: Store) -> bool:
-    """Finish the purges so far, once the views are rendered anew. False if readers prevent it."""
-    if not meta.get(db, "has_traces"):
-        return True
-    for copy in [*Path(paths.home("backups")).glob("hitherto*"), *map(Path, log.files())]:
-        copy.unlink(missing_ok=True)
-    shutil.rmtree(paths.home("sync"), ignore_errors=True)  # left by a sync that was killed
-    if is_clean := scrub(db):
-        meta.put(db, "has_traces", "")
-    return is_clean
-
-
-def scrub(db: Store) -> bool:
-    """Rewrite the index and the file, where deleted words linger. False if readers prevent it."""
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")
-    db.execute("VACUUM")
-    return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
+        meta.put(db, meta.HAS_TRACES, "1")
 
 
 def _derived(db: Store, going: list[str]) -> list[str]:
@@ -101,16 +89,17 @@ def _derived(db: Store, going: list[str]) -> list[str]:
     return db.column(sql, json.dumps(going))
 
 
-def erase_derived(db: Store, refs: list[str], author: str) -> None:
+def erase_derived(db: Store, refs: list[str], project: int | None, author: str) -> None:
     """With all findings' earlier versions, which may quote what they have since stopped citing."""
     for ref in refs:
         _erase_memory(db, ref, author)
-    db.execute(f"""
+    sql = f"""
         DELETE FROM versions WHERE id IN (
             SELECT v.id FROM versions v JOIN memories m ON m.id = memory_id
-            WHERE {memories.IS_FINDING} AND v.version != m.version
+            WHERE {memories.IS_FINDING} AND v.version != m.version AND {_IS_INSIDE}
         )
-    """)
+    """
+    db.execute(sql, (project,))
 
 
 def _refused(db: Store, named: list[str], derived: list[str]) -> list[str]:
@@ -144,12 +133,11 @@ def _distinctive_texts(db: Store, going: Selection) -> list[str]:
 
 
 def _twins(db: Store, named: Selection, texts: list[str], time: str) -> list[str]:
-    """The memories that say just the same, in the project or globally, or were merged into it."""
+    """The memories of its scope that say just the same, and those that were merged into it."""
     said = set(map(tombstones.phrase, texts))
-    scopes = {None, *(memories.require(db, ref)["project_id"] for ref in named.memories)}
-    sql = "SELECT ref, project_id, text FROM shown_memories WHERE recorded <= ?"
-    rows = db.execute(sql, (time,)) if said else ()
-    same = [ref for ref, scope, text in rows if scope in scopes and tombstones.phrase(text) in said]
+    sql = "SELECT ref, text FROM shown_memories WHERE recorded <= ? AND project_id IS ?"
+    rows = db.execute(sql, (time, named.project)) if said else ()
+    same = [ref for ref, text in rows if tombstones.phrase(text) in said]
     return same + [ref for kept in named.memories for ref in links.sources(db, "repeats", kept)]
 
 
@@ -164,9 +152,10 @@ def _sources(db: Store, ref: str) -> list[str]:
             UNION SELECT id FROM links JOIN sessions ON name = substr(target, 9) WHERE source = :ref
         )
     """
+    sql += " AND id >> 32 = ifnull(:project, id >> 32)"
     return [
         episode
-        for episode, text in db.execute(sql, {"ref": ref})
+        for episode, text in db.execute(sql, {"ref": ref, "project": memory["project_id"]})
         if episode in overheard
         or (wanted and len(wanted & set(terms.all_words(text))) >= SOURCE_SHARE * len(wanted))
     ]
@@ -214,12 +203,16 @@ def _erase_episodes(db: Store, going: Selection) -> None:
         episodes.mark_changed(db, session_id)
         # A title was written from the whole conversation, so it may say the same.
         db.execute("UPDATE sessions SET title = '' WHERE id = ?", (session_id,))
-    db.executemany("DELETE FROM sessions WHERE name = ?", [(name,) for name in going.sessions])
+    sql = "DELETE FROM sessions WHERE name = ? AND project_id = ?"
+    db.executemany(sql, [(name, going.project) for name in going.sessions])
+    for name in going.sessions:
+        tombstones.drop_secrets(db, name)
 
 
-def _erase_echoes(db: Store, texts: list[str]) -> None:
+def _erase_echoes(db: Store, texts: list[str], project: int | None) -> None:
     for table, column in (("events", "text"), ("sessions", "title"), ("sessions", "custom_title")):
-        rows = db.execute(f"SELECT id, {column} FROM {table} WHERE {column} != ''")
+        sql = f"SELECT id, {column} FROM {table} WHERE {column} != '' AND {_IS_INSIDE}"
+        rows = db.execute(sql, (project,))
         for number in _holding(texts, rows):
             db.execute(f"UPDATE {table} SET {column} = '' WHERE id = ?", (number,))
             if table == "sessions":

@@ -2,7 +2,7 @@
 
 import json
 
-from hitherto.memories import purge
+from hitherto.memories import purge, traces
 from hitherto.search import index
 from hitherto.store import episodes, memories
 from hitherto.store.db import Store
@@ -26,14 +26,14 @@ def prune(db: Store, projects: list[int], since: str) -> None:
     with db.writing():
         going = expired(db, projects, since)
         db.executemany("DELETE FROM links WHERE target = ?", [(ref,) for ref in going])
-        purge.erase_derived(db, _spent(db, projects), "consolidate")
+        purge.erase_derived(db, _spent(db, projects), None, "consolidate")
         sql = "DELETE FROM episodes WHERE ref = ? RETURNING session_id"
         for session in {db.number(sql, ref) for ref in going}:
             index.refresh(db, session)
             episodes.mark_changed(db, session)
             if not db.number("SELECT 1 FROM episodes WHERE session_id = ?", session):
                 db.execute("DELETE FROM sessions WHERE id = ?", (session,))
-    purge.scrub(db)
+    traces.compact(db)
 
 
 def _spent(db: Store, projects: list[int]) -> list[str]:

@@ -26,6 +26,7 @@ class Stated:
     span: int
     time: str
     is_dated: bool  # by its author, rather than by the clock
+    is_written_now: bool = False  # and so after all that is stored, whatever their times
     may_end: bool = True  # what it contradicts; else it only disputes that
 
 
@@ -83,16 +84,16 @@ def _confront_one(db: Store, new: Stated, old: Row, outcome: Outcome) -> None:
         verdict = min(verdict, Verdict.CLASHES)  # what was only overheard must not end it
     if not new.may_end and old["latest"] <= new.time:
         verdict = min(verdict, Verdict.CLASHES)
+    time = max(new.time, old["reached"]) if new.is_written_now else new.time
     if verdict >= Verdict.UPDATES:
-        if timeline.end_version(db, old["version_id"], new.time, by=ref):
+        if timeline.end_version(db, old["version_id"], time, by=ref):
+            timeline.note_write(db, old["ref"], time if new.is_written_now else "")
             links.add(db, ref, "supersedes", old["ref"])
             outcome.add_superseded(old["ref"])
     elif verdict == Verdict.CLASHES and old["is_shown"] and old["state"] in CURRENT:
         links.add(db, ref, "contradicts", old["ref"])
         outcome.disputed.append(old["ref"])
-    is_late = (
-        old["latest"] > new.time and _verdict(new.text, old["text"], old, new) >= Verdict.UPDATES
-    )
+    is_late = old["latest"] > time and _verdict(new.text, old["text"], old, new) >= Verdict.UPDATES
     if is_late and timeline.give_way(db, new.span, new.time, old["version_id"], to=old["ref"]):
         links.add(db, old["ref"], "supersedes", ref)
 
@@ -108,8 +109,8 @@ def _verdict(earlier: str, later: str, old: Row, new: Stated) -> Verdict:
 def _near(db: Store, new: Stated) -> list[Row]:
     """The versions that share most words with it and had not ended when it began."""
     sql = """
-        SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, v.id AS version_id, v.text,
-            v.version = m.version AS is_shown,
+        SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, m.reached,
+            v.id AS version_id, v.text, v.version = m.version AS is_shown,
             m.pinned OR m.decided_by IN ('user', 'vault') AS is_by_hand,
             (SELECT max(valid_from) FROM spans WHERE version_id = v.id) AS latest
         FROM search CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id

@@ -11,32 +11,38 @@ from hitherto.errors import HithertoError, VersionConflict
 from hitherto.memories import about, drafts, rivals, timeline
 from hitherto.model import CURRENT, Draft, memory_ref
 from hitherto.search import index
-from hitherto.store import events, links, memories
+from hitherto.store import events, links, memories, tombstones
 from hitherto.store.db import Store
 
 
 def record(db: Store, draft: Draft) -> tuple[str, int, rivals.Outcome]:
     """Returns the memory's ref, the version that holds the text, and what became of its rivals."""
     # The clock is read under the write lock, so that the later write is the later statement.
-    time = draft.valid_from or clock.now()
     known = _known(db, draft)
+    now = timeline.now_for(known) if known else clock.now()
+    now = max(now, _after_any_purge(db, draft))
+    time = draft.valid_from or now
     memory = _describe(db, known or _create(db, draft), draft, time)
     ref, outcome = memory["ref"], rivals.Outcome()
     same = _same_version(db, known, draft, time) if known else None
-    version_id, version = same or _add_version(db, memory["id"], draft)
+    version_id, version = same or _add_version(db, memory["id"], draft, now)
+    timeline.note_write(db, ref, now)
     index.refresh_version(db, version_id)
     only_describes = (
         same and known and known["state"] in CURRENT and draft.ref and not draft.valid_from
     )
     if not only_describes:
         span = timeline.begin(db, memory, version_id, time)
-        stated = rivals.Stated(memory, draft.text, span, time, is_dated=bool(draft.valid_from))
-        is_replaced = known and not same and known["valid_from"] <= time <= clock.now()
+        is_dated = bool(draft.valid_from)
+        stated = rivals.Stated(
+            memory, draft.text, span, time, is_dated, is_written_now=not is_dated
+        )
+        is_replaced = known and not same and known["valid_from"] <= time <= now
         released = rivals.release(db, known) if known and is_replaced else []
         outcome = outcome if draft.is_candidate else rivals.confront(db, stated)
         outcome.released = released
     for target in draft.supersedes:
-        _supersede(db, ref, target, time)
+        _supersede(db, ref, target, draft.valid_from)
         outcome.add_superseded(target)
     if not known:
         _inherit(db, ref, draft, outcome.superseded)
@@ -44,6 +50,13 @@ def record(db: Store, draft: Draft) -> tuple[str, int, rivals.Outcome]:
     action = "restated" if same else "revised" if known else "created"
     events.add(db, draft.project, f"memory.{action}", draft.author, ref)
     return ref, version, outcome
+
+
+def _after_any_purge(db: Store, draft: Draft) -> str:
+    """What is said anew counts as later than its purge, whichever clock timed that."""
+    texts = {draft.text, draft.text.partition("\n")[0]}
+    purged = max(tombstones.purged_at(db, text, draft.project) for text in texts)
+    return purged and clock.just_after(purged)
 
 
 def _known(db: Store, draft: Draft) -> Row | None:
@@ -72,8 +85,12 @@ def _can_merge(twin: Row, draft: Draft) -> bool:
 
 
 def _create(db: Store, draft: Draft) -> Row:
-    sql = "INSERT INTO memories (ref, project_id, kind) VALUES (?, ?, 'project') RETURNING *"
-    row: Row = db.execute(sql, (draft.ref or memory_ref(), draft.project)).fetchall()[0]
+    sql = """
+        INSERT INTO memories (ref, project_id, folder, kind) VALUES (?, ?, ?, 'project') RETURNING *
+    """
+    row: Row = db.execute(sql, (draft.ref or memory_ref(), draft.project, draft.folder)).fetchall()[
+        0
+    ]
     return row
 
 
@@ -110,21 +127,24 @@ def _same_version(db: Store, known: Row, draft: Draft, time: str) -> tuple[int, 
     return None
 
 
-def _add_version(db: Store, memory_id: int, draft: Draft) -> tuple[int, int]:
+def _add_version(db: Store, memory_id: int, draft: Draft, now: str) -> tuple[int, int]:
     sql = """
         INSERT INTO versions (memory_id, version, author, recorded, fingerprint, text)
         SELECT ?, ifnull(max(version), 0) + 1, ?, ?, ?, ? FROM versions WHERE memory_id = ?
         RETURNING id, version
     """
-    values = (draft.author, clock.now(), drafts.fingerprint(draft.text), draft.text)
+    values = (draft.author, now, drafts.fingerprint(draft.text), draft.text)
     version_id, version = db.execute(sql, (memory_id, *values, memory_id)).fetchall()[0]
     return version_id, version
 
 
-def _supersede(db: Store, ref: str, target: str, time: str) -> None:
+def _supersede(db: Store, ref: str, target: str, valid_from: str | None) -> None:
     if target == ref:
         raise HithertoError(f"That is what {ref} says already, and it cannot supersede itself.")
-    timeline.end_memory(db, memories.require(db, target)["id"], time, by=ref)
+    if valid_from:
+        timeline.end_memory(db, memories.require(db, target)["id"], valid_from, by=ref)
+    else:
+        timeline.end_now(db, memories.require(db, target), by=ref)
     links.add(db, ref, "supersedes", target)
 
 

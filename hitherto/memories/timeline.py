@@ -3,6 +3,9 @@
 Each time that something is stated, a span begins. It ends where the next statement that replaces
 it begins, in whichever order the two arrived. So a late arrival takes its place in the past and
 displaces nothing newer, and "what held then" is a lookup.
+
+A clock can be wrong, so each memory keeps the latest time at which it was written, `reached`. Its
+next write is placed after that, and what was written by then has happened, whatever the clock says.
 """
 
 from sqlite3 import Row
@@ -13,6 +16,21 @@ from hitherto.store import events, links, memories, projects
 from hitherto.store.db import Store
 
 _OF_MEMORY = "version_id IN (SELECT id FROM versions WHERE memory_id = :memory)"
+
+
+def now_for(memory: Row) -> str:
+    """The time for a write to it: now or, if its last write had a later clock, just after that."""
+    now = clock.now()
+    return now if memory["reached"] <= now else clock.just_after(memory["reached"])
+
+
+def note_write(db: Store, ref: str, time: str) -> None:
+    db.execute("UPDATE memories SET reached = max(reached, ?) WHERE ref = ?", (time, ref))
+
+
+def end_now(db: Store, memory: Row, by: str) -> None:
+    end_memory(db, memory["id"], now_for(memory), by)
+    note_write(db, memory["ref"], now_for(memory))
 
 
 def begin(db: Store, memory: Row, version_id: int, time: str) -> int:
@@ -85,8 +103,10 @@ def settle(db: Store, refs: list[str], author: str) -> None:
 
 
 def lapse(db: Store) -> None:
-    """Settle what has expired, or begun or ceased to hold, since anybody last looked."""
-    sql = "SELECT ref FROM memories WHERE due <= ?"
+    """Settle what has expired, begun or ceased to hold, and what only a fast clock said had."""
+    sql = (
+        "SELECT ref FROM memories WHERE due <= ?1 UNION SELECT ref FROM memories WHERE lapsed > ?1"
+    )
     if db.text(sql, clock.now()):
         with db.writing():
             settle(db, db.column(sql, clock.now()), "time")
@@ -98,8 +118,8 @@ def _is_current(db: Store, ref: str) -> bool:
 
 def _settle_alone(db: Store, ref: str) -> Row:
     """Update a memory as if nothing disputed it, and return its row from before."""
-    now = clock.now()
     memory: Row = db.execute("SELECT * FROM memories WHERE ref = ?", (ref,)).fetchone()
+    now = max(clock.now(), memory["reached"])
     sql = """
         SELECT version, valid_from, valid_until FROM spans s JOIN versions v ON v.id = version_id
         WHERE memory_id = ? ORDER BY valid_from, s.id
@@ -107,23 +127,23 @@ def _settle_alone(db: Store, ref: str) -> Row:
     spans = db.execute(sql, (memory["id"],)).fetchall()
     begun = [span for span in spans if span["valid_from"] <= now]
     shown = begun[-1] if begun else spans[0]
-    times = [
-        memory["expires"],
-        shown["valid_until"],
-        *(s["valid_from"] for s in spans[len(begun) :]),
-    ]
-    due = min((time for time in times if time and time > now), default=None)
-    state = _state(memory, shown, now)
-    db.execute(
-        """UPDATE memories SET state = ?, version = ?, valid_from = ?, valid_until = ?, due = ?
-        WHERE ref = ?""",
-        (state, shown["version"], _unbroken_since(spans, shown), shown["valid_until"], due, ref),
-    )
+    chosen = [shown["valid_until"] or "", *(span["valid_from"] for span in spans)]
+    times = [*filter(None, [memory["expires"]]), *(t for t in chosen if t > memory["reached"])]
+    values = {
+        "state": _state(memory, shown, now),
+        "version": shown["version"],
+        "valid_from": _unbroken_since(spans, shown),
+        "valid_until": shown["valid_until"],
+        "due": min((time for time in times if time > clock.now()), default=None),
+        "lapsed": max((time for time in times if time <= clock.now()), default=None),
+    }
+    sql = f"UPDATE memories SET {', '.join(f'{name} = ?' for name in values)} WHERE ref = ?"
+    db.execute(sql, (*values.values(), ref))
     return memory
 
 
 def _state(memory: Row, shown: Row, now: str) -> str:
-    if memory["standing"] == "retired" or (memory["expires"] or clock.NEVER) <= now:
+    if memory["standing"] == "retired" or (memory["expires"] or clock.NEVER) <= clock.now():
         return "retired"
     if (shown["valid_until"] or clock.NEVER) <= now:
         return "superseded"

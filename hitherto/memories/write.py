@@ -43,12 +43,13 @@ def _state_of(db: Store, memory: Row, version: int) -> str:
     if version == memory["version"]:
         return str(memory["state"])
     written = next(v for v in memories.history(db, memory["id"]) if v["version"] == version)
-    return "candidate" if written["valid_from"] > clock.now() else "superseded"
+    return "candidate" if written["valid_from"] > timeline.now_for(memory) else "superseded"
 
 
 def _set_standing(db: Store, change: Standing) -> str:
-    memory, now = memories.require(db, change.ref), clock.now()
-    has_expired = (memory["expires"] or clock.NEVER) <= now
+    memory = memories.require(db, change.ref)
+    has_expired, now = (memory["expires"] or clock.NEVER) <= clock.now(), timeline.now_for(memory)
+    timeline.note_write(db, change.ref, now)
     expires = None if has_expired and not change.standing else memory["expires"]
     sql = """
         UPDATE memories SET standing = ?, standing_since = ?, decided_by = ?, expires = ?
@@ -87,7 +88,7 @@ def _link(db: Store, change: Linking) -> list[str]:
     if link.relation == "supersedes":
         if source["state"] == "superseded":
             raise HithertoError(f"{link.source} is superseded itself. Remember it again first.")
-        timeline.end_memory(db, target["id"], clock.now(), by=link.source)
+        timeline.end_now(db, target, by=link.source)
     return touched
 
 

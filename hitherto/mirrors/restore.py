@@ -14,11 +14,13 @@ from hitherto.memories import forgetting
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Arrival
 from hitherto.memories.write import write
-from hitherto.mirrors import wire
+from hitherto.mirrors import export, wire
 from hitherto.model import Episode, Session, Weighing
 from hitherto.redact import redact_all
 from hitherto.store import episodes, memories, origins, projects, tombstones
 from hitherto.store.checkout import Checkout
+from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
 
 AUTHOR = "import"
 BATCH = 2000
@@ -28,12 +30,14 @@ def read(intake: Intake, path: Path) -> None:
     """The whole file is checked first, so that a damaged one changes nothing."""
     for _ in _lines(path):
         pass
-    only = projects.register(intake.db, Checkout(intake.project)) if intake.project else None
-    restorer = Restorer(intake, only)
-    for _, run in groupby(_lines(path), type):
-        while batch := list(islice(run, BATCH)):
-            with intake.db.writing():
-                restorer.take(batch)
+    only = intake.policy.register(Checkout(intake.project)) if intake.project else None
+    Restorer(intake, only).take_all(_lines(path))
+
+
+def sessions_from(intake: Intake, other: Store) -> None:
+    lines = export.lines(other, None, set())
+    kinds = (wire.SessionLine, wire.EpisodeLine, wire.TombstoneLine)
+    Restorer(intake, None).take_all(line for line in lines if isinstance(line, kinds))
 
 
 def _lines(path: Path) -> Iterator[wire.Line]:
@@ -69,7 +73,13 @@ class Restorer:
         self.last_event: dict[str, str] = {}  # its time, by ref
         self.with_news: set[str] = set()  # the refs with an event that this store lacked
 
-    def take(self, batch: list[wire.Line]) -> None:
+    def take_all(self, lines: Iterator[wire.Line]) -> None:
+        for _, run in groupby(lines, type):
+            while batch := list(islice(run, BATCH)):
+                with self.db.writing():
+                    self._take(batch)
+
+    def _take(self, batch: list[wire.Line]) -> None:
         """Lines that are all of one type."""
         for line in batch:
             if isinstance(line, wire.SessionLine):
@@ -82,8 +92,8 @@ class Restorer:
                 self._event(line)
         if self.session and (told := [one for one in batch if isinstance(one, wire.EpisodeLine)]):
             self._episodes(self.session, told)
-        if stones := [astuple(one)[:4] for one in batch if isinstance(one, wire.TombstoneLine)]:
-            tombstones.restore(self.db, stones)
+        if stones := [astuple(one)[:-1] for one in batch if isinstance(one, wire.TombstoneLine)]:
+            tombstones.restore(self.db, map(Tombstone._make, stones))
 
     def _episodes(self, of: wire.SessionLine, lines: list[wire.EpisodeLine]) -> None:
         db, project = self.db, self.projects.of(of.project)
@@ -105,7 +115,8 @@ class Restorer:
         # A summary may repeat an episode that has been purged since.
         if of.summary is not None and all(episodes.by_ref(db, one.ref) for one in lines):
             sql = "UPDATE sessions SET summary = ifnull(summary, ?) WHERE id = ?"
-            db.execute(sql, (of.summary, episodes.find_session(db, session, project)))
+            summary = HiddenValues.of(db, project).hide(of.summary)
+            db.execute(sql, (summary, episodes.find_session(db, session, project)))
 
     def _memory(self, line: wire.MemoryLine) -> bool:
         db, replica = self.db, self.projects.replica(line)
@@ -121,7 +132,9 @@ class Restorer:
             return False
         if is_new:
             db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
-            header = json.dumps(redact_all(line.front_matter))
+            header = json.dumps(
+                redact_all(line.front_matter, HiddenValues.of(db, replica.project).clean)
+            )
             db.execute("REPLACE INTO note_extras VALUES (?, ?)", (replica.ref, header))
         if is_new and line.adjustment:
             write(db, Weighing(replica.ref, line.adjustment, AUTHOR))
@@ -142,8 +155,7 @@ class Restorer:
         """
         if self.db.number(sql, *row) < self.events[hash(row)]:
             self.with_news.add(line.ref)
-            is_purged = line.text and tombstones.PurgedStatements(self.db).held_by(
-                line.text, line.time
-            )
+            text = line.text and HiddenValues.of(self.db, row[1]).hide(line.text, line.time)
+            is_purged = text and PurgedStatements(self.db, row[1]).held_by(text, line.time)
             sql = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-            self.db.execute(sql, (*row, "" if is_purged else line.text))
+            self.db.execute(sql, (*row, "" if is_purged else text))

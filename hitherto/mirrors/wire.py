@@ -17,7 +17,9 @@ from hitherto.store.db import Store
 from hitherto.store.origins import Origin
 from hitherto.views.digest import Digest
 
-FORMAT = 1
+FORMAT = 2
+# A sync file has only gained fields that format 1 ignores, so machines of both share a remote.
+SYNC_FORMAT = 1
 
 Time = Annotated[str, AfterValidator(clock.parse)]
 Text = Annotated[str, AfterValidator(redact)]
@@ -102,6 +104,9 @@ class TombstoneLine:
     words: Count | None
     bucket: Count | None
     time: Time | None
+    scope: Label = ""
+    shape: Annotated[str, Field(pattern=r"^\S( [1-9]\d{0,4})+$")] | None = None
+    mark: Label | None = None
     type: Literal["tombstone"] = "tombstone"
 
 
@@ -171,6 +176,8 @@ def load(data: bytes) -> Line:
     try:
         line = _adapter().validate_json(data.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
+        if data.decode(errors="ignore").encode() != data:
+            raise HithertoError("It is not UTF-8 text.") from None
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         raise HithertoError(f"{field and field + ': '}{redact(first['msg'])[:200]}.") from None

@@ -104,6 +104,7 @@ def _episode_tests(query: Query) -> list[str]:
             AND ({_NAMES_FILE.format("e.path")} OR {_MENTIONS_FILE.format("e.text")})""",
         "since": "e.time >= :since",
         "as_of": "e.time <= :as_of",
+        "without": f"e.id >> 32 NOT IN ({query.without})",
     }
     return [test for name, test in tests.items() if getattr(query, name)]
 
@@ -111,6 +112,7 @@ def _episode_tests(query: Query) -> list[str]:
 def _memory_tests(query: Query) -> list[str]:
     tests = {
         "project": "(m.project_id = :project OR m.project_id IS NULL)",
+        "without": f"ifnull(m.project_id, 0) NOT IN ({query.without})",
         "kind": "(m.kind = :kind OR :kind = 'memory')",
         "tag": ":tag IN (SELECT value FROM json_each(m.tags))",
         "file": f"""({_MENTIONS_FILE.format("v.text")} OR EXISTS (

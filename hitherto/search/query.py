@@ -23,10 +23,11 @@ class Query:
         file: str = "",
         since: str = "",
         as_of: str = "",
+        without: str = "",  # the ids of projects to leave out, with commas
     ) -> None:
         self.text = text.encode(errors="replace").decode().strip()
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
-        self.since, self.as_of = since, as_of
+        self.since, self.as_of, self.without = since, as_of, without
         self.periods, undated, spelled = dates.find(self.text)
         # "What did we do on 2 March?" has no words, and asks for that day as a whole.
         is_only_a_date = self.periods and not set(terms.all_words(undated)) - _ACTIVITY

@@ -18,11 +18,29 @@ def daily() -> list[Path]:
     return sorted(folder().glob("hitherto-????-??-??.db"), reverse=True)
 
 
+def before_upgrades() -> list[Path]:
+    return sorted(folder().glob("hitherto-format-*.db"), reverse=True)
+
+
 def make_daily(db: sqlite3.Connection) -> Path:
     made = copy(db, f"hitherto-{clock.local(clock.now()).date()}.db")
     for old in [path for path in daily() if path != made][KEPT - 1 :]:
         old.unlink()
     return made
+
+
+def renew(db: sqlite3.Connection) -> None:
+    """Replace them all by one of the store as it is now."""
+    fresh = make_daily(db)
+    for old in (*daily(), *before_upgrades(), *folder().glob(".hitherto-*")):
+        if old != fresh:
+            old.unlink()
+
+
+def others() -> list[Path]:
+    """What else is there: exports, damaged stores that may yet be saved, the user's own copies."""
+    ours = {*daily(), *before_upgrades()}
+    return sorted(path for path in set(folder().glob("[!.]*")) - ours if path.name[-4:] != "-shm")
 
 
 def make_before_upgrade(db: sqlite3.Connection, format: int) -> None:
@@ -31,10 +49,10 @@ def make_before_upgrade(db: sqlite3.Connection, format: int) -> None:
 
 def copy(db: sqlite3.Connection, name: str) -> Path:
     """Write a compact copy under that name, whole or not at all."""
-    draft = Path(paths.make_folder(str(folder())), f".{name}.draft")
+    draft = Path(paths.make_folder(str(folder())), f".{name.lstrip('.')}.draft")
     try:
-        for ending in ("", "-journal"):  # of a run that was killed
-            Path(f"{draft}{ending}").unlink(missing_ok=True)
+        for left in (draft, f"{draft}-journal", f"{folder() / name}-wal", f"{folder() / name}-shm"):
+            Path(left).unlink(missing_ok=True)  # by a run that was killed
         os.close(paths.owner_only(str(draft), os.O_CREAT))
         db.execute("VACUUM INTO ?", (str(draft),))
         return draft.replace(folder() / name)

@@ -4,15 +4,19 @@ import os
 
 from hitherto import paths
 
+_USUAL_PORTS = ("22", "80", "443", "9418")
+_STATX_BTIME = 0x800
+
 
 class Checkout:
     """A folder's place in its repository. Outside git, ``top`` and ``main`` are the folder."""
 
     def __init__(self, folder: str) -> None:
-        self.folder = os.path.realpath(folder)
+        self.folder = paths.real(folder)
         self.top = self.main = self.folder  # of this work tree, and of the main one
         self.remote = self.branch = ""
-        self.stamp = ""  # changes with the remote, and when the repository is made anew
+        self.made = ""  # when the repository was; a move keeps that, and a new clone does not
+        self.stamp = ""  # changes with that, and with the remote
         self.in_git = False
         for top in _self_and_parents(self.folder):
             git_dir = _git_dir(top)
@@ -29,8 +33,15 @@ class Checkout:
         self.remote = normalise_remote(_remote_url(_read(common, "config")), self.main)
         self.branch = head.partition("ref: refs/heads/")[2]
         template = os.path.join(common, "description")  # written once, by `init` or `clone`
-        made = os.stat(template).st_mtime_ns if os.path.exists(template) else 0
-        self.stamp = f"{made} {self.remote}"
+        self.made = str(os.stat(template).st_mtime_ns if os.path.exists(template) else 0)
+        self.stamp = f"{self.made} {self.remote}"
+
+    def upstream(self) -> str:
+        """Its remote or, for a clone of a local clone, the remote of that."""
+        source = Checkout(self.remote) if self.remote.startswith("/") else None
+        return (
+            source.remote if source and source.top == self.remote and source.remote else self.remote
+        )
 
 
 def normalise_remote(url: str, base: str = "/") -> str:
@@ -42,13 +53,31 @@ def normalise_remote(url: str, base: str = "/") -> str:
         folder = os.path.realpath(os.path.join(base, rest or url))
         return folder.removesuffix(".git").rstrip("/")
     host, _, path = rest.partition("/") if has_scheme else url.partition(":")
-    host = host.rpartition("@")[2].partition(":")[0]
+    host, _, port = host.rpartition("@")[2].partition(":")
+    host += f":{port}" if port.isdigit() and port not in _USUAL_PORTS else ""
     path = path.partition("?")[0].strip("/").removesuffix(".git")
     return f"{host}/{path}".lower()
 
 
+def split_port(remote: str) -> tuple[str, str]:
+    """A normalised remote without its port, and the port."""
+    address, slash, path = remote.partition("/")
+    host, _, port = address.partition(":")
+    return host + slash + path, port
+
+
+def is_same_remote(one: str, other: str) -> bool:
+    """Two ports are two servers. But one's ssh address may have a port, and its https none."""
+    (place, port), (other_place, other_port) = split_port(one), split_port(other)
+    return (
+        bool(place) and place == other_place and (port == other_port or not (port and other_port))
+    )
+
+
 def _self_and_parents(folder: str) -> list[str]:
     """A repository of dotfiles in the home folder does not own every folder below it."""
+    if paths.is_windows(folder):
+        return []  # it is on another machine
     found, stops = [folder], (paths.user_home(), "/")
     while found[-1] not in stops and (parent := os.path.dirname(found[-1])) not in stops:
         found.append(parent)
@@ -79,3 +108,19 @@ def _read(folder: str, name: str) -> str:
             return os.fsdecode(file.read()).strip()
     except OSError:
         return ""
+
+
+def birth(folder: str) -> str:
+    """A folder's inode and when that was made, which a rename keeps; empty if not known."""
+    import ctypes
+
+    try:
+        status = os.stat(folder)
+        if born := getattr(status, "st_birthtime", 0):
+            return f"{status.st_ino} {born}"
+        extended = ctypes.create_string_buffer(256)  # Linux's `struct statx`
+        ctypes.CDLL(None).statx(0, os.fsencode(folder), 0, _STATX_BTIME, extended)
+    except (OSError, AttributeError):
+        return ""
+    born = extended.raw[80:92]
+    return f"{status.st_ino} {born.hex()}" if any(born) else ""

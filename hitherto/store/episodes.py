@@ -19,9 +19,9 @@ _INSERT = f"""
 """
 
 
-def of_session(db: Store, session_id: int) -> list[Episode]:
-    sql = f"{_SELECT} WHERE session_id = ? AND NOT retired ORDER BY time, e.id"
-    return [Episode(**row) for row in db.execute(sql, (session_id,))]
+def of_session(db: Store, session_id: int, with_retired: bool = False) -> list[Episode]:
+    sql = f"{_SELECT} WHERE session_id = ? AND (? OR NOT retired) ORDER BY time, e.id"
+    return [Episode(**row) for row in db.execute(sql, (session_id, with_retired))]
 
 
 def by_ref(db: Store, ref: str) -> Episode | None:
@@ -39,15 +39,22 @@ def news(db: Store, read: list[Episode]) -> tuple[list[Episode], list[Episode]]:
     return new, [e for e in read if stored.get(e.ref) == "open" and e.outcome != "open"]
 
 
+def times_elsewhere(db: Store, refs: list[str], project: int) -> dict[str, str]:
+    """The times of those that another project has, by ref."""
+    sql = """
+        SELECT ref, time FROM episodes
+        WHERE ref IN (SELECT value FROM json_each(?)) AND id >> 32 != ?
+    """
+    return dict(db.execute(sql, (json.dumps(refs), project)).fetchall())
+
+
 def is_retired(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT retired FROM episodes WHERE ref = ?", ref))
 
 
 def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> range:
     """Append episodes to a session, and return their ids."""
-    sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
-    last = db.number(sql, project << 32, ((project + 1) << 32) - 1) or project << 32
-    ids = range(last + 1, last + 1 + len(episodes))
+    ids = _next_ids(db, project, len(episodes))
     rows = (
         (number, session_id, len(e.text.split(None, 100)), *_values(e))
         for number, e in zip(ids, episodes, strict=True)
@@ -56,8 +63,49 @@ def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> ra
     return ids
 
 
+def _next_ids(db: Store, project: int, count: int) -> range:
+    sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+    last = db.number(sql, project << 32, ((project + 1) << 32) - 1) or project << 32
+    return range(last + 1, last + 1 + count)
+
+
+def rewrite(db: Store, episode: Episode) -> None:
+    """Store an episode's texts anew, after something was taken out of them."""
+    sql = """
+        UPDATE episodes SET text = :text, output = :output, path = :path, branch = :branch,
+            actor = :actor WHERE ref = :ref RETURNING id
+    """
+    number = db.execute(sql, episode._asdict()).fetchall()[0][0]
+    db.execute("DELETE FROM vectors WHERE id = ?", (number,))
+
+
+def move_session(db: Store, session_id: int, project: int) -> None:
+    """Its episodes get ids of that project. One whose name is taken there stays where it is."""
+    sql = "UPDATE OR IGNORE sessions SET project_id = ? WHERE id = ?"
+    if not db.execute(sql, (project, session_id)).rowcount:
+        return
+    old = db.column("SELECT id FROM episodes WHERE session_id = ? ORDER BY id", session_id)
+    pairs = list(zip(_next_ids(db, project, len(old)), old, strict=True))
+    for table in ("episodes", "vectors", "search"):
+        db.executemany(f"UPDATE {table} SET rowid = ? WHERE rowid = ?", pairs)
+
+
+def delete_after(db: Store, session_id: int, time: str) -> list[str]:
+    """Delete what a session has stored from a time on, and return the refs."""
+    sql = "DELETE FROM episodes WHERE session_id = ? AND time >= ? RETURNING ref"
+    if refs := db.column(sql, session_id, time):
+        mark_changed(db, session_id)
+    return refs
+
+
+def delete_session(db: Store, session_id: int) -> None:
+    mark_changed(db, session_id)
+    db.execute("DELETE FROM episodes WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+
 def end_call(db: Store, call: Episode) -> int:
-    """Give a call its outcome, which is the only change that an episode ever sees."""
+    """Give a call its outcome, and return its id."""
     sql = "UPDATE episodes SET outcome = ?, output = ? WHERE ref = ? RETURNING id"
     return db.number(sql, call.outcome, call.output, call.ref)
 
@@ -102,4 +150,4 @@ def mark_changed(db: Store, session_id: int, keep_summary: bool = False) -> None
         UPDATE sessions SET digest = NULL, summary = iif(?, summary, NULL) WHERE id = ?
         RETURNING project_id
     """
-    projects.mark_stale(db, db.number(sql, keep_summary, session_id))
+    projects.mark_changed(db, db.number(sql, keep_summary, session_id))

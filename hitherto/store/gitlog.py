@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hitherto import clock
 
-SECONDS = 20
+SECONDS = 60
 _FORMAT = "%H%x00%P%x00%at%x00%an <%ae>%x00%B"
 
 
@@ -37,6 +37,10 @@ def trunks(folder: str) -> list[str]:
     places = ("refs/heads", "refs/remotes/origin")
     names = [f"{place}/{name}" for place in places for name in ("main", "master", "trunk", "HEAD")]
     return _git(folder, "for-each-ref", "--format=%(refname)", *names).split()
+
+
+def first_commit(folder: str) -> str:
+    return _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
 
 
 def _time(seconds: str) -> str:

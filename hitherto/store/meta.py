@@ -4,6 +4,7 @@ from hitherto import paths
 from hitherto.store.db import Store
 
 SOURCES_SINCE = "sources_since"  # from when the followed sources are read
+HAS_TRACES = "has_traces"  # of something erased, in the file's free space, the backups or the logs
 
 
 def get(db: Store, key: str) -> str:

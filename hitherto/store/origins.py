@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from sqlite3 import Row
 
 from hitherto import paths
-from hitherto.store import projects
-from hitherto.store.checkout import Checkout
+from hitherto.store import identity, projects
+from hitherto.store.checkout import Checkout, is_same_remote, split_port
 from hitherto.store.db import Store
-
-NOWHERE = "/nonexistent"  # the parent of a project's folder until it is checked out here
+from hitherto.store.projects import NOWHERE
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,11 @@ class Origin:
     folder: str  # from ~ if it lies there; empty if only its name is known
     remote: str = ""
     first_commit: str = ""
+    port: str = ""  # of the remote; a field of its own, since format 1 compares remotes without it
+
+    @property
+    def address(self) -> str:
+        return self.remote.replace("/", f":{self.port}/", 1) if self.port else self.remote
 
 
 def of_all(db: Store) -> dict[int, Origin]:
@@ -28,13 +32,13 @@ def locate(db: Store, origin: Origin) -> int:
     """By remote, whatever the paths; without one, by first commit, or else by folder."""
     if not origin.folder:
         return by_name(db, origin.name)
-    folder = os.path.realpath(os.path.join("/", os.path.expanduser(origin.folder)))
+    folder = os.path.expanduser(origin.folder)
+    folder = paths.real(folder if paths.is_windows(folder) else os.path.join("/", folder))
     with db.writing():
-        known = origin.remote and projects.by_alias(db, f"remote:{origin.remote}")
-        project = known or _in_folder(db, origin, folder) or _by_first_commit(db, origin)
-        project = project or _create(db, origin, folder)
-        if origin.remote:
-            _add_alias(db, project, f"remote:{origin.remote}")
+        project = _by_remote(db, origin) or _in_folder(db, origin, folder)
+        project = project or _by_first_commit(db, origin) or _create(db, origin, folder)
+        if origin.remote and not projects.remote(db, project):
+            projects.set_remote(db, project, origin.address)
     return project
 
 
@@ -47,7 +51,7 @@ def by_name(db: Store, name: str) -> int:
     with db.writing():
         if not (project := db.number(sql, name)):
             project = projects.create(db, f"name:{name}", name, f"{NOWHERE}/{name}")
-            _add_alias(db, project, f"name:{name.lower()}")
+            projects.add_alias(db, project, f"name:{name.lower()}")
     return project
 
 
@@ -63,8 +67,14 @@ def stored_commits(db: Store, project: int) -> set[str]:
 def _of(db: Store, row: Row) -> Origin:
     if projects.by_alias(db, f"name:{row['name'].lower()}") == row["id"]:
         return Origin(row["name"], "")
-    folder = _from_home(row["folder"])
-    return Origin(row["name"], folder, _remote(db, row["id"]), row["first_commit"])
+    remote, port = split_port(row["remote"])
+    return Origin(row["name"], _from_home(row["folder"]), remote, row["first_commit"], port)
+
+
+def _by_remote(db: Store, origin: Origin) -> int:
+    """The project that has that remote here, or else the one that once had it."""
+    former = projects.by_alias(db, f"remote:{origin.address}")
+    return next(iter(projects.with_remote(db, origin.address)), former)
 
 
 def _in_folder(db: Store, origin: Origin, folder: str) -> int:
@@ -72,37 +82,27 @@ def _in_folder(db: Store, origin: Origin, folder: str) -> int:
         return 0 if origin.remote or origin.first_commit else projects.by_alias(db, folder)
     here = Checkout(folder)
     if origin.remote and here.remote:
-        is_same = origin.remote == here.remote
+        is_same = is_same_remote(origin.address, here.upstream())
     else:
-        is_same = origin.first_commit in ("", projects.first_commit_of(here))
-    return projects.register(db, here) if is_same else 0
+        is_same = origin.first_commit in ("", identity.first_commit_of(here))
+    return identity.register(db, here) if is_same else 0
 
 
 def _by_first_commit(db: Store, origin: Origin) -> int:
     """Two remotes with one first commit are forks, or began from one template."""
     sql = "SELECT id FROM projects WHERE first_commit = ? AND first_commit != ''"
     alike = [row[0] for row in db.execute(sql, (origin.first_commit,))]
-    return next((one for one in alike if not (origin.remote and _remote(db, one))), 0)
+    return next((one for one in alike if not (origin.remote and projects.remote(db, one))), 0)
 
 
 def _create(db: Store, origin: Origin, folder: str) -> int:
     is_taken = os.path.exists(folder) or projects.by_alias(db, folder)
     place = NOWHERE + folder if is_taken else folder
-    project = projects.create(db, origin.remote or folder, origin.name, place)
+    project = projects.create(db, origin.address or folder, origin.name, place)
     db.execute("UPDATE projects SET first_commit = ? WHERE id = ?", (origin.first_commit, project))
     if not (origin.remote or origin.first_commit):
-        _add_alias(db, project, place)
+        projects.add_alias(db, project, place)
     return project
-
-
-def _add_alias(db: Store, project: int, alias: str) -> None:
-    db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?, '')", (alias, project))
-
-
-def _remote(db: Store, project: int) -> str:
-    folder = projects.folder(db, project)
-    sql = "SELECT substr(alias, 8) FROM aliases WHERE project_id = ? AND alias GLOB 'remote:*'"
-    return (os.path.isdir(folder) and Checkout(folder).remote) or db.text(sql, project)
 
 
 def _from_home(folder: str) -> str:

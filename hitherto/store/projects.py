@@ -1,10 +1,12 @@
-"""Which project a folder belongs to."""
+"""Rows of projects, and of the folders and remotes that they are known by."""
 
 import os
 
 from hitherto.store import meta
-from hitherto.store.checkout import Checkout
+from hitherto.store.checkout import Checkout, is_same_remote, split_port
 from hitherto.store.db import Store
+
+NOWHERE = "/nonexistent"  # the parent of a project's folder while it is not checked out here
 
 
 def find(db: Store, checkout: Checkout) -> int:
@@ -13,37 +15,6 @@ def find(db: Store, checkout: Checkout) -> int:
         return known  # a removed worktree or clone
     sql = "SELECT project_id FROM aliases WHERE alias = ? AND stamp = ?"
     return db.number(sql, checkout.main, checkout.stamp)
-
-
-def identify(db: Store, checkout: Checkout) -> int:
-    """The folder's project, or 0. Also recognises a second clone, a move and a new remote."""
-    return find(db, checkout) or _recognise(db, checkout, first_commit_of(checkout))
-
-
-def register(db: Store, checkout: Checkout) -> int:
-    """The folder's project, created if it is new, with all the folder's aliases recorded."""
-    project = find(db, checkout)
-    if project and not os.path.isdir(checkout.folder):
-        return project
-    known = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
-    first_commit = known or first_commit_of(checkout)
-    if project and known == first_commit and by_alias(db, checkout.folder) == project:
-        return project
-    aliases = {checkout.folder, checkout.top, checkout.main}
-    if checkout.remote:
-        aliases.add(f"remote:{checkout.remote}")
-    with db.writing():
-        project = (
-            find(db, checkout)
-            or _recognise(db, checkout, first_commit)
-            or create(db, checkout.remote or checkout.main, _title(checkout.main), checkout.main)
-        )
-        rows = [(alias, project, checkout.stamp) for alias in aliases]
-        db.executemany("REPLACE INTO aliases VALUES (?, ?, ?)", rows)
-        db.execute("DELETE FROM aliases WHERE project_id = ? AND alias GLOB 'name:*'", (project,))
-        sql = "UPDATE projects SET folder = ?, first_commit = ? WHERE id = ?"
-        db.execute(sql, (checkout.main, first_commit, project))
-    return project
 
 
 def create(db: Store, identity: str, title: str, folder: str) -> int:
@@ -56,6 +27,10 @@ def create(db: Store, identity: str, title: str, folder: str) -> int:
     return db.number(sql, digest.hexdigest()[:8], title, folder)
 
 
+def title_of(path: str) -> str:
+    return os.path.basename(path).removesuffix(".git") or path
+
+
 def folder(db: Store, project: int) -> str:
     return db.text("SELECT folder FROM projects WHERE id = ?", project)
 
@@ -64,8 +39,33 @@ def name(db: Store, project: int) -> str:
     return db.text("SELECT name FROM projects WHERE id = ?", project)
 
 
+def remote(db: Store, project: int) -> str:
+    return db.text("SELECT remote FROM projects WHERE id = ?", project)
+
+
 def key(db: Store, project: int) -> str:
     return db.text("SELECT key FROM projects WHERE id = ?", project)
+
+
+def keys(db: Store, project: int) -> list[str]:
+    """Its key and those of the projects that it came from, whose pauses and purges it keeps."""
+    return db.text("SELECT key || ' ' || former_keys FROM projects WHERE id = ?", project).split()
+
+
+def holds_anything(db: Store, project: int) -> bool:
+    sql = """
+        SELECT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?1)
+            OR EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)
+    """
+    return bool(db.number(sql, project))
+
+
+def delete_if_empty(db: Store, project: int) -> None:
+    if holds_anything(db, project):
+        return
+    for table in ("events", "greetings", "aliases"):
+        db.execute(f"DELETE FROM {table} WHERE project_id = ?", (project,))
+    db.execute("DELETE FROM projects WHERE id = ?", (project,))
 
 
 def mark_stale(db: Store, project: int | None) -> None:
@@ -75,54 +75,37 @@ def mark_stale(db: Store, project: int | None) -> None:
         meta.put(db, "stale", "1")  # the global ones
 
 
+def mark_changed(db: Store, project: int) -> None:
+    """Its sessions have changed, so the agents must look again too."""
+    db.execute("UPDATE projects SET stale = 1, revision = revision + 1 WHERE id = ?", (project,))
+
+
 def by_alias(db: Store, alias: str) -> int:
     return db.number("SELECT project_id FROM aliases WHERE alias = ?", alias)
 
 
-def _recognise(db: Store, checkout: Checkout, first_commit: str) -> int:
-    here = by_alias(db, checkout.main)
-    before = db.text("SELECT first_commit FROM projects WHERE id = ?", here)
-    same_remote = here == by_alias(db, f"remote:{checkout.remote}")  # a shallow clone, say
-    if checkout.in_git and before and before != first_commit and not same_remote:
-        here = 0  # another repository has taken the folder
-    sql = """
-        SELECT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?)
-            OR EXISTS (SELECT 1 FROM memories WHERE project_id = ?)
-    """
-    if db.number(sql, here, here):
-        return here
-    named = by_alias(db, f"name:{_title(checkout.main).lower()}")  # see origins.by_name
-    return _by_remote(db, checkout.remote) or here or _moved(db, first_commit) or named
+def add_alias(db: Store, project: int, alias: str) -> None:
+    db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?, '')", (alias, project))
 
 
-def _by_remote(db: Store, remote: str) -> int:
-    source = Checkout(remote) if remote.startswith("/") else None  # a clone of a local clone
-    if source and (project := find(db, source) or by_alias(db, f"remote:{source.remote}")):
-        return project
-    project = by_alias(db, f"remote:{remote}")
-    folders = db.column("SELECT alias FROM aliases WHERE project_id = ?", project)
-    remotes = {Checkout(folder).remote for folder in folders if os.path.isdir(folder)} - {""}
-    # A project that has left a remote may only have begun from it, as from a template.
-    return project if remote in remotes or not remotes else 0
+def clones(db: Store, project: int) -> list[Checkout]:
+    """Its main work trees that are still there, and have not been made anew."""
+    sql = (
+        "SELECT alias, stamp FROM aliases WHERE project_id = ? AND alias GLOB '/*' AND stamp != ''"
+    )
+    known = [(Checkout(alias), stamp) for alias, stamp in db.execute(sql, (project,)).fetchall()]
+    return [c for c, stamp in known if c.main == c.folder and stamp.startswith(f"{c.made} ")]
 
 
-def _moved(db: Store, first_commit: str) -> int:
-    sql = "SELECT id, folder FROM projects WHERE first_commit = ? AND first_commit != ''"
-    rows = db.execute(sql, (first_commit,)).fetchall()
-    return next((project for project, folder in rows if not os.path.isdir(folder)), 0)
+def with_remote(db: Store, address: str) -> list[int]:
+    """The projects whose remote that is now, the oldest first."""
+    sql = "SELECT id, remote FROM projects WHERE remote != '' ORDER BY remote != ?, id"
+    return [project for project, own in db.execute(sql, (address,)) if is_same_remote(own, address)]
 
 
-def _title(path: str) -> str:
-    return os.path.basename(path).removesuffix(".git") or path
-
-
-def first_commit_of(checkout: Checkout) -> str:
-    if not checkout.in_git:
-        return ""
-    import subprocess
-
-    command = ["git", "-C", checkout.top, "rev-list", "--max-parents=0", "--first-parent", "HEAD"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, timeout=1).stdout.strip()
-    except (OSError, subprocess.TimeoutExpired):
-        return "unknown " + checkout.main  # equal to no other, and not worth asking again
+def set_remote(db: Store, project: int, address: str) -> None:
+    """An address without a port does not replace the same one with its port."""
+    if split_port(remote(db, project))[0] != address:
+        db.execute("UPDATE projects SET remote = ? WHERE id = ?", (address, project))
+    if address:  # for another machine, where it may go on having that remote
+        db.execute("REPLACE INTO aliases VALUES (?, ?, '')", (f"remote:{address}", project))

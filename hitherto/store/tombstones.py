@@ -1,48 +1,104 @@
-"""Hashes of what must never be stored, however often its source is read again."""
+"""Hashes of what must never be stored, however often its source is read again.
 
+There are three sorts: a ref, a statement that was purged, and a value that is hidden wherever it
+turns up. The last two hold everywhere, or in one scope: a project's key, or a session.
+"""
+
+import json
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
+from hitherto import clock, files, paths
 from hitherto.model import checksum
+from hitherto.redact import redact, searchable
+from hitherto.store import meta, projects
 from hitherto.store.db import Store
 
+SHORT = 10  # characters; a shorter secret is hidden only as a whole word
 _WORD = re.compile(r"\w+")
+# One for a key that no project has here holds everywhere: another store had other keys.
+_IN_SCOPE = """(scope IN (SELECT value FROM json_each(:scopes))
+    OR scope NOT GLOB 'session:*' AND scope NOT IN (SELECT key FROM projects))"""
+
+
+class Tombstone(NamedTuple):
+    hash: str
+    words: int | None = None
+    bucket: int | None = None
+    time: str | None = None
+    scope: str = ""
+    shape: str | None = None
+    mark: str | None = None
+
+
+_COLUMNS = ", ".join(Tombstone._fields)
+_INTO = f"INTO tombstones ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 def add(db: Store, refs: list[str]) -> None:
-    db.executemany(
-        "INSERT OR IGNORE INTO tombstones (hash) VALUES (?)", [(checksum(r),) for r in refs]
-    )
+    db.executemany(f"INSERT OR IGNORE {_INTO}", [Tombstone(checksum(ref)) for ref in refs])
 
 
 def has(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", checksum(ref)))
 
 
-def add_statement(db: Store, text: str, time: str) -> None:
-    if (found := words(text)) and not has_statement(db, text, time):
-        row = (checksum(" ".join(found)), len(found), _bucket(found[0]), time)
-        db.execute("REPLACE INTO tombstones VALUES (?, ?, ?, ?)", row)
+def lasting(db: Store) -> list[Tombstone]:
+    """All but the sessions' secrets, whose hashes never leave the store."""
+    sql = f"SELECT {_COLUMNS} FROM tombstones WHERE scope NOT GLOB 'session:*'"
+    return [Tombstone(*row) for row in db.execute(sql)]
 
 
-def has_statement(db: Store, text: str, said: str) -> bool:
-    """Whether it was purged after it was said."""
-    return said <= db.text(
-        "SELECT time FROM tombstones WHERE hash = ?", checksum(" ".join(words(text)))
-    )
+def restore(db: Store, stones: Iterable[Tombstone]) -> None:
+    """Add another store's. What is alive here stays so."""
+    alive = set(map(checksum, db.column("SELECT ref FROM memories")))
+    db.executemany(f"INSERT OR IGNORE {_INTO}", [one for one in stones if one.hash not in alive])
+
+
+def save_copy(db: Store) -> None:
+    """Outside the store, so that what was purged stays so even if the store and its backups go."""
+    if meta.get(db, meta.HAS_TRACES):
+        files.write(_copy(), json.dumps(lasting(db)).encode())
+
+
+def restore_copy(db: Store) -> None:
+    with suppress(ValueError, TypeError):
+        restore(db, [Tombstone(*one) for one in json.loads(files.read(_copy()) or "[]")])
+
+
+def _copy() -> Path:
+    return Path(paths.home("tombstones.json"))
+
+
+def _scopes(db: Store, project: int | None, session: str = "") -> dict[str, str]:
+    return {"scopes": json.dumps([*projects.keys(db, project or 0), f"session:{session}"])}
+
+
+# Statements ---------------------------------------------------------------------------------------
+
+
+def add_statement(db: Store, text: str, project: int | None, time: str) -> None:
+    if (found := words(text)) and time > purged_at(db, text, project):
+        key = projects.key(db, project or 0)
+        stone = Tombstone(checksum(" ".join(found)), len(found), _bucket(found[0]), time, key)
+        db.execute(f"REPLACE {_INTO}", stone)
+
+
+def purged_at(db: Store, text: str, project: int | None) -> str:
+    """When the statement was last purged in that project or everywhere; empty if it never was."""
+    sql = f"SELECT max(time) FROM tombstones WHERE hash = :hash AND {_IN_SCOPE}"
+    values = _scopes(db, project) | {"hash": checksum(" ".join(words(text)))}
+    return db.execute(sql, values).fetchone()[0] or ""
 
 
 def scoped(project_key: str, text: str) -> str:
     """A name for a statement in one project, to add and look up like a ref."""
     return f"{project_key}:{phrase(text)}"
-
-
-def restore(db: Store, rows: list[tuple[str, int | None, int | None, str | None]]) -> None:
-    """Add another store's. What is alive here stays so."""
-    alive = set(map(checksum, db.column("SELECT ref FROM memories")))
-    sql = "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?)"
-    db.executemany(sql, [row for row in rows if row[0] not in alive])
 
 
 def words(text: str) -> list[str]:
@@ -62,12 +118,13 @@ class PurgedStatements:
     its first word's checksum, which says where trying is worthwhile.
     """
 
-    def __init__(self, db: Store) -> None:
+    def __init__(self, db: Store, project: int | None) -> None:
         self.lengths: dict[int, set[int]] = defaultdict(set)
         self.times: dict[str, str] = {}
-        for digest, length, bucket, time in db.execute("SELECT * FROM tombstones WHERE words > 0"):
+        sql = f"SELECT hash, words, bucket, time FROM tombstones WHERE words > 0 AND {_IN_SCOPE}"
+        for digest, length, bucket, time in db.execute(sql, _scopes(db, project)):
             self.lengths[bucket].add(length)
-            self.times[digest] = time
+            self.times[digest] = max(time, self.times.get(digest, ""))
 
     def held_by(self, text: str, said: str) -> bool:
         """What somebody says after the purge is new, and is kept."""
@@ -81,3 +138,86 @@ class PurgedStatements:
 
 def _bucket(word: str) -> int:
     return zlib.crc32(word.encode(errors="replace")) & 255
+
+
+# Values -------------------------------------------------------------------------------------------
+
+
+def of_value(value: str, mark: str, scope: str) -> Tombstone:
+    """Its shape, which is its first character and the length of each word, says where to look."""
+    parts = searchable(value).split()
+    shape = " ".join([parts[0][0], *(str(len(part)) for part in parts)])
+    return Tombstone(_digest(scope, parts), None, None, clock.now(), scope, shape, mark)
+
+
+def add_secrets(db: Store, session: str, found: dict[str, str]) -> list[Tombstone]:
+    """Note a session's secrets, each with its mark. Returns those that are new."""
+    values = [value for value in found if searchable(value).strip()]
+    stones = [of_value(value, found[value], f"session:{session}") for value in values]
+    return [one for one in stones if db.execute(f"INSERT OR IGNORE {_INTO}", one).rowcount]
+
+
+def drop_secrets(db: Store, session: str) -> None:
+    db.execute("DELETE FROM tombstones WHERE scope = ?", (f"session:{session}",))
+
+
+def add_value(db: Store, stone: Tombstone) -> None:
+    db.execute(f"REPLACE {_INTO}", stone)
+
+
+class HiddenValues:
+    """Replaces values by their marks, whatever their case and however their lines are wrapped."""
+
+    def __init__(self, stones: Iterable[Tombstone]) -> None:
+        self.by_shape: dict[tuple[str, str], dict[str, Tombstone]] = defaultdict(dict)
+        for stone in stones:
+            self.by_shape[stone.scope, stone.shape or ""][stone.hash] = stone
+
+    @classmethod
+    def of(cls, db: Store, project: int | None, session: str = "") -> "HiddenValues":
+        """What was erased in a project or everywhere, and the secrets of one session."""
+        sql = f"SELECT {_COLUMNS} FROM tombstones WHERE shape IS NOT NULL AND {_IN_SCOPE}"
+        return cls(Tombstone(*row) for row in db.execute(sql, _scopes(db, project, session)))
+
+    @classmethod
+    def of_session(cls, db: Store, session: str) -> "HiddenValues":
+        sql = f"SELECT {_COLUMNS} FROM tombstones WHERE shape IS NOT NULL AND scope = ?"
+        return cls(Tombstone(*row) for row in db.execute(sql, (f"session:{session}",)))
+
+    def __bool__(self) -> bool:
+        return bool(self.by_shape)
+
+    def hide(self, text: str, stated: str = "") -> str:
+        """``stated`` is when somebody chose to say it. After the erasure, that stands."""
+        kept, position = [], 0
+        for start, end, stone in sorted(self._found(text), key=lambda hit: (hit[0], -hit[1])):
+            if stated > (stone.time or "") and not stone.scope.startswith("session:"):
+                continue
+            if start >= position:
+                kept += [text[position:start], stone.mark or ""]
+            position = max(position, end)
+        return "".join(kept) + text[position:]
+
+    def clean(self, text: str) -> str:
+        return self.hide(redact(text))
+
+    def _found(self, text: str) -> Iterator[tuple[int, int, Tombstone]]:
+        lowered = searchable(text) if self.by_shape else ""
+        for (scope, shape), stones in self.by_shape.items():
+            for match in re.finditer(_pattern(scope, shape), lowered):
+                start, end = match.start(), match.end(1)
+                if stone := stones.get(_digest(scope, lowered[start:end].split())):
+                    yield start, end, stone
+
+
+def _pattern(scope: str, shape: str) -> str:
+    initial, *rest = shape.split(" ")
+    first, *others = map(int, rest)
+    body = r"\s+".join(rf"\S{{{length}}}" for length in (first - 1, *others))
+    if scope.startswith("session:") and first + sum(others) < SHORT and initial.isascii():
+        return rf"{re.escape(initial)}(?<![a-z0-9].)(?=({body})(?![a-z0-9]))"
+    return rf"{re.escape(initial)}(?=({body}))"
+
+
+def _digest(scope: str, parts: list[str]) -> str:
+    return checksum(f"value {scope} {' '.join(parts)}")[:12]

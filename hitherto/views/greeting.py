@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from sqlite3 import Row
 
 from hitherto import clock, paths, templates
-from hitherto.capture import kept_out
 from hitherto.model import CLIENTS
+from hitherto.privacy.policy import Policy
 from hitherto.store import greetings
 from hitherto.store.db import Store
 from hitherto.text import one_line
@@ -92,7 +92,7 @@ def latest_projects(db: Store) -> list[Project]:
     """Those that are neither paused nor excluded, each with its last session, newest first."""
     found = []
     for project, name in db.execute("SELECT id, name FROM projects").fetchall():
-        if not kept_out.holds(db, project):
+        if Policy(db).allows_project(project):
             last = map(as_entry, recent(db, project, 1))
             found += [Project(project, one_line(name, 60), entry) for entry in last]
     return sorted(found, key=lambda project: project.last.ended, reverse=True)

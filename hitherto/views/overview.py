@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from sqlite3 import Row
 
 from hitherto import clock
-from hitherto.capture import kept_out
+from hitherto.privacy.policy import Policy
 from hitherto.store import memories
 from hitherto.store.db import Store
 from hitherto.store.greetings import WORK
@@ -64,5 +64,7 @@ def findings(db: Store, tag: str, since: str) -> list[Row]:
 
 def _shown(db: Store, sql: str, *values: str) -> list[Row]:
     rows = db.execute(sql, values).fetchall()
-    hidden = {p for p in {row["project_id"] for row in rows} if p and kept_out.holds(db, p)}
+    hidden = {
+        p for p in {row["project_id"] for row in rows} if p and not Policy(db).allows_project(p)
+    }
     return [row for row in rows if row["project_id"] not in hidden][:MOST]

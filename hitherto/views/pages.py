@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hitherto import files, templates
 from hitherto.config import Config
-from hitherto.store import memories, meta, projects
+from hitherto.store import memories, projects
 from hitherto.store.db import Store
 from hitherto.views import greeting, overview, twin
 
@@ -14,6 +14,7 @@ LOGGED_SESSIONS = 50
 INDEX, LAST_SESSION, SESSIONS = "MEMORY.md", "episodic_last_session.md", "episodic_sessions.md"
 TWIN, BRIEFING = "digital_twin.md", "daily_briefing.md"
 NAMES = (INDEX, LAST_SESSION, SESSIONS, TWIN, BRIEFING)
+_SIGNATURE = re.compile(rb"^[*_]Hitherto writes this (?:index|page)", re.M)
 
 
 def scope_folder(db: Store, config: Config, project: int | None) -> Path:
@@ -64,7 +65,7 @@ def briefing(db: Store) -> bytes:
 
 
 def write_briefing(db: Store, config: Config) -> None:
-    files.write(scope_folder(db, config, None) / BRIEFING, briefing(db))
+    _replace(scope_folder(db, config, None) / BRIEFING, briefing(db))
 
 
 def own_folders(vault: Path) -> list[Path]:
@@ -72,26 +73,43 @@ def own_folders(vault: Path) -> list[Path]:
     return [*vault.glob("global"), *vault.glob(f"projects/*-{'[0-9a-f]' * 8}")]
 
 
+def is_page(data: bytes) -> bool:
+    """Whether we wrote it. Each page says so in a line of its own."""
+    return bool(_SIGNATURE.search(data))
+
+
 def existing(vault: Path) -> list[Path]:
-    return [page for folder in own_folders(vault) for name in NAMES for page in folder.glob(name)]
+    return [page for page in _named_as_pages(vault) if is_page(page.read_bytes())]
 
 
 def foreign(vault: Path) -> list[Path]:
-    """The user's own files that have the name and the place of a page."""
-    return [page for page in existing(vault) if b"Hitherto writes" not in page.read_bytes()]
+    """The user's own files that have the name and the place of a page. We leave them alone."""
+    return [page for page in _named_as_pages(vault) if _is_foreign(page)]
 
 
-def leave_old_vault(db: Store, config: Config) -> None:
+def leave(vault: Path) -> None:
     """Pages left behind would go stale, and be out of a purge's reach."""
-    old = meta.get(db, "vault")
-    if old and old != str(config.vault):
-        for page in existing(Path(old)):
-            page.unlink()
-    meta.put(db, "vault", str(config.vault))
+    for page in existing(vault):
+        page.unlink()
+
+
+def _named_as_pages(vault: Path) -> list[Path]:
+    return [page for folder in own_folders(vault) for name in NAMES for page in folder.glob(name)]
+
+
+def _is_foreign(path: Path) -> bool:
+    data = files.read(path) or b""
+    return bool(data.strip()) and not is_page(data)
 
 
 def _put(path: Path, values: Mapping[str, object] | None) -> None:
-    if values:
-        files.write(path, templates.render(path.name, **values).encode())
+    _replace(path, templates.render(path.name, **values).encode() if values else None)
+
+
+def _replace(path: Path, data: bytes | None) -> None:
+    if _is_foreign(path):
+        return
+    if data:
+        files.write(path, data)
     else:
         path.unlink(missing_ok=True)

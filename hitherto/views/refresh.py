@@ -10,16 +10,18 @@ from hitherto.store.db import Store
 from hitherto.views import digest, greeting, pages
 
 
-def stale_projects(db: Store, config: Config) -> None:
+def stale_projects(db: Store, config: Config, with_pages: bool) -> None:
     stale = [row[0] for row in db.execute("SELECT id FROM projects WHERE stale")]
     for project in stale:
         with db.writing():
             refresh(db, project)
-            pages.write_sessions(db, config, project)
-            pages.write_index(db, config, project)
+            if with_pages:
+                pages.write_sessions(db, config, project)
+                pages.write_index(db, config, project)
     if stale or meta.get(db, "stale"):
         with db.writing():
-            pages.write_global(db, config)
+            if with_pages:
+                pages.write_global(db, config)
             meta.put(db, "stale", "")
             if home := projects.find(db, Checkout(paths.user_home())):
                 refresh(db, home)  # its greeting is the overview of all the others

@@ -48,8 +48,10 @@ def items(note: Document, project: str) -> Iterator[Item]:
 
 
 def item_id(path: Path) -> str:
-    """Each clone of a project has notes of its own."""
-    return f"{path.parents[1].name}/{path.name}" if _is_in_profile(path) else path.name
+    """Each folder has notes of its own, and most have the same names in them."""
+    if _is_in_profile(path):
+        return f"{path.parents[1].name}/{path.name}"
+    return str(path).removeprefix(f"{documents.repository_of(path)}/")
 
 
 def _own_words(index: str) -> str:

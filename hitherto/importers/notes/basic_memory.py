@@ -33,6 +33,8 @@ def _roots() -> dict[Path, str]:
     try:
         listed = json.loads((Path.home() / ".basic-memory/config.json").read_bytes())["projects"]
         paths = {name: at["path"] if isinstance(at, dict) else at for name, at in listed.items()}
-        return {Path(path).expanduser().resolve(): name for name, path in paths.items()}
+        # One that has moved to the cloud has an empty path, which is not the current folder.
+        full = {Path(path).expanduser(): name for name, path in paths.items() if path}
+        return {path.resolve(): name for path, name in full.items() if path.is_absolute()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}

@@ -67,7 +67,7 @@ def _joined(ours: Replica, theirs: Replica, base: Replica | None) -> Replica:
         removed = set(getattr(base, name)) - (one & other) if base else set()
         fields[name] = tuple(sorted((one | other) - removed))
     fields["tags"] = fields["tags"][: drafts.TAG_LIMIT]
-    fields |= _standing(ours, theirs, base)
+    fields |= _standing(ours, theirs, base) | {"reached": max(ours.reached, theirs.reached)}
     return replace(longer, spans=_spans(ours, theirs, base), **fields)
 
 

@@ -6,14 +6,13 @@ This is a part of `write`, and nothing else calls it.
 import json
 from sqlite3 import Row
 
-from hitherto import clock
 from hitherto.memories import drafts, rivals, timeline
 from hitherto.memories.conflicts import claims
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.model import CURRENT
 from hitherto.search import index
-from hitherto.store import events, links, memories, tombstones
+from hitherto.store import events, links, memories, meta, tombstones
 from hitherto.store.db import Store
 
 
@@ -25,6 +24,10 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     memory_id = _describe(db, replica)
     _put_links(db, replica)
     _put_versions(db, memory_id, replica, kept)
+    written = (version.recorded for version in replica.versions)
+    timeline.note_write(db, replica.ref, max(replica.reached, replica.standing_since, *written))
+    if before and kept < len(before.versions):  # perhaps because something was erased from them
+        meta.put(db, meta.HAS_TRACES, "1")
     events.add(db, replica.project, "memory.received", arrival.author, replica.ref)
     timeline.settle(db, [replica.ref], arrival.author)
     touched = _claim_key(db, replica, arrival.author)
@@ -107,7 +110,7 @@ def _fold_twin(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
     )
     links.add(db, other["ref"], "repeats", keeper["ref"])
     links.add(db, keeper["ref"], "supersedes", other["ref"])
-    timeline.end_memory(db, other["id"], clock.now(), by=keeper["ref"])
+    timeline.end_now(db, other, by=keeper["ref"])
     return [twin["ref"]]
 
 
@@ -121,5 +124,6 @@ def _confront(db: Store, memory: Row, spared: frozenset[str], may_end: bool) -> 
 
 
 def _ruled_on(db: Store, ref: str) -> list[str]:
-    """A dispute that arrives is for a person to settle."""
-    return links.either_way(db, ref, "contradicts") + links.either_way(db, ref, rivals.COEXISTS)
+    """A dispute that arrives is for a person to settle, and a replacement is settled already."""
+    relations = ("contradicts", "supersedes", rivals.COEXISTS)
+    return [other for relation in relations for other in links.either_way(db, ref, relation)]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hitherto.memories.replicas import merging
-from hitherto.memories.replicas.replica import Arrival, Replica, read
+from hitherto.memories.replicas.replica import Arrival, Replica, described, read
 from hitherto.memories.write import write
 from hitherto.store import projects, tombstones
 from hitherto.store.db import Store
@@ -14,7 +14,7 @@ def is_purged(db: Store, replica: Replica) -> bool:
     if db.number("SELECT 1 FROM memories WHERE ref = ?", replica.ref):
         return False
     return tombstones.has(db, replica.ref) or any(
-        tombstones.has_statement(db, text, version.recorded)
+        version.recorded <= tombstones.purged_at(db, text, replica.project)
         for version in replica.versions
         for text in {version.text, _opening(version.text)}
     )
@@ -27,12 +27,22 @@ def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
         db, tombstones.scoped(projects.key(db, project), latest.text)
     ):
         return False
-    return tombstones.has_statement(db, latest.text, latest.recorded)
+    return latest.recorded <= tombstones.purged_at(db, latest.text, project)
+
+
+def without_erased(db: Store, replica: Replica) -> Replica:
+    """Less the strings that `forget --text` erased here after they were written."""
+    hidden = tombstones.HiddenValues.of(db, replica.project)
+    if not hidden:
+        return replica
+    last = replica.versions[-1].recorded
+    versions = tuple(replace(v, text=hidden.hide(v.text, v.recorded)) for v in replica.versions)
+    return replace(described(replica, lambda text: hidden.hide(text, last)), versions=versions)
 
 
 def merge_in(db: Store, arrival: Arrival, base: Replica | None = None) -> bool:
     """Returns whether anything changed."""
-    theirs = arrival.replica
+    theirs = without_erased(db, arrival.replica)
     if is_purged(db, theirs):
         return False
     with db.writing():

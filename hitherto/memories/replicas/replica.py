@@ -1,8 +1,8 @@
 """Reading a memory whole, and checking one that another store sent."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from hitherto import clock
@@ -46,6 +46,7 @@ class Replica:
     standing_since: str = ""
     decided_by: str = ""
     links: tuple[tuple[str, str], ...] = ()  # relation and target
+    reached: str = field(default="", compare=False)  # see timeline.py; format 1 lacks it
     project: int | None = None  # of this store, and so never written out
 
 
@@ -81,8 +82,20 @@ def read(db: Store, ref: str) -> Replica | None:
         importance=round(row["importance"] - row["adjustment"], 6),
         pinned=bool(row["pinned"]),
         links=tuple(map(tuple, links)),
+        reached=row["reached"],
         project=row["project_id"],
         **{name: row[name] for name in plain},
+    )
+
+
+def described(replica: Replica, edit: Callable[[str], str]) -> Replica:
+    """With its key and tags edited, and without the links to names that the edit would change."""
+    names = {link: link[1].partition(":")[2] for link in replica.links}
+    return replace(
+        replica,
+        key=replica.key and edit(replica.key),
+        tags=tuple(dict.fromkeys(map(edit, replica.tags))),
+        links=tuple(link for link, name in names.items() if edit(name) == name),
     )
 
 
@@ -106,6 +119,7 @@ def cleaned(replica: Replica) -> Replica:
         spans=in_order(map(_cleaned_span, replica.spans)),
         expires=replica.expires and clock.parse(replica.expires),
         standing_since=replica.standing_since and clock.parse(replica.standing_since),
+        reached=replica.reached and clock.parse(replica.reached),
         decided_by=replica.decided_by and drafts.label("author", replica.decided_by),
         links=tuple(sorted({(drafts.text(r), drafts.text(t)) for r, t in replica.links})),
         **{name: getattr(draft, name) for name in described},

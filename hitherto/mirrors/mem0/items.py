@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hitherto import templates
-from hitherto.capture import kept_out
 from hitherto.config import Mem0
 from hitherto.mirrors.mem0.backend import ITEM
 from hitherto.model import checksum
+from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.search import content
 from hitherto.search.candidates import LOOKS
@@ -44,7 +44,7 @@ def lag(db: Store, settings: Mem0, *, send: bool = True) -> Lag:
     """A project that is kept out sends nothing new, but what ends there still leaves Mem0."""
     is_same = meta.get(db, "mem0_target") == target(settings)
     sql = "SELECT item, iif(mem0_id = '', '', checksum) FROM mirrored WHERE ?"
-    sent, hidden = dict(db.execute(sql, (is_same,))), kept_out.all_projects(db)
+    sent, hidden = dict(db.execute(sql, (is_same,))), Policy(db).kept_out_projects()
     unsent, in_doubt = list[Item](), list[Item]()
     for project, item in _wanted(db, settings):
         before = sent.get(item.name)

@@ -60,7 +60,7 @@ def update(
         lag = items.lag(db, config.mem0, send=send)
         try:
             is_in_doubt = meta.get(db, "mem0_error") or not meta.get(db, "mem0_time")
-            if lag or is_in_doubt or meta.get(db, "has_traces"):
+            if lag or is_in_doubt or meta.get(db, meta.HAS_TRACES):
                 with opened(db, config) as backend:
                     _catch_up(db, backend, lag, done, progress)
         except Unavailable as error:
@@ -109,7 +109,7 @@ class Holdings:
         if copy.item:
             return tombstones.has(self.db, copy.item)
         try:
-            return tombstones.has_statement(self.db, copy.text, copy.created)
+            return copy.created <= tombstones.purged_at(self.db, copy.text, None)
         except HithertoError:
             return False  # with no date to go by, it may have been said since
 

@@ -1,21 +1,23 @@
 """One sync: read every machine's file, take in the news, and append ours to our own file."""
 
+import json
 import re
 import secrets
 import socket
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hitherto import clock
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
+from hitherto.memories.replicas import receiving
 from hitherto.mirrors import wire
 from hitherto.mirrors.sync import memories, remote, summaries
+from hitherto.mirrors.vault import publishing
 from hitherto.store import meta, tombstones
 from hitherto.store.db import Store
-from hitherto.views import refresh
 
 TRIES = 5
 Files = dict[Path, list[tuple[bytes, wire.Line | None]]]  # None for a line that is not understood
@@ -57,13 +59,13 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
     done.received += memories.receive_purges(db, found.purged)
     done.received += memories.receive(db, found.by_ref)
     done.received += summaries.receive(Intake(db, config), found.by_session)
-    refresh.stale_projects(db, config)  # a purge that arrived may have changed our own digests
+    publishing.publish(db, config)  # a purge that arrived may have changed our own digests
 
     purged = {ref for ref in found.by_ref if tombstones.has(db, ref)}
     briefs = list(summaries.unsent(db, found.by_session, name.rpartition("-")[0]))
     purges = memories.unsent_purges(db, found.by_ref, found.purged)
     news: list[wire.Line] = [*purges, *memories.unsent(db, found.by_ref), *briefs]
-    if news or purged:
+    if _clean(db, files) or news or purged:
         _take_out(files, purged | set(map(summaries.item, briefs)))
         _append(folder / "machines" / f"{name}.jsonl", news)
         remote.push(folder, url, f"Sync {name}")
@@ -96,6 +98,22 @@ def _contents(files: Files) -> Contents:
     return found
 
 
+def _clean(db: Store, files: Files) -> bool:
+    """Rewrite the memories that hold what has been erased or is now known for a secret."""
+    projects, is_changed = wire.Projects(db), False
+    for lines in files.values():
+        for position, (data, line) in enumerate(lines):
+            if not isinstance(line, wire.MemoryLine):
+                continue
+            memory = receiving.without_erased(db, projects.replica(line))  # loading has redacted it
+            written = json.loads(data)["memory"]
+            is_same = [v.text for v in memory.versions] == [v["text"] for v in written["versions"]]
+            if not is_same or (memory.key, memory.tags) != (line.memory.key, line.memory.tags):
+                lines[position] = wire.dump(replace(line, memory=memory)).rstrip(), line
+                is_changed = True
+    return is_changed
+
+
 def _take_out(files: Files, items: set[str]) -> None:
     """Purged memories and replaced summaries, from whichever file: its machine may be gone."""
 
@@ -112,7 +130,7 @@ def _append(path: Path, lines: list[wire.Line]) -> None:
     path.parent.mkdir(exist_ok=True)
     with path.open("ab") as file:
         file.writelines(
-            map(wire.dump, lines if file.tell() else [wire.Header(wire.FORMAT), *lines])
+            map(wire.dump, lines if file.tell() else [wire.Header(wire.SYNC_FORMAT), *lines])
         )
 
 

@@ -7,10 +7,9 @@ Clocks and the names of machines play no part, so a copied or restored store doe
 
 import secrets
 from collections.abc import Container, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from hitherto import clock
-from hitherto.capture import kept_out
 from hitherto.memories import forgetting, purge
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas import replica as replicas
@@ -18,6 +17,7 @@ from hitherto.memories.replicas.replica import Arrival, Replica
 from hitherto.memories.write import write
 from hitherto.mirrors import wire
 from hitherto.model import checksum_of_fields
+from hitherto.privacy.policy import Policy
 from hitherto.store import memories, origins, tombstones
 from hitherto.store.db import Store
 
@@ -36,7 +36,7 @@ def receive_purges(db: Store, times: dict[str, str]) -> int:
     erased = 0
     for ref, time in sorted(times.items()):
         if memories.by_ref(db, ref):
-            purge.erase(db, purge.widen(db, forgetting.of_ref(ref), time), AUTHOR, time)
+            purge.erase(db, purge.widen(db, forgetting.of_ref(db, ref), time), AUTHOR, time)
             erased += 1
     tombstones.add(db, sorted(times))
     return erased
@@ -73,7 +73,7 @@ def receive(db: Store, remote: Lines) -> int:
 
 
 def unsent(db: Store, remote: Lines) -> Iterator[wire.MemoryLine]:
-    origin, hidden = origins.of_all(db), kept_out.all_projects(db)
+    origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
     for ref in db.column(_SHARED):
         with db.writing():
             replica, history = _noting_changes(db, ref)
@@ -89,7 +89,8 @@ def _take(
     earlier: list[wire.MemoryLine],
     projects: wire.Projects,
 ) -> bool:
-    theirs = arrival.replica
+    sent = arrival.replica
+    theirs = receiving.without_erased(db, sent)
     ours, history = _noting_changes(db, theirs.ref)
     if receiving.is_purged(db, theirs):
         if receiving.only_repeats_a_purge(db, theirs):
@@ -97,8 +98,8 @@ def _take(
         return False
     if not ours or history <= their_history:
         if theirs != ours:
-            write(db, arrival)
-        _note(db, theirs, their_history)  # what placing it changed is then a change made here
+            write(db, replace(arrival, replica=theirs))
+        _note(db, sent, their_history)  # what placing it changed is then a change made here
         return theirs != ours
     common = [line for line in earlier if (history & their_history).issuperset(line.history)]
     base = max(common, key=lambda line: len(line.history), default=None)
@@ -127,7 +128,7 @@ def _note(db: Store, replica: Replica, history: set[str]) -> None:
 
 
 def _checksum(replica: Replica) -> str:
-    return checksum_of_fields(asdict(replica))
+    return checksum_of_fields(asdict(replace(replica, reached="")))
 
 
 def _new_id() -> str:

@@ -34,7 +34,7 @@ class Overtaken(HithertoError):
 
 @contextmanager
 def cloned(url: str) -> Iterator[Path]:
-    folder = Path(paths.home("sync"))
+    folder = Path(paths.sync_clone())
     shutil.rmtree(folder, ignore_errors=True)
     try:
         _git(Path(paths.make_folder(str(folder))), url, "init", "--quiet")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from hitherto import templates
-from hitherto.capture import kept_out
 from hitherto.capture.intake import Intake, Place
 from hitherto.mirrors import wire
 from hitherto.model import Episode, Session, checksum_of_fields, episode_ref
+from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
 from hitherto.store import episodes, origins, projects
 from hitherto.store.db import Store
@@ -35,7 +35,7 @@ def receive(intake: Intake, remote: Lines) -> int:
         with db.writing():
             added, project = intake.added, located.of(line.project)
             if known:
-                _drop(db, known["id"])
+                episodes.delete_session(db, known["id"])
             if episode:
                 folder = projects.folder(db, project)
                 session = Session(line.name, line.client, [folder], machine=line.machine)
@@ -45,7 +45,7 @@ def receive(intake: Intake, remote: Lines) -> int:
 
 
 def unsent(db: Store, remote: Lines, machine: str) -> Iterator[wire.SummaryLine]:
-    origin, hidden = origins.of_all(db), kept_out.all_projects(db)
+    origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
     sent = dict(db.execute("SELECT item, checksum FROM synced WHERE item GLOB 'session:*'"))
     sql = "SELECT * FROM sessions WHERE machine = '' AND client != 'plain' AND substance > 0"
     for row in db.execute(sql).fetchall():
@@ -79,17 +79,11 @@ def _is_no_news(ours: wire.SummaryLine, theirs: wire.SummaryLine) -> bool:
 def _as_episode(line: wire.SummaryLine) -> Episode | None:
     if not line.digest:
         return None
-    carried = json.dumps(redact_all({"digest": asdict(line.digest), "substance": line.substance}))
+    carried = redact_all({"digest": asdict(line.digest), "substance": line.substance})
     text = templates.render("summary", **vars(line) | {"project": line.project.name}).strip()
-    ref = episode_ref("sync", item(line), line.ended, carried)
+    ref = episode_ref("sync", item(line), line.ended, json.dumps(carried))
     episode = Episode(ref, line.name, line.name, line.ended, "summary", "assistant", text, "sync")
-    return episode._replace(output=carried, branch=line.branch)
-
-
-def _drop(db: Store, session_id: int) -> None:
-    episodes.mark_changed(db, session_id)
-    db.execute("DELETE FROM episodes WHERE session_id = ?", (session_id,))
-    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+    return episode._replace(output=json.dumps(carried, ensure_ascii=False), branch=line.branch)
 
 
 def _checksum(line: wire.SummaryLine) -> str:

@@ -1,9 +1,10 @@
 """Reading what people changed in the vault. Their edit wins; a file that is gone is no edit."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from sqlite3 import DatabaseError
+from sqlite3 import DatabaseError, Row
 from typing import Any
 
 from hitherto import log
@@ -11,14 +12,15 @@ from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
-from hitherto.mirrors.vault import ledger, note
+from hitherto.mirrors.vault import ledger, leftovers, note
+from hitherto.mirrors.vault.leftovers import AUTHOR
 from hitherto.model import CURRENT, Draft
 from hitherto.redact import redact
 from hitherto.store import memories, tombstones
 from hitherto.store.db import Store
 from hitherto.views import pages
 
-AUTHOR = "vault"
+_NUMBERED = re.compile(r"(?i)[ (]\d+\)?$| copy")
 _PAGES = {name.lower() for name in pages.NAMES}
 FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024
 
@@ -32,8 +34,8 @@ def read_edits(db: Store, config: Config) -> list[str]:
         for path in notes_in(folder)
     ]
     changed = [(Path(path), scope, seen) for path, scope, seen in found if known.get(path) != seen]
-    # Oldest first, so that of two new notes that conflict the later one wins.
-    changed.sort(key=lambda entry: entry[2])
+    # Copies after their originals. Else oldest first, so that of two in conflict the later wins.
+    changed.sort(key=lambda entry: (bool(_NUMBERED.search(entry[0].stem)), entry[2]))
     return [ref for entry in changed if (ref := _read_or_report(db, *entry))]
 
 
@@ -74,7 +76,7 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
         with db.writing():
             if ledger.stamp(path) != seen:
                 return None  # written meanwhile, perhaps by another process of ours
-            return _read(db, path, project, seen, note.parse(data))
+            return _read(db, path, project, seen, data)
     except FileNotFoundError:
         return None  # an editor is in the middle of saving it
     except DatabaseError:
@@ -85,38 +87,56 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
         return None
 
 
-def _read(db: Store, path: Path, project: int | None, seen: str, found: note.Note) -> str | None:
-    sql = (
-        f"SELECT ref FROM notes JOIN memories USING (ref) WHERE path = ? AND {memories.IS_CURRENT}"
-    )
-    ref = found.ref or db.text(sql, str(path)) or None
+def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) -> str | None:
+    sql = f"""
+        SELECT m.* FROM notes JOIN shown_memories m USING (ref)
+        WHERE path = ? AND {memories.IS_CURRENT}
+    """
+    former = db.row(sql, str(path))
+    leftovers.check_file(path, data, former)
+    found = note.parse(data)
+    ref = found.ref or (former["ref"] if former else None)
     entry = ledger.of_ref(db, ref)
     if entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
-        ref = entry = None  # a copy, made as the start of another memory
+        leftovers.check_copy(path, Path(entry["path"]), found)
+        ref = entry = None  # it was made as the start of another memory
     if ref and tombstones.has(db, ref):
         raise HithertoError("It is a copy of a purged memory. Delete it.")
-    memory = memories.by_ref(db, ref) if ref else None
-    if memory and not entry and _was_said(db, memory["id"], found.fields["text"]):
-        changes: dict[str, Any] = {}  # an old file that has come back from a backup
+    if memory := memories.by_ref(db, ref) if ref else None:
+        _revise(db, memory, project, _changes(db, memory, entry, found, data))
     else:
-        changes = ledger.edited(entry, found.fields) if entry else found.fields
-    if not memory:
         ref = write(
             db, Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
         ).ref
-    elif changes and memory["state"] not in CURRENT:
-        raise HithertoError(
-            f"Its memory is {memory['state']}. To say it anew, delete the ref line."
-        )
-    elif changes or memory["project_id"] != project:
-        _check_key(db, changes.get("key") or memory["key"], project, memory["ref"])
-        draft = Draft(project=project, author=AUTHOR, ref=ref, **{"text": memory["text"]} | changes)
-        write(db, draft)
     other = ledger.of_ref(db, ref)
     if other and other["path"] != str(path) and _is_other_file(Path(other["path"]), path):
         raise HithertoError(f"It says the same as {Path(other['path']).name}. Change or delete it.")
     ledger.record(db, path, ref, seen, found.fields)
     return ref
+
+
+def _changes(
+    db: Store, memory: Row, entry: Row | None, found: note.Note, data: bytes
+) -> dict[str, Any]:
+    """What a person has changed in the note since it was written, and since we last read it."""
+    text = found.fields["text"]
+    if not entry and (found.is_as_written("text") or _was_said(db, memory["id"], text)):
+        return {}  # an old file that has come back from a backup
+    changes = ledger.edited(entry, found.fields) if entry else found.fields
+    if "text" in changes and text != memory["text"]:
+        leftovers.check_edit(db, memory, found, data)
+    return {name: value for name, value in changes.items() if not found.is_as_written(name)}
+
+
+def _revise(db: Store, memory: Row, project: int | None, changes: dict[str, Any]) -> None:
+    if changes and memory["state"] not in CURRENT:
+        raise HithertoError(
+            f"Its memory is {memory['state']}. To say it anew, delete the ref line."
+        )
+    if changes or (memory["project_id"] != project and memory["state"] in CURRENT):
+        _check_key(db, changes.get("key") or memory["key"], project, memory["ref"])
+        given = {"text": memory["text"]} | changes
+        write(db, Draft(project=project, author=AUTHOR, ref=memory["ref"], **given))
 
 
 def _new(db: Store, project: int | None, found: note.Note) -> dict[str, Any]:

@@ -20,16 +20,23 @@ def stamp(path: Path | str) -> str:
 
 
 def record(db: Store, path: Path, ref: str | None, seen: str, fields: dict[str, Any]) -> None:
-    sql = "REPLACE INTO notes VALUES (?, ?, ?, ?, '')"
+    sql = """
+        REPLACE INTO notes (path, ref, stamp, fields, problem, is_named)
+        VALUES (?1, ?2, ?3, ?4, '', ifnull((SELECT is_named FROM notes WHERE path = ?1), 0))
+    """
     db.execute(sql, (str(path), ref, seen, json.dumps(_hashed(fields))))
 
 
 def record_problem(db: Store, path: Path, seen: str, problem: str) -> None:
     sql = """
-        INSERT INTO notes VALUES (?, NULL, ?, '{}', ?)
+        INSERT INTO notes (path, stamp, fields, problem) VALUES (?, ?, '{}', ?)
         ON CONFLICT (path) DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem
     """
     db.execute(sql, (str(path), seen, problem))
+
+
+def note_named(db: Store, path: Path) -> None:
+    db.execute("UPDATE notes SET is_named = 1 WHERE path = ?", (str(path),))
 
 
 def drop(db: Store, path: Path | str) -> None:

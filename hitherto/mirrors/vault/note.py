@@ -1,14 +1,19 @@
 """A memory as a Markdown file, with the front matter that Claude's own memory files have."""
 
+import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from hitherto import clock, frontmatter, templates
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
-from hitherto.model import REF
+from hitherto.model import REF, checksum
 
-FORMAT = 1
+FORMAT = 2
+BASE = "ref_version"  # the key that tells what the note began from
+_BASE = re.compile(r"(\d{1,9})-([0-9a-f]{32})")
+_MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)", re.M)
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -17,18 +22,42 @@ class Note:
     header: dict[str, Any]  # all of the front matter, so that the user's own keys can be kept
     ref: str | None
     fields: dict[str, Any]  # what it says about the memory, named as in a draft
+    version: int  # of the memory, when the note was written; 0 if it does not say
+    marks: dict[str, str]  # of each field as it was written then
+
+    def is_as_written(self, field: str) -> bool:
+        return self.marks.get(field) == _mark(field, self.fields[field])
+
+
+def _mark(field: str, value: object) -> str:
+    return checksum(json.dumps(value))[: 8 if field == "text" else 4]
+
+
+def base(version: int, fields: dict[str, Any]) -> str:
+    return f"{version}-{''.join(_mark(*pair) for pair in fields.items())}"
+
+
+def count_merge_markers(data: bytes) -> int:
+    return len(_MERGE_MARKER.findall(data))
 
 
 def parse(data: bytes) -> Note:
     front_matter, body = frontmatter.split(data)
     header = frontmatter.parse(front_matter)
     values = frontmatter.flattened(header)
-    if values.get("format", "1") != str(FORMAT) and "ref" in values:
+    if values.get("format", "1") not in ("1", str(FORMAT)) and "ref" in values:
         raise HithertoError("Its format is from a newer Hitherto. Upgrade this one.")
     ref = _scalar(values, "ref").lower() or None
     if ref and not (REF.fullmatch(ref) and ref.startswith("m")):
         raise HithertoError(f"{ref[:40]!r} is not a memory's ref. Restore it, or delete that line.")
-    return Note(header, ref, {"text": body or _scalar(values, "description"), **_fields(values)})
+    if ref and not body:
+        raise HithertoError(
+            "It has no text, and may be cut off. Delete it to have it written again."
+        )
+    fields = {"text": body or _scalar(values, "description"), **_fields(values)}
+    began = _BASE.fullmatch(_scalar(values, BASE)) if ref else None
+    marks = dict(zip(fields, re.findall("^.{8}|.{4}", began[2]), strict=True)) if began else {}
+    return Note(header, ref, fields, int(began[1]) if began else 0, marks)
 
 
 def render(header: dict[str, Any], text: str) -> bytes:

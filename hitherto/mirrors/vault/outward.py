@@ -14,21 +14,14 @@ from hitherto.model import CURRENT
 from hitherto.redact import redact_all
 from hitherto.store import links, memories, meta, projects
 from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues
 from hitherto.text import first_line
 from hitherto.views import pages
 
-_OURS = (
-    "type",
-    "ref",
-    "key",
-    "tags",
-    "importance",
-    "pinned",
-    "expires",
-    "state",
-    "links",
-    "format",
-)
+_OURS = {
+    *("type", "ref", note.BASE, "key", "tags", "importance", "pinned", "expires"),
+    *("state", "links", "format"),
+}
 _DESCRIPTION = 150
 
 
@@ -69,13 +62,36 @@ def _reserve(db: Store, config: Config, ref: str) -> None:
     if not memory:
         return
     projects.mark_stale(db, memory["project_id"])  # for its index
+    folder, entry = pages.scope_folder(db, config, memory["project_id"]), ledger.of_ref(db, ref)
+    if entry and _is_misplaced(db, memory, entry, folder):
+        _withdraw(db, memory, entry)
     if memory["state"] not in CURRENT or ledger.of_ref(db, ref):
         return
-    folder, stem = pages.scope_folder(db, config, memory["project_id"]), _stem(memory)
-    path = folder / f"{stem}.md"
+    path = folder / f"{_stem(memory)}.md"
     if path.exists() or db.text("SELECT path FROM notes WHERE path = ?", str(path)):
-        path = folder / f"{stem}-{ref[1:7]}.md"
+        path = folder / f"{_stem(memory)}-{ref[1:7]}.md"
     ledger.record(db, path, ref, "", {})
+    ledger.note_named(db, path)
+
+
+def _is_misplaced(db: Store, memory: Row, entry: Row, folder: Path) -> bool:
+    """In another scope's folder, or named by us after words that the memory no longer holds."""
+    path = Path(entry["path"])
+    name = path.stem.partition("_")[2].removesuffix(f"-{memory['ref'][1:7]}")
+    is_its_name = name in map(_slug, [*_texts(db, memory), memory["key"] or ""])
+    if is_its_name and not entry["is_named"]:
+        ledger.note_named(db, path)
+    return path.parent != folder or bool(entry["is_named"] and not is_its_name)
+
+
+def _withdraw(db: Store, memory: Row, entry: Row) -> None:
+    """Take a note out, unless it holds an edit that has yet to be read or mended."""
+    path = Path(entry["path"])
+    if ledger.stamp(path) in ("", entry["stamp"]) and not entry["problem"]:
+        if data := files.read(path):
+            _extras(db, memory, note.parse(data))
+        path.unlink(missing_ok=True)
+        ledger.drop(db, path)
 
 
 def _mirror(db: Store, ref: str) -> None:
@@ -84,42 +100,62 @@ def _mirror(db: Store, ref: str) -> None:
         return
     path = Path(entry["path"])
     seen = ledger.stamp(path)
-    if memory and seen and (seen != entry["stamp"] or entry["problem"]):
-        return  # somebody's edit, which has yet to be read or mended
-    before = note.parse(path.read_bytes()) if seen and memory else None
-    theirs = _extras(db, ref, before)
-    if not memory or memory["state"] not in CURRENT:
+    if not memory:
         path.unlink(missing_ok=True)
         ledger.drop(db, path)
-        return
-    data = note.render(_header(db, memory, theirs), memory["text"])
-    after = note.parse(data)
-    if after != before:  # else the user's layout and comments can stay
-        files.write(path, data)
-    ledger.record(db, path, ref, ledger.stamp(path), after.fields)
+    elif memory["state"] not in CURRENT:
+        _withdraw(db, memory, entry)
+    elif not seen or (seen == entry["stamp"] and not entry["problem"]):  # else it is an edit
+        _write(db, memory, path, path.read_bytes() if seen else b"")
 
 
-def _extras(db: Store, ref: str, current: note.Note | None) -> dict[str, Any]:
+def _write(db: Store, memory: Row, path: Path, present: bytes) -> None:
+    """If only the line that names its version is due, the user's layout and comments stay."""
+    header = _header(db, memory, _extras(db, memory, note.parse(present) if present else None))
+    fields = note.parse(note.render(header, memory["text"])).fields
+    header[note.BASE] = note.base(memory["version"], fields)
+    data = note.render(header, memory["text"])
+    line = f"{note.BASE}: {header[note.BASE]}".encode()
+    patched = re.sub(rb"(?m)^%b:[^\r\n]*" % note.BASE.encode(), line, present, count=1)
+    files.write(path, patched if present and note.parse(patched) == note.parse(data) else data)
+    ledger.record(db, path, memory["ref"], ledger.stamp(path), fields)
+
+
+def _extras(db: Store, memory: Row, current: note.Note | None) -> dict[str, Any]:
     """The user's own front matter, which the store keeps for whenever the file is gone."""
+    ref = memory["ref"]
     if current is None:
         return dict(
             json.loads(db.text("SELECT header FROM note_extras WHERE ref = ?", ref) or "{}")
         )
-    theirs = {key: redact_all(value) for key, value in current.header.items() if key not in _OURS}
-    sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
-    if theirs.get("description") in [first_line(t, _DESCRIPTION) for t in db.column(sql, ref)]:
-        del theirs["description"]  # ours after all
-    db.execute("REPLACE INTO note_extras VALUES (?, ?)", (ref, json.dumps(theirs)))
+    texts = [*_texts(db, memory), current.fields["text"]]
+    keys = [memory["key"], current.fields["key"]]
+    made = {
+        "description": [first_line(t, _DESCRIPTION) for t in texts],
+        "name": [*map(_slug, texts), *keys],
+    }
+    clean = HiddenValues.of(db, memory["project_id"]).clean
+    theirs = {
+        key: redact_all(value, clean)
+        for key, value in current.header.items()
+        if key not in _OURS and value not in made.get(key, ())
+    }
+    db.execute("REPLACE INTO note_extras (ref, header) VALUES (?, ?)", (ref, json.dumps(theirs)))
     return theirs
 
 
+def _texts(db: Store, memory: Row) -> list[str]:
+    return db.column("SELECT text FROM versions WHERE memory_id = ?", memory["id"])
+
+
 def _header(db: Store, memory: Row, theirs: dict[str, Any]) -> dict[str, Any]:
-    """Our keys, around those that the user added. A description of their own is kept."""
+    """Our keys, around those that the user added. A name or a description of their own is kept."""
     ours = {
         "name": memory["key"] or _slug(memory["text"]),
         "description": first_line(memory["text"], _DESCRIPTION),
         "type": memory["kind"],
         "ref": memory["ref"],
+        note.BASE: "",
         "key": memory["key"],
         "tags": json.loads(memory["tags"]),
         "importance": memory["importance"],

@@ -1,20 +1,22 @@
 """Bringing a rebuilt store up to the vault, which is then the later of the two."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from sqlite3 import Row
 from typing import NamedTuple
 
 from hitherto import clock, files
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories.write import write
-from hitherto.mirrors.vault import inward, ledger, note
+from hitherto.mirrors.vault import inward, ledger, leftovers, note
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing
-from hitherto.store import memories, origins, tombstones
+from hitherto.store import memories, projects, tombstones
 from hitherto.store.db import Store
 from hitherto.views import pages
 
@@ -46,7 +48,7 @@ def adopt_folders(db: Store, config: Config) -> list[str]:
             title = re.match(r"# Memory of (.+)", _index(folder))
             unplaced.append(name := title[1] if title else parts[1])
             sql = "INSERT INTO projects (key, name, folder) VALUES (?, ?, ?) RETURNING id"
-            project = db.number(sql, parts[2], name, f"{origins.NOWHERE}/{name}")
+            project = db.number(sql, parts[2], name, f"{projects.NOWHERE}/{name}")
             sql = "INSERT OR IGNORE INTO aliases VALUES (?, ?, '')"  # as in origins.by_name
             db.execute(sql, (f"name:{name.lower()}", project))
     return unplaced
@@ -60,14 +62,14 @@ def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
     scopes = pages.scope_folders(db, config).items()
     everything = [one for folder, project in scopes for one in _notes_in(folder, project)]
     present: dict[str, Found] = {}
-    for one in sorted(everything, key=lambda one: one.stamp):
+    for one in sorted(everything, key=lambda one: (-one.note.version, len(one.path.name))):
         ref = one.note.ref or ""
         is_original = db.text("SELECT path FROM notes WHERE ref = ?", ref) == str(one.path)
         if (is_original or ref not in present) and not tombstones.has(db, ref):
             present[ref] = one
     ended = _ended(db, config, present)
     restored = []
-    for ref, one in present.items():
+    for ref, one in sorted(present.items(), key=lambda pair: pair[1].stamp):
         with suppress(HithertoError), db.writing():
             restored += [ref] * _restore(db, ref, one, present)
     _restore_links(db, present)
@@ -86,7 +88,10 @@ def _notes_in(folder: Path, project: int | None) -> Iterator[Found]:
     for path in map(Path, inward.notes_in(folder)):
         with suppress(HithertoError, OSError):
             if path.stat().st_size <= inward.FILE_LIMIT:
-                found = Found(path, project, ledger.stamp(path), note.parse(path.read_bytes()))
+                found = Found(
+                    path, project, ledger.stamp(path), note.parse(data := path.read_bytes())
+                )
+                leftovers.check_file(path, data, None)
                 yield from [found] if found.note.ref else []
 
 
@@ -110,8 +115,12 @@ def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bo
     entry, memory = ledger.of_ref(db, ref), memories.by_ref(db, ref)
     if memory and entry and entry["stamp"] == found.stamp:
         return False
-    fields = found.note.fields
-    changes = ledger.edited(entry, fields) if entry and memory else dict(fields)
+    if memory and 0 < found.note.version < memory["version"]:
+        return False  # an old copy, or an edit of one, which the worker judges
+    fields, held = found.note.fields, _fields_of(memory) if memory else {}
+    changes = {
+        name: value for name, value in fields.items() if name not in held or held[name] != value
+    }
     holder = memories.by_key(db, found.project, fields["key"] or "")
     if holder and holder["ref"] != ref:
         changes.pop("key", None)
@@ -129,6 +138,12 @@ def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bo
             write(db, Linking(Link(ref, "supersedes", other), AUTHOR, remove=True))
     ledger.record(db, found.path, ref, found.stamp, fields)
     return is_changed
+
+
+def _fields_of(memory: Row) -> dict[str, object]:
+    """As its note would tell them."""
+    plain = {name: memory[name] for name in ("text", "key", "kind", "importance", "pinned")}
+    return plain | {"tags": tuple(json.loads(memory["tags"])), "expires": memory["expires"] or ""}
 
 
 def _restore_links(db: Store, present: dict[str, Found]) -> None:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hitherto import paths
 from hitherto.agents import upkeep
 from hitherto.capture import backlog
-from hitherto.search import index
+from hitherto.repair import mending
 from hitherto.store import db as store
-from hitherto.store import migrations
+from hitherto.store import meta, migrations
 from hitherto.store.db import Store
 from hitherto.text import one_line
 
@@ -58,10 +58,11 @@ def sound_copy(path: str, is_own: bool) -> Store | None:
     db = None
     with _noting_damage([]):
         db = _copy_of(path)
-        if db.number("PRAGMA user_version"):
-            migrations.apply(db, migrations.pending(db))
+        if not db.number("PRAGMA user_version"):
+            raise store.DatabaseError("it is empty")
+        migrations.apply(db, migrations.pending(db))
         if is_own:
-            _mend(db)
+            mending.rebuild_derived(db)
         _check(db)
         return db
     if db:
@@ -69,30 +70,11 @@ def sound_copy(path: str, is_own: bool) -> Store | None:
     return None
 
 
-def _mend(db: Store) -> None:
-    """Make the index anew, and drop the rows that refer to nothing, to be read again."""
-    create = db.text("SELECT sql FROM sqlite_master WHERE name = 'search'")
-    db.executescript(f"DROP TABLE search; {create}; PRAGMA foreign_keys = OFF")
-    with db.writing():
-        while _drop_orphans(db):
-            db.execute("UPDATE transcripts SET position = 0, size = 0")
-        for (session,) in db.execute("SELECT id FROM sessions ORDER BY id").fetchall():
-            index.refresh(db, session)
-        for (version,) in db.execute("SELECT id FROM versions").fetchall():
-            index.refresh_version(db, version)
-        db.execute("DELETE FROM meta WHERE key = 'lost'")
-    db.execute("PRAGMA foreign_keys = ON")
-
-
-def _drop_orphans(db: Store) -> int:
-    sql = """
-        SELECT DISTINCT c."table", k."from", k."table", ifnull(k."to", 'id')
-        FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c."table") k ON k.id = c.fkid
-    """
-    return sum(
-        db.execute(
-            f"DELETE FROM {table} WHERE {column} NOTNULL "
-            f"AND {column} NOT IN (SELECT {key} FROM {parent})"
-        ).rowcount
-        for table, column, parent, key in db.execute(sql).fetchall()
-    )
+def flag(key: str) -> bool:
+    """A value of the store's `meta`, as far as that can be read."""
+    with (
+        suppress(store.DatabaseError, UnicodeError),
+        store.connect_as_it_is(paths.database()) as db,
+    ):
+        return bool(meta.get(db, key))
+    return False

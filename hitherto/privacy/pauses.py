@@ -3,48 +3,48 @@
 import os
 
 from hitherto import clock, paths
-from hitherto.store.checkout import Checkout
+from hitherto.store.checkout import Checkout, is_same_remote
 
 Pause = dict[str, str]  # key, folder, remote, since, until
 
 
-def spans(checkout: Checkout, key: str) -> list[tuple[str, str]]:
-    """The pauses of a folder, whose project has that key if it has a project."""
-    return [(pause["since"], pause["until"]) for pause in _load() if _covers(pause, checkout, key)]
+def exist() -> bool:
+    return os.path.exists(_path())
 
 
-def is_paused(checkout: Checkout, key: str) -> bool:
-    return any(until == clock.NEVER for _, until in spans(checkout, key))
+def spans(checkout: Checkout, keys: list[str]) -> list[tuple[str, str]]:
+    """The pauses of a folder, whose project has had those keys if it has a project."""
+    return [(pause["since"], pause["until"]) for pause in _load() if _covers(pause, checkout, keys)]
 
 
-def set_paused(checkout: Checkout, key: str, paused: bool) -> None:
+def set_paused(checkout: Checkout, keys: list[str], paused: bool) -> None:
     import json
     from pathlib import Path
 
     from hitherto import files
 
     pauses = _load()
-    running = [p for p in pauses if p["until"] == clock.NEVER and _covers(p, checkout, key)]
+    running = [p for p in pauses if p["until"] == clock.NEVER and _covers(p, checkout, keys)]
     if paused == bool(running):
         return
     for pause in running:
         pause["until"] = clock.now()
     if paused:
-        place = {"key": key, "folder": checkout.main, "remote": checkout.remote}
+        place = {"key": keys[0], "folder": checkout.main, "remote": checkout.remote}
         pauses.append(place | {"since": clock.now(), "until": clock.NEVER})
     files.write(Path(_path()), json.dumps(pauses, indent=2).encode())
 
 
-def _covers(pause: Pause, checkout: Checkout, key: str) -> bool:
-    if pause["key"] == key or pause["folder"] == checkout.main:
+def _covers(pause: Pause, checkout: Checkout, keys: list[str]) -> bool:
+    if pause["key"] in keys or pause["folder"] == checkout.main:
         return True
     if checkout.in_git:
-        return bool(checkout.remote) and pause["remote"] == checkout.remote
+        return is_same_remote(pause["remote"], checkout.remote)
     return pause["folder"] != paths.user_home() and paths.is_inside(checkout.main, pause["folder"])
 
 
 def _load() -> list[Pause]:
-    if not os.path.exists(_path()):
+    if not exist():
         return []
     import json  # too slow an import for the hooks of everyone who has never paused
 

@@ -1,0 +1,50 @@
+"""What is left of something erased: in the file's free space, its log, our backups and our logs."""
+
+import shutil
+from pathlib import Path
+
+from hitherto import locks, log, paths
+from hitherto.store import backups, meta
+from hitherto.store import db as store
+from hitherto.store.db import Store
+
+_ONLY_IN_THE_WAL = "wal"
+
+
+def remove(db: Store) -> list[str]:
+    """Finish the erasures so far, once the views are rendered anew. Returns what is still left."""
+    state, left = meta.get(db, meta.HAS_TRACES), []
+    if state not in ("", _ONLY_IN_THE_WAL):
+        for file in log.files():
+            Path(file).unlink(missing_ok=True)
+        shutil.rmtree(paths.sync_clone(), ignore_errors=True)  # left by a sync that was killed
+        compact(db)
+        left += _renew_backups(db)
+    if state and not _empty_the_wal(db):
+        meta.put(db, meta.HAS_TRACES, _ONLY_IN_THE_WAL)
+        return [
+            *left,
+            f"{paths.database()}-wal, until the programs that have the store open close it",
+        ]
+    meta.put(db, meta.HAS_TRACES, "")
+    return left
+
+
+def compact(db: Store) -> None:
+    """Rewrite the index and the file, where deleted words linger."""
+    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    db.execute("VACUUM")
+    _empty_the_wal(db)
+
+
+def _empty_the_wal(db: Store) -> bool:
+    return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _renew_backups(db: Store) -> list[str]:
+    """The backups of a damaged store stay, since a repair needs them."""
+    with locks.held("upkeep", store.PATIENCE):  # which may be making one from before the erasure
+        if store.damage(db):
+            return [f"{path}, which `hitherto repair` needs" for path in backups.daily()]
+        backups.renew(db)
+    return []

@@ -1,0 +1,30 @@
+"""Bringing the vault and the views up to date with the store, and the store with the vault."""
+
+from pathlib import Path
+
+from hitherto.config import Config
+from hitherto.mirrors.vault import inward, outward, owner
+from hitherto.store import meta, tombstones
+from hitherto.store.db import Store
+from hitherto.views import pages, refresh
+
+
+def publish(db: Store, config: Config, with_edits: bool = False) -> None:
+    """Another store's vault is neither read nor written. `status` tells of that."""
+    tombstones.save_copy(db)
+    if is_ours := owner.claim(config.vault):
+        notes = inward.read_edits(db, config) + outward.lost(db, config) if with_edits else []
+        outward.follow_events(db, config, notes)
+    refresh.stale_projects(db, config, with_pages=is_ours)
+
+
+def leave_old_vault(db: Store, config: Config) -> None:
+    old = meta.get(db, "vault")
+    if old and old != str(config.vault):
+        if owner.problem(Path(old)):  # its files are the other store's, so ours are written anew
+            db.execute("DELETE FROM notes")
+            meta.put(db, "vault_cursor", "0")
+        else:
+            pages.leave(Path(old))
+            owner.release(Path(old))
+    meta.put(db, "vault", str(config.vault))

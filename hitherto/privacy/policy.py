@@ -1,0 +1,131 @@
+"""The one answer to "may memory work here?", for capture, injection, reading, export and sync.
+
+Three things keep work out: HITHERTO_OFF, a pause, and `exclude`. Hooks import this too.
+"""
+
+import os
+
+from hitherto import clock, paths
+from hitherto.errors import HithertoError
+from hitherto.privacy import pauses
+from hitherto.store import identity, meta, projects
+from hitherto.store.checkout import Checkout
+from hitherto.store.db import Store
+
+NOW, LATER, NEVER = "now", "later", "never"
+
+
+def is_off() -> bool:
+    return os.environ.get("HITHERTO_OFF", "").lower() not in ("", "0", "false", "no")
+
+
+def refuse_if_off() -> None:
+    if is_off():
+        raise HithertoError("Memory is off here, because HITHERTO_OFF is set. Go on without it.")
+
+
+def keep_out(session: str) -> None:
+    """For good. The mark is an empty file, which a hook can make in any state of the store."""
+    paths.make_folder(paths.home("off"))
+    os.close(paths.owner_only(paths.session_file("off", session), os.O_CREAT))
+
+
+def is_kept_out(session: str) -> bool:
+    return os.path.exists(paths.session_file("off", session))
+
+
+class Policy:
+    """By default it goes by the store's copy of `exclude`, which is all that a hook can read."""
+
+    def __init__(self, db: Store, excluded: list[str] | None = None) -> None:
+        self.db = db
+        self.excluded = meta.get(db, "exclude").splitlines() if excluded is None else excluded
+
+    # Folders
+
+    def allows(self, place: Checkout) -> bool:
+        return not (self.is_excluded(place) or self.is_paused(place))
+
+    def is_excluded(self, place: Checkout) -> bool:
+        folders = (place.folder, place.main)
+        return any(paths.is_inside(folder, top) for folder in folders for top in self.excluded)
+
+    def is_paused(self, place: Checkout) -> bool:
+        return any(until == clock.NEVER for _, until in self.pauses(place))
+
+    def pauses(self, place: Checkout) -> list[tuple[str, str]]:
+        """When each began and ended."""
+        return pauses.spans(place, self._keys(place)) if pauses.exist() else []
+
+    def set_paused(self, place: Checkout, paused: bool) -> None:
+        pauses.set_paused(place, self._keys(place), paused)
+
+    def _keys(self, place: Checkout) -> list[str]:
+        return projects.keys(self.db, identity.identify(self.db, place))
+
+    # Projects. What one stored before it was kept out stays, but is not passed on.
+
+    def allows_project(self, project: int) -> bool:
+        folder = projects.folder(self.db, project)
+        return not folder or self.allows(Checkout(folder))
+
+    def kept_out_projects(self) -> set[int]:
+        return {project for project, place in self._projects() if not self.allows(place)}
+
+    def excluded_projects(self) -> set[int]:
+        found = self._projects() if self.excluded else []
+        return {project for project, place in found if self.is_excluded(place)}
+
+    def _projects(self) -> list[tuple[int, Checkout]]:
+        rows = self.db.execute("SELECT id, folder FROM projects").fetchall()
+        return [(project, Checkout(folder)) for project, folder in rows]
+
+    # Sessions
+
+    def admission(
+        self, visited: list[Checkout], touched: list[Checkout], times: list[str], is_live: bool
+    ) -> str:
+        """Whether a session's news may be stored, given where it worked, what it named and when.
+
+        History from before a pause that is still running can be imported after it.
+        """
+        if any(map(self.is_excluded, visited + touched)):
+            return NEVER
+        spans = [span for place in visited for span in self.pauses(place)]
+        is_paused = any(until == clock.NEVER for _, until in spans)
+        during = any(since <= time < until for since, until in spans for time in times)
+        if during or (is_paused and is_live and times):
+            return NEVER
+        return LATER if is_paused else NOW
+
+    def check_writer(self, place: Checkout, session: str | None) -> None:
+        """A session that stays out of memory cannot write to it either. The user can."""
+        if session and (is_kept_out(session) or not self.allows(place)):
+            raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
+
+    # The names of excluded folders
+
+    def register(self, place: Checkout) -> int:
+        """The folder's project, created if need be. Not even an excluded one's name is kept."""
+        if not self.is_excluded(place):
+            return identity.register(self.db, place)
+        if project := projects.find(self.db, place):
+            return project
+        raise HithertoError(
+            "This folder is under `exclude` in config.toml, so nothing about it is stored. "
+            "Take it out there, or name another project."
+        )
+
+    def may_mean_excluded(self, name: str) -> bool:
+        """For a tool that knew only a folder's name, by which any excluded one may be meant."""
+        return any(
+            os.path.basename(t) == name or os.path.isdir(f"{t}/{name}") for t in self.excluded
+        )
+
+    def may_spell_excluded(self, path: str) -> bool:
+        """Whether a client's file may be named after an excluded folder, spelt with dashes."""
+        return any(f"{_dashed(top)}-" in _dashed(path) for top in self.excluded)
+
+
+def _dashed(path: str) -> str:
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in path)

@@ -1,0 +1,109 @@
+"""Which project a folder belongs to, when it is new or has changed."""
+
+import os
+
+from hitherto.store import projects
+from hitherto.store.checkout import Checkout, birth, is_same_remote
+from hitherto.store.db import Store
+
+
+def identify(db: Store, checkout: Checkout, first_commit: str = "") -> int:
+    """The folder's project, or 0. Also recognises a second clone, a move and a new remote."""
+    if project := projects.find(db, checkout):
+        return project
+    here = projects.by_alias(db, checkout.main)
+    if here and not _is_same_repository(db, here, checkout, first_commit):
+        here = 0
+    if projects.holds_anything(db, here):
+        return here
+    named = f"name:{projects.title_of(checkout.main).lower()}"  # see origins.by_name
+    return (
+        _by_remote(db, checkout)
+        or here
+        or _moved(db, checkout, first_commit)
+        or projects.by_alias(db, named)
+    )
+
+
+def register(db: Store, checkout: Checkout) -> int:
+    """The folder's project, created if it is new, with all the folder's aliases recorded."""
+    from hitherto.store import regrouping
+
+    project = projects.find(db, checkout)
+    if project and not os.path.isdir(checkout.folder):
+        return project
+    known = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
+    first_commit, aliases = known or first_commit_of(checkout), _aliases(checkout)
+    is_complete = all(projects.by_alias(db, alias) == project for alias in aliases)
+    if project and known == first_commit and is_complete:
+        return project
+    title = projects.title_of(checkout.main)
+    with db.writing():
+        project = identify(db, checkout, first_commit)
+        project = project or projects.create(
+            db, checkout.remote or checkout.main, title, checkout.main
+        )
+        rows = [(alias, project, checkout.stamp) for alias in aliases]
+        db.executemany("REPLACE INTO aliases VALUES (?, ?, ?)", rows)
+        db.execute("DELETE FROM aliases WHERE project_id = ? AND alias GLOB 'name:*'", (project,))
+        regrouping.by_remote(db, project)
+        project = projects.by_alias(db, checkout.main)
+        sql = "UPDATE projects SET folder = ?, first_commit = ? WHERE id = ?"
+        db.execute(sql, (checkout.main, first_commit, project))
+    return project
+
+
+def first_commit_of(checkout: Checkout) -> str:
+    from hitherto.store import gitlog
+
+    return gitlog.first_commit(checkout.top) if checkout.in_git else ""
+
+
+def _aliases(checkout: Checkout) -> set[str]:
+    found = {checkout.folder, checkout.top, checkout.main}
+    if not checkout.in_git and (born := birth(checkout.main)):
+        found.add(f"born:{born}")
+    return found
+
+
+def _is_same_repository(db: Store, project: int, checkout: Checkout, first_commit: str) -> bool:
+    """Whether it is the one that was in its folder before, perhaps cloned again."""
+    stamp = db.text("SELECT stamp FROM aliases WHERE alias = ?", checkout.main)
+    made, _, remote = stamp.partition(" ")
+    if not checkout.in_git or made == checkout.made != "0":
+        return True
+    if remote and checkout.remote and made != "0":
+        return is_same_remote(remote, checkout.remote)
+    before = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
+    return before in ("", first_commit) or is_same_remote(remote, checkout.remote)
+
+
+def _by_remote(db: Store, checkout: Checkout) -> int:
+    source = Checkout(checkout.remote) if checkout.remote.startswith("/") else None
+    if source and source.top == checkout.remote and (project := projects.find(db, source)):
+        return project  # a clone of a local clone
+    remote = checkout.upstream()
+    for project in projects.with_remote(db, remote):
+        # One that has left it since we last looked may only have begun from it, as from a template.
+        remotes = [clone.upstream() for clone in projects.clones(db, project) if clone.remote]
+        if not remotes or any(is_same_remote(remote, other) for other in remotes):
+            return project
+    return 0
+
+
+def _moved(db: Store, checkout: Checkout, first_commit: str) -> int:
+    """A project whose folder is gone, and that was made when this one was or began alike."""
+    born = "" if checkout.in_git else birth(checkout.main)
+    is_exact = checkout.in_git and not checkout.made.endswith("000000000") and checkout.made != "0"
+    sql = """
+        SELECT id, folder, remote FROM projects p LEFT JOIN aliases ON id = project_id
+        WHERE alias = :born OR stamp GLOB :made OR first_commit = :first AND first_commit != ''
+        ORDER BY ifnull(stamp GLOB :made, 0) DESC, id
+    """
+    made = f"{checkout.made} *" if is_exact else "never"
+    for project, folder, remote in db.execute(
+        sql, {"born": f"born:{born}", "made": made, "first": first_commit}
+    ):
+        if not os.path.isdir(folder) and not (remote and checkout.remote):
+            return int(project)
+    return 0

@@ -1,0 +1,126 @@
+"""Keeping one project for each remote, as clones get remotes of their own or come to share one."""
+
+import json
+import os
+from collections import defaultdict
+
+from hitherto.store import episodes, events, memories, projects
+from hitherto.store.checkout import Checkout, is_same_remote
+from hitherto.store.db import Store
+
+AUTHOR = "capture"
+
+
+def by_remote(db: Store, project: int) -> None:
+    """The clones with most of its history keep the project. The others take their own share."""
+    groups, before = _groups(db, project), projects.remote(db, project)
+    if not groups:
+        return
+
+    def weight(remote: str) -> tuple[int, bool]:
+        folders = _folders(db, project, groups[remote])
+        sessions = _sessions(db, project, folders)
+        return len(sessions) + len(_memories(db, project, folders)), remote == before
+
+    kept = max(groups, key=weight)
+    for remote, clones in groups.items():
+        if remote != kept:
+            target = _other_with(db, remote, project) or _create(db, remote, clones[0], project)
+            _move(db, project, target, _folders(db, project, clones))
+    if not any(clone.remote for clone in groups[kept]):
+        return
+    if not is_same_remote(kept, before) and (target := _other_with(db, kept, project)):
+        _move(db, project, target, None)
+    else:
+        projects.set_remote(db, project, kept)
+    if len(groups) > 1:
+        db.execute("UPDATE projects SET folder = ? WHERE id = ?", (groups[kept][0].main, project))
+
+
+def _groups(db: Store, project: int) -> dict[str, list[Checkout]]:
+    """Its clones by remote. One that others were cloned from has its own path for a remote."""
+    groups = defaultdict[str, list[Checkout]](list)
+    for clone in projects.clones(db, project):
+        is_source = projects.by_alias(db, f"remote:{clone.main}") == project
+        remote = clone.upstream() or (clone.main if is_source else "")
+        is_dangling = remote.startswith("/") and not any(
+            map(os.path.isdir, (remote, f"{remote}.git"))
+        )
+        if remote and not is_dangling:
+            groups[next((r for r in groups if is_same_remote(r, remote)), remote)].append(clone)
+    return groups
+
+
+def _other_with(db: Store, remote: str, project: int) -> int:
+    """Another project that has that remote, in a clone that is here or on another machine."""
+    for other in projects.with_remote(db, remote):
+        remotes = _groups(db, other) or [remote]
+        if other != project and all(is_same_remote(remote, own) for own in remotes):
+            return other
+    return 0
+
+
+def _create(db: Store, remote: str, clone: Checkout, source: int) -> int:
+    project = projects.create(db, remote, projects.title_of(clone.main), clone.main)
+    began = db.text("SELECT first_commit FROM projects WHERE id = ?", source)
+    db.execute("UPDATE projects SET first_commit = ? WHERE id = ?", (began, project))
+    projects.set_remote(db, project, remote if clone.remote else "")
+    return project
+
+
+def _folders(db: Store, project: int, clones: list[Checkout]) -> list[str]:
+    """Those of the project's folders that lie in these clones or in their worktrees."""
+    mains = [clone.main for clone in clones]
+    known = db.column("SELECT alias FROM aliases WHERE project_id = ? AND alias GLOB '/*'", project)
+    return [folder for folder in known if Checkout(folder).main in mains]
+
+
+def _sessions(db: Store, project: int, folders: list[str] | None) -> list[int]:
+    sql = """
+        SELECT id FROM sessions WHERE project_id = ?1 AND client != 'git'
+            AND (?2 = 'null' OR folder IN (SELECT value FROM json_each(?2))) ORDER BY id
+    """
+    return [row[0] for row in db.execute(sql, (project, json.dumps(folders)))]
+
+
+def _memories(db: Store, project: int, folders: list[str] | None) -> list[str]:
+    """Those written in the folders, or in their sessions. The agents find theirs anew."""
+    sql = f"""
+        SELECT ref FROM memories m WHERE project_id = ?1 AND NOT ifnull({memories.IS_FINDING}, 0)
+            AND (?2 = 'null' OR ifnull(nullif(folder, ''), (
+                SELECT s.folder FROM links LEFT JOIN episodes e ON e.ref = target
+                JOIN sessions s ON s.id = e.session_id OR s.name = substr(target, 9)
+                WHERE source = m.ref AND relation = 'cites' ORDER BY s.started
+            )) IN (SELECT value FROM json_each(?2)))
+    """
+    return db.column(sql, project, json.dumps(folders))
+
+
+def _move(db: Store, source: int, target: int, folders: list[str] | None) -> None:
+    """Move what belongs to some folders or, with None, everything."""
+    for ref in _memories(db, source, folders):
+        sql = """
+            UPDATE memories SET project_id = ?1, key = iif(
+                key IN (SELECT key FROM memories WHERE project_id = ?1), NULL, key
+            ) WHERE ref = ?2
+        """
+        db.execute(sql, (target, ref))
+        events.add(db, target, "memory.revised", AUTHOR, ref)
+    for session in _sessions(db, source, folders):
+        episodes.move_session(db, session, target)
+    sql = """
+        UPDATE aliases SET project_id = ?1 WHERE project_id = ?2
+            AND (?3 = 'null' OR alias IN (SELECT value FROM json_each(?3)))
+    """
+    db.execute(sql, (target, source, json.dumps(folders)))
+    former = " ".join(dict.fromkeys(projects.keys(db, target)[1:] + projects.keys(db, source)))
+    db.execute("UPDATE projects SET former_keys = ? WHERE id = ?", (former, target))
+    if folders is None:
+        sql = (
+            "UPDATE projects SET folder = ? || folder, remote = '', first_commit = '' WHERE id = ?"
+        )
+        db.execute(sql, (projects.NOWHERE, source))
+        sql = "SELECT id FROM sessions WHERE project_id = ? AND client = 'git'"
+        episodes.delete_session(db, db.number(sql, source))  # the target reads that log itself
+    for project in (source, target):
+        projects.mark_changed(db, project)
