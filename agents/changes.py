@@ -1,6 +1,6 @@
 """What an agent is given, and what it proposes. Only the runner applies a change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from hitherto import paths
@@ -16,11 +16,16 @@ class Snapshot:
     projects: list[int]  # those to work on
     is_whole: bool  # whether what belongs to no project is to be worked on too
     is_dry: bool
+    changed: Container[int | None]  # the scopes with anything new since the agent last looked
 
     @property
     def is_outdated(self) -> bool:
         """Whether config.toml has changed since, and may no longer allow what was planned."""
         return self.config.stamp != paths.config_stamp()
+
+    @property
+    def changed_projects(self) -> list[int]:
+        return [project for project in self.projects if project in self.changed]
 
     @property
     def scopes(self) -> list[int | None]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from hitherto import clock, config, locks, log
-from hitherto.agents import briefing, journal, timetable, twin, upkeep
+from hitherto.agents import briefing, journal, news, timetable, twin, upkeep
 from hitherto.agents.causal import agent as causal
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import agent as consolidate
@@ -59,7 +59,7 @@ def run(db: Store, agents: list[str], only: int | None = None, only_missed: bool
             if not locked:
                 report.busy.append(agent)
             elif not only_missed or timetable.due(db, agent) <= clock.now():
-                report += _run_one(_snapshot(db, only, is_dry=False), agent, time)
+                report += _run_one(db, agent, only, time, is_dry=False)
     timetable.note_next(db, config.load())
     return report
 
@@ -69,7 +69,7 @@ def rehearse(db: Store, agents: list[str], only: int | None) -> Report:
     with store.scratch_copy(db) as copy:
         for agent in agents:
             with _reporting(report, agent):
-                report += _run_one(_snapshot(copy, only, is_dry=True), agent, clock.now())
+                report += _run_one(copy, agent, only, clock.now(), is_dry=True)
     report[:] = [c if memories.by_ref(db, c.ref) else replace(c, ref="") for c in report]
     return report
 
@@ -87,13 +87,11 @@ def undo(db: Store, agents: list[str], only: int | None, is_dry: bool) -> Report
     return report
 
 
-def _snapshot(db: Store, only: int | None, is_dry: bool) -> Snapshot:
+def _run_one(db: Store, agent: str, only: int | None, time: str, is_dry: bool) -> list[Improvement]:
     rows = db.execute("SELECT id FROM projects WHERE id = ifnull(?, id) ORDER BY name, id", (only,))
-    return Snapshot(db, config.load(), [row[0] for row in rows], only is None, is_dry)
-
-
-def _run_one(snapshot: Snapshot, agent: str, time: str) -> list[Improvement]:
-    db = snapshot.db
+    snapshot = Snapshot(db, config.load(), [row[0] for row in rows], only is None, is_dry, ())
+    marks = news.find(db, snapshot.config, agent, snapshot.scopes)
+    snapshot = replace(snapshot, changed=marks)
     run, seen_event = journal.begin(db, agent, time), journal.last_event(db)
     made = []
 
@@ -102,6 +100,7 @@ def _run_one(snapshot: Snapshot, agent: str, time: str) -> list[Improvement]:
             journal.end(db, run, error)
             if snapshot.is_whole:
                 timetable.note_run(db, agent, time)
+                news.note_seen(db, agent, {} if error else marks)
 
     try:
         with _read_only(db):

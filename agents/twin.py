@@ -15,6 +15,7 @@ from hitherto.capture import shell
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
+from hitherto.store import meta
 from hitherto.text import count
 from hitherto.views import attempts, twin, work
 from hitherto.views.twin import Tallies
@@ -38,6 +39,8 @@ _PLUMBING = frozenset(_PLUMBING_TEXT.split())
 
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
+    if not snapshot.changed_projects and meta.get(snapshot.db, "tallies"):
+        return  # the counts are over all projects, so one that changed means reading them all
     db, counts = snapshot.db, defaultdict[str, Counter[str]](Counter)
     for project in snapshot.projects:
         habits, editing, has_pushed = defaultdict[str, list[str]](list), 0, False

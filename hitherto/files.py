@@ -1,6 +1,7 @@
 """Replacing a file so that nobody ever sees half of it."""
 
 import fcntl
+import hashlib
 import os
 import stat
 import zlib
@@ -17,6 +18,16 @@ def read(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def stamp(places: list[Path]) -> str:
+    """Changes when any of these files does, or the list of what such a folder holds."""
+    seen = []
+    for place in places:
+        with suppress(OSError):
+            status = place.stat()
+            seen.append((str(place), status.st_mtime_ns, status.st_size))
+    return hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
 
 
 def write(path: Path, data: bytes, mode: int = 0o600) -> bool:

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hitherto import config, log, paths
-from hitherto.agents import timetable
+from hitherto.agents import news, timetable
 from hitherto.capture import backlog
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
@@ -79,6 +79,7 @@ def finish(changed: bool, imports: bool) -> None:
             db.execute("UPDATE sessions SET digest = NULL")
             projects.mark_stale(db, None)
             transcripts.try_unread_again(db)
+            news.forget_seen(db)
 
 
 def _check_machine() -> None:

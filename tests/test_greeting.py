@@ -36,8 +36,8 @@ def test_a_whole_greeting(machine, shop, monkeypatch):
         '  Committed 3fa9c1e "Add surge thresholds"',
         "  Opened PR 41",
         "  Edited after the last commit: alerts/sms.py",
-        "  Last run of `pytest tests/alerts` failed: FAILED test_sms.py::test_quiet_hours [REF]",
-        "  Left open: Mute",
+        '  Last run of `pytest tests/alerts` failed: "FAILED test_sms.py::test_quiet_hours" [REF]',
+        '  Left open: "Mute"',
         '  Last reply: "Alerts are sent."',
         '  Last reply asked: "Should night alerts wait until 06:00?"',
         'Also: 8 Mar 2026, main, "Cache the station list" [REF]',
@@ -156,14 +156,16 @@ def test_tasks_are_replayed_to_find_the_open_ones(machine, shop):
     for number, subject in enumerate(["Write it", "Test it"], 1):
         session.start_call("TaskCreate", subject=subject).result(f"Task #{number} created")
     session.start_call("TaskUpdate", taskId="1", status="completed").result()
-    assert "Left open: Test it\n" in greeting()
+    assert 'Left open: "Test it"\n' in greeting()
 
 
 def test_titles_plans_and_a_recap_that_is_still_current(machine, shop):
     session = machine.session(shop).user("Implement the following plan:\n# Plan: Tide alerts\nDo")
     session.record("custom-title", customTitle="Mine").record("ai-title", aiTitle="Theirs")
     session.edit("a.py").reply("Done.").record("system", subtype="away_summary", content="All set.")
-    assert all(s in greeting() for s in ("Title: Mine", 'plan: "Tide alerts"', "Recap: All set."))
+    assert all(
+        s in greeting() for s in ('Title: "Mine"', 'plan: "Tide alerts"', 'Recap: "All set."')
+    )
     session.user("Now the icons").start_call("ExitPlanMode", plan="# New icons")
     assert "Recap" not in greeting() and 'proposed plan: "New icons"' in greeting()
 

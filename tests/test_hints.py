@@ -130,7 +130,7 @@ def test_a_known_error_gets_its_cure_however_the_command_is_spelled(installed, s
     assert lines == [
         """`pytest tests` failed with "ModuleNotFoundError: No module named 'yaml'".""",
         "Then ran `pip install pyyaml`",
-        "Then edited setup.cfg, adding: pyyaml>=6",
+        "Then edited setup.cfg, adding: `pyyaml>=6`",
         "Then `pytest tests -q` worked.",
     ]
     assert installed.hook("PostToolUseFailure", later, **fields) == {}

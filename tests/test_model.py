@@ -57,7 +57,7 @@ def test_it_proposes_and_summarises(machine, shop, model, provider):
     assert "ghp_" not in json.dumps(request.body)
     assert request.headers.get("x-api-key") == ("own-key" if provider == "anthropic" else None)
     assert [m.text for m in stated("candidate")] == [SAID] and stated() == []
-    assert f"Summary by a model: {SUMMARY}" in briefing()
+    assert f'Summary by a model: "{SUMMARY}"' in briefing()
     on(machine, shop, 19).work(SAID)
     night()
     assert [m.text for m in stated()] == [SAID]

@@ -22,7 +22,7 @@ DAYS_BEFORE, DAYS_AFTER = 1, 14  # around a decision, in which work that names i
 
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
-    for project in snapshot.projects:
+    for project in snapshot.changed_projects:
         yield from _track(snapshot.db, project)
 
 

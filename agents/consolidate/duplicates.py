@@ -2,12 +2,12 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
-from hitherto.agents.consolidate import stance
 from hitherto.memories import drafts, rivals
 from hitherto.memories.conflicts import claims, lexicon
 from hitherto.model import Draft, Link, Linking, Write
@@ -36,13 +36,19 @@ def merge(db: Store, scope: int | None) -> Iterator[Change]:
         WHERE project_id IS ? AND state = 'active' AND kind NOT IN ('insight', 'artifact')
             AND length(text) <= {LONGEST} AND due IS NULL
     """
-    kept: stance.Index[Row] = stance.Index()
+    kept: dict[str, list[Row]] = defaultdict(list)  # by each of their words
+    words: dict[
+        str, frozenset[str]
+    ] = {}  # by ref; only one that has all of another's can absorb it
     merged: dict[str, list[Row]] = {}
     for row in sorted(db.execute(sql, (scope,)).fetchall(), key=_precedence):
         can_go = not (row["is_protected"] or row["key"])
-        keeper = next((k for k in kept.near(row["text"]) if can_go and _absorbs(db, k, row)), None)
+        words[row["ref"]] = own = frozenset(_content(row["text"]))
+        sharing = min((kept[word] for word in own), key=len, default=[]) if can_go else []
+        keeper = next((k for k in sharing if own <= words[k["ref"]] and _absorbs(db, k, row)), None)
         if not keeper:
-            kept.add(row["text"], row)
+            for word in own:
+                kept[word].append(row)
             continue
         merged.setdefault(keeper["ref"], [keeper]).append(row)
         text = f'"{first_line(row["text"], 120)}" into "{first_line(keeper["text"], 120)}"'

@@ -58,6 +58,12 @@ def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[
             yield from _settle(db, project, topic, _overruled_at(topics, topic))
 
 
+def overdue(db: Store, project: int) -> list[str]:
+    """The candidates that have waited long enough to expire."""
+    sql = "SELECT ref FROM memories WHERE project_id = ? AND state = 'candidate' ORDER BY id"
+    return [row["ref"] for row in db.execute(sql, (project,)).fetchall() if _has_waited(db, row)]
+
+
 def _said(db: Store, project: int) -> list[Rule]:
     """Scripted sessions teach nothing."""
     return [

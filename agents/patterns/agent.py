@@ -7,7 +7,7 @@ from hitherto.agents.patterns import failures, groups, misses, pairs, threads
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
     db = snapshot.db
-    for project in snapshot.projects:
+    for project in snapshot.changed_projects:
 
         def recent(project: int = project) -> Iterator[history.Past]:
             return history.read(db, project, history.RECENT_DAYS)

@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 from itertools import islice
@@ -55,7 +56,7 @@ def command(batch: IO[str] | None, project: str | None, as_json: bool, **given: 
 
 def _standard_input() -> str:
     try:
-        return click.get_text_stream("stdin", "utf-8-sig").read(TEXT_LIMIT + 1)
+        return io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig").read(TEXT_LIMIT + 1)
     except UnicodeDecodeError:
         raise HithertoError("The standard input is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -75,7 +75,7 @@ class Admission:
     def _with_own_id(self, item: Item) -> Item:
         """An id is unique only in its project, and --project may bring several into one."""
         source, target = os.path.expanduser(item.project), self.intake.project
-        if not (target and source):
+        if not (target and source) or item.id.startswith("/"):
             return item
         if _is_path(source):
             is_there = identity.identify(self.db, Checkout(source)) == self.scope(source)
@@ -87,9 +87,7 @@ class Admission:
         )
 
     def _told_apart(self, item: Item) -> Item:
-        problem = (
-            f"nothing, but two items of {self.source} have the id {item.id[:80]!r}. Both are kept."
-        )
+        problem = f"the id {item.id[:80]!r} for a second item of {self.source}, which got another"
         self.intake.problems.append(problem)
         return replace(item, id=f"{item.id} {checksum(item.text)}")
 

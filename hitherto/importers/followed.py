@@ -4,14 +4,13 @@ This runs before every command, so it only compares times, and loads a reader wh
 """
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from hitherto import clock
+from hitherto import clock, files
 from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
 from hitherto.model import checksum
-from hitherto.store import meta
+from hitherto.store import gitlog, meta
 from hitherto.store.db import Store
 
 _ALWAYS = "0"
@@ -43,10 +42,10 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
 
     for folder in auto_memory.find([], profile):
         with intake.noting_problems(folder):
-            files = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
-            stamp = _stamp([folder, *files], f"{since} {intake.settings.exclude}")
+            notes = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
+            stamp = f"{files.stamp([folder, *notes])} {since} {intake.settings.exclude}"
             if meta.get(intake.db, _stamp_key(folder)) != stamp:
-                _read_notes(intake, folder, files, since)
+                _read_notes(intake, folder, notes, since)
                 meta.put(intake.db, _stamp_key(folder), stamp)
 
 
@@ -59,12 +58,7 @@ def _histories(intake: Intake, since: str) -> None:
     """
     for project, folder, sessions in db.execute(sql).fetchall():
         git = Path(folder, ".git")
-        places = [
-            git / "packed-refs",
-            git / "logs/HEAD",
-            *(Path(at) for at, _, _ in os.walk(git / "refs")),
-        ]
-        stamp = _stamp(places, f"{since} {sessions}")
+        stamp = f"{gitlog.stamp(folder)} {since} {sessions}"
         if (
             os.path.exists(git)
             and meta.get(db, _stamp_key(git)) != stamp
@@ -76,19 +70,19 @@ def _histories(intake: Intake, since: str) -> None:
             meta.put(db, _stamp_key(git), stamp)
 
 
-def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> None:
+def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) -> None:
     from hitherto.importers.admission import Admission
     from hitherto.importers.item import Item, Skipped
     from hitherto.importers.notes import auto_memory, memory_machine
 
     reader = memory_machine if memory_machine.recognises(folder / "any.md") else auto_memory
-    admission, found = Admission(intake, reader.NAME), list(reader.read(files))
+    admission, found = Admission(intake, reader.NAME), list(reader.read(listed))
     notes = [one for one in found if isinstance(one, Item)]
     admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
     unread = [one.file for one in found if isinstance(one, Skipped) and one.file]
     if notes and admission.is_excluded(notes[0].project):
         return
-    if not files or (unread and not notes):
+    if not listed or (unread and not notes):
         return  # a whole folder does not go stale, and neither does an unreadable note
     names = [*(note.id for note in notes), *map(auto_memory.item_id, unread)]
     present = {admission.ref(name, admission.scope(notes[0].project)) for name in names}
@@ -101,12 +95,3 @@ def _read_notes(intake: Intake, folder: Path, files: list[Path], since: str) -> 
 def _stamp_key(folder: Path) -> str:
     """By a hash, since the folder may be named after an excluded one."""
     return f"stamp:{checksum(str(folder))}"
-
-
-def _stamp(places: list[Path], more: str) -> str:
-    seen = []
-    for place in places:
-        with suppress(OSError):
-            status = place.stat()
-            seen.append((str(place), status.st_mtime_ns, status.st_size))
-    return checksum(ascii((seen, more)))[:16]

@@ -31,7 +31,7 @@ def bring_in(intake: Intake, progress: Progress) -> None:
     theirs = [copy for copy in listed if not _is_ours(db, copy)]
     intake.skipped += len(listed) - len(theirs)
     admission = Admission(intake, "mem0")
-    admission.take(_items(theirs), progress)
+    admission.take(_items(theirs, with_projects=not intake.project), progress)
     for copy in theirs:
         if memory := memories.by_ref(db, admission.refs.get(copy.id, "")):
             _adopt(db, memory, copy)
@@ -53,7 +53,7 @@ def _is_ours(db: Store, copy: Copy) -> bool:
     return bool(copy.item and (is_known or not copy.item.startswith("m")))
 
 
-def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
+def _items(copies: list[Copy], with_projects: bool) -> Iterator[Item | Skipped]:
     for copy in copies:
         given, metadata = copy.fields, copy.metadata
         try:
@@ -62,7 +62,7 @@ def _items(copies: list[Copy]) -> Iterator[Item | Skipped]:
                 copy.text,
                 copy.created,
                 kind=kind_of(str(metadata.get("kind"))),
-                project=str(metadata.get("project") or "") if copy.item else "",
+                project=str(metadata.get("project") or "") if copy.item and with_projects else "",
                 state="superseded" if given.get("replaced_by") else "active",
                 until=clock.parse(str(ends)) if (ends := given.get("expiration_date")) else "",
                 successor=str(given.get("replaced_by") or ""),

@@ -12,6 +12,7 @@ from hitherto.store import links, memories
 from hitherto.store.db import Store
 
 CANDIDATES = 60
+COMMON = 500  # versions that hold a word
 SIMILAR, LIKENESS = 5, 1 / 3
 COEXISTS = "coexists"  # the link by which a person has ruled that both hold
 NEVER_IN_CONFLICT = ("artifact", "insight")
@@ -107,7 +108,11 @@ def _verdict(earlier: str, later: str, old: Row, new: Stated) -> Verdict:
 
 
 def _near(db: Store, new: Stated) -> list[Row]:
-    """The versions that share most words with it and had not ended when it began."""
+    """The versions that share most words with it and had not ended when it began.
+
+    Ranking costs as much as there are matches, so words that many hold are not ranked by. They
+    only fill the list up, with the latest versions that hold them all.
+    """
     sql = """
         SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, m.reached,
             v.id AS version_id, v.text, v.version = m.version AS is_shown,
@@ -119,10 +124,20 @@ def _near(db: Store, new: Stated) -> list[Row]:
             AND EXISTS (
                 SELECT 1 FROM spans WHERE version_id = v.id AND ifnull(valid_until > :time, 1)
             )
-        ORDER BY rank LIMIT :limit
+        ORDER BY {} LIMIT :limit
     """
-    words = " OR ".join(map(terms.phrase, terms.query_words(new.text[:1000])[:32]))
     values = {"memory": new.memory["id"], "project": new.memory["project_id"], "time": new.time}
-    return (
-        db.execute(sql, values | {"words": words, "limit": CANDIDATES}).fetchall() if words else []
-    )
+    rare, common = _by_rarity(db, terms.query_words(new.text[:1000])[:32])
+    found: dict[int, Row] = {}
+    for words, order in ((" OR ".join(rare), "rank"), (" AND ".join(common), "search.rowid DESC")):
+        wanted = values | {"words": words, "limit": CANDIDATES - len(found)}
+        rows = db.execute(sql.format(order), wanted) if words else ()
+        found |= {row["version_id"]: row for row in rows}
+    return list(found.values())
+
+
+def _by_rarity(db: Store, words: list[str]) -> tuple[list[str], list[str]]:
+    """As phrases: those that few versions hold, and the others."""
+    sql = "SELECT 1 FROM search WHERE search MATCH ? AND rowid < 1 << 32 LIMIT 1 OFFSET ?"
+    is_common = {phrase: db.number(sql, phrase, COMMON) for phrase in map(terms.phrase, words)}
+    return [p for p in is_common if not is_common[p]], [p for p in is_common if is_common[p]]

@@ -2,9 +2,10 @@
 
 import os
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import clock
+from hitherto import clock, files
 
 SECONDS = 60
 _FORMAT = "%H%x00%P%x00%at%x00%an <%ae>%x00%B"
@@ -37,6 +38,13 @@ def trunks(folder: str) -> list[str]:
     places = ("refs/heads", "refs/remotes/origin")
     names = [f"{place}/{name}" for place in places for name in ("main", "master", "trunk", "HEAD")]
     return _git(folder, "for-each-ref", "--format=%(refname)", *names).split()
+
+
+def stamp(folder: str) -> str:
+    """Changes whenever a branch does. It starts no git."""
+    git = Path(folder, ".git")
+    refs = [Path(at) for kind in ("refs", "reftable") for at, _, _ in os.walk(git / kind)]
+    return files.stamp([git / "packed-refs", git / "logs/HEAD", *refs])
 
 
 def first_commit(folder: str) -> str:

@@ -47,6 +47,10 @@ def key(db: Store, project: int) -> str:
     return db.text("SELECT key FROM projects WHERE id = ?", project)
 
 
+def revision(db: Store, project: int) -> int:
+    return db.number("SELECT revision FROM projects WHERE id = ?", project)
+
+
 def keys(db: Store, project: int) -> list[str]:
     """Its key and those of the projects that it came from, whose pauses and purges it keeps."""
     return db.text("SELECT key || ' ' || former_keys FROM projects WHERE id = ?", project).split()

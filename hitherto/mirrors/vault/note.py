@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from sqlite3 import Row
 from typing import Any
 
 from hitherto import clock, frontmatter, templates
@@ -31,6 +32,17 @@ class Note:
 
 def _mark(field: str, value: object) -> str:
     return checksum(json.dumps(value))[: 8 if field == "text" else 4]
+
+
+def fields_of(memory: Row) -> dict[str, Any]:
+    """As they would be read from its note."""
+    values = {name: str(memory[name] or "") for name in ("key", "expires")}
+    values.update(
+        type=memory["kind"],
+        importance=str(memory["importance"]),
+        pinned=str(bool(memory["pinned"])),
+    )
+    return {"text": memory["text"], **_fields(values | {"tags": json.loads(memory["tags"])})}
 
 
 def base(version: int, fields: dict[str, Any]) -> str:

@@ -112,7 +112,7 @@ def _mirror(db: Store, ref: str) -> None:
 def _write(db: Store, memory: Row, path: Path, present: bytes) -> None:
     """If only the line that names its version is due, the user's layout and comments stay."""
     header = _header(db, memory, _extras(db, memory, note.parse(present) if present else None))
-    fields = note.parse(note.render(header, memory["text"])).fields
+    fields = note.fields_of(memory)
     header[note.BASE] = note.base(memory["version"], fields)
     data = note.render(header, memory["text"])
     line = f"{note.BASE}: {header[note.BASE]}".encode()

@@ -1,13 +1,11 @@
 """Bringing a rebuilt store up to the vault, which is then the later of the two."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from sqlite3 import Row
 from typing import NamedTuple
 
 from hitherto import clock, files
@@ -117,7 +115,7 @@ def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bo
         return False
     if memory and 0 < found.note.version < memory["version"]:
         return False  # an old copy, or an edit of one, which the worker judges
-    fields, held = found.note.fields, _fields_of(memory) if memory else {}
+    fields, held = found.note.fields, note.fields_of(memory) if memory else {}
     changes = {
         name: value for name, value in fields.items() if name not in held or held[name] != value
     }
@@ -138,12 +136,6 @@ def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bo
             write(db, Linking(Link(ref, "supersedes", other), AUTHOR, remove=True))
     ledger.record(db, found.path, ref, found.stamp, fields)
     return is_changed
-
-
-def _fields_of(memory: Row) -> dict[str, object]:
-    """As its note would tell them."""
-    plain = {name: memory[name] for name in ("text", "key", "kind", "importance", "pinned")}
-    return plain | {"tags": tuple(json.loads(memory["tags"])), "expires": memory["expires"] or ""}
 
 
 def _restore_links(db: Store, present: dict[str, Found]) -> None:
