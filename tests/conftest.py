@@ -1,7 +1,9 @@
 import compileall
+import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 import time
 
@@ -10,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from hitherto.installer import runtime
 from tests.support.machine import CRONTAB, Machine
+from tests.support.shared import ROOT
 
 settings.register_profile(
     "seeded",
@@ -104,3 +107,25 @@ def shop(machine, monkeypatch):
     folder = machine.repository("shop")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def release_code(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    done = subprocess.run(["git", "-C", ROOT, "archive", "aee583a"], capture_output=True)
+    if done.returncode:
+        pytest.skip("needs the release's commit, which a shallow clone lacks")
+    subprocess.run(["tar", "-x", "-C", folder], input=done.stdout, check=True)
+    return folder
+
+
+@pytest.fixture
+def release(release_code):
+    """Runs a command of version 0.1.0, and returns its JSON."""
+
+    def run(*arguments):
+        program = "import sys; sys.path.insert(0, sys.argv.pop(1)); import hitherto.__main__"
+        command = [sys.executable, "-I", "-c", program, release_code, *arguments, "--json"]
+        return json.loads(subprocess.check_output(command, stdin=subprocess.DEVNULL))
+
+    return run

@@ -188,3 +188,30 @@ def test_the_corpus_comes_in_whole_once_and_small(machine):
     labels = (corpus("labels") / "prompts.jsonl").read_text().splitlines()
     typed = {row[0] for row in machine.sql("SELECT record_id FROM episodes WHERE actor = 'user'")}
     assert {json.loads(label)["uuid"] for label in labels} <= typed
+
+
+def test_text_that_is_not_utf8_is_refused_by_name(machine, shop):
+    row = '{"id": 1, "session": "a", "time": "2026-03-02", "actor": "user", "text": "Señor Muñoz"}'
+    bad = write(machine.root / "talks/old.jsonl", row.encode("cp1252"))
+    assert f"{bad} is not UTF-8" in machine.run("import", bad, code=1).stderr
+    write(bad.with_name("new.jsonl"), row)
+    imported = machine.json("import", bad.parent)
+    assert imported["added"] == 1 and f"{bad} is not UTF-8" in imported["problems"][0]
+    with bad.open() as file:
+        assert "not UTF-8" in machine.run("remember", "-", stdin=file, code=1).stderr
+
+
+def test_a_transcript_of_an_unknown_kind_is_named_and_stays_unread(installed, shop):
+    unknown = installed.session(shop).raw('{"speaker": "user", "said": "Cache the stations"}\n')
+    installed.session(shop).raw('{"type": "file-history-snapshot", "messageId": "1"}\n')
+    detail = installed.checks(code=3)["backlog"]["detail"]
+    assert "1 transcript of an unknown kind" in detail and unknown.path.name in detail
+    assert unknown.path.name in installed.json("import")["problems"][0]
+    unknown.work("Add tide alerts")
+    installed.checks(code=0)
+
+
+def test_a_rollout_that_begins_with_a_blank_line_is_read_live(installed, shop):
+    rollout = (RECORDED / "codex/tools.jsonl").read_bytes()
+    write(installed.home / ".codex/sessions/2026/rollout-a.jsonl", b"\n" + rollout)
+    assert installed.json("stats")["episodes"] > 3

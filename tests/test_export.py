@@ -163,3 +163,15 @@ def test_an_older_export_brings_back_no_summary_of_what_was_purged(machine, shop
     forget(remember("Zanzibar pays in cash").ref, apply=True, purge=True)
     import_history(path)
     assert b"Zanzibar" not in machine.stored_bytes()
+
+
+def test_an_export_replaces_no_file_unless_forced_and_is_private(machine, shop):
+    remember("Logs go to Loki")
+    thesis = write(shop / "thesis.tex", "draft")
+    thesis.chmod(0o644)
+    assert "--force" in machine.run("export", thesis, code=1).stderr
+    assert thesis.read_text() == "draft"
+    machine.run("export", thesis, "--force")
+    assert "Loki" in thesis.read_text() and thesis.stat().st_mode & 0o777 == 0o600
+    assert "--force" in machine.run("export", thesis, code=1).stderr
+    assert machine.json("export")["path"] != machine.json("export")["path"]

@@ -444,3 +444,36 @@ def test_a_freshly_cloned_rule_only_disputes_what_was_decided_here(shop, now):
     link(ours, "supersedes", list_memories(tag="source:cursor").memories[0].ref)
     assert import_history(shop).added == 0
     assert list(states("active")) == ["We use pnpm as the package manager"]
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_notes_of_one_name_in_two_folders_are_two(machine, together):
+    for name, role in (("blog", "Writes essays on Sundays"), ("game", "Draws sprites by hand")):
+        write(machine.root / f"old/{name}/memory/MEMORY.md", "- [Role](user_role.md)")
+        write(machine.root / f"old/{name}/memory/user_role.md", role)
+    for _ in range(2):
+        for folder in ["old"] if together else ["old/blog", "old/game"]:
+            import_history(machine.root / folder)
+    assert states() == {"Writes essays on Sundays": "active", "Draws sprites by hand": "active"}
+
+
+def test_rules_of_two_repositories_in_one_project_are_two(machine, shop):
+    for name, rule in (("blog", "Write in short sentences"), ("game", "Sprites are 32 pixels")):
+        import_history(write(machine.repository(name) / "AGENTS.md", rule), project=shop)
+    assert len(states("active")) == 2
+
+
+def test_two_rows_with_one_id_both_come_in_and_are_reported(machine):
+    with closing(sqlite3.connect(machine.root / "memory.db")) as db, db:
+        db.execute("CREATE TABLE memories (id, content, namespace, source, created_at)")
+        rows = [("7", text, "default", "user", 1.7e9) for text in ("Tea at four", "Keys are blue")]
+        db.executemany("INSERT INTO memories VALUES (?, ?, ?, ?, ?)", rows)
+    imported = import_history(machine.root / "memory.db")
+    assert imported.added == 2 and "'7'" in imported.problems[0]
+    assert import_history(machine.root / "memory.db").added == 0
+
+
+def test_a_basic_memory_project_in_the_cloud_is_not_the_current_folder(machine, shop):
+    write(machine.home / ".basic-memory/config.json", '{"projects": {"cloud": {"path": ""}}}')
+    write(shop / "plans.md", "Buy the rival")
+    assert "Found nothing" in machine.run("import", "--from", "basic-memory", code=1).stderr

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hitherto.redact import redact
 from hitherto.secret_forms import SECRETS
-from tests.support.machine import context, git
+from tests.support.machine import context, git, write
 from tests.support.shared import corpus
 
 RANDOM = "Q7W2E9R4T1Y8U3I6O5P0ASDFGHJKLZXC"
@@ -311,6 +311,95 @@ def test_a_pause_outlives_the_store_and_only_postpones_older_history(machine, sh
     assert machine.json("import")["added"] == 3
 
 
-@pytest.mark.parametrize("command", [["briefing"], ["recall", "tide"], ["read", "e0"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["briefing"],
+        ["recall", "a"],
+        ["read", "e0"],
+        ["export"],
+        ["export", "a"],
+        ["sync"],
+        ["import"],
+    ],
+)
 def test_hitherto_off_also_keeps_commands_from_telling(machine, command):
     assert "HITHERTO_OFF" in machine.run(*command, env={"HITHERTO_OFF": "1"}, code=1).stderr
+
+
+SHOWINGS = {
+    "mention": lambda s, file: s.user("Summarise @~/legal/case.md."),
+    "attachment": lambda s, file: s.user("Summarise this").record(
+        "attachment", attachment={"type": "file", "filename": file}
+    ),
+    "grep": lambda s, file: s.bash("grep -r word ~", f"{file}:word"),
+    "relative grep": lambda s, file: s.bash("cd ~ && rg word", "./legal/case.md:3:word"),
+    "script": lambda s, file: s.bash("./find.sh", "Found in ../legal/case.md"),
+}
+
+
+@pytest.mark.parametrize("show", SHOWINGS.values(), ids=SHOWINGS)
+def test_a_session_that_is_shown_an_excluded_file_stays_out(machine, shop, show):
+    machine.configure('exclude = ["~/legal"]')
+    session = show(machine.session(shop), f"{machine.home}/legal/case.md").reply("It is a merger")
+    machine.session(shop).bash("rg word", "legal/terms.md:word\nsrc/legal/terms.md:word")
+    machine.run("import")
+    session.work("More about the merger")
+    machine.run("import")
+    assert machine.json("stats")["episodes"] == 1 and b"merger" not in machine.stored_bytes()
+
+
+def test_what_a_subagent_found_in_an_excluded_folder_is_taken_back(machine, shop):
+    machine.configure('exclude = ["~/legal"]')
+    session, helper = machine.session(shop).user("Look for a precedent"), machine.session(shop)
+    helper.id, helper.path = session.id, session.path.with_suffix("") / "subagents/agent-a.jsonl"
+    block = {"type": "tool_use", "id": "t", "name": "Read", "input": {"file_path": "~/legal/a.md"}}
+    helper.record("assistant", isSidechain=True, message={"content": [block]})
+    session.reply("There is a merger")
+    machine.run("import")
+    assert machine.json("stats")["episodes"] == 1 and b"merger" not in machine.stored_bytes()
+
+
+def test_not_even_the_name_of_an_excluded_folder_is_stored(installed):
+    installed.configure('exclude = ["~/legal"]')
+    folder = installed.repository("legal/merger")
+    session = installed.session(folder)
+    write(session.path.parent / "memory/plan.md", "Buy them")
+    installed.hook("SessionStart", session)
+    installed.hook("Stop", session.work("Plan it").raw("not json\n"))
+    assert installed.json("briefing", cwd=folder) == {"text": ""}
+    for command in (
+        ["remember", "A fact"],
+        ["pause"],
+        ["events", "--post", "a"],
+        ["import", "--from", "git"],
+    ):
+        assert "exclude" in installed.run(*command, cwd=folder, code=1).stderr
+    installed.run("import")
+    installed.session(installed.repository("legal-tools")).work("Lint the contracts")
+    assert "contracts" in installed.greeting(installed.home / "legal-tools")
+    assert installed.checks(code=0)["backlog"]["detail"].startswith("empty")
+    installed.settle()
+    assert b"merger" not in installed.stored_bytes()
+
+
+def test_what_was_excluded_later_is_told_only_to_who_names_it(machine, shop):
+    machine.run("remember", "The merger is in May")
+    machine.configure('exclude = ["~/shop"]')
+    assert machine.json("recall", "merger", "--all-projects", cwd=machine.home)["hits"] == []
+    whole = machine.run("export")
+    assert "merger" not in whole.stdout and "1 excluded project" in whole.stderr
+    assert "merger" in machine.run("export", "--project", shop).stdout
+
+
+@pytest.mark.parametrize("cwd", ["E:\\src\\kiosk", "e:/src/kiosk", "\\\\nas\\src\\kiosk"])
+def test_a_history_from_windows_keeps_its_secret_files_and_its_own_project(machine, shop, cwd):
+    session = machine.session(cwd).user("Set up the kiosk")
+    for name in (".ENV.local", "menu.cs"):
+        session.start_call("Write", file_path=f"{cwd}\\{name}", content=f"in {name}").result()
+    machine.session("C:\\Clients\\acme").user("Plan the merger")
+    machine.configure("exclude = ['c:\\clients']")
+    machine.run("import")
+    assert machine.sql("SELECT name FROM projects") == [("kiosk",)]
+    stored = machine.sql("SELECT path, text FROM episodes WHERE kind = 'call'")
+    assert stored == [(".ENV.local", ""), ("menu.cs", "in menu.cs")]

@@ -4,10 +4,12 @@ import shutil
 
 import pytest
 
+from hitherto import recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing, stats
-from hitherto.store.checkout import normalise_remote
-from tests.support.machine import git
+from hitherto.store import gitlog
+from hitherto.store.checkout import birth, normalise_remote
+from tests.support.machine import git, write
 
 
 def work(machine, folder, task):
@@ -87,3 +89,84 @@ def test_two_projects_begun_from_one_template_stay_apart(installed):
     git(first, "remote", "set-url", "origin", "git@host:client-a")
     assert installed.greeting(installed.repository("b", "git@host:starter")) == ""
     assert "first client" in installed.greeting(first)
+
+
+def clone(machine, starter, name, remote=None):
+    git(machine.home, "clone", starter, name)
+    if remote:
+        git(machine.home / name, "remote", "set-url", "origin", remote)
+    return machine.home / name
+
+
+def known(folder):
+    return {hit.text for hit in recall("client", project=folder)}
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_a_clone_of_a_starter_gets_nothing_of_a_deleted_one(machine, name):
+    starter = machine.repository("starter")
+    remember("The client is Acme", project=clone(machine, starter, "a", "git@host:a"))
+    shutil.rmtree(machine.home / "a")
+    assert known(clone(machine, starter, name, "git@host:b")) == set()
+
+
+def test_clones_that_get_remotes_of_their_own_part_and_each_keeps_its_share(machine):
+    starter = machine.repository("starter")
+    first, second = (clone(machine, starter, name) for name in "ab")
+    for folder in (first, second):
+        remember(f"Client {folder.name} wants blue", project=folder)
+        machine.session(folder).user(f"Call client {folder.name} today")
+    import_history()
+    machine.run("pause", "--project", first)
+    for folder in (first, second):
+        git(folder, "remote", "set-url", "origin", f"git@host:{folder.name}")
+    for folder in (first, second):
+        assert known(folder) == {
+            f"Client {folder.name} wants blue",
+            f"Call client {folder.name} today",
+        }
+        assert briefing(folder) == ""  # the pause holds for both
+    assert len({note.parent for note in machine.data.glob("memory/*/*/project_client*")}) == 2
+
+
+def test_clones_that_follow_a_renamed_remote_one_by_one_end_up_whole(machine):
+    clones = [machine.repository(name, "git@host:old") for name in "ab"]
+    for folder in clones:
+        remember(f"Client {folder.name} wants blue", key=folder.name, project=folder)
+    for folder in clones:
+        git(folder, "remote", "set-url", "origin", "git@host:new")
+        assert f"Client {folder.name} wants blue" in known(folder)
+    assert len(known(clones[0])) == len(known(clones[1])) == 2 and stats().projects == 1
+
+
+def test_two_ports_are_two_servers_but_https_has_none(machine):
+    remember("The client is Acme", project=machine.repository("a", "ssh://host:7999/app.git"))
+    assert known(machine.repository("b", "ssh://host:8022/app.git")) == set()
+    assert known(machine.repository("c", "https://host/app.git")) == {"The client is Acme"}
+
+
+def test_a_reworded_first_commit_strands_nothing(machine, shop):
+    remember("The client is Acme")
+    git(shop, "commit", "--amend", "--allow-empty", "-m", "Begin")
+    moved = shop.rename(machine.home / "moved")
+    assert known(moved)
+    git(moved, "commit", "--amend", "--allow-empty", "-m", "Begin anew")
+    git(moved, "remote", "add", "origin", "git@host:shop")
+    assert known(moved)
+
+
+def test_a_move_is_followed_without_the_first_commit(machine, shop, monkeypatch):
+    monkeypatch.setattr(gitlog, "SECONDS", 0)  # as with a log that is too long to walk
+    remember("The client is Acme")
+    monkeypatch.chdir(machine.home)
+    assert known(shop.rename(machine.home / "moved"))
+
+
+def test_a_plain_folder_is_followed_when_renamed_and_not_when_replaced(machine):
+    folder = write(machine.home / "notes/a.txt", "").parent
+    if not birth(folder):
+        pytest.skip("this file system does not tell when a folder was made")
+    remember("The client is Acme", project=folder)
+    assert known(folder.rename(machine.home / "papers"))
+    shutil.rmtree(machine.home / "papers")
+    assert not known(write(machine.home / "other/a.txt", "").parent)

@@ -4,12 +4,17 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from hitherto import forget, improve, recall, remember
+from hitherto import files, forget, improve, recall, remember
 from hitherto.api import repairing
 from hitherto.api.importing import import_history
+from hitherto.api.reading import read
+from hitherto.repair import btrees
 from hitherto.store import db as store
 from tests.support.machine import git, write
+from tests.support.shared import ROOT
 
 pytestmark = pytest.mark.usefixtures("shop")
 TASK = "Make the checkout page show the shipping estimate"
@@ -197,3 +202,109 @@ def test_a_store_of_a_newer_version_is_no_damage(machine):
     remember("Deploys go out on Tuesdays")
     machine.sql("PRAGMA user_version = 99")
     assert "newer" in machine.run("repair", code=1).stderr
+
+
+def pages_of(machine, name):
+    """The numbers of a tree's pages: the root, and then those that it points to."""
+    [(root,)] = machine.sql("SELECT rootpage FROM sqlite_master WHERE name = ?", name)
+    file = btrees.File((machine.data / "hitherto.db").read_bytes())
+    list(file.walk(root, []))
+    return [root, *sorted(file.visited - {root})]
+
+
+def zero(machine, start, length=4096):
+    with (machine.data / "hitherto.db").open("r+b") as file:
+        file.seek(start)
+        file.write(bytes(length))
+
+
+@pytest.fixture
+def only_copy(machine, shop):
+    """A store with no backup, whose transcripts are gone."""
+    for day in range(6):
+        session = machine.session(shop)
+        for task in range(10):
+            session.work(f"Task {task} of day {day}: {TASK * (200 if task == 3 else 1)}")
+    import_history()
+    shutil.rmtree(machine.home / ".claude")
+    remember("The cache lives for an hour", key="cache", tag="ops", pin=True)
+    remember("The cache lives for a day", key="cache")
+    forget(remember("Invoices are numbered by year").ref, apply=True)
+    return machine.json("stats")
+
+
+def test_one_bad_page_costs_only_its_rows(machine, only_copy):
+    leaf = pages_of(machine, "episodes")[1]
+    data = (machine.data / "hitherto.db").read_bytes()
+    rows = int.from_bytes(data[(leaf - 1) * 4096 + 3 :][:2])
+    zero(machine, (leaf - 1) * 4096)
+    assert "episodes could not be read" in machine.json("repair")["warnings"][0]
+    assert 0 < rows < 40 and machine.json("stats")["episodes"] == only_copy["episodes"] - rows
+
+
+@pytest.mark.parametrize(
+    "lost", ["header", "schema", "episodes", "sessions", "projects", "memories", "spans", "aliases"]
+)
+def test_rows_are_saved_whatever_led_to_them(machine, only_copy, lost):
+    if lost in ("header", "schema"):
+        zero(machine, 0, 100 if lost == "header" else 4096)
+    else:
+        zero(machine, (pages_of(machine, lost)[0] - 1) * 4096)
+    assert machine.json("repair")["repaired"]
+    assert machine.json("stats") == only_copy and len(recall("shipping estimate")) > 10
+    cache = read("cache", history=True)
+    assert [version.text[-6:] for version in cache.history] == ["n hour", " a day"]
+    assert (cache.record.pinned, cache.record.tags) == (True, ["ops"])
+    assert list(current(machine).values()) == ["The cache lives for a day"]
+
+
+def test_the_backup_fills_the_gaps_and_later_rows_stay(machine, shop, only_copy):
+    improve("briefing")
+    later = machine.session(shop).work("Rename the loyalty points to stars")
+    import_history()
+    later.path.unlink()
+    zero(machine, (pages_of(machine, "episodes")[1] - 1) * 4096)
+    assert machine.json("repair")["warnings"] == []
+    assert machine.json("stats")["episodes"] == only_copy["episodes"] + 3
+
+
+def test_a_store_that_was_begun_anew_gives_its_sessions_too(machine, shop, only_copy):
+    improve("briefing")
+    (machine.data / "hitherto.db").unlink()
+    later = machine.session(shop).work("Rename the loyalty points to stars")
+    import_history()
+    later.path.unlink()
+    machine.run("repair")
+    assert machine.json("stats")["episodes"] == only_copy["episodes"] + 3
+
+
+def test_a_damaged_store_of_the_release_is_saved(machine):
+    machine.data.mkdir()
+    shutil.copy(ROOT / "tests/released/format-1/hitherto.db", machine.data)
+    zero(machine, 0)
+    machine.run("repair")
+    assert [machine.json("stats")[name] for name in ("episodes", "memories")] == [4, 7]
+
+
+@given(
+    st.lists(
+        st.none()
+        | st.integers(-(2**63), 2**63 - 1)
+        | st.floats(allow_nan=False)
+        | st.binary()
+        | st.integers(0, 9000).map(lambda length: "é" * length),
+        max_size=30,
+    ),
+    st.booleans(),
+)
+def test_pages_are_read_as_sqlite_reads_them(tmp_path_factory, values, in_wal):
+    path = tmp_path_factory.mktemp("pages") / "a.db"
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute(f"PRAGMA journal_mode = {'WAL' if in_wal else 'OFF'}")
+        db.executescript("PRAGMA synchronous = OFF; CREATE TABLE t (a); CREATE INDEX i ON t (a)")
+        db.executemany("INSERT INTO t VALUES (?)", [(value,) for value in values])
+        file = btrees.File(path.read_bytes(), files.read(path.with_name("a.db-wal")) or b"")
+        gaps = []
+        assert [record.values[0] for record in file.walk(2, gaps)] == values
+        ordered = [list(row) for row in db.execute("SELECT a, rowid FROM t ORDER BY 1, 2")]
+        assert [record.values for record in file.walk(3, gaps)] == ordered and not gaps

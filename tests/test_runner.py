@@ -9,6 +9,7 @@ from hitherto.agents import runner, timetable
 from hitherto.api.importing import import_history
 from hitherto.model import AGENTS
 from hitherto.store import db as store
+from hitherto.store import episodes
 from tests.support.history import findings, night, on, stated
 from tests.support.machine import eventually, write
 from tests.test_patterns import trip
@@ -174,3 +175,14 @@ def test_a_store_that_fails_the_known_query_is_reported_and_not_backed_up(machin
     machine.sql("DELETE FROM search")
     assert "Search misses" in machine.run("improve", code=1).stderr
     assert not list(machine.data.glob("backups/*"))
+
+
+def test_a_night_with_nothing_new_reads_no_session(machine, shop, monkeypatch):
+    on(machine, shop, 2).work("Cache the station list")
+    night()
+    read, real = [], episodes.of_session
+    monkeypatch.setattr(episodes, "of_session", lambda db, row: read.append(row) or real(db, row))
+    assert improve() == [] and read == []
+    remember("Logs go to Loki")
+    improve()
+    assert read

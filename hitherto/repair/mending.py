@@ -23,6 +23,8 @@ def after_salvage(saved: Salvaged) -> None:
             _stand_in_for_sessions(db, saved.traces["sessions"])
         if "projects" in saved.gaps:
             _stand_in_for_projects(db, saved.traces["projects"])
+        if "aliases" in saved.gaps:  # with no stamp, each is looked at again
+            db.execute("INSERT OR IGNORE INTO aliases SELECT folder, id, '' FROM projects")
         if saved.gaps.keys() & {"memories", "versions", "spans"}:
             _complete_memories(db)
         if saved.gaps.keys() & {"sessions", "episodes"}:
@@ -52,7 +54,9 @@ def _stand_in_for_memories(db: Store, traces: list[Fields]) -> None:
     """Their notes tell the rest. A row from the backup may be from before it was forgotten."""
     for known in traces:
         standing = known.get("state") if known.get("state") in ("retired", "stale") else ""
-        salvage.put(db, "memories", {"kind": "project", "standing": standing} | known)
+        salvage.put(
+            db, "memories", {"kind": "project", "decided_by": AUTHOR, "standing": standing} | known
+        )
     db.execute("""
         UPDATE memories SET standing = 'retired' WHERE standing = '' AND (
             SELECT type = 'memory.retired' AND author != 'time' FROM events

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +51,7 @@ def read(path: str) -> Salvaged:
     db = store.scratch_copy(None)
     db.execute("PRAGMA foreign_keys = OFF")
     with _opened(path) as file:
-        master = [record.values for record in file.walk(1, []) if len(record.values) == 5]
-        roots = {name: root for _, name, _, root, _ in master if root and isinstance(root, int)}
+        roots = _roots(path)
         migrations.apply(db, migrations.available()[: _format(path, file, roots)])
         before, tables = db.total_changes, _tables(db)
         gaps: dict[str, list[Gap]] = {table.name: [] for table in tables}
@@ -90,6 +89,16 @@ def _opened(path: str) -> Iterator[btrees.File]:
         return
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         yield btrees.File(data, files.read(Path(f"{path}-wal")) or b"")
+
+
+def _roots(path: str) -> dict[str, int]:
+    """The first page of each table and index, as far as the file's own list of them is left."""
+    with _opened(path) as file:
+        gaps: list[Gap] = []
+        records = list(file.walk(1, gaps))
+        rows = (record.values for record in chain(records, file.strays() if gaps else ()))
+        listed = [row for row in rows if len(row) == 5 and row[0] in ("table", "index")]
+    return {name: root for _, name, _, root, _ in listed if isinstance(root, int)}
 
 
 def _format(path: str, file: btrees.File, roots: dict[str, int]) -> int:
