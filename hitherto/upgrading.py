@@ -9,7 +9,7 @@ from hitherto.config import Config
 from hitherto.memories import erasing
 from hitherto.mirrors.vault import outward, owner, publishing
 from hitherto.privacy import rewriting
-from hitherto.store import episodes, meta, projects, regrouping, tombstones
+from hitherto.store import episodes, meta, projects, regrouping, safekeeping, tombstones
 from hitherto.store import transcripts as progress
 from hitherto.store.db import Store
 
@@ -31,6 +31,7 @@ def _bring_projects_and_notes(db: Store, settings: Config) -> None:
             regrouping.by_remote(db, project)
         db.execute("UPDATE sessions SET digest = NULL")
         projects.mark_stale(db, None)
+        safekeeping.note_change(db)
     publishing.publish(db, settings, with_edits=True)
     if owner.claim(settings.vault):
         outward.follow_events(db, settings, db.column("SELECT ref FROM notes WHERE ref NOTNULL"))

@@ -24,6 +24,7 @@ PROGRAM = ("bin/hitherto", f"runtime/{runtime.NAMES}", "install.json")
 DATA = (
     ".hitherto-*",
     "tombstones.json",
+    "choices.json",
     "config.toml",
     "token",
     "mem0.key",

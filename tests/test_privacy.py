@@ -403,3 +403,9 @@ def test_a_history_from_windows_keeps_its_secret_files_and_its_own_project(machi
     assert machine.sql("SELECT name FROM projects") == [("kiosk",)]
     stored = machine.sql("SELECT path, text FROM episodes WHERE kind = 'call'")
     assert stored == [(".ENV.local", ""), ("menu.cs", "in menu.cs")]
+
+
+def test_the_server_keeps_an_off_session_out_where_no_hook_runs(machine, shop):
+    session = machine.session(shop).work("Plan the merger")
+    machine.run("serve", env={"HITHERTO_OFF": "1", "CLAUDE_CODE_SESSION_ID": session.id})
+    assert machine.json("import")["added"] == 0

@@ -175,13 +175,14 @@ def test_what_was_purged_stays_so_and_a_purge_names_the_kept_file(machine, shop)
     assert kept.exists()
 
 
-def test_what_can_be_read_of_the_damaged_store_is_respected(prebuilt, shop):
+@pytest.mark.parametrize("damage", [ruin, lambda machine: ruin_table(machine, "events")])
+def test_what_was_forgotten_or_left_out_stays_so(prebuilt, shop, damage):
     old = prebuilt.session(shop).work("An old task about invoices")
     prebuilt.run("install", "--yes", "--no-import")
     session = prebuilt.session(shop).work(TASK)
     forget(session=session.id, apply=True)
-    ruin_table(prebuilt, "events")
-    assert prebuilt.json("repair")["warnings"] == []
+    damage(prebuilt)
+    assert prebuilt.json("repair")["repaired"]
     assert prebuilt.sql("SELECT 1 FROM sessions WHERE name = ?", old.id) == []
     assert prebuilt.sql("SELECT DISTINCT retired FROM episodes") == [(1,)]
 

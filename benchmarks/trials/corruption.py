@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -48,6 +50,40 @@ def run(root: Path) -> Iterator[Result]:
     for name, damages in kinds.items():
         faults = [fault for damage in damages for fault in _survive(world, damage, calm)]
         yield Result(f"{name}: {summary(calm)}", faults)
+    yield from _with_nothing_else(world, noise)
+
+
+def _with_nothing_else(world: World, noise: random.Random) -> Iterator[Result]:
+    """No backup and no transcripts. A bad page may cost its own rows, and no others."""
+    world.restore("used")
+    for number in range(10, 40):
+        Session(world, number).write(8)
+    total = json.loads(must("stats", "--json"))["episodes"]
+    for folder in (world.data / "backups", world.home / ".claude/projects"):
+        shutil.rmtree(folder)
+    with closing(sqlite3.connect(world.database)) as db:
+        db.execute("VACUUM")
+    world.save("alone")
+    data = world.database.read_bytes()
+    pages = range(0, len(data), PAGE)
+    starts = {
+        "the first page": [0],
+        f"each of {4 * PAGES} random pages": noise.sample(pages, 4 * PAGES),
+    }
+    for name, chosen in starts.items():
+        faults, lost = [], []
+        for start in chosen:
+            world.restore("alone")
+            world.database.write_bytes(data[:start] + bytes(PAGE) + data[start + PAGE :])
+            must("repair")
+            lost.append(total - json.loads(must("stats", "--json"))["episodes"])
+            on_the_page = len(re.findall(rb"e[0-9a-f]{12}", data[start : start + PAGE]))
+            if lost[-1] > max(on_the_page, 1):  # an overflow page has no ref, and one row's end
+                faults.append(f"page {start // PAGE + 1} cost {lost[-1]} episodes")
+            faults += failures("status") + world.bugs()
+        yield Result(
+            f"{name} zeroed, with no other copy: at most {max(lost)} of {total} lost", faults
+        )
 
 
 def _use(world: World) -> None:

@@ -16,12 +16,14 @@ from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
+from hitherto.memories import forgetting
+from hitherto.memories.forgetting import Selection
 from hitherto.mirrors import restore
 from hitherto.mirrors.vault import recovery
 from hitherto.progress import Progress, silently
 from hitherto.repair import damage, mending, salvage
 from hitherto.search import semantic
-from hitherto.store import backups, meta, projects, tombstones
+from hitherto.store import backups, episodes, meta, projects, safekeeping
 from hitherto.store import db as store
 from hitherto.store.db import Store
 from hitherto.store.transcripts import named
@@ -79,7 +81,7 @@ def _base(done: Repaired, settings: Config) -> Store:
             restore.sessions_from(Intake(backup, settings), own)
         return backup
     saved = salvage.read(paths.database())
-    tombstones.restore_copy(saved.db)
+    safekeeping.restore(saved.db)
     done.base = done.kept if saved.has_rows else None
     if saved.gaps and (backup := _sound_backup(done)):
         with backup:
@@ -107,7 +109,7 @@ def _rebuild(
 ) -> None:
     """The vault comes last, so that no source overwrites a note."""
     intake = Intake(db, settings)
-    tombstones.restore_copy(db)
+    safekeeping.restore(db)
     for path in progress(_unread(db, roots), "Reading transcripts"):
         with suppress(FileNotFoundError, PermissionError):
             transcripts.read_news(intake, path)
@@ -117,6 +119,9 @@ def _rebuild(
     ]
     _follow(db, settings, roots)
     followed.catch_up(intake)
+    back = [ref for ref in safekeeping.forgotten_episodes() if episodes.by_ref(db, ref)]
+    going = Selection(episodes=[ref for ref in back if not episodes.is_retired(db, ref)])
+    forgetting.retire(db, going, recovery.AUTHOR)
     done.restored, done.ended = recovery.catch_up(db, settings)
     done.added = intake.added
     db.execute("DELETE FROM runs WHERE error != '' AND agent = ?", (upkeep.NAME,))

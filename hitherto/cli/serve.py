@@ -1,6 +1,8 @@
 import click
 
+from hitherto.api import access
 from hitherto.cli import common
+from hitherto.privacy import policy
 
 
 @click.command("serve")
@@ -16,6 +18,8 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
     from hitherto import loopback
     from hitherto.mcp_server import bearer, tools  # the SDK is too slow an import for --help
 
+    if policy.is_off() and (session := access.client_session()):
+        policy.keep_out(session)  # in case no hook runs
     server = tools.build(project, in_session=not http)
     if not http:
         try:

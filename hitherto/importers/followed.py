@@ -10,7 +10,7 @@ from hitherto import clock, files
 from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
 from hitherto.model import checksum
-from hitherto.store import gitlog, meta
+from hitherto.store import gitlog, meta, safekeeping
 from hitherto.store.db import Store
 
 _ALWAYS = "0"
@@ -21,6 +21,7 @@ def start(db: Store, with_past: bool) -> None:
     if with_past and since != _ALWAYS:
         db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
     meta.put(db, meta.SOURCES_SINCE, _ALWAYS if with_past else since or clock.now())
+    safekeeping.note_change(db)
 
 
 def wants_past(db: Store) -> bool:

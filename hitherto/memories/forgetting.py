@@ -7,7 +7,7 @@ from hitherto.memories import citations
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Standing
 from hitherto.search import index
-from hitherto.store import episodes, links, memories, projects
+from hitherto.store import episodes, links, memories, projects, safekeeping
 from hitherto.store.db import Store
 
 
@@ -141,3 +141,4 @@ def set_retired(db: Store, refs: list[str], retired: bool) -> None:
     for session_id in {db.number(sql, retired, ref) for ref in refs}:
         index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
         episodes.mark_changed(db, session_id)
+        safekeeping.note_change(db)

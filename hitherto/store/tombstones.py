@@ -9,14 +9,12 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import clock, files, paths
+from hitherto import clock
 from hitherto.model import checksum
 from hitherto.redact import redact, searchable
-from hitherto.store import meta, projects
+from hitherto.store import projects
 from hitherto.store.db import Store
 
 SHORT = 10  # characters; a shorter secret is hidden only as a whole word
@@ -58,21 +56,6 @@ def restore(db: Store, stones: Iterable[Tombstone]) -> None:
     """Add another store's. What is alive here stays so."""
     alive = set(map(checksum, db.column("SELECT ref FROM memories")))
     db.executemany(f"INSERT OR IGNORE {_INTO}", [one for one in stones if one.hash not in alive])
-
-
-def save_copy(db: Store) -> None:
-    """Outside the store, so that what was purged stays so even if the store and its backups go."""
-    if meta.get(db, meta.HAS_TRACES):
-        files.write(_copy(), json.dumps(lasting(db)).encode())
-
-
-def restore_copy(db: Store) -> None:
-    with suppress(ValueError, TypeError):
-        restore(db, [Tombstone(*one) for one in json.loads(files.read(_copy()) or "[]")])
-
-
-def _copy() -> Path:
-    return Path(paths.home("tombstones.json"))
 
 
 def _scopes(db: Store, project: int | None, session: str = "") -> dict[str, str]:

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from hitherto.config import Config
 from hitherto.mirrors.vault import inward, outward, owner
-from hitherto.store import meta, tombstones
+from hitherto.store import meta, safekeeping
 from hitherto.store.db import Store
 from hitherto.views import pages, refresh
 
 
 def publish(db: Store, config: Config, with_edits: bool = False) -> None:
     """Another store's vault is neither read nor written. `status` tells of that."""
-    tombstones.save_copy(db)
+    safekeeping.save_if_due(db)
     if is_ours := owner.claim(config.vault):
         notes = inward.read_edits(db, config) + outward.lost(db, config) if with_edits else []
         outward.follow_events(db, config, notes)
