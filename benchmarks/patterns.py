@@ -100,7 +100,7 @@ def functions() -> Iterator[Subject]:
         "Query": lambda text: Query(text, 1),
         "shell.checks": shell.checks,
         "shell.without_heredocs": shell.without_heredocs,
-        "calls.describe": lambda text: calls.describe("Bash", {"command": text}),
+        "calls.describe": lambda text: calls.describe("Bash", {"command": text}, {}),
         "output.achievements": lambda text: output.achievements("git commit -qm x", text, True),
         "output.of_failure": output.of_failure,
         "prompts.read": prompts.read,

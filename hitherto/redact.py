@@ -9,6 +9,7 @@ from hitherto.secret_forms import SECRETS, Secret
 
 PRIVATE, ERASED = "[private]", "[erased]"
 
+_END = 150_000  # characters; of a longer text than two of these, no more is ever stored
 _KEYWORDS = {*secret_values.WORDS, *(word for secret in SECRETS for word in secret.keywords)}
 _ASCII_KEYWORDS = set(filter(str.isascii, _KEYWORDS))
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
@@ -108,6 +109,9 @@ def _without_secret(text: str, secret: Secret, found: Found) -> str:
 
 
 def _without_values(text: str, present: set[str], found: Found) -> str:
+    if len(text) > 2 * _END:
+        head, tail = (_without_values(end, present, found) for end in (text[:_END], text[-_END:]))
+        return head + text[_END:-_END] + tail
     kept, position = [], 0
     for start, end in secret_values.spans(text, searchable(text), present):
         if start >= position:
