@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from hitherto import secret_values
 from hitherto.secret_forms import SECRETS, Secret
@@ -18,8 +19,10 @@ _MARK = re.compile(r"\[(?:redacted(?: [a-z ]{1,20})?|private|erased)\]")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
 # What is private in a passage even by itself: a number, an address, a name within a sentence.
 _PRIVATE_PART = re.compile(
-    r"(?<![\w.@+/-])(?=[\w.+/-]{0,80}?[\d@])[\w.@+/-]{4,}+|(?<=[\w,] )[A-Z]\w{3,}"
+    r"(?<![\w.@+/-])(?!(?:19|20)\d\d\b(?![./-]\d))(?=[\w.+/-]{0,80}?[\d@])[\w.@+/-]{4,}+"
+    r"|(?<=[\w,] )[A-Z][a-z]{3,}\b"
 )
+_A_DEFAULT = re.compile(r"(?i)pass|secret|test|example|postgres|admin|develop|change|local")
 
 Found = dict[str, str]  # values that were removed, each with what took its place
 
@@ -52,6 +55,11 @@ def redact_all(value: Any, change: Callable[[str], str] = redact) -> Any:
     if isinstance(value, list | tuple):
         return [redact_all(inner, change) for inner in value]
     return change(value) if isinstance(value, str) else value
+
+
+def redact_header(header: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """The same for front matter, whose keys are a user's words too."""
+    return {change(key): redact_all(value, change) for key, value in header.items()}
 
 
 def searchable(text: str) -> str:
@@ -90,10 +98,12 @@ def _without_private(text: str, found: Found) -> str:
 
 
 def _note_private(passage: str, found: Found) -> None:
-    passage = _PRIVATE_TAG.sub("\n", passage[:20_000])
-    for part in (*passage.split("\n"), *_PRIVATE_PART.findall(passage)):
+    """Of a passage of several lines, a short one may well be `else:`."""
+    passage = _PRIVATE_TAG.sub("\n", passage[:20_000]).strip()
+    lines = [line for line in passage.split("\n") if len(line.strip()) >= 16 or line == passage]
+    for part in (*lines, *_PRIVATE_PART.findall(passage)):
         value = part.strip(" \t.,;:!?\"'`")
-        if 4 <= len(value.encode()) <= secret_values.LONGEST and any(map(str.isalnum, value)):
+        if 3 <= len(value.encode()) <= secret_values.LONGEST and any(map(str.isalnum, value)):
             found.setdefault(value, PRIVATE)
 
 
@@ -125,7 +135,7 @@ def _noted(value: str, name: str, found: Found) -> str:
     mark = f"[redacted {name}]"
     for line in value.split("\n"):
         line = line.strip().rstrip(".,)")
-        is_unusual = len(line) >= (12 if re.fullmatch(r"[A-Z]?[a-z_-]+|\d{,5}", line) else 6)
-        if is_unusual and len(line) <= secret_values.LONGEST and not line.startswith("-----"):
-            found.setdefault(line, mark)
+        is_usual = len(line) < 6 or (line.isalpha() and (len(line) < 8 or _A_DEFAULT.search(line)))
+        if not is_usual and len(line) <= secret_values.LONGEST and not line.startswith("-----"):
+            found.update(dict.fromkeys({line, quote(line, safe="")} - found.keys(), mark))
     return mark

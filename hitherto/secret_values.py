@@ -36,7 +36,7 @@ LONGEST = 512
 
 # How a word may go on. "Author", "path" and "passed" tell nothing.
 _REST = {
-    "pass": r"(?<!--- pass)(?!e[ds]|ing|ive|thr|ag|en| \()",
+    "pass": r"""(?:w|phrase|code|e\b|(?<![a-z]pass)(?<!--- pass)(?=[_"'=:]| \S*\d))""",
     "pw": r"d?(?![a-z])",
     "auth": r"(?!or(?!i[sz])|ed)",
     "pat": r"(?<![a-z]pat)(?![a-z])",
@@ -67,7 +67,10 @@ _NAMES_NO_SECRET = re.compile(
     r"[^\w,)}]*$",
     re.I,
 )
-_LINK = re.compile(r"""(?:[^\s=:：]*+[ \t"'`*]*+[=:：]|.* is\b|[是は는])[\s"'`*「]*+""")
+_VERSIONED = re.compile(r"[a-z]{3,8}\d++|[\w-]+-\d++")  # such as python311 and JIRA-4821
+_LINK = re.compile(
+    r".*(?:[=:：是为は는은]| [—–-]| (?:is|was|to|ist|est|es|è|é|är|er|je)\b)" r"""[\s"'`*「]*+"""
+)
 _LINK_BACK = re.compile(r"""["'`*\s]*+(?:\||(?:is|as|was|for|ist|est|es)\b|[是为がをは]).*""")
 _CLAUSE_END = re.compile(r"""[,;](?! ?"value")|[.!?] |[|\n]""")
 _LEAD_IN = re.compile(r"(?:\s|```\w*|<\w+>)*+")
@@ -129,15 +132,18 @@ def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Span
 
 
 def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: bool) -> bool:
+    """What is not plainly random must be tied to the word, as in "the password is"."""
     gap = text[word_end : value.start()]
     is_near = len(gap.split()) <= 5 and not _CLAUSE_END.search(gap)
-    if _HEX.fullmatch(value[0]):  # most are hashes and ids
-        return (is_near or gap.rstrip("\"'` ").endswith(" is")) and not _is_labelled(text, value)
+    is_linked = bool(_LINK.fullmatch(gap))
+    is_adjacent = is_near and not re.search(r"\s\w", gap)
     if _is_labelled(text, value):
         return False
-    if is_password and is_near and _LINK.fullmatch(gap):
+    if _HEX.fullmatch(value[0]):  # most are hashes and ids
+        return is_adjacent or (is_linked and (is_near or gap.rstrip("\"'` ").endswith(" is")))
+    if is_password and is_near and is_linked:
         return _fits(value[0], True) or looks_random(value[0]) or bool(_PHRASE.fullmatch(value[0]))
-    return _fits(value[0], is_password and is_near)
+    return _fits(value[0], is_password and is_adjacent and not _VERSIONED.fullmatch(value[0]))
 
 
 def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from hitherto.config import Config
 from hitherto.memories import erasing
 from hitherto.mirrors.vault import outward, owner, publishing
 from hitherto.privacy import rewriting
-from hitherto.store import episodes, meta, projects, regrouping, safekeeping, tombstones
+from hitherto.store import backups, episodes, meta, projects, regrouping, safekeeping, tombstones
 from hitherto.store import transcripts as progress
 from hitherto.store.db import Store
 
@@ -49,14 +49,18 @@ def _redact_again(db: Store, settings: Config) -> None:
             _redact_session(db, row, name)
     with db.writing():
         erasing.apply_to_memories(db, redact.redact, None, AUTHOR)
+    from hitherto.mirrors import export  # pydantic is slow to import
+
+    for file in backups.exports():
+        export.edit(file, tombstones.HiddenValues.of_sessions(db, None).clean)
 
 
 def _redact_session(db: Store, row: int, name: str) -> None:
     found: redact.Found = {}
     for episode in episodes.of_session(db, row, with_retired=True):
         redact.redact(f"{episode.text}\n{episode.output}", found)
-    tombstones.add_secrets(db, name, found)
+    tombstones.add_secrets(db, name, {v: mark for v, mark in found.items() if not v.isalpha()})
     hidden = tombstones.HiddenValues.of_session(db, name)
     rewriting.of_session(db, row, hidden.clean)
     if hidden:
-        erasing.apply_to_written(db, hidden.hide, name, AUTHOR)
+        meta.put(db, f"{meta.REVEALED}{name}", "1")

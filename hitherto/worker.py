@@ -14,7 +14,7 @@ from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
-from hitherto.memories import timeline, traces
+from hitherto.memories import erasing, timeline, traces
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
 from hitherto.search import semantic
@@ -115,6 +115,7 @@ def _catch_up(
         log.write(f"skipped {problem}")
     timeline.lapse(db)
     upgrading.run(db, settings)
+    erasing.hide_revealed(db, "capture")
     publishing.publish(db, settings, with_edits=True)
     if failure:
         log.set_failure(DOING, failure)

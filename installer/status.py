@@ -20,8 +20,8 @@ from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.vault import inward, ledger, owner
 from hitherto.redact import redact
 from hitherto.search import semantic
+from hitherto.store import backups, meta, transcripts
 from hitherto.store import db as store
-from hitherto.store import meta, transcripts
 from hitherto.text import count
 from hitherto.views import pages
 
@@ -184,7 +184,10 @@ def _store() -> Finding:
         damage, episodes = store.damage(db), db.number("SELECT count(*) FROM episodes")
     if damage:
         return "fail", damage
-    return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}"
+    kept = "".join(
+        f"; {shown(path)} may hold what was erased since" for path in backups.others()[:3]
+    )
+    return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}{kept}"
 
 
 def _backlog() -> Finding:

@@ -10,17 +10,19 @@ from hypothesis import strategies as st
 
 from hitherto import HithertoError, forget, improve, recall, remember
 from hitherto.api.importing import import_history
+from hitherto.api.overview import briefing
 from hitherto.api.reading import read
 from hitherto.api.sharing import post
 from hitherto.store import tombstones
-from tests.support.machine import write
+from tests.support.machine import git, write
 from tests.support.machines import Machines, states
 
 SECRET = "h3Jq9wLx2Tb7"
 
 
 def assert_nowhere(machine, value):
-    assert value.lower().encode() not in machine.stored_bytes().lower()
+    files = [path for path in machine.data.rglob("*") if path.is_file()]
+    assert [path for path in files if value.lower().encode() in path.read_bytes().lower()] == []
     assert not list(machine.data.rglob(f"*{value.lower()}*"))
 
 
@@ -29,6 +31,8 @@ TELLINGS = {
     "private": lambda s: s.user(f"Upload with <private>the code {SECRET}, twice</private>"),
     "read": lambda s: s.start_call("Read", file_path="/app/.env").result(f"1→FTP={SECRET}"),
     "cat": lambda s: s.bash("cat .env.local | head", f"FTP={SECRET}"),
+    "any output": lambda s: s.bash("cat config/database.yml", f"db:\n  password: {SECRET}"),
+    "envrc": lambda s: s.edit(".envrc", f"export FTP={SECRET}"),
     "printenv": lambda s: s.bash("printenv | grep FTP", f"FTP_TOKEN={SECRET}"),
     "write": lambda s: s.edit(".env", f"FTP={SECRET}"),
     "edit": lambda s: s.edit("app.py", f'password = "{SECRET}"'),
@@ -39,14 +43,17 @@ TELLINGS = {
 @pytest.mark.parametrize("tell", TELLINGS.values(), ids=TELLINGS)
 def test_a_secret_found_once_goes_from_before_and_after(machine, shop, tell, monkeypatch):
     session = machine.session(shop).user(f"Try {SECRET} on the server")
-    improve()
     import_history()
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", session.id)
+    remember(f"{SECRET} opens it")
+    improve()
     tell(session).bash(f"./upload -x{SECRET}")
     import_history()
     session.reply(f"{SECRET} was accepted").record("ai-title", aiTitle=f"Trying {SECRET}")
     session.user("Thanks for that upload")
     import_history()
-    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", session.id)
+    git(shop, "commit", "--allow-empty", "-m", f"Upload with {SECRET}")
+    import_history(source="git")
     assert read(remember(f"Uploads take {SECRET}").ref).record.text.startswith("Uploads take [")
     post(f"I have {SECRET}")
     assert_nowhere(machine, SECRET)
@@ -80,24 +87,29 @@ def test_a_text_is_erased_everywhere_and_the_rest_stays(machine, shop):
     remember("The client pays early", key=ref)
     keyed = remember("Invoices go by post", key="quillhaven-mail").ref
     note = write(
-        machine.data / "memory/global/On Quillhaven.md", "---\nby: Quillhaven\n---\nBe brief"
+        machine.data / "memory/global/On Quillhaven.md",
+        "---\nQuillhaven: Quillhaven  # Quillhaven\n---\nBe brief",
     )
-    post("Quillhaven called")
+    post("Quillhaven called", type="quillhaven")
+    rule = write(shop / "AGENTS.md", "Greet Quillhaven by name")
+    import_history(rule)
+    machine.json("export")
     improve()
     export = machine.run("export").stdout
     preview = machine.json("forget", "--text", "quillhaven")
-    assert (len(preview["memories"]), len(preview["episodes"]), note.exists()) == (2, 3, True)
+    assert (len(preview["memories"]), len(preview["episodes"]), note.exists()) == (3, 3, True)
     assert "--purge" in machine.run("forget", "--text", "quillhaven", "--apply", code=1).stderr
     machine.run("forget", "--text", "quillhaven", "--apply", "--purge")
     import_history(write(machine.root / "older.jsonl", export))
     session.user("And Quillhaven again")
+    import_history(rule)
     import_history()
     assert_nowhere(machine, "quillhaven")
     assert [v.text for v in read(ref, history=True).history] == [
         "[erased] pays late",
         "The client pays early",
     ]
-    assert read(keyed).record.key == "[erased]-mail" and len(states()) == 3
+    assert read(keyed).record.key == "[erased]-mail" and len(states()) == 4
     assert recall("bill monthly")[0].text == "Bill [erased] Ltd monthly"
     assert read(remember("Quillhaven is back").ref).record.text == "Quillhaven is back"
 
@@ -113,6 +125,8 @@ def test_an_erased_text_leaves_the_other_machine_and_the_remote(machine, monkeyp
     machines = Machines(machine, monkeypatch)
     machines.on("desk")
     remember("Quillhaven pays late")
+    machine.session(machines.on("lap")).work("Bill Quillhaven monthly")
+    import_history()
     machines.sync("desk", "lap", "desk")
     forget(text="Quillhaven", apply=True, purge=True)
     machines.sync("desk", "lap")
@@ -192,3 +206,12 @@ def test_a_purge_of_a_memory_stays_in_its_project(machine, shop):
     report = forget(remember(rule).ref, apply=True, purge=True)
     assert report.episodes == [] and recall("essay", project=blog)[0].ref in report.out_of_reach[0]
     assert import_history(late.path).added == 1
+
+
+def test_what_a_session_said_openly_before_is_not_private(machine, shop):
+    session = machine.session(shop).user("Set up Postgres for billing in 2026")
+    session.user("<private>else:\npass\nOur Postgres and our Billing deal ends in 2026</private>")
+    session.user("DB_PASSWORD=sunflower").reply("Postgres took sunflower; tests pass in 2026")
+    import_history()
+    assert "Set up Postgres for billing in 2026" in briefing()
+    assert "Postgres took [redacted secret]; tests pass in 2026" in briefing()

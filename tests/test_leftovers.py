@@ -33,9 +33,14 @@ def conflict_copy(ending):
 LEFTOVERS = {
     "an old copy": lambda note, old: write(note, old),
     "an old buffer": lambda note, old: write(note, old + "Why: a typo mended\n"),
-    "an old copy of format 1": lambda note, old: write(note, old.replace("ref_version", "x")),
+    "an old copy of format 1": lambda note, old: write(
+        note, old.replace("ref_version", "x").replace("format: 2", "format: 1")
+    ),
     "an old copy by another name": lambda note, old: write(note.with_name("kept.md"), old),
     "Dropbox": conflict_copy(" (Ana's conflicted copy 2026-03-01)"),
+    "Drive": lambda note, old: write(note.with_stem(f"Copy of {note.stem}"), old + "More\n"),
+    "a rival": lambda note, old: write(note.with_stem("b"), old.replace("is 5", "is 2")),
+    "a cut at a line's end": lambda note, old: write(note, note.read_text().partition("\nWhy")[0]),
     "iCloud": conflict_copy(" 2"),
     "OneDrive": conflict_copy("-DESKTOP-4F2"),
     "Syncthing": lambda note, old: write(note.with_name("a.sync-conflict-20260301.md"), "It is 2"),
@@ -80,7 +85,7 @@ def test_an_editor_that_never_reloads_can_save_again_and_again(note):
 
 def test_an_earlier_text_can_be_typed_again_and_a_text_be_shortened(note):
     remember(TEXT, key="retry")
-    write(note, note.read_text().partition("\nWhy")[0])
+    write(note, note.read_text().partition("Why")[0])
     assert read("retry").record.text == "The retry limit is 9"
     write(note, note.read_text().replace("\n\nThe retry limit is 9", "\n\nThe retry limit is 5"))
     assert read("retry").record.text == "The retry limit is 5"
@@ -121,3 +126,32 @@ def test_a_second_store_on_one_vault_is_refused(prebuilt, shop, monkeypatch):
     prebuilt.run("uninstall", "--yes")
     monkeypatch.setenv("HOME", second)
     prebuilt.run("install", "--dry-run", "--memory-dir", vault)
+
+
+def test_an_old_copy_with_an_addition_undoes_no_edit_in_the_vault(note):
+    old = note.read_text()
+    write(note, old.replace("\n\nThe retry limit is 5", "\n\nThe retry limit is 8"))
+    assert read("retry").record.version == 2
+    write(note, old + "Why: the gateway\n")
+    assert read("retry").record.text == "The retry limit is 8"
+
+
+def test_a_pin_can_be_taken_back_from_the_same_buffer(note):
+    buffer = note.read_text()
+    for text, pinned in ((buffer.replace("pinned: false", "pinned: true"), True), (buffer, False)):
+        write(note, text)
+        assert read("retry").record.pinned == pinned
+
+
+def test_a_note_that_was_written_by_hand_and_replaced_does_not_come_back(note):
+    first = write(note.with_name("port.md"), "The API port is 8080")
+    remember("The API port is 9090")
+    write(first, "The API port is 8080")
+    assert states()["The API port is 9090"] == "active"
+
+
+def test_a_copy_of_our_folder_is_a_second_store(machine, monkeypatch):
+    machine.configure(f'memory_dir = "{machine.root}/dropbox"')
+    remember("Logs go to Loki", scope="global")
+    monkeypatch.setenv("HITHERTO_HOME", str(shutil.copytree(machine.data, machine.root / "copy")))
+    assert machine.checks(code=1)["vault"]["state"] == "fail"

@@ -1,5 +1,6 @@
 import random
 import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -105,6 +106,10 @@ def test_a_random_value_goes_from_beside_a_telling_word(form):
 @pytest.mark.parametrize(
     "text",
     [
+        "Passwords are hashed with PBKDF2-SHA256",
+        "Tests pass only with python311, and CI must pass on ubuntu-22 and windows-2022",
+        "The bypass for ticket JIRA-4821 is temporary; use compass on node-prod-01",
+        f"Login bug introduced with {HASH}",
         "ssh deploy@staging-03.example.com with the usual key",
         f"Fix the token refresh in {HASH}",
         f'{{"token_id": "{RANDOM}"}}',
@@ -334,6 +339,11 @@ SHOWINGS = {
     ),
     "grep": lambda s, file: s.bash("grep -r word ~", f"{file}:word"),
     "relative grep": lambda s, file: s.bash("cd ~ && rg word", "./legal/case.md:3:word"),
+    "colours": lambda s, file: s.bash("grep -r a ~", f"\x1b[35m{file[:-7]}[2024] a.md\x1b[m:a"),
+    "Grep": lambda s, file: s.start_call("Grep", path=file[:-14]).result("legal/case.md"),
+    "wildcard": lambda s, file: write(Path(file), "") and s.bash("cat ~/leg*/case.md", "a"),
+    "editor": lambda s, file: s.user(f"<ide_opened_file>Opened {file}</ide_opened_file> Fix it"),
+    "own command": lambda s, file: s.user("<bash-input>cat ~/legal/case.md</bash-input>"),
     "script": lambda s, file: s.bash("./find.sh", "Found in ../legal/case.md"),
 }
 

@@ -170,3 +170,19 @@ def test_a_plain_folder_is_followed_when_renamed_and_not_when_replaced(machine):
     assert known(folder.rename(machine.home / "papers"))
     shutil.rmtree(machine.home / "papers")
     assert not known(write(machine.home / "other/a.txt", "").parent)
+
+
+def test_a_folder_and_its_remote_can_be_renamed_together(machine):
+    folder = machine.repository("shop", "git@host:shop")
+    remember("The client is Acme", project=folder)
+    git(folder, "remote", "set-url", "origin", "git@host:store")
+    assert known(folder.rename(machine.home / "store"))
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_a_starter_without_its_remote_is_not_a_deleted_project(machine, name):
+    starter = machine.repository("starter")
+    remember("The client is Acme", project=clone(machine, starter, "a", "git@host:a"))
+    shutil.rmtree(machine.home / "a")
+    git(clone(machine, starter, name), "remote", "remove", "origin")
+    assert known(machine.home / name) == set()

@@ -309,3 +309,19 @@ def test_pages_are_read_as_sqlite_reads_them(tmp_path_factory, values, in_wal):
         assert [record.values[0] for record in file.walk(2, gaps)] == values
         ordered = [list(row) for row in db.execute("SELECT a, rowid FROM t ORDER BY 1, 2")]
         assert [record.values for record in file.walk(3, gaps)] == ordered and not gaps
+
+
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM migrations WHERE number = 2", "UPDATE migrations SET checksum = 'x'"]
+)
+def test_a_spoilt_record_of_the_format_costs_nothing(machine, only_copy, damage):
+    machine.sql(damage)
+    assert machine.json("repair")["repaired"] and machine.json("stats") == only_copy
+
+
+def test_a_backup_by_a_fast_clock_is_not_taken_for_the_latest(machine, now):
+    for time in ("2027-03-20T12:00:00Z", "2026-03-21T12:00:00Z"):
+        now(time)
+        improve("briefing")
+    ruin(machine)
+    assert repairing.repair().base.endswith("2026-03-21.db")

@@ -17,6 +17,7 @@ def test_what_is_stored_is_redacted_again_backups_and_notes_included(machine, sh
     release("import")
     ref = release("remember", "pw: Zx81kQp0Lm3v for staging")["ref"]
     release("improve")
+    release("export")
     gone.path.unlink()
     assert SECRET.encode() in machine.stored_bytes() and session.path.exists()
     assert read(ref).record.text == "pw: [redacted secret] for staging"
@@ -82,3 +83,31 @@ def test_a_machine_on_the_release_goes_on_syncing(machine, monkeypatch, release)
     machines.sync("new")
     assert states()["The old office has closed"] == "active" and len(states()) == 3
     assert "Quillhaven" not in machines.published()
+
+
+def test_imported_notes_keep_their_refs_and_their_purges(machine, shop, release):
+    notes = {"MEMORY": "- [Pay](pay.md)", "pay": "Earns 90k", "role": "Writes essays on Sundays"}
+    for name, text in notes.items():
+        write(machine.root / f"blog/{name}.md", text)
+    release("import", machine.root / "blog")
+    refs = {memory["text"]: memory["ref"] for memory in release("list")["memories"]}
+    release("forget", refs["Earns 90k"], "--apply", "--purge")
+    write(machine.root / "blog/role.md", "Writes long essays on Sundays")
+    machine.run("import", machine.root / "blog")
+    assert states() == {"Writes long essays on Sundays": "active"}
+    assert read(refs[notes["role"]]).record.version == 2
+
+
+def test_a_redacted_memory_that_the_release_revised_meanwhile_is_no_dispute(
+    machine, monkeypatch, release
+):
+    machines = Machines(machine, monkeypatch)
+    machines.on("new")
+    release("remember", "pw: Zx81kQp0Lm3v for staging", "--key", "staging")
+    for name in ("new", "old"):
+        machines.on(name)
+        release("sync", machines.remote)
+    release("remember", "Staging needs no password", "--key", "staging")
+    release("sync")
+    machines.sync("new")
+    assert states() == {"Staging needs no password": "active"}

@@ -68,6 +68,11 @@ INTRODUCES_PASTE = _any(
     r"\b(?:logs?|output|error|docs?|readme|page|post|article|comment|feedback|review\w*)\b",
     r"\b(?:message|email|ticket|issue|says?|said|wrote|pasted?|found|this|following|below)\b",
 )
+# A line that stops before what it was about to say, which then follows in somebody else's words.
+LEFT_HANGING = _any(
+    r"\b(?:has|had|says?|said|reads?|wrote|writes|states?|contains?|suggests?|recommends?|follows"
+    r"|following|is|was|were|are|like|quote)\s*(?:\.\.\.|…|[—–-])?$"
+)
 OPENER = _any(
     r"^(?:[-*•] |\d{1,2}[.)] |(?:ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
     r"|actually|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"

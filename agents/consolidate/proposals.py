@@ -131,7 +131,7 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     memory, said = topic.memory, topic.cited + topic.new
     if memory and topic.text != memory["text"]:
         return  # an earlier wording
-    sessions = len({episode.session for episode in said if episode.time > overruled})
+    sessions = rules.occasions([e for e in said if e.time > overruled], topic.text)
     state = memory["state"] if memory else ""
     if state == "stale" and topic.wordings and topic.text not in topic.wordings:
         topic = replace(topic, text=topic.wordings[0])  # its own were forgotten

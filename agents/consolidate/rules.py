@@ -97,11 +97,24 @@ def _typed(prompt: str) -> str:
     kept: list[str] = []
     for line in lines[:1] if len(prose) > TYPED else lines:
         lead, colon, _ = f"{line.rstrip()} ".partition(": ")
-        last = sentences.split(lead)[-1]
-        if colon and cues.INTRODUCES_PASTE.search(last) and not cues.INTRODUCES_RULES.search(last):
+        last = sentences.split(lead.rstrip())[-1]
+        is_lead_in = cues.LEFT_HANGING.search(last) or (
+            colon and cues.INTRODUCES_PASTE.search(last)
+        )
+        if is_lead_in and not cues.INTRODUCES_RULES.search(last):
             return "\n".join([*kept, lead])
         kept.append(line)
     return "\n".join(kept)
+
+
+def occasions(said: list[Episode], rule: str) -> int:
+    """In how many sessions it was said. A paragraph that recurs word for word was pasted."""
+    firsts: dict[str, str] = {}
+    for episode in said:
+        paragraphs = re.split(r"\n\s*\n", episode.text)
+        holding = [" ".join(one.split()) for one in paragraphs if rule in one and paragraphs[1:]]
+        firsts.setdefault(holding[0] if holding else episode.ref, episode.session)
+    return len(set(firsts.values()))
 
 
 def _decided_in(plan: str) -> list[str]:

@@ -1,6 +1,8 @@
 """Forgetting: a preview, a retirement that can be undone, or a purge."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from pathlib import Path
 
 from hitherto import clock, config
 from hitherto.api import access, syncing
@@ -14,7 +16,7 @@ from hitherto.model import CURRENT, STATES
 from hitherto.privacy import policy
 from hitherto.redact import ERASED, searchable
 from hitherto.search import content
-from hitherto.store import backups, memories, meta, projects, tombstones
+from hitherto.store import backups, memories, projects, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues
 from hitherto.text import one_line
@@ -116,14 +118,18 @@ def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
     hide = HiddenValues([stone]).hide
     holders = erasing.holders(db, hide, project)
     if apply:
-        with db.writing():
-            tombstones.add_value(db, stone)
-            erasing.apply(db, hide, project, access.author())
-            meta.put(db, meta.HAS_TRACES, "1")
+        from hitherto.mirrors import export  # pydantic is slow to import
+
+        erasing.erase(db, stone, project, access.author())
+        for path in backups.exports() if project is None else ():
+            export.edit(path, hide)
     report = _report(db, "erase", apply, holders, [])
     folders = db.column("SELECT folder FROM projects")
     report.out_of_reach.extend(f"the name of {at}" for at in folders if hide(at) != at)
-    report.out_of_reach.extend(_other_copies(db) + (_finish(db, send=True) if apply else []))
+    edited = backups.exports() if project is None else []
+    report.out_of_reach.extend(
+        _other_copies(db, but=edited) + (_finish(db, send=True) if apply else [])
+    )
     return report
 
 
@@ -136,10 +142,10 @@ def _finish(db: Store, send: bool = False) -> list[str]:
     return left + traces.remove(db)
 
 
-def _other_copies(db: Store) -> list[str]:
+def _other_copies(db: Store, but: Container[Path] = ()) -> list[str]:
     unread = db.column("SELECT path FROM notes WHERE problem != ''")
     found = [f"{path}, which could not be read" for path in unread]
-    found += [f"{path}, which is yours to delete" for path in backups.others()]
+    found += [f"{path}, which is yours to delete" for path in backups.others() if path not in but]
     settings = config.load()
     if settings.sync_remote:
         found.append("the git history of the sync remote, and other machines until they sync")

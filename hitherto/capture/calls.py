@@ -22,13 +22,16 @@ _CUT_SHORT = (
     "Command running in background",
 )
 _SECRET_FILE = re.compile(
-    r"(?:^|[/\\:])(?:\.env(?:\.(?!example|sample|template)[\w.]+)?|\.netrc|\.npmrc|\.pypirc|\.pgpass"
+    r"(?:^|[/\\:])(?:\.env(?:rc|[._-](?!example|sample|template)[\w.-]+)?|\.git-credentials"
+    r"|\.htpasswd|\.my\.cnf|[._]netrc|\.npmrc|\.pypirc|\.pgpass"
     r"|credentials(?:\.json)?|secrets\.(?:ya?ml|json|toml)|id_(?:rsa|ed25519|ecdsa)"
     r"|[^/\\]{1,100}\.(?:pem|key|env|tfvars))$",
     re.I,
 )
 _SHOWS_VARIABLES = re.compile(r"(?:^|[;&] ?)(?:printenv\b|(?:env|export|set) ?(?:$|\|))", re.M)
 _ASSIGNED = re.compile(r"""\b[A-Z][A-Z\d_]{0,60}+=["']?([^\s"']{12,200}+)""")
+_LABELS = ("password", "secret", "token", "api_key", "apikey")
+_GIVES_A_VALUE = r"""\w{0,12}+["']? ?[:=] ?["']?(?=[^\s"'(]{0,40}?\d)[^\s"'(]{8,200}+"""
 _WRITTEN = re.compile(r'(?:^Remembered |"ref": ?")(m[0-9a-f]{12})', re.M)
 _TELLING_ARGUMENTS = ("description", "subject", "title", "skill", "args", "pattern", "query", "url")
 
@@ -94,6 +97,8 @@ def finish(call: Episode, result: Result, secrets: Found) -> Episode:
     outcome = _outcome(call, result)
     if _shows_secrets(call):
         _note_secrets(result.text, secrets)
+    else:
+        _note_labelled(result.text, secrets)
     kept = []
     if call.via == "remember":
         kept += _WRITTEN.findall(result.text) if outcome == "ok" else []
@@ -146,6 +151,16 @@ def _note_secrets(contents: str, secrets: Found) -> None:
     for value in _ASSIGNED.findall(redact(contents[:100_000], secrets)):
         if secret_values.is_generated(value):
             secrets.setdefault(value, "[redacted secret]")
+
+
+def _note_labelled(output: str, secrets: Found) -> None:
+    """Redacting all output would be slow, so only the lines that give a value to a telling name."""
+    start, found = output[:20_000], dict[str, str]()
+    lowered = start.lower()
+    for word in _LABELS:
+        for match in re.finditer(word + _GIVES_A_VALUE, lowered) if word in lowered else ():
+            redact(start[max(match.start() - 20, 0) : match.end() + 1], found)
+    secrets.update((value, mark) for value, mark in found.items() if any(map(str.isdigit, value)))
 
 
 def _less_secret_files(command: str, secrets: Found) -> str:

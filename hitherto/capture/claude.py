@@ -4,16 +4,18 @@ A fork copies records with their uuids, so refs are made from those and the copi
 Unknown records are ignored, as are those that repeat the conversation or our own hooks' output.
 """
 
+import re
 from typing import Any
 
 from hitherto import clock
-from hitherto.capture import calls, prompts
+from hitherto.capture import calls, prompts, touches
 from hitherto.capture.lines import Record
 from hitherto.capture.reader import Reader
 from hitherto.model import Episode, EpisodeKind, Session, episode_ref
 
 _CORRECTION = "the user said:\n"
 _ATTACHED = ("filename", "path")  # of a file or a folder that the client showed the model
+_SHOWN = re.compile(r"<(?:ide_|bash-)[^<]*+")  # what an editor has open, and the user's commands
 _NOTES = {
     "ai-title": ("aiTitle", "title"),
     "custom-title": ("customTitle", "custom_title"),
@@ -77,6 +79,8 @@ class ClaudeReader(Reader):
         for block in _blocks(content, "tool_result"):
             self._result(record, block, session)
         text = _text(content)
+        for shown in _SHOWN.findall(text) if self.excluded else ():
+            session.named.update(touches.printed(session, "", shown, self.excluded))
         if not text or record.get("isMeta") or record.get("isSidechain"):
             return
         if record.get("isCompactSummary"):

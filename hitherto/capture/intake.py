@@ -16,7 +16,7 @@ from hitherto.config import Config
 from hitherto.model import ROLES, Episode, Session, episode_ref
 from hitherto.privacy import policy, rewriting
 from hitherto.privacy.policy import Policy
-from hitherto.redact import redact
+from hitherto.redact import Found, redact
 from hitherto.search import index
 from hitherto.store import episodes, identity, meta, tombstones
 from hitherto.store.checkout import Checkout
@@ -133,14 +133,22 @@ class Intake:
         self, session: Session, place: Place | None, read: list[Episode]
     ) -> dict[str, Episode]:
         """By ref. The secrets that they hold are noted, and taken out of what is stored already."""
-        found = session.secrets
-        redacted = {
-            e.ref: e._replace(text=redact(e.text, found), output=redact(e.output, found))
-            for e in read
-        }
-        if (unknown := tombstones.add_secrets(self.db, session.id, found)) and place:
-            row = episodes.find_session(self.db, session, place.project)
+        row = episodes.find_session(self.db, session, place.project) if place else 0
+        found, redacted = session.secrets, dict[str, Episode]()
+        for episode in read:
+            own: Found = {}
+            text, output = redact(episode.text, own), redact(episode.output, own)
+            if any(map(_is_a_word, own)):
+                earlier = [*episodes.of_session(self.db, row), *redacted.values()]
+                said = " ".join([text, *(e.text for e in earlier if e.time < episode.time)]).lower()
+                own = {
+                    v: mark for v, mark in own.items() if not (_is_a_word(v) and v.lower() in said)
+                }
+            found |= own
+            redacted[episode.ref] = episode._replace(text=text, output=output)
+        if unknown := tombstones.add_secrets(self.db, session.id, found):
             rewriting.of_session(self.db, row, HiddenValues(unknown).hide)
+            meta.put(self.db, f"{meta.REVEALED}{session.id}", "1")
         return redacted
 
     def _store(
@@ -187,6 +195,11 @@ class Intake:
 
 def _name(session: Session) -> str:
     return f"session:{session.client}:{session.id}"
+
+
+def _is_a_word(value: str) -> bool:
+    """Such a value is no secret if the session has used it openly before."""
+    return value.isalpha() and value[1:].islower()
 
 
 def _fitted(episode: Episode, place: Place, hide: Callable[[str], str]) -> Episode:

@@ -23,7 +23,8 @@ class Reader(ABC):
     def feed(self, record: Record) -> None: ...
 
     def finished(self, session: Session, call: Episode, result: calls.Result) -> Episode:
-        session.named.update(touches.printed(session, call, result.text, self.excluded))
+        command = call.text if call.via == "Bash" else ""
+        session.named.update(touches.printed(session, command, result.text, self.excluded))
         return calls.finish(call, result, session.secrets)
 
     @property

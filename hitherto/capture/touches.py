@@ -1,39 +1,46 @@
 """The places that a session names or is shown, to be checked against the exclusions."""
 
+import glob
 import os
 import re
+from itertools import islice
 
 from hitherto import paths
-from hitherto.capture import shell
+from hitherto.capture import diagnostics, shell
 from hitherto.model import Episode, Session
 from hitherto.store.checkout import Checkout
 
 LONGEST = 1000
+MATCHES = 50  # of a wildcard
 _HOME = re.compile(r"^\$\{?HOME\}?")
 _BARE_WORD = re.compile(r"""[^\s"'`<>|;&()=]++""")
-_MENTION = re.compile(r"""(?<!\S)@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))""")  # which attaches a file
+_MENTION = re.compile(
+    r"""(?<![\w.])@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))"""
+)  # which attaches a file
 
 
 def of(session: Session, new: list[Episode], start: str) -> list[Checkout]:
     prompts = " ".join(episode.text for episode in new if episode.kind == "prompt")
-    mentioned = [quoted or bare.rstrip(".,:;?!") for quoted, bare in _MENTION.findall(prompts)]
+    mentioned = [quoted or bare.rstrip(".,:;?!)]") for quoted, bare in _MENTION.findall(prompts)]
     named = {
         _resolved(start, name) for name in (*session.named, *mentioned, *(e.path for e in new))
     }
     for command in {episode.text for episode in new if episode.via == "Bash"}:
         folders = _working_folders(start, command)
         named.update(_resolved(folder, word) for word in _words(command) for folder in folders)
-    return [Checkout(name) for name in named if name.isprintable() and len(name) < LONGEST]
+    named = {name for name in named if name.isprintable() and len(name) < LONGEST}
+    matched = (islice(glob.iglob(name), MATCHES) for name in named if "*" in name or "?" in name)
+    return list(map(Checkout, named.union(*matched)))
 
 
-def printed(session: Session, call: Episode, output: str, excluded: list[str]) -> list[str]:
-    """The excluded folders whose files a call's output names, as that of `grep -r word ~` may."""
-    suspects = [top for top in excluded if f"{os.path.basename(top)}/" in output]
+def printed(session: Session, command: str, output: str, excluded: list[str]) -> list[str]:
+    """The excluded folders whose files an output names, as that of `grep -r word ~` may."""
+    suspects = [top for top in excluded if os.path.basename(top) in output]
     if not suspects:
         return []
-    command = call.text if call.via == "Bash" else ""
     folders = [at for start in session.folders for at in _working_folders(start, command)]
-    return [top for top in suspects if _spellings(top, folders).search(output)]
+    folders += [_resolved(folders[0], name) for name in session.named] if folders else []
+    return [top for top in suspects if _spellings(top, folders).search(diagnostics.plain(output))]
 
 
 def _spellings(top: str, folders: list[str]) -> re.Pattern[str]:
@@ -41,7 +48,8 @@ def _spellings(top: str, folders: list[str]) -> re.Pattern[str]:
     from_home = os.path.relpath(top, paths.user_home())
     names = {top, f"~/{from_home}", os.path.expanduser(f"~/{from_home}")}
     names.update(os.path.relpath(top, paths.real(at)) for at in folders if at.isprintable())
-    return re.compile(rf"(?<![\w./-])(?:\./)?(?:{'|'.join(map(re.escape, names))})/[\w.]")
+    choice = "|".join(re.escape(name) for name in names if name.strip("./"))
+    return re.compile(rf"""(?<![\w./-])(?:\./)?(?:{choice})/[^\s"'`,)]""")
 
 
 def _working_folders(start: str, command: str) -> list[str]:

@@ -3,8 +3,9 @@ from typing import Any
 import click
 
 from hitherto import templates
-from hitherto.api import reading
+from hitherto.api import access, reading
 from hitherto.cli import common
+from hitherto.quoting import without_host_tags
 
 
 @click.command("read")
@@ -22,4 +23,5 @@ def command(as_json: bool, **options: Any) -> None:
     if as_json:
         common.print_json(found.flat())
     else:
-        common.say(templates.render("reading", **vars(found)).rstrip())
+        text = templates.render("reading", **vars(found)).rstrip()
+        common.say(without_host_tags(text) if access.client_session() else text)

@@ -5,6 +5,7 @@ import click
 from hitherto import clock
 from hitherto.api import recalling
 from hitherto.cli import common
+from hitherto.quoting import inert
 
 
 @click.command("recall", context_settings={"ignore_unknown_options": True})
@@ -36,7 +37,7 @@ def command(as_json: bool, **options: Any) -> None:
         common.end_page(hits.next_cursor, is_empty=not hits)
     elif hits.answer:
         common.say(
-            hits.answer.text, (f" [{hits.answer.ref}, {clock.day(hits.answer.time)}]", "dim")
+            inert(hits.answer.text), (f" [{hits.answer.ref}, {clock.day(hits.answer.time)}]", "dim")
         )
     else:
         common.say("Memory holds no answer to that.")
@@ -45,8 +46,10 @@ def command(as_json: bool, **options: Any) -> None:
 def _show(hit: recalling.Hit, with_project: bool) -> None:
     kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
     common.entry(hit.ref, [clock.minute(hit.time), hit.project * with_project, kind, hit.state])
-    turns = [(turn.offset, (f"  {turn.actor}: {turn.text}", "dim")) for turn in hit.context or ()]
-    for _, line in sorted([*turns, (0, (f"  {hit.text}", ""))]):
+    turns = [
+        (turn.offset, (inert(f"  {turn.actor}: {turn.text}"), "dim")) for turn in hit.context or ()
+    ]
+    for _, line in sorted([*turns, (0, (f"  {inert(hit.text)}", ""))]):
         common.say(line)
     if hit.explain:
         terms = " ".join(f"{value:+.2f} {term}" for term, value in hit.explain.items())

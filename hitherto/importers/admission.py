@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from sqlite3 import Row
 
 from hitherto import clock, paths
@@ -13,6 +13,7 @@ from hitherto.capture.intake import Intake, Place
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
 from hitherto.memories import about, drafts
+from hitherto.memories.conflicts.verdict import likeness
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Arrival, Replica, Span, Version, cleaned
 from hitherto.memories.write import write
@@ -30,7 +31,7 @@ from hitherto.model import (
 )
 from hitherto.privacy import policy
 from hitherto.progress import Progress, silently
-from hitherto.store import identity, memories, origins, projects
+from hitherto.store import identity, memories, meta, origins, projects, tombstones
 from hitherto.store.checkout import Checkout
 
 
@@ -40,6 +41,7 @@ class Admission:
     def __init__(self, intake: Intake, source: str) -> None:
         self.intake, self.db, self.source = intake, intake.db, source
         self.scope, self.is_excluded = cache(self._scope), cache(self._is_excluded)
+        self.hidden = cache(partial(tombstones.HiddenValues.of, self.db))
         self.refs: dict[str, str] = {}  # by item
         self.items: dict[str, Item] = {}
         self.predecessors: dict[str, list[str]] = defaultdict(list)
@@ -81,10 +83,10 @@ class Admission:
             is_there = identity.identify(self.db, Checkout(source)) == self.scope(source)
         else:
             is_there = source.lower() == projects.name(self.db, self.scope(source) or 0).lower()
-        prefix = "" if is_there else f"{item.project}/"
-        return replace(
-            item, id=prefix + item.id, successor=item.successor and prefix + item.successor
-        )
+        if is_there:
+            return item
+        name, successor = (one and f"{item.project}/{one}" for one in (item.id, item.successor))
+        return replace(item, id=name, short_id=item.short_id or item.id, successor=successor)
 
     def _told_apart(self, item: Item) -> Item:
         problem = f"the id {item.id[:80]!r} for a second item of {self.source}, which got another"
@@ -146,8 +148,13 @@ class Admission:
         return identity.register(self.db, Checkout(place)) if place else None
 
     def _take(self, item: Item) -> bool:
-        project, text = self.scope(item.project), drafts.text(item.text)
-        ref = self.refs[item.id] = self.ref(item.id, project)
+        project = self.scope(item.project)
+        hide = self.hidden(project).hide
+        item = replace(
+            item, text=hide(item.text), key=hide(item.key), tags=tuple(map(hide, item.tags))
+        )
+        text = drafts.text(item.text)
+        ref = self.refs[item.id] = self._earlier_ref(item, project) or self.ref(item.id, project)
         if known := memories.by_ref(self.db, ref):
             return self._follow(known, item, text)
         if twin := self._twin(item, text, project):
@@ -160,6 +167,25 @@ class Admission:
             if item.state == "active" and earlier != ref and memories.by_ref(self.db, earlier):
                 write(self.db, Linking(Link(ref, "supersedes", earlier), self.source))
         return True
+
+    def _earlier_ref(self, item: Item, project: int | None) -> str:
+        """The one that it got in format 1, where its id was not unique, if that was this item."""
+        last = int(meta.get(self.db, "last_memory_of_format_1") or 0)
+        if not (last and item.short_id):
+            return ""
+        ref, own = self.ref(item.short_id, project), checksum(item.id)
+        if claimant := meta.get(self.db, f"claimed:{ref}"):
+            return ref if claimant == own else ""
+        known = memories.by_ref(self.db, ref)
+        if not known:
+            return ref if tombstones.has(self.db, ref) else ""
+        was = self.db.text(
+            "SELECT text FROM versions WHERE memory_id = ? AND version = 1", known["id"]
+        )
+        if known["id"] > last or max(likeness(item.text, t) for t in (was, known["text"])) < 0.5:
+            return ""
+        meta.put(self.db, f"claimed:{ref}", own)
+        return ref
 
     def _twin(self, item: Item, text: str, project: int | None) -> str:
         """A memory that says the same already. One that was forgotten or corrected stays so."""

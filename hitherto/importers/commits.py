@@ -32,8 +32,10 @@ def read(intake: Intake, project: int, since: str = "") -> None:
     paused, made_here = intake.policy.pauses(Checkout(folder)), _made_in_sessions(db, project)
     session, new, doubled = Session(f"git-{key}", "git", [folder]), list[Episode](), list[str]()
     stored = origins.stored_commits(db, project)
+    hide = tombstones.HiddenValues.of_sessions(db, project).hide
     for commit in filter(_says_something, reversed(log)):
         text, author = _TRAILER.sub("", commit.message).strip(), commit.author.partition(" <")[0]
+        text = hide(text)
         ref = episode_ref("git", key, commit.time, commit.message)  # a rebase changes only the hash
         if _is_told_by(made_here, commit, text):
             doubled.append(ref)

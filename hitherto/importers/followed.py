@@ -21,7 +21,8 @@ def start(db: Store, with_past: bool) -> None:
     if with_past and since != _ALWAYS:
         db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
     meta.put(db, meta.SOURCES_SINCE, _ALWAYS if with_past else since or clock.now())
-    safekeeping.note_change(db)
+    if meta.get(db, meta.SOURCES_SINCE) != since:
+        safekeeping.note_change(db)
 
 
 def wants_past(db: Store) -> bool:

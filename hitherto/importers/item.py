@@ -29,6 +29,7 @@ class Item:
     pinned: bool = False
     is_dated: bool = True  # or its time may be only that of a checkout
     session: str = ""  # the one that wrote it
+    short_id: str = ""  # what its id was in format 1, if that differs
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Taking something out of all that is stored, and leaving the rest of each record."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
+from hitherto import clock, files
 from hitherto.memories import about
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.replicas import replica as replicas
@@ -10,8 +12,10 @@ from hitherto.memories.replicas.replica import Arrival, Replica
 from hitherto.memories.write import write
 from hitherto.privacy import rewriting
 from hitherto.privacy.rewriting import Edit
-from hitherto.store import events, meta, projects
+from hitherto.redact import redact_header
+from hitherto.store import events, memories, meta, projects, tombstones
 from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues, Tombstone
 
 _IS_CHOSEN = "project_id IS ifnull(?, project_id)"
 
@@ -25,42 +29,59 @@ def holders(db: Store, edit: Edit, project: int | None) -> Selection:
     )
 
 
-def apply(db: Store, edit: Edit, project: int | None, author: str) -> None:
+def erase(
+    db: Store, value: Tombstone, project: int | None, author: str, stated_before: str = clock.NEVER
+) -> None:
+    """A string, known by its tombstone. A memory from after ``stated_before`` keeps it."""
+    hide = HiddenValues([value]).hide
     with db.writing():
+        tombstones.add_value(db, value)
         for session in _sessions(db, project):
-            rewriting.of_session(db, session, edit)
-        apply_to_memories(db, edit, project, author)
+            rewriting.of_session(db, session, hide)
+        apply_to_memories(db, hide, project, author, stated_before)
+        meta.put(db, meta.HAS_TRACES, "1")
 
 
-def apply_to_memories(db: Store, edit: Edit, project: int | None, author: str) -> None:
+def apply_to_memories(
+    db: Store, edit: Edit, project: int | None, author: str, stated_before: str = clock.NEVER
+) -> None:
     """And to posted events, and to what users added to notes."""
     before = db.total_changes
-    _replace(db, _changed(db, _memories(db, project), edit), author)
-    sql = f"SELECT id, text FROM events WHERE text != '' AND {_IS_CHOSEN}"
-    for number, text in db.execute(sql, (project,)).fetchall():
-        if (edited := edit(text)) != text:
-            db.execute("UPDATE events SET text = ? WHERE id = ?", (edited, number))
+    changed = _changed(db, _memories(db, project), edit)
+    _replace(db, [one for one in changed if one.versions[0].recorded <= stated_before], author)
+    sql = f"SELECT id, type, author, text FROM events WHERE ref = '' AND {_IS_CHOSEN}"
+    for number, *posted in db.execute(sql, (project,)).fetchall():
+        if (edited := list(map(edit, posted))) != posted:
+            sql = "UPDATE events SET type = ?, author = ?, text = ? WHERE id = ?"
+            db.execute(sql, (*edited, number))
+    if edit(tallies := meta.get(db, "tallies")) != tallies:
+        meta.put(db, "tallies", "")
     _edit_notes(db, edit, project, author)
     if db.total_changes > before:
         projects.mark_stale(db, None)
         meta.put(db, meta.HAS_TRACES, "1")
 
 
-def apply_to_written(db: Store, edit: Edit, session: str, author: str) -> None:
-    """To the memories that were written in a session, or made of its episodes."""
+def hide_revealed(db: Store, author: str) -> None:
+    """Take sessions' newest secrets out of the memories that were written in them before."""
     sql = """
         SELECT source FROM links WHERE relation = 'cites' AND target IN (
             SELECT ref FROM episodes JOIN sessions s ON s.id = session_id WHERE name = ?1
             UNION SELECT 'session:' || ?1
         ) GROUP BY source
     """
-    _replace(db, _changed(db, db.column(sql, session), edit), author)
+    if meta.has_any(db, meta.REVEALED):
+        with db.writing():
+            for session in meta.take(db, meta.REVEALED):
+                hide = HiddenValues.of_session(db, session).hide
+                _replace(db, _changed(db, db.column(sql, session), hide), author)
 
 
 def _replace(db: Store, edited: list[Replica], author: str) -> None:
-    everyone = frozenset(_memories(db, None) if edited else ())
     for replica in edited:
-        write(db, Arrival(replica, author, seen=everyone))  # it says nothing new, so ends nothing
+        holder = memories.by_key(db, replica.project, replica.key or "")
+        key = None if holder and holder["ref"] != replica.ref else replica.key
+        write(db, Arrival(replace(replica, key=key), author, says_nothing_new=True))
 
 
 def _memories(db: Store, project: int | None) -> list[str]:
@@ -99,7 +120,9 @@ def _edit_notes(db: Store, edit: Edit, project: int | None, author: str) -> None
     for ref, scope, header, path in db.execute(sql, (project,)).fetchall():
         name = Path(path).stem
         is_in_name = any(edit(text) != text for text in (name, name.replace("-", " ")))
-        if (edited := rewriting.in_json(header, edit)) != header or is_in_name:
+        written = ((path and files.read(Path(path))) or b"").decode(errors="replace")
+        edited = json.dumps(redact_header(json.loads(header), edit))
+        if edited != header or is_in_name or edit(written) != written:
             db.execute("REPLACE INTO note_extras (ref, header) VALUES (?, ?)", (ref, edited))
             db.execute("UPDATE notes SET is_named = is_named OR ? WHERE ref = ?", (is_in_name, ref))
             events.add(db, scope, "memory.revised", author, ref)

@@ -22,6 +22,8 @@ def record(db: Store, draft: Draft) -> tuple[str, int, rivals.Outcome]:
     now = timeline.now_for(known) if known else clock.now()
     now = max(now, _after_any_purge(db, draft))
     time = draft.valid_from or now
+    if clock.now() <= time < now:  # a fast clock's write lies beyond it, and must not win
+        time = now
     memory = _describe(db, known or _create(db, draft), draft, time)
     ref, outcome = memory["ref"], rivals.Outcome()
     same = _same_version(db, known, draft, time) if known else None

@@ -2,16 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
+from pathlib import Path
 from sqlite3 import Row
 from typing import IO, Any
 
+from hitherto import files
 from hitherto.memories.replicas import replica as replicas
 from hitherto.mirrors import wire
+from hitherto.redact import redact_all, redact_header
 from hitherto.store import origins, tombstones
 from hitherto.store.db import Store
 
+_TEXTS = {
+    *("text", "output", "path", "branch", "title", "custom_title", "summary"),
+    *("key", "tags", "event"),
+}
 _IS_CHOSEN = """project_id IS ifnull(:project, project_id)
     AND ifnull(project_id, 0) NOT IN (SELECT value FROM json_each(:without))"""
 
@@ -28,6 +35,35 @@ def write(db: Store, file: IO[bytes], project: int | None, without: set[int]) ->
         db.execute("ROLLBACK")
     file.write(wire.dump(wire.End(counts.total())))
     return counts
+
+
+def edit(path: Path, change: Callable[[str], str]) -> None:
+    """Take something out of the texts in an export. A line that is damaged stays as it is."""
+    with path.open("rb") as old, files.replacing(path) as new:
+        for data in old:
+            try:
+                edited = _edited(line := json.loads(data), change)
+            except ValueError:
+                edited = line = None
+            new.write(
+                data if edited == line else f"{json.dumps(edited, ensure_ascii=False)}\n".encode()
+            )
+
+
+def _edited(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, list):
+        return [_edited(inner, change) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    edited = {
+        k: redact_all(v, change) if k in _TEXTS else _edited(v, change) for k, v in value.items()
+    }
+    if isinstance(header := value.get("front_matter"), dict):
+        edited["front_matter"] = redact_header(header, change)
+    if "links" in value and "versions" in value:  # a name may be any part of a text, in lower case
+        is_same = edited["versions"] == value["versions"]
+        edited["links"] = [link for link in value["links"] if is_same or link[0] != "about"]
+    return edited
 
 
 def lines(db: Store, project: int | None, without: set[int]) -> Iterator[wire.Line]:

@@ -16,7 +16,7 @@ from hitherto.memories.replicas.replica import Arrival
 from hitherto.memories.write import write
 from hitherto.mirrors import export, wire
 from hitherto.model import Episode, Session, Weighing
-from hitherto.redact import redact_all
+from hitherto.redact import redact_header
 from hitherto.store import episodes, memories, origins, projects, tombstones
 from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
@@ -133,7 +133,7 @@ class Restorer:
         if is_new:
             db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
             header = json.dumps(
-                redact_all(line.front_matter, HiddenValues.of(db, replica.project).clean)
+                redact_header(line.front_matter, HiddenValues.of(db, replica.project).clean)
             )
             db.execute("REPLACE INTO note_extras VALUES (?, ?)", (replica.ref, header))
         if is_new and line.adjustment:
@@ -146,7 +146,11 @@ class Restorer:
         return ref not in self.with_news and latest > self.last_event.get(ref, latest)
 
     def _event(self, line: wire.EventLine) -> None:
-        row = (line.time, self.projects.scope(line.project), line.event, line.author, line.ref)
+        project = self.projects.scope(line.project)
+        said = [line.event, line.author, line.text]
+        if not line.ref:  # it was posted
+            said = [HiddenValues.of(self.db, project).hide(text, line.time) for text in said]
+        row, text = (line.time, project, *said[:2], line.ref), said[2]
         self.events[hash(row)] += 1
         self.last_event[line.ref] = max(line.time, self.last_event.get(line.ref, ""))
         sql = """
@@ -155,7 +159,6 @@ class Restorer:
         """
         if self.db.number(sql, *row) < self.events[hash(row)]:
             self.with_news.add(line.ref)
-            text = line.text and HiddenValues.of(self.db, row[1]).hide(line.text, line.time)
-            is_purged = text and PurgedStatements(self.db, row[1]).held_by(text, line.time)
+            is_purged = text and PurgedStatements(self.db, project).held_by(text, line.time)
             sql = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             self.db.execute(sql, (*row, "" if is_purged else text))

@@ -24,6 +24,7 @@ SYNC_FORMAT = 1
 Time = Annotated[str, AfterValidator(clock.parse)]
 Text = Annotated[str, AfterValidator(redact)]
 Label = Annotated[str, Field(max_length=1000), AfterValidator(redact)]
+Shape = Annotated[str, Field(pattern=r"^\S( [1-9]\d{0,4})+$")]  # see tombstones.py
 Count = Annotated[int, Field(ge=0, lt=1 << 31)]
 
 
@@ -105,7 +106,7 @@ class TombstoneLine:
     bucket: Count | None
     time: Time | None
     scope: Label = ""
-    shape: Annotated[str, Field(pattern=r"^\S( [1-9]\d{0,4})+$")] | None = None
+    shape: Shape | None = None
     mark: Label | None = None
     type: Literal["tombstone"] = "tombstone"
 
@@ -132,6 +133,17 @@ class PurgeLine:
     type: Literal["purge"] = "purge"
 
 
+@dataclass(frozen=True)
+class ErasureLine:
+    """A string that `forget --text` erased, by its tombstone."""
+
+    project: Origin | None
+    hash: Label
+    shape: Shape
+    time: Time
+    type: Literal["erasure"] = "erasure"
+
+
 Line = (
     Header
     | End
@@ -142,6 +154,7 @@ Line = (
     | TombstoneLine
     | SummaryLine
     | PurgeLine
+    | ErasureLine
 )
 
 

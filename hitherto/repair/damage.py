@@ -1,6 +1,7 @@
 """What is wrong with a store's file, and whether a sound copy can be had of it."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -23,13 +24,25 @@ def diagnose(roots: Sequence[str]) -> str:
     with _noting_damage(problems), _copy_of(paths.database()) as db:
         if not db.number("PRAGMA user_version"):
             return "it is empty"
-        migrations.apply(db, migrations.pending(db))
+        _migrate(db)
         _check(db)
         if not upkeep.finds_latest_task(db):
             return "search misses the latest prompt"
         if roots and not backlog.followed(db):
             return "it follows no transcripts"
     return "".join(problems)
+
+
+def _migrate(db: Store) -> None:
+    """A record of its format that no version would write is damage, and no reason to refuse."""
+    format, checksums = (
+        db.number("PRAGMA user_version"),
+        db.column("SELECT checksum FROM migrations"),
+    )
+    sound = [checksum for checksum in checksums if re.fullmatch("[0-9a-f]{64}", str(checksum))]
+    if not 0 < format < 1000 or len(sound) < min(format, store.FORMAT):
+        raise store.DatabaseError("its record of its format is spoilt")
+    migrations.apply(db, migrations.pending(db))
 
 
 def _check(db: Store) -> None:
@@ -60,7 +73,7 @@ def sound_copy(path: str, is_own: bool) -> Store | None:
         db = _copy_of(path)
         if not db.number("PRAGMA user_version"):
             raise store.DatabaseError("it is empty")
-        migrations.apply(db, migrations.pending(db))
+        _migrate(db)
         if is_own:
             mending.rebuild_derived(db)
         _check(db)

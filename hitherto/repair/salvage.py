@@ -2,7 +2,7 @@
 
 import mmap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -52,12 +52,14 @@ def read(path: str) -> Salvaged:
     db.execute("PRAGMA foreign_keys = OFF")
     with _opened(path) as file:
         roots = _roots(path)
-        migrations.apply(db, migrations.available()[: _format(path, file, roots)])
+        migrations.apply(db, migrations.available()[: _format(path, roots)])
         before, tables = db.total_changes, _tables(db)
         gaps: dict[str, list[Gap]] = {table.name: [] for table in tables}
         with db.writing():
             for table in tables:
-                _insert(db, table, file.walk(roots.get(table.name, 0), gaps[table.name]))
+                for record in file.walk(roots.get(table.name, 0), gaps[table.name]):
+                    if not _insert(db, table, record):
+                        gaps[table.name].append((record.rowid, record.rowid))
             broken = [table for table in tables if gaps[table.name]]
             traces = {table.name: _from_indexes(db, file, roots, table) for table in broken}
             _take_strays(db, file, [table for table in broken if table.rowid])
@@ -101,15 +103,15 @@ def _roots(path: str) -> dict[str, int]:
     return {name: root for _, name, _, root, _ in listed if isinstance(root, int)}
 
 
-def _format(path: str, file: btrees.File, roots: dict[str, int]) -> int:
-    """By its list of migrations or, if that is lost, by the width of its rows."""
+def _format(path: str, roots: dict[str, int]) -> int:
+    """The latest that its list of migrations or the width of any row tells of."""
     widths = _widths()
-    if applied := len(list(file.walk(roots.get("migrations", 0), []))):
-        return min(applied, len(widths))
-    with _opened(path) as again:
-        seen = {len(record.values) for record in again.strays()}
+    with _opened(path) as file:
+        applied = [record.rowid for record in file.walk(roots.get("migrations", 0), [])]
+        seen = {len(record.values) for record in file.strays()}
     begun = [set(now.values()) - set(earlier.values()) for earlier, now in pairwise(widths)]
-    return max((number for number, new in enumerate(begun, 2) if seen & new), default=1)
+    told = [*applied, *(number for number, new in enumerate(begun, 2) if seen & new)]
+    return max((number for number in told if 0 < number <= len(widths)), default=1)
 
 
 def _widths() -> list[dict[str, int]]:
@@ -139,9 +141,9 @@ def _tables(db: Store) -> list[Table]:
     return found
 
 
-def _insert(db: Store, table: Table, records: Iterable[Record]) -> None:
-    for fields in filter(None, map(table.fields, records)):
-        put(db, table.name, fields)
+def _insert(db: Store, table: Table, record: Record) -> bool:
+    fields = table.fields(record)
+    return bool(fields and put(db, table.name, fields))
 
 
 def _take_strays(db: Store, file: btrees.File, tables: list[Table]) -> None:
@@ -150,7 +152,7 @@ def _take_strays(db: Store, file: btrees.File, tables: list[Table]) -> None:
     for record in file.strays() if tables else ():
         for table in tables:
             if any(len(record.values) == known.get(table.name) for known in widths):
-                _insert(db, table, [record])
+                _insert(db, table, record)
 
 
 def _from_indexes(

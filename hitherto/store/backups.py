@@ -14,8 +14,13 @@ def folder() -> Path:
 
 
 def daily() -> list[Path]:
-    """Newest first."""
-    return sorted(folder().glob("hitherto-????-??-??.db"), reverse=True)
+    """Newest first. One that is dated after today was made by a fast clock, some time ago."""
+    found = sorted(folder().glob("hitherto-????-??-??.db"), reverse=True)
+    return sorted(found, key=lambda path: path.name > _todays())
+
+
+def _todays() -> str:
+    return f"hitherto-{clock.local(clock.now()).date()}.db"
 
 
 def before_upgrades() -> list[Path]:
@@ -23,7 +28,7 @@ def before_upgrades() -> list[Path]:
 
 
 def make_daily(db: sqlite3.Connection) -> Path:
-    made = copy(db, f"hitherto-{clock.local(clock.now()).date()}.db")
+    made = copy(db, _todays())
     for old in [path for path in daily() if path != made][KEPT - 1 :]:
         old.unlink()
     return made
@@ -35,6 +40,10 @@ def renew(db: sqlite3.Connection) -> None:
     for old in (*daily(), *before_upgrades(), *folder().glob(".hitherto-*")):
         if old != fresh:
             old.unlink()
+
+
+def exports() -> list[Path]:
+    return sorted(folder().glob("hitherto-export-*.jsonl"))
 
 
 def others() -> list[Path]:

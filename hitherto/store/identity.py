@@ -60,10 +60,12 @@ def first_commit_of(checkout: Checkout) -> str:
 
 
 def _aliases(checkout: Checkout) -> set[str]:
-    found = {checkout.folder, checkout.top, checkout.main}
-    if not checkout.in_git and (born := birth(checkout.main)):
-        found.add(f"born:{born}")
-    return found
+    return {checkout.folder, checkout.top, checkout.main, _born(checkout)} - {""}
+
+
+def _born(checkout: Checkout) -> str:
+    born = birth(checkout.main)
+    return born and f"born:{born} {checkout.made}"
 
 
 def _is_same_repository(db: Store, project: int, checkout: Checkout, first_commit: str) -> bool:
@@ -72,7 +74,7 @@ def _is_same_repository(db: Store, project: int, checkout: Checkout, first_commi
     made, _, remote = stamp.partition(" ")
     if not checkout.in_git or made == checkout.made != "0":
         return True
-    if remote and checkout.remote and made != "0":
+    if remote and made != "0":
         return is_same_remote(remote, checkout.remote)
     before = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
     return before in ("", first_commit) or is_same_remote(remote, checkout.remote)
@@ -92,18 +94,19 @@ def _by_remote(db: Store, checkout: Checkout) -> int:
 
 
 def _moved(db: Store, checkout: Checkout, first_commit: str) -> int:
-    """A project whose folder is gone, and that was made when this one was or began alike."""
-    born = "" if checkout.in_git else birth(checkout.main)
-    is_exact = checkout.in_git and not checkout.made.endswith("000000000") and checkout.made != "0"
+    """A project whose folder is gone. The less sure the sign, the less may its remote differ."""
     sql = """
-        SELECT id, folder, remote FROM projects p LEFT JOIN aliases ON id = project_id
-        WHERE alias = :born OR stamp GLOB :made OR first_commit = :first AND first_commit != ''
-        ORDER BY ifnull(stamp GLOB :made, 0) DESC, id
+        SELECT id, folder, remote, max(alias = :born) AS is_renamed,
+            max(stamp GLOB :made) AS is_copy, max(alias GLOB 'born:*') AS has_birth,
+            max(stamp != '') AS was_here, first_commit = :first AND :first != '' AS began_alike
+        FROM projects LEFT JOIN aliases ON id = project_id GROUP BY id
+        HAVING is_renamed OR is_copy OR began_alike ORDER BY is_renamed DESC, is_copy DESC, id
     """
+    is_exact = checkout.in_git and int(checkout.made) % 10**9  # archives round times to seconds
     made = f"{checkout.made} *" if is_exact else "never"
-    for project, folder, remote in db.execute(
-        sql, {"born": f"born:{born}", "made": made, "first": first_commit}
-    ):
-        if not os.path.isdir(folder) and not (remote and checkout.remote):
-            return int(project)
+    for row in db.execute(sql, {"born": _born(checkout), "made": made, "first": first_commit}):
+        is_it = row["is_renamed"] or (row["is_copy"] and not row["has_birth"])
+        may_be = not row["remote"] or not (checkout.remote or row["was_here"])
+        if (is_it or may_be) and not os.path.isdir(row["folder"]):
+            return int(row["id"])
     return 0

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from hitherto import clock
 from hitherto.model import checksum
-from hitherto.redact import redact, searchable
+from hitherto.redact import PRIVATE, redact, searchable
 from hitherto.store import projects
 from hitherto.store.db import Store
 
@@ -144,6 +144,10 @@ def drop_secrets(db: Store, session: str) -> None:
     db.execute("DELETE FROM tombstones WHERE scope = ?", (f"session:{session}",))
 
 
+def erased(db: Store) -> list[Tombstone]:
+    return [stone for stone in lasting(db) if stone.shape]
+
+
 def add_value(db: Store, stone: Tombstone) -> None:
     db.execute(f"REPLACE {_INTO}", stone)
 
@@ -166,6 +170,17 @@ class HiddenValues:
     def of_session(cls, db: Store, session: str) -> "HiddenValues":
         sql = f"SELECT {_COLUMNS} FROM tombstones WHERE shape IS NOT NULL AND scope = ?"
         return cls(Tombstone(*row) for row in db.execute(sql, (f"session:{session}",)))
+
+    @classmethod
+    def of_sessions(cls, db: Store, project: int | None) -> "HiddenValues":
+        """The secrets of a project's sessions, or of all, less the short words of private passages."""
+        sql = f"""
+            SELECT {_COLUMNS} FROM tombstones WHERE shape IS NOT NULL AND scope IN (
+                SELECT 'session:' || name FROM sessions WHERE project_id = ifnull(?, project_id)
+            )
+        """
+        stones = (Tombstone(*row) for row in db.execute(sql, (project,)))
+        return cls(s for s in stones if s.mark != PRIVATE or sum(_lengths(s.shape or "")) >= SHORT)
 
     def __bool__(self) -> bool:
         return bool(self.by_shape)
@@ -194,13 +209,17 @@ class HiddenValues:
 
 
 def _pattern(scope: str, shape: str) -> str:
-    initial, *rest = shape.split(" ")
-    first, *others = map(int, rest)
+    initial, (first, *others) = shape[0], _lengths(shape)
     body = r"\s+".join(rf"\S{{{length}}}" for length in (first - 1, *others))
     if scope.startswith("session:") and first + sum(others) < SHORT and initial.isascii():
         return rf"{re.escape(initial)}(?<![a-z0-9].)(?=({body})(?![a-z0-9]))"
     return rf"{re.escape(initial)}(?=({body}))"
 
 
+def _lengths(shape: str) -> list[int]:
+    return list(map(int, shape[2:].split()))
+
+
 def _digest(scope: str, parts: list[str]) -> str:
-    return checksum(f"value {scope} {' '.join(parts)}")[:12]
+    salt = scope if scope.startswith("session:") else ""  # a project's key differs between stores
+    return checksum(f"value {salt} {' '.join(parts)}")[:12]

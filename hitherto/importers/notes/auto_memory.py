@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -44,7 +45,8 @@ def items(note: Document, project: str) -> Iterator[Item]:
     if note.path.name.lower() == INDEX.lower():
         text = _own_words(text)
     key, session = note.get("name"), note.get("originsessionid")
-    yield Item(item_id(note.path), text, note.modified, kind, project, key=key, session=session)
+    item = Item(item_id(note.path), text, note.modified, kind, project, key=key, session=session)
+    yield item if _is_in_profile(note.path) else replace(item, short_id=note.path.name)
 
 
 def item_id(path: Path) -> str:

@@ -34,7 +34,7 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     for (version_id,) in db.execute("SELECT id FROM versions WHERE memory_id = ?", (memory_id,)):
         index.refresh_version(db, version_id)
     memory = memories.require(db, replica.ref)
-    if memory["state"] in CURRENT and memory["version"] > kept:
+    if memory["state"] in CURRENT and memory["version"] > kept and not arrival.says_nothing_new:
         spared = arrival.seen.union(_ruled_on(db, replica.ref))
         touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared, arrival.is_dated)
     return former_rivals + touched

@@ -12,6 +12,8 @@ from hitherto.model import REF, Draft
 from hitherto.store import memories
 from hitherto.store.db import Store
 
+_OWN_RELATIONS = ("about", "cites", "supersedes", "contradicts", "coexists", "repeats", "led_to")
+
 
 @dataclass(frozen=True)
 class Version:
@@ -58,6 +60,7 @@ class Arrival:
     author: str
     seen: frozenset[str] = frozenset()  # the memories that its sender has settled it with
     is_dated: bool = True  # or it may be years older than it says
+    says_nothing_new: bool = False  # and so ends nothing, as when something is erased from it
 
 
 def read(db: Store, ref: str) -> Replica | None:
@@ -90,12 +93,16 @@ def read(db: Store, ref: str) -> Replica | None:
 
 def described(replica: Replica, edit: Callable[[str], str]) -> Replica:
     """With its key and tags edited, and without the links to names that the edit would change."""
+
+    def stays(relation: str, name: str) -> bool:
+        return edit(name) == name and (relation in _OWN_RELATIONS or edit(relation) == relation)
+
     names = {link: link[1].partition(":")[2] for link in replica.links}
     return replace(
         replica,
         key=replica.key and edit(replica.key),
         tags=tuple(dict.fromkeys(map(edit, replica.tags))),
-        links=tuple(link for link, name in names.items() if edit(name) == name),
+        links=tuple(link for link, name in names.items() if stays(link[0], name)),
     )
 
 

@@ -1,21 +1,20 @@
 """One sync: read every machine's file, take in the news, and append ours to our own file."""
 
-import json
 import re
 import secrets
 import socket
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hitherto import clock
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
-from hitherto.memories.replicas import receiving
 from hitherto.mirrors import wire
-from hitherto.mirrors.sync import memories, remote, summaries
+from hitherto.mirrors.sync import erasures, memories, remote, summaries
 from hitherto.mirrors.vault import publishing
+from hitherto.privacy.policy import Policy
 from hitherto.store import meta, tombstones
 from hitherto.store.db import Store
 
@@ -37,6 +36,7 @@ class Contents:
     by_ref: memories.Lines = field(default_factory=lambda: defaultdict(list))
     by_session: summaries.Lines = field(default_factory=dict)
     purged: dict[str, str] = field(default_factory=dict)  # when, by ref
+    erased: list[wire.ErasureLine] = field(default_factory=list)
 
 
 def run(db: Store, config: Config, url: str) -> Exchanged:
@@ -54,8 +54,10 @@ def run(db: Store, config: Config, url: str) -> Exchanged:
 
 def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged) -> None:
     done.problems = []
-    files = {path: _read(path, done.problems) for path in sorted(folder.glob("machines/*.jsonl"))}
+    listed = [*folder.glob("machines/*.jsonl"), *folder.glob(f"{erasures.FOLDER}/*.jsonl")]
+    files = {path: _read(path, done.problems) for path in sorted(listed)}
     found, name = _contents(files), _file_name(db)
+    erasures.receive(db, found.erased)
     done.received += memories.receive_purges(db, found.purged)
     done.received += memories.receive(db, found.by_ref)
     done.received += summaries.receive(Intake(db, config), found.by_session)
@@ -65,9 +67,12 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
     briefs = list(summaries.unsent(db, found.by_session, name.rpartition("-")[0]))
     purges = memories.unsent_purges(db, found.by_ref, found.purged)
     news: list[wire.Line] = [*purges, *memories.unsent(db, found.by_ref), *briefs]
-    if _clean(db, files) or news or purged:
+    erased = list(erasures.unsent(db, found.erased, Policy(db).kept_out_projects()))
+    if _clean(db, files) or news or purged or erased:
         _take_out(files, purged | set(map(summaries.item, briefs)))
         _append(folder / "machines" / f"{name}.jsonl", news)
+        if erased:
+            _append(folder / erasures.FOLDER / f"{name}.jsonl", erased)
         remote.push(folder, url, f"Sync {name}")
         summaries.note_sent(db, briefs)
     done.sent = len(news)
@@ -95,23 +100,17 @@ def _contents(files: Files) -> Contents:
             found.by_session[summaries.item(line)] = line
         elif isinstance(line, wire.PurgeLine):
             found.purged[line.ref] = line.time or clock.now()
+        elif isinstance(line, wire.ErasureLine):
+            found.erased.append(line)
     return found
 
 
 def _clean(db: Store, files: Files) -> bool:
-    """Rewrite the memories that hold what has been erased or is now known for a secret."""
-    projects, is_changed = wire.Projects(db), False
-    for lines in files.values():
-        for position, (data, line) in enumerate(lines):
-            if not isinstance(line, wire.MemoryLine):
-                continue
-            memory = receiving.without_erased(db, projects.replica(line))  # loading has redacted it
-            written = json.loads(data)["memory"]
-            is_same = [v.text for v in memory.versions] == [v["text"] for v in written["versions"]]
-            if not is_same or (memory.key, memory.tags) != (line.memory.key, line.memory.tags):
-                lines[position] = wire.dump(replace(line, memory=memory)).rstrip(), line
-                is_changed = True
-    return is_changed
+    """Returns whether any line changed."""
+    located, before = wire.Projects(db), dict(files)
+    for path, lines in before.items():
+        files[path] = [(erasures.cleaned(db, data, line, located), line) for data, line in lines]
+    return files != before
 
 
 def _take_out(files: Files, items: set[str]) -> None:

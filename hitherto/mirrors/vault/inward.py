@@ -97,11 +97,13 @@ def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) ->
     found = note.parse(data)
     ref = found.ref or (former["ref"] if former else None)
     entry = ledger.of_ref(db, ref)
-    if entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
-        leftovers.check_copy(path, Path(entry["path"]), found)
+    if ref and entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
+        leftovers.check_copy(path, Path(entry["path"]), found, memories.require(db, ref))
         ref = entry = None  # it was made as the start of another memory
     if ref and tombstones.has(db, ref):
         raise HithertoError("It is a copy of a purged memory. Delete it.")
+    if not ref:
+        leftovers.check_new(db, project, found.fields["text"])
     if memory := memories.by_ref(db, ref) if ref else None:
         _revise(db, memory, project, _changes(db, memory, entry, found, data))
     else:
@@ -123,8 +125,12 @@ def _changes(
     if not entry and (found.is_as_written("text") or _was_said(db, memory["id"], text)):
         return {}  # an old file that has come back from a backup
     changes = ledger.edited(entry, found.fields) if entry else found.fields
+    if changes and entry and ledger.is_of_this_format(entry):
+        leftovers.check_format(found)
     if "text" in changes and text != memory["text"]:
         leftovers.check_edit(db, memory, found, data)
+    if entry and memory["decided_by"] == AUTHOR:  # then nobody else has changed it meanwhile
+        return changes
     return {name: value for name, value in changes.items() if not found.is_as_written(name)}
 
 

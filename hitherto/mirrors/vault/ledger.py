@@ -53,6 +53,11 @@ def edited(entry: Row, fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if before.get(name) != now[name]}
 
 
+def is_of_this_format(entry: Row) -> bool:
+    """Whether we have written the file since notes tell what they began from."""
+    return "format" in json.loads(entry["fields"])
+
+
 def problems(db: Store) -> list[str]:
     return db.column("SELECT path || ': ' || problem FROM notes WHERE problem != ''")
 

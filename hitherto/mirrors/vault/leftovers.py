@@ -8,6 +8,8 @@ from pathlib import Path
 from sqlite3 import Row
 
 from hitherto.errors import HithertoError
+from hitherto.memories import drafts
+from hitherto.memories.conflicts.verdict import Verdict, judge
 from hitherto.mirrors.vault import note
 from hitherto.mirrors.vault.note import Note
 from hitherto.store import memories
@@ -15,7 +17,7 @@ from hitherto.store.db import Store
 from hitherto.views import pages
 
 AUTHOR = "vault"
-_CONFLICT_COPY = re.compile(r"(?i)conflicted copy|\.sync-conflict-|[ _(]conflict[ -]?\d|\(conflict")
+_CONFLICT_COPY = re.compile(r"(?i)conflicted copy|\.sync-conflict-|_conflict-\d{8}|\(conflict")
 _AGAIN = "Delete it to have it written again"
 
 
@@ -32,38 +34,59 @@ def check_file(path: Path, data: bytes, memory: Row | None) -> None:
         raise HithertoError(f"It is empty, and may be cut off. {_AGAIN}, or use `forget`.")
 
 
-def check_copy(path: Path, original: Path, found: Note) -> None:
-    """For a second file with one ref. Tools keep the name, and a person who reuses it does not."""
-    if path.stem.startswith(original.stem) or found.is_as_written("text"):
+def check_copy(path: Path, original: Path, found: Note, memory: Row) -> None:
+    """For a second file with one ref. A person may begin a new note so, under a name of its own."""
+    is_rival = judge(memory["text"], found.fields["text"]) >= Verdict.CLASHES
+    if original.stem in path.stem or found.is_as_written("text") or is_rival:
         raise HithertoError(
             f"It is a copy of {original.name}. Delete it or, to make it a memory of its own, "
             "change its text and delete its ref line."
         )
 
 
+def check_new(db: Store, project: int | None, text: str) -> None:
+    """For a note with no ref, which may be one that a person wrote long ago."""
+    sql = """
+        SELECT 1 FROM versions v JOIN memories m ON m.id = memory_id
+        WHERE fingerprint = ? AND project_id IS ? AND author = ?
+            AND (state IN ('superseded', 'retired') OR v.version < m.version)
+    """
+    if db.number(sql, drafts.fingerprint(text), project, AUTHOR):
+        raise HithertoError(
+            "It says what an earlier note did, which has since been replaced or forgotten. "
+            "Delete it, and use `hitherto remember` if it holds again."
+        )
+
+
 def check_edit(db: Store, memory: Row, found: Note, data: bytes) -> None:
     """For a note whose text is not its memory's."""
     text, history = found.fields["text"], memories.history(db, memory["id"])
-    if any(_is_cut_from(version["text"], text, data) for version in history):
+    is_unended = not data.endswith((b"\n", b"\r"))  # ours always end in a line break
+    if is_unended and any(v["text"].startswith(text) and v["text"] != text for v in history):
+        raise HithertoError(f"It stops short, and may be cut off. {_AGAIN}, or end its last line.")
+    if found.is_as_written("text") or _is_behind(memory, history, found):
         raise HithertoError(
-            f"It ends in mid-sentence, and may be cut off. {_AGAIN}, or end the line."
-        )
-    is_behind = found.version < memory["version"]
-    if found.is_as_written("text") or (is_behind and any(v["text"] == text for v in history)):
-        raise HithertoError(
-            f"It is an old copy, and its memory has changed since. {_AGAIN}, or say it anew with "
+            f"It began from an older text than its memory has. {_AGAIN}, or say it anew with "
             f"`hitherto remember --key {memory['ref']}`."
         )
+
+
+def check_format(found: Note) -> None:
+    """For a note that differs from the one that we last wrote, which was of this format."""
+    if found.header.get("format") == "1":
+        raise HithertoError(f"It is a copy from before the upgrade. {_AGAIN}.")
+
+
+def _is_behind(memory: Row, history: list[Row], found: Note) -> bool:
+    """An editor that never reloads saves an old number again, but with all that it saved before."""
+    if found.version >= memory["version"]:
+        return False
     missed = [v for v in history if found.version < v["version"] <= memory["version"]]
     if found.version and any(version["author"] != AUTHOR for version in missed):
-        raise HithertoError(
-            f"It was edited from version {found.version}, but its memory is at "
-            f"{memory['version']}. {_AGAIN}, or delete its {note.BASE} line to make it hold."
-        )
-
-
-def _is_cut_from(whole: str, text: str, data: bytes) -> bool:
-    """Our notes end in a line break, and a person who shortens one ends a sentence or a line."""
-    rest = whole.removeprefix(text)
-    is_start = rest not in (whole, "") and not data.endswith((b"\n", b"\r"))
-    return is_start and not rest.startswith("\n") and not (text[-1:] in ".!?。" and rest[0] == " ")
+        return True
+    earlier = [v["text"] for v in history if found.version <= v["version"] < memory["version"]]
+    removed = {line for text in earlier for line in text.split("\n")} - {
+        *memory["text"].split("\n")
+    }
+    text = found.fields["text"]
+    return text in earlier or not (removed - {""}).isdisjoint(text.split("\n"))

@@ -117,8 +117,10 @@ def _write(db: Store, memory: Row, path: Path, present: bytes) -> None:
     data = note.render(header, memory["text"])
     line = f"{note.BASE}: {header[note.BASE]}".encode()
     patched = re.sub(rb"(?m)^%b:[^\r\n]*" % note.BASE.encode(), line, present, count=1)
-    files.write(path, patched if present and note.parse(patched) == note.parse(data) else data)
-    ledger.record(db, path, memory["ref"], ledger.stamp(path), fields)
+    layout = patched.decode(errors="replace")  # whose comments may hold what has been erased
+    is_clean = present and HiddenValues.of(db, memory["project_id"]).hide(layout) == layout
+    files.write(path, patched if is_clean and note.parse(patched) == note.parse(data) else data)
+    ledger.record(db, path, memory["ref"], ledger.stamp(path), fields | {"format": note.FORMAT})
 
 
 def _extras(db: Store, memory: Row, current: note.Note | None) -> dict[str, Any]:
@@ -136,7 +138,7 @@ def _extras(db: Store, memory: Row, current: note.Note | None) -> dict[str, Any]
     }
     clean = HiddenValues.of(db, memory["project_id"]).clean
     theirs = {
-        key: redact_all(value, clean)
+        clean(key): redact_all(value, clean)
         for key, value in current.header.items()
         if key not in _OURS and value not in made.get(key, ())
     }

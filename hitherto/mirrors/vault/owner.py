@@ -3,26 +3,39 @@
 import secrets
 import socket
 from pathlib import Path
+from typing import NamedTuple
 
 from hitherto import files, paths
 from hitherto.errors import HithertoError
+from hitherto.store.checkout import birth
 
-MARKER = ".hitherto.owner"  # its first line is the store's id; the second is for people
+MARKER = ".hitherto.owner"
+
+
+class Owner(NamedTuple):
+    """A copy of our folder has its id too, but is neither the same folder nor in the same place."""
+
+    id: str = ""
+    birth: str = ""
+    place: str = ""
+
+    def is_same(self, other: "Owner") -> bool:
+        is_the_folder = self.place == other.place or self.birth == other.birth != ""
+        return self.id == other.id and is_the_folder
 
 
 def claim(vault: Path) -> bool:
     """Take the vault, unless another store has. Returns whether it is ours."""
     if problem(vault):
         return False
-    if not _id():
+    if not _ours().id:
         files.write(_id_file(), secrets.token_hex(8).encode())
-    if _claimant(vault)[0] != _id():
-        files.write(vault / MARKER, f"{_id()}\n{paths.home()} on {socket.gethostname()}\n".encode())
+    files.write(vault / MARKER, "\n".join(_ours()).encode())
     return True
 
 
 def release(vault: Path) -> None:
-    if _claimant(vault)[0] == _id():
+    if _claimant(vault).is_same(_ours()):
         (vault / MARKER).unlink(missing_ok=True)
 
 
@@ -33,23 +46,30 @@ def check(vault: Path) -> None:
 
 def problem(vault: Path) -> str:
     """One inside our own folder is always ours, also if it was copied there."""
-    store, where = _claimant(vault)
-    if store in ("", _id()) or vault.resolve().is_relative_to(Path(paths.home()).resolve()):
+    other = _claimant(vault)
+    is_inside = vault.resolve().is_relative_to(Path(paths.home()).resolve())
+    if is_inside or not other.id or other.is_same(_ours()):
         return ""
     return (
-        f"{vault} is the vault of another store, {where}. Give each machine its own, and join them "
-        f"with `hitherto sync REMOTE`. If that store is gone, delete {vault / MARKER}."
+        f"{vault} is the vault of another store, {other.place[:200]}. Give each machine its own, "
+        f"and join them with `hitherto sync REMOTE`. If that store is gone, delete "
+        f"{vault / MARKER}."
     )
 
 
-def _claimant(vault: Path) -> tuple[str, str]:
-    store, _, where = (files.read(vault / MARKER) or b"").decode(errors="replace").partition("\n")
-    return store.strip(), " ".join(where[:200].split())
+def _claimant(vault: Path) -> Owner:
+    return Owner(*_text(vault / MARKER).splitlines()[:3])
 
 
-def _id() -> str:
-    """In a file, so that a rebuilt store still has it."""
-    return (files.read(_id_file()) or b"").decode(errors="replace").strip()
+def _ours() -> Owner:
+    """The id is in a file, so that a rebuilt store still has it."""
+    return Owner(
+        _text(_id_file()), birth(paths.home()), f"{paths.home()} on {socket.gethostname()}"
+    )
+
+
+def _text(path: Path) -> str:
+    return (files.read(path) or b"").decode(errors="replace").strip()
 
 
 def _id_file() -> Path:

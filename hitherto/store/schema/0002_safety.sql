@@ -56,6 +56,9 @@ CREATE INDEX tombstones_of_values ON tombstones (scope) WHERE shape IS NOT NULL;
 
 ALTER TABLE notes ADD COLUMN is_named INTEGER NOT NULL DEFAULT 0;  -- by us, after its text or key
 
+-- Some imported items have longer ids now, and keep their refs. See importers/admission.py.
+INSERT INTO meta SELECT 'last_memory_of_format_1', seq FROM sqlite_sequence WHERE name = 'memories';
+
 -- They quoted other people's text as it was. Each session's are made again with its digest.
 DELETE FROM cures;
 DELETE FROM greetings;

@@ -1,0 +1,53 @@
+"""Carrying `forget --text` to the other machines, and into the remote's own files."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from hitherto.memories import erasing
+from hitherto.memories.replicas import receiving
+from hitherto.mirrors import wire
+from hitherto.redact import ERASED, redact_all
+from hitherto.store import origins, projects, tombstones
+from hitherto.store.db import Store
+from hitherto.store.tombstones import HiddenValues, Tombstone
+
+FOLDER = "erasures"  # of their own, since format 1 would complain of each such line
+
+
+def receive(db: Store, remote: list[wire.ErasureLine]) -> None:
+    located, known = wire.Projects(db), {(s.hash, s.time) for s in tombstones.erased(db)}
+    latest = {
+        (line.hash, line.project): line for line in sorted(remote, key=lambda line: line.time)
+    }
+    for line in latest.values():
+        if not any(digest == line.hash and (time or "") >= line.time for digest, time in known):
+            project = located.scope(line.project)
+            scope = projects.key(db, project or 0)
+            stone = Tombstone(line.hash, None, None, line.time, scope, line.shape, ERASED)
+            erasing.erase(db, stone, project, "sync", stated_before=line.time)
+
+
+def unsent(db: Store, remote: list[wire.ErasureLine], hidden: set[int]) -> Iterator[wire.Line]:
+    there = {(line.hash, line.time) for line in remote}
+    by_key = {projects.key(db, project): project for project in origins.of_all(db)}
+    for stone in tombstones.erased(db):
+        project = by_key.get(stone.scope, 0)
+        if (stone.hash, stone.time) not in there and project not in hidden:
+            origin = origins.of_all(db).get(project)
+            yield wire.ErasureLine(origin, stone.hash, stone.shape or "", stone.time or "")
+
+
+def cleaned(db: Store, data: bytes, line: wire.Line | None, located: wire.Projects) -> bytes:
+    """A line of the remote, less what has been erased or is now known for a secret."""
+    if isinstance(line, wire.MemoryLine):
+        memory = receiving.without_erased(db, located.replica(line))  # loading has redacted it
+        written = [version["text"] for version in json.loads(data)["memory"]["versions"]]
+        is_same = [version.text for version in memory.versions] == written
+        if not is_same or (memory.key, memory.tags) != (line.memory.key, line.memory.tags):
+            return wire.dump(replace(line, memory=memory)).rstrip()
+    elif isinstance(line, wire.SummaryLine) and line.digest:
+        said = {"branch": line.branch, "digest": asdict(line.digest)}
+        if (clean := redact_all(said, HiddenValues.of(db, located.of(line.project)).clean)) != said:
+            return json.dumps(json.loads(data) | clean, ensure_ascii=False).encode()
+    return data
