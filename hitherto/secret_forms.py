@@ -20,8 +20,9 @@ class Secret(NamedTuple):
 
 
 _PLACEHOLDER = re.compile(
-    r"\$[{(]|\$[A-Za-z_]+\d?$|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
-    r"|\.\.\.|\*+$|PASSWORD$|!secret$"
+    r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++$"
+    r"|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
+    r"|\.\.\.|\*+$|PASSWORD$|!secret$|(?:[a-z]++[-_])++(?:token|secret|key)$"
     r"|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
 )
 _CODE = re.compile(

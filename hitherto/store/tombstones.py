@@ -173,7 +173,7 @@ class HiddenValues:
 
     @classmethod
     def of_sessions(cls, db: Store, project: int | None) -> "HiddenValues":
-        """The secrets of a project's sessions, or of all, less the short words of private passages."""
+        """The secrets of a project's sessions, or of all, less short private words."""
         sql = f"""
             SELECT {_COLUMNS} FROM tombstones WHERE shape IS NOT NULL AND scope IN (
                 SELECT 'session:' || name FROM sessions WHERE project_id = ifnull(?, project_id)
