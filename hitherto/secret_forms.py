@@ -21,7 +21,7 @@ class Secret(NamedTuple):
 
 _PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Za-z_]+\d?$|\$[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++$"
-    r"|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private)|%[s(]"
+    r"|\{\{|\{\w*\}|<[\w -]*(?:>|$)|\[(?i:redacted|private|filtered)|%[s(]"
     r"|\.\.\.|\*+$|PASSWORD$|!secret$|(?:[a-z]++[-_])++(?:token|secret|key)$"
     r"|(?i:x+$|your[-_ ]|(?:true|false|null|none|undefined|required|string)$)"
 )
@@ -144,6 +144,14 @@ SECRETS = (
         'the passphrase for the deploy key is "*"',
         _is_literal,
     ),
+    Secret(
+        "password",
+        (".login(", "sqlplus "),
+        r"""(?:\.login\(["'][^"'\n]{1,100}+["'], ?["']|sqlplus \w{1,60}+/)"""
+        r"""(?P<secret>(?<=/)[^\s@]{6,}+|[^"'\n]{8,100}+)""",
+        'smtp.login("me@example.com", "*")',
+        _is_literal,
+    ),
     Secret("token", ("://",), r"https?://(?P<secret>[\w-]{20,300}+)@", "https://*@host/a.git"),
     Secret(
         "cookie",
@@ -177,8 +185,9 @@ SECRETS = (
     ),
     Secret(
         "password",
-        ("identified by", "redis-cli ", " pass:", "machine "),
+        ("identified by", "redis-cli ", " pass:", "machine ", "ldap"),
         r"(?:IDENTIFIED BY (?=')|redis-cli (?:[^\n;|&]{0,200}? )?-a |-pass(?:in|out)? pass:"
+        r"|\bldap[a-z]{3,6} (?:[^\n;|&]{0,200}? )?-w "
         r"|machine \S{1,100}+\s{1,9}+login \S{1,100}+\s{1,9}+password )"
         r"""["']?(?P<secret>[^\s"']{4,}+)""",
         "machine example.com login me password *",

@@ -13,19 +13,8 @@ PASSWORD_WORDS = (
     *("密码", "密碼", "口令", "パスワード", "비밀번호", "암호"),
 )
 KEY_WORDS = (
-    *(
-        "key",
-        "token",
-        "secre",
-        "cred",
-        "auth",
-        "login",
-        "bearer",
-        "salt",
-        "pat",
-        "sign",
-        "schlüssel",
-    ),
+    *("key", "token", "secre", "cred", "auth", "login", "log in", "bearer", "salt", "pat", "sign"),
+    *("cipher", "hmac", "schlüssel"),
     *("clé", "jeton", "chave", "chiave", "klucz", "токен", "ключ", "секрет"),
     *("密钥", "秘钥", "金鑰", "令牌", "トークン", "キー", "토큰", "키"),
 )
@@ -36,7 +25,7 @@ LONGEST = 512
 
 # How a word may go on. "Author", "path" and "passed" tell nothing.
 _REST = {
-    "pass": r"""(?:w|phrase|code|e\b|(?<![a-z]pass)(?<!--- pass)(?=[_"'=:]| \S*\d))""",
+    "pass": r"""(?:w|phrase|code|e\b|(?<!--- pass)(?:(?<![a-z]pass)(?=[_"'=:])|(?= \S*\d)))""",
     "pw": r"d?(?![a-z])",
     "auth": r"(?!or(?!i[sz])|ed)",
     "pat": r"(?<![a-z]pat)(?![a-z])",
@@ -63,7 +52,8 @@ _NO_VALUE = re.compile(
 )
 _NAMES_NO_SECRET = re.compile(
     r"(?:(?<![a-z])(?:u?u?id|pub|rev|ref|kid|tag|at|in|from|by|h1)|(?-i:(?<=[a-z])I[dD])|sha\d*"
-    r"|hash|sum|digest|commit|print|cursor|(?:public|cache|idempotency|primary|site)[\W_]?key)"
+    r"|hash|sum|digest|commit|print|cursor|(?:public|cache|idempotency|primary|site)[\W_]?key"
+    r"(?:token)?|ssh-\w++)"
     r"[^\w,)}]*$",
     re.I,
 )
@@ -71,9 +61,15 @@ _VERSIONED = re.compile(r"[a-z]{3,8}\d++|[\w-]+-\d++")  # such as python311 and 
 _LINK = re.compile(
     r".*(?:[=:：是为は는은]| [—–-]| (?:is|was|to|ist|est|es|è|é|är|er|je)\b)" r"""[\s"'`*「]*+"""
 )
-_LINK_BACK = re.compile(r"""["'`*\s]*+(?:\||(?:is|as|was|for|ist|est|es)\b|[是为がをは]).*""")
+_LINK_BACK = re.compile(
+    r"""["'`*\s]*+(?:\||<-|←|(?:is|as|was|for|into|ist|est|es)\b|[是为がをは]).*"""
+)
+_NAMED_AFTER = re.compile(r"""["'`*\s]*+(?:<-|←|as|into) (?:\S++ ){0,3}""")
+_AFTER_USER = re.compile(r"""\w*+\(["'][^"']++["'], ?["']|(?: \w++){0,2}:? \S++ ?/ ?""")
+_STRONG = re.compile(r"(?:[A-Z][a-z]{3,}+)++(?:\d++[!#$%&*@^?]++|[!#$%&*@^]\d++)")  # Summer2024!
 _CLAUSE_END = re.compile(r"""[,;](?! ?"value")|[.!?] |[|\n]""")
-_LEAD_IN = re.compile(r"(?:\s|```\w*|<\w+>)*+")
+_LEAD_IN = re.compile(r"(?:\s|```\w*|<\w+>|- |\$ .*+)*+")
+_DEFAULT = re.compile(r"""[^{}\n]*+\{[^{}]{0,200}?\b(?:default|value)\s*+[=:]\s*+["']""")
 _CELL_END = re.compile(r"[|,\t]")
 
 
@@ -124,10 +120,12 @@ def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Span
             yield value.span()
     for value in _values(text, max(line_start, start - BEFORE - 64), start):
         is_linked = start - value.end() <= BEFORE and _LINK_BACK.fullmatch(text, value.end(), start)
-        if is_linked and _fits(value[0], is_password) and not _HEX.fullmatch(value[0]):
+        is_plain = not _HEX.fullmatch(value[0]) or _NAMED_AFTER.fullmatch(text, value.end(), start)
+        if is_linked and is_plain and _fits(value[0], is_password):
             yield value.span()
     if line_end - end <= AFTER:
         yield from _below(text, line_end, is_password)
+        yield from _in_block(text, end, is_password)
         yield from _in_column(text, line_start, start, line_end, is_password)
 
 
@@ -139,11 +137,16 @@ def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: b
     is_adjacent = is_near and not re.search(r"\s\w", gap)
     if _is_labelled(text, value):
         return False
+    if is_near and _STRONG.fullmatch(value[0]):
+        return True
     if _HEX.fullmatch(value[0]):  # most are hashes and ids
         return is_adjacent or (is_linked and (is_near or gap.rstrip("\"'` ").endswith(" is")))
     if is_password and is_near and is_linked:
         return _fits(value[0], True) or looks_random(value[0]) or bool(_PHRASE.fullmatch(value[0]))
-    return _fits(value[0], is_password and is_adjacent and not _VERSIONED.fullmatch(value[0]))
+    if _AFTER_USER.fullmatch(gap):
+        return _fits(value[0], True)
+    is_a_name = _VERSIONED.fullmatch(value[0]) and not gap.endswith(("'", '"'))
+    return _fits(value[0], is_password and is_adjacent and not is_a_name)
 
 
 def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:
@@ -152,6 +155,14 @@ def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:
     if value and text[value.end() : value.end() + 1] in "\n`<" and _fits(value[0], is_password):
         is_announced = text[line_end - 1] in ":：>-|" or not _HEX.fullmatch(value[0])
         yield from [value.span()] if is_announced else []
+
+
+def _in_block(text: str, word_end: int, is_password: bool) -> Iterator[Span]:
+    """If the word names a block, such as a Terraform variable, that gives a value."""
+    opening = _DEFAULT.match(text, word_end)
+    value = opening and _VALUE.match(text, opening.end())
+    if value and _fits(value[0], is_password):
+        yield value.span()
 
 
 def _in_column(

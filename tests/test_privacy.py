@@ -90,6 +90,10 @@ def test_other_spellings_of_secrets(text):
         *("htpasswd -b .htpasswd ana §", "echo 'ana:§' | chpasswd", "jwt.sign(claims, '§')"),
         *("az login --service-principal -u app -p § --tenant t", "Passwort: §", "contraseña: §"),
         *("пароль: §", "密码：§", "password：§", "mot de passe : §", "パスワード: §"),
+        *("§ <- that's the client secret", "Paste `§` into the Secret field", "requirepass §"),
+        *("A new secret:\n$ openssl rand -hex 32\n§", "api_keys:\n  - §", "sqlplus hr/§@db"),
+        *('new NetworkCredential("svc", "§")', "log in with qa@example.com / §"),
+        *('variable "db_password" {\n  type = string\n  default = "§"\n}', "ldapsearch -x -w §"),
         "İİ DSN is till:§@unix(/run/mysqld.sock)/till, İ",
     ],
 )
