@@ -59,7 +59,7 @@ _NAME = (
 )
 _NAME_KEYWORDS = ("pass", "pwd", "secret", "token", "credential", "key", "&sig", "?sig")
 _SIGN = r"""[\\"'\]*`]{0,4}+(?:: ?(?i:str|string))?[ \t]{0,20}+(?::=|=>|[=:])\*{0,2}+[ \t]{0,20}+"""
-_QUOTED = r"""\\?(?P<quote>["'`])(?P<secret>(?![ ,)])[^"'`\n]{4,2000}+)["'`]"""
+_QUOTED = r"""\\?(?P<quote>["'`])(?P<secret>(?![ ,]|\)[ ,;.)])[^"'`\n]{4,2000}+)["'`]"""
 _BARE = r"""(?P<quote>)(?P<secret>[^\s"'`,;]{6,}+)"""
 
 
@@ -146,11 +146,24 @@ SECRETS = (
     ),
     Secret(
         "password",
-        (".login(", "sqlplus "),
-        r"""(?:\.login\(["'][^"'\n]{1,100}+["'], ?["']|sqlplus \w{1,60}+/)"""
+        (".login(", "getconnection(", "sqlplus "),
+        r"""(?:(?:\.login\(|getConnection\([^,\n]{1,300}+, ?)["'][^"'\n]{1,100}+["'], ?["']"""
+        r"|sqlplus \w{1,60}+/)"
         r"""(?P<secret>(?<=/)[^\s@]{6,}+|[^"'\n]{8,100}+)""",
         'smtp.login("me@example.com", "*")',
         _is_literal,
+    ),
+    Secret(
+        "password",
+        ("app password",),
+        r"(?i:app password)[^\n:]{0,60}+:\s{1,4}+(?P<secret>[a-z]{4}(?: [a-z]{4}){3})\b",
+        "the app password: abcd efgh ijkl mnop",
+    ),
+    Secret(
+        "secret",
+        ("openssl rand",),
+        r"openssl rand [^\n]{1,100}+\n(?P<secret>[\w+/=-]{16,}+)(?![^\n])",
+        "$ openssl rand -hex 32\n*\n",
     ),
     Secret("token", ("://",), r"https?://(?P<secret>[\w-]{20,300}+)@", "https://*@host/a.git"),
     Secret(

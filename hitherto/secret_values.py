@@ -14,7 +14,7 @@ PASSWORD_WORDS = (
 )
 KEY_WORDS = (
     *("key", "token", "secre", "cred", "auth", "login", "log in", "bearer", "salt", "pat", "sign"),
-    *("cipher", "hmac", "schlüssel"),
+    *("cipher", "hmac", "secure", "schlüssel"),
     *("clé", "jeton", "chave", "chiave", "klucz", "токен", "ключ", "секрет"),
     *("密钥", "秘钥", "金鑰", "令牌", "トークン", "キー", "토큰", "키"),
 )
@@ -25,7 +25,7 @@ LONGEST = 512
 
 # How a word may go on. "Author", "path" and "passed" tell nothing.
 _REST = {
-    "pass": r"""(?:w|phrase|code|e\b|(?<!--- pass)(?:(?<![a-z]pass)(?=[_"'=:])|(?= \S*\d)))""",
+    "pass": r"""(?:w|phrase|code|e\b|(?<!--- pass)(?:(?<![a-z]pass)(?=[_"']| *[=:])|(?= \S*\d)))""",
     "pw": r"d?(?![a-z])",
     "auth": r"(?!or(?!i[sz])|ed)",
     "pat": r"(?<![a-z]pat)(?![a-z])",
@@ -59,15 +59,17 @@ _NAMES_NO_SECRET = re.compile(
 )
 _VERSIONED = re.compile(r"[a-z]{3,8}\d++|[\w-]+-\d++")  # such as python311 and JIRA-4821
 _LINK = re.compile(
-    r".*(?:[=:：是为は는은]| [—–-]| (?:is|was|to|ist|est|es|è|é|är|er|je)\b)" r"""[\s"'`*「]*+"""
+    r".*(?:[=:：是为は는은]| [—–-]| (?:is|it's|was|to|ist|est|es|è|é|är|er|je)\b)"
+    r"""[\s"'`*「]*+"""
 )
 _LINK_BACK = re.compile(
     r"""["'`*\s]*+(?:\||<-|←|(?:is|as|was|for|into|ist|est|es)\b|[是为がをは]).*"""
 )
 _NAMED_AFTER = re.compile(r"""["'`*\s]*+(?:<-|←|as|into) (?:\S++ ){0,3}""")
-_AFTER_USER = re.compile(r"""\w*+\(["'][^"']++["'], ?["']|(?: \w++){0,2}:? \S++ ?/ ?""")
-_STRONG = re.compile(r"(?:[A-Z][a-z]{3,}+)++(?:\d++[!#$%&*@^?]++|[!#$%&*@^]\d++)")  # Summer2024!
-_CLAUSE_END = re.compile(r"""[,;](?! ?"value")|[.!?] |[|\n]""")
+_AFTER_USER = re.compile(r"""\w*+\(["'][^"']++["'], ?["']|(?: \w++){0,6}:? \S++ ?/ ?""")
+_STRONG = re.compile(r"(?:[A-Z][a-z]{3,}+)++(?:\d++[!#$%&*@^?]++[a-z]*+|[!#$%&*@^]\d++)")
+_WORD_WITH_DIGITS = re.compile(r"[A-Za-z]++(?:\d++[A-Za-z]++)++\d*+")
+_CLAUSE_END = re.compile(r"""[,;](?! ?"value"| it's)|[.!?] |[|\n]""")
 _LEAD_IN = re.compile(r"(?:\s|```\w*|<\w+>|- |\$ .*+)*+")
 _DEFAULT = re.compile(r"""[^{}\n]*+\{[^{}]{0,200}?\b(?:default|value)\s*+[=:]\s*+["']""")
 _CELL_END = re.compile(r"[|,\t]")
@@ -132,8 +134,8 @@ def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Span
 def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: bool) -> bool:
     """What is not plainly random must be tied to the word, as in "the password is"."""
     gap = text[word_end : value.start()]
-    is_near = len(gap.split()) <= 5 and not _CLAUSE_END.search(gap)
     is_linked = bool(_LINK.fullmatch(gap))
+    is_near = len(gap.split()) <= (8 if is_linked else 5) and not _CLAUSE_END.search(gap)
     is_adjacent = is_near and not re.search(r"\s\w", gap)
     if _is_labelled(text, value):
         return False
@@ -141,6 +143,8 @@ def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: b
         return True
     if _HEX.fullmatch(value[0]):  # most are hashes and ids
         return is_adjacent or (is_linked and (is_near or gap.rstrip("\"'` ").endswith(" is")))
+    if is_password and is_near and _WORD_WITH_DIGITS.fullmatch(value[0]):
+        return is_linked or gap.isspace() or _fits(value[0], is_adjacent)
     if is_password and is_near and is_linked:
         return _fits(value[0], True) or looks_random(value[0]) or bool(_PHRASE.fullmatch(value[0]))
     if _AFTER_USER.fullmatch(gap):

@@ -79,6 +79,10 @@ def test_other_spellings_of_secrets(text):
     assert "[redacted" in redact(text)
 
 
+def test_a_quoted_secret_goes_whole_whatever_it_begins_with():
+    assert redact("SECRET_KEY = ')zd@=phz6(k2m8q=irk+yj'") == "SECRET_KEY = '[redacted secret]'"
+
+
 @pytest.mark.parametrize(
     "form",
     [
@@ -94,6 +98,8 @@ def test_other_spellings_of_secrets(text):
         *("A new secret:\n$ openssl rand -hex 32\n§", "api_keys:\n  - §", "sqlplus hr/§@db"),
         *('new NetworkCredential("svc", "§")', "log in with qa@example.com / §"),
         *('variable "db_password" {\n  type = string\n  default = "§"\n}', "ldapsearch -x -w §"),
+        *("it will ask for a password, it's §", 'pass = "§"'),
+        *('getConnection(url, "hr", "§")', 'ConvertTo-SecureString "§"', "-storepass §"),
         "İİ DSN is till:§@unix(/run/mysqld.sock)/till, İ",
     ],
 )
