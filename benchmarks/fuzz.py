@@ -104,7 +104,8 @@ def transcript(random: Random, source: str) -> None:
     lines = [json.dumps(reshaped(random, r) if random.random() < 0.4 else r) for r in records]
     lines = [mutated(random, line) if random.random() < 0.03 else line for line in lines]
     file = Path("fuzzed.jsonl")
-    file.write_bytes("\n".join(lines).encode(errors="surrogateescape"))
+    errors = "replace" if source == "plain" else "surrogateescape"  # a plain file must be UTF-8
+    file.write_bytes("\n".join(lines).encode(errors=errors))
     with access.opened() as db:
         db.execute("BEGIN")  # closing rolls it back
         try:
