@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from hitherto import files
 from hitherto.agents.changes import Change, Snapshot
+
 from hitherto.mirrors.vault import owner
 from hitherto.store import greetings, projects
 from hitherto.store.db import Store
+from hitherto.system import files
 from hitherto.views import greeting, pages
 
 

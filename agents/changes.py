@@ -3,10 +3,10 @@
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 
-from hitherto import paths
 from hitherto.config import Config
 from hitherto.model import Write
 from hitherto.store.db import Store
+from hitherto.system import paths
 
 
 @dataclass(frozen=True)

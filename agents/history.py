@@ -8,7 +8,7 @@ from hitherto import clock
 from hitherto.model import Episode
 from hitherto.store import episodes
 from hitherto.store.db import Store
-from hitherto.views import work
+from hitherto.work import results
 
 RECENT_DAYS = 90  # before the project's last session, so that a holiday forgets nothing
 
@@ -22,7 +22,7 @@ class Past:
 
     @property
     def calls(self) -> list[Episode]:
-        return [e for e in self.episodes if work.is_project_work(e, self.session["folder"])]
+        return [e for e in self.episodes if results.is_project_work(e, self.session["folder"])]
 
     def relative(self, text: str) -> str:
         return text.replace(f"{self.session['folder']}/", "")

@@ -1,12 +1,14 @@
 """Which projects an agent has to look at. A night with nothing new should cost next to nothing."""
 
-from hitherto import clock
 from hitherto.agents.consolidate import proposals
+
+from hitherto import clock
 from hitherto.config import Config
 from hitherto.model import checksum
 from hitherto.privacy.policy import Policy
-from hitherto.store import gitlog, meta, projects
+from hitherto.store import meta, projects
 from hitherto.store.db import Store
+from hitherto.system import git
 
 _ONLY_REPORT = ("patterns", "causal", "twin")  # what they write is no other agent's evidence
 
@@ -43,7 +45,7 @@ def _state(db: Store, agent: str, project: int) -> list[object]:
     if agent == "consolidate":
         state.append(proposals.overdue(db, project))
     elif agent == "causal":
-        state.append(gitlog.stamp(projects.folder(db, project)))
+        state.append(git.stamp(projects.folder(db, project)))
     elif agent == "twin":
         state.append(Policy(db).allows_project(project))
     return state

@@ -6,19 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from hitherto import clock
 from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-from hitherto.capture import shell
+
+from hitherto import clock
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
 from hitherto.store import meta
 from hitherto.text import count
-from hitherto.views import attempts, twin, work
+from hitherto.views import twin
 from hitherto.views.twin import Tallies
+from hitherto.work import attempts, results, shell
 
 SESSIONS = 3  # and most of those that changed a file, before something is a habit
 MOST = 12  # languages and tools
@@ -51,7 +52,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
             calls = past.calls
             for name, seen in _seen(past, calls).items() if is_counted else ():
                 counts[name].update(seen)
-            if any(map(work.is_edit, calls)):
+            if any(map(results.is_edit, calls)):
                 editing += 1
                 for habit, ref in _habits(past, calls).items():
                     habits[habit].append(ref)
@@ -63,7 +64,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
 
 def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
     """Each counts once in a session."""
-    edited = [os.path.splitext(call.path)[1].lower() for call in calls if work.is_edit(call)]
+    edited = [os.path.splitext(call.path)[1].lower() for call in calls if results.is_edit(call)]
     run = [
         words[0]
         for c in calls

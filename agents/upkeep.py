@@ -1,12 +1,14 @@
 """Once a day, before any agent changes anything: check the store, back it up, rotate the log."""
 
-from hitherto import clock, locks, log
 from hitherto.agents import journal
+
+from hitherto import clock, log
+from hitherto.english import terms
 from hitherto.errors import HithertoError
-from hitherto.search import terms
 from hitherto.store import backups
 from hitherto.store import db as store
 from hitherto.store.db import Store
+from hitherto.system import locks
 
 NAME = "upkeep"
 JOURNAL_DAYS = 90

@@ -15,6 +15,7 @@ from random import Random
 from typing import Any
 
 from common import scratch_home
+from hitherto.installer import blocks, claude, codex, entries, hooklist
 
 import hitherto
 from hitherto import config
@@ -22,10 +23,9 @@ from hitherto.api import access, options
 from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
-from hitherto.installer import blocks, claude, codex, entries, hooklist
 from hitherto.mirrors.vault import note
 from hitherto.redact import redact
-from hitherto.secret_forms import SECRETS
+from hitherto.redact.forms import SECRETS
 from hitherto.views import refresh
 
 RECORDED = Path(__file__).resolve().parents[1] / "tests/recorded"

@@ -16,7 +16,7 @@ from pathlib import Path
 import labels
 from common import CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
 
-from hitherto import locks
+from hitherto.system import locks
 
 RUNS = 60
 BASELINE = [sys._base_executable, "-I", "-S", "-c", "pass"]

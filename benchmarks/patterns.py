@@ -18,17 +18,17 @@ from contextlib import suppress
 from re import _compiler, _parser
 from typing import Any, NamedTuple
 
-from hitherto import frontmatter, redact
 from hitherto.agents.consolidate import rules
-from hitherto.capture import calls, diagnostics, output, prompts, shell, signatures
-from hitherto.errors import HithertoError
 from hitherto.installer import blocks, libraries
-from hitherto.memories import about
-from hitherto.memories.conflicts import claims
+
+from hitherto import frontmatter, redact
+from hitherto.capture import prompts
+from hitherto.english import about, claims, wording
+from hitherto.errors import HithertoError
 from hitherto.model import Episode
+from hitherto.redact.forms import SECRETS
 from hitherto.search.query import Query
-from hitherto.secret_forms import SECRETS
-from hitherto.views import wording
+from hitherto.work import calls, diagnostics, output, shell, signatures
 
 SIZE = 2000
 WORST_RATIO = 24

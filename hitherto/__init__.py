@@ -4,6 +4,12 @@ The names below are the whole Python interface. Hooks import this package too, s
 until one of them is used.
 """
 
+import os
+
+# In a checkout, `agents`, `hooks`, `installer` and `templates` lie beside this folder, not in it.
+if not os.path.isdir(os.path.join(__path__[0], "hooks")):
+    __path__.append(os.path.dirname(__path__[0]))
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hitherto.api.forgetting import forget as forget

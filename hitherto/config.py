@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hitherto import clock, files, paths
+from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.model import AGENTS
+from hitherto.system import files, paths
 
 # What the folder named by `embedding_model` holds.
 MODEL_WEIGHTS, MODEL_TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"

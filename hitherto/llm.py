@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from hitherto.config import Model
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
+from hitherto.system import programs
 from hitherto.text import one_line
 
 SECONDS = 120
@@ -30,27 +30,23 @@ def ask(model: Model, instructions: str, text: str) -> str:
         return str(protocol(model, instructions, text))
     except (ValueError, LookupError, TypeError, AttributeError):
         return ""
-    except (OSError, subprocess.TimeoutExpired) as error:
-        cause = error.strerror if isinstance(error, OSError) else f"no reply in {SECONDS} seconds"
-        raise Unavailable(f"{getattr(error, 'filename', model.command)}: {cause}") from None
+    except OSError as error:
+        raise Unavailable(f"{error.filename}: {error.strerror}") from None
 
 
 def _claude(model: Model, instructions: str, text: str) -> object:
     command = shutil.which(os.path.expanduser(model.command))
     if not command:
         raise Unavailable(f"there is no command {model.command}")
+    options = ("--model", model.name or "haiku", "--system-prompt", instructions)
     with tempfile.TemporaryDirectory() as empty:
-        done = subprocess.run(
-            [command, *_BARE, "--model", model.name or "haiku", "--system-prompt", instructions],
-            input=text.encode(),
-            env=_environment(model, command),
-            cwd=empty,
-            capture_output=True,
-            timeout=SECONDS,
+        env = _environment(model, command)
+        done = programs.run(
+            command, *_BARE, *options, input=text, env=env, cwd=empty, seconds=SECONDS
         )
-    said = (done.stdout or done.stderr).decode(errors="replace")
+    said = done.output or done.complaint
     reply = json.loads(said) if said.startswith("{") else {"result": said}
-    if done.returncode or reply.get("is_error"):
+    if done.code or reply.get("is_error"):
         raise Unavailable(f"{command} said {_briefly(reply.get('result'))}")
     return reply["result"]
 

@@ -6,8 +6,8 @@ All are files, because the store may be the very thing that failed. Nothing here
 import os
 import time
 
-from hitherto import paths
 from hitherto.errors import HithertoError
+from hitherto.system import paths
 from hitherto.text import one_line
 
 ROTATE_AT = 1_000_000

@@ -4,12 +4,15 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 EpisodeKind = Literal["prompt", "plan", "reply", "call", "summary", "commit"]
 # "open": no result yet. "unknown": it ended, or went to the background, without telling.
 Outcome = Literal["", "ok", "failed", "refused", "open", "unknown"]
+
+T = TypeVar("T")
 
 
 class Episode(NamedTuple):
@@ -153,3 +156,11 @@ class Written:
 
 def memory_ref() -> str:
     return "m" + secrets.token_hex(6)
+
+
+class Progress(Protocol):
+    def __call__(self, steps: Sequence[T], doing: str, /) -> Iterable[T]: ...
+
+
+def silently(steps: Sequence[T], doing: str) -> Iterable[T]:
+    return steps

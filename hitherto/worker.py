@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto import config, locks, log, paths, upgrading
+from hitherto import config, log, upgrading
 from hitherto.agents import timetable
 from hitherto.capture import backlog, shown, spool, transcripts
 from hitherto.capture.intake import Intake
@@ -21,8 +21,9 @@ from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import greetings, identity, meta, projects
 from hitherto.store import transcripts as progress
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
+from hitherto.system import locks, paths, spawn
+from hitherto.system.checkout import Checkout
 from hitherto.views import refresh
 
 DOING = "capture failed"
@@ -41,7 +42,7 @@ def main(
             if folder:
                 with db.hurrying():
                     _prepare_greeting(db, Checkout(folder), transcript, compacted_session, client)
-                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+                spawn.signal_the_hook()
             drain(db, patience=0)
             shown.prune()
             with locks.held("embedding") as locked:  # its own, so that capture never waits for it

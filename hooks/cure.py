@@ -5,9 +5,10 @@ import re
 import time
 
 from hitherto import clock
-from hitherto.capture import shown, signatures
+from hitherto.capture import shown
 from hitherto.store.db import Row, Store
 from hitherto.text import count
+from hitherto.work import signatures
 
 LIMIT = 1500
 ROLLOUT_TAIL = 1 << 20

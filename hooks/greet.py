@@ -1,13 +1,15 @@
 """SessionStart: print the stored greeting, after letting the worker catch up if it must."""
 
+from hitherto.hooks import allowed
+
 from hitherto import clock, log
 from hitherto.capture import backlog, shown
-from hitherto.hooks import allowed, background
 from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
 from hitherto.store import greetings, meta, projects
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import DatabaseError, Store
+from hitherto.system import spawn
+from hitherto.system.checkout import Checkout
 
 BUDGET = 1.5  # seconds; a usual backlog takes a small part of it
 PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."
@@ -29,11 +31,11 @@ def respond(event: dict[str, str], client: str) -> tuple[str, str]:
     try:
         found = _look_up(checkout, transcript, compacted, client)
         if not found.is_fresh or log.failure():
-            in_time = background.run(checkout.folder, transcript, compacted, client, seconds=BUDGET)
+            in_time = spawn.run(checkout.folder, transcript, compacted, client, seconds=BUDGET)
             found = _look_up(checkout, transcript, compacted, client)
             warning = _warning(log.failure()) or ("" if in_time else BEHIND)
         if found.agents_are_due:
-            background.start(job="hitherto.api.improving:make_up_missed_runs")
+            spawn.start(job="hitherto.api.improving:make_up_missed_runs")
     except DatabaseError as error:
         found, warning = Found(), _warning(store.explain(error))
         log.error("greeting failed", error)

@@ -2,8 +2,9 @@
 
 from hitherto import clock
 from hitherto.capture import shown, untyped
+from hitherto.english import smalltalk
 from hitherto.quoting import quote
-from hitherto.search import content, excerpt, gate, smalltalk
+from hitherto.search import content, excerpt, gate
 from hitherto.search.query import Candidate, Query
 from hitherto.store.db import Store
 

@@ -9,9 +9,9 @@ import sys
 
 from hitherto import log
 from hitherto.capture import spool
-from hitherto.hooks import background
 from hitherto.privacy import policy
 from hitherto.store import quickjson
+from hitherto.system import spawn
 
 PAYLOAD_LIMIT = 64 * 1024 * 1024
 
@@ -65,7 +65,7 @@ def _handle(event: dict[str, str]) -> tuple[str, str]:
         except OSError as error:
             log.set_failure("capture failed", error)
     if name in ("Stop", "SessionEnd"):
-        background.start()
+        spawn.start()
     elif policy.is_kept_out(session):
         pass
     elif name == "SessionStart":

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hitherto import config, paths
-from hitherto.errors import HithertoError
 from hitherto.installer import edits
 from hitherto.installer.plan import Plan, Step
+
+from hitherto import config
+from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import inward, owner
 from hitherto.redact import redact
+from hitherto.system import paths
 from hitherto.text import count
 from hitherto.views import pages
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from hitherto import paths
 from hitherto.installer import edits, entries, hooklist, instructions
 from hitherto.installer.entries import Entry, Notes
 from hitherto.installer.jsontext import Keys
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto.system import paths
 
 EVENTS = (
     "SessionStart",

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-
-from hitherto import paths
 from hitherto.installer import edits, entries, hooklist, instructions
 from hitherto.installer.entries import Notes
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto.system import paths
 
 # Codex asks for approval again whenever a hook changes, so upgrades must leave these alone.
 TIMEOUTS = {

@@ -6,11 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from hitherto import files
-from hitherto.errors import HithertoError
 from hitherto.installer.entries import Notes
-from hitherto.installer.plan import Step, shown
+from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto.errors import HithertoError
+from hitherto.system import files
+from hitherto.system.paths import printable
 
 Change = Callable[[str, Notes], str]
 
@@ -87,7 +89,7 @@ def _step(what: str, target: Target, edit: Callable[[str | None], str | None]) -
     if edit(before) == before:
         return None
     target.check_writable()
-    return Step(what.format(shown(target.name)), apply, lambda: target.write(before))
+    return Step(what.format(printable(target.name)), apply, lambda: target.write(before))
 
 
 def remove_if_empty(folders: list[Path]) -> None:

@@ -2,17 +2,19 @@
 
 import hashlib
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from hitherto import config, paths
-from hitherto.errors import HithertoError
 from hitherto.installer import libraries, runtime
 from hitherto.installer.choices import Choices
-from hitherto.installer.plan import Step, shown
+from hitherto.installer.plan import Step
+
+from hitherto import config
+from hitherto.errors import HithertoError
 from hitherto.search import semantic
+from hitherto.system import paths, programs
+from hitherto.system.paths import printable
 
 PURPOSES = {
     "semantic": "semantic search to {}: 200 MB",
@@ -36,7 +38,7 @@ def build(extra: str) -> Step | None:
     target = folder(extra)
     if not target or target.is_dir():
         return None
-    what = f"Add {PURPOSES[extra].format(shown(target.parent))}, and a model from Hugging Face"
+    what = f"Add {PURPOSES[extra].format(printable(target.parent))}, and a model from Hugging Face"
     what += "".join(f", and {package}" for package in _packages(extra))
     return Step(what, lambda: _build(extra, target), lambda: runtime.discard(target))
 
@@ -67,7 +69,5 @@ def _fetch(extra: str, target: Path) -> None:
             [runtime.python(), "-I", "-m", "venv", scratch],
             [*pip, str(target), *libraries.requirements(extra), *_packages(extra)],
         ):
-            done = subprocess.run(command, capture_output=True, text=True, umask=0o077)
-            if done.returncode:
-                cause = (done.stderr or done.stdout).strip().rpartition("\n")[2]
-                raise HithertoError(f"{cause} Mend that, or leave out --with-{extra}.")
+            if (done := programs.run(*command)).code:
+                raise HithertoError(f"{done.last_line} Mend that, or leave out --with-{extra}.")

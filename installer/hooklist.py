@@ -3,9 +3,10 @@
 import shlex
 from typing import Any
 
-from hitherto import paths
 from hitherto.installer.entries import Entry
 from hitherto.installer.jsontext import Keys
+
+from hitherto.system import paths
 
 TIMEOUT = 10  # seconds
 

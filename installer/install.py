@@ -8,18 +8,21 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hitherto import config, log, paths
 from hitherto.agents import news, timetable
-from hitherto.capture import backlog
-from hitherto.errors import HithertoError
-from hitherto.importers import followed
 from hitherto.installer import claude, codex, edits, extras, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.choices import Choices, configure, keep_key
-from hitherto.installer.plan import Plan, Step, shown
+from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto import config, log
+from hitherto.capture import backlog
+from hitherto.errors import HithertoError
+from hitherto.importers import followed
 from hitherto.store import db as store
 from hitherto.store import migrations, projects, transcripts
+from hitherto.system import paths
+from hitherto.system.paths import printable
 
 SQLITE = (3, 35)
 
@@ -101,7 +104,7 @@ def _make_home() -> Step | None:
     if home.is_dir():
         return None
     return Step(
-        f"Create {shown(home)}, which only you can read",
+        f"Create {printable(home)}, which only you can read",
         lambda: paths.make_folder(str(home)),
         lambda: edits.remove_if_empty([home, *home.glob("*")]),
     )
@@ -111,10 +114,14 @@ def _link(found: Plan, receipt: Receipt) -> Step | None:
     link = command_link()
     if os.path.lexists(link):
         if os.path.realpath(link) != os.path.realpath(paths.launcher()):
-            found.warnings.append(f"{shown(link)} is taken; ours is {shown(paths.launcher())}.")
+            found.warnings.append(
+                f"{printable(link)} is taken; ours is {printable(paths.launcher())}."
+            )
         return None
     if str(link.parent) not in os.get_exec_path() and not shutil.which("hitherto"):
-        found.warnings.append(f"Add {shown(link.parent)} to your PATH to run `hitherto` by name.")
+        found.warnings.append(
+            f"Add {printable(link.parent)} to your PATH to run `hitherto` by name."
+        )
     edits.File(link).check_writable()
     new_folders = [folder for folder in link.parents if not folder.exists()]
     receipt.note_created(link.parent)
@@ -127,7 +134,7 @@ def _link(found: Plan, receipt: Receipt) -> Step | None:
         link.unlink()
         edits.remove_if_empty(new_folders)
 
-    return Step(f"Link the command {shown(link)}", apply, undo)
+    return Step(f"Link the command {printable(link)}", apply, undo)
 
 
 def _codex(found: Plan, receipt: Receipt) -> list[Step | None]:

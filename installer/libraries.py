@@ -8,7 +8,9 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 import hitherto
-from hitherto import paths
+from hitherto.system import paths
+
+TOP_LEVEL = ("agents", "hooks", "installer", "templates")  # beside the package in a checkout
 
 Files = dict[str, Path]  # by their place in a folder on sys.path
 
@@ -16,11 +18,12 @@ Files = dict[str, Path]  # by their place in a folder on sys.path
 def own_files() -> Files:
     """Walked rather than listed from the metadata, which an editable install leaves empty."""
     package = Path(hitherto.__file__).parent
+    beside = [Path(hitherto.__path__[-1], name) for name in TOP_LEVEL]
     return {
-        str(Path(parent, name).relative_to(package.parent)): Path(parent, name)
-        for parent, _, names in os.walk(package, followlinks=True)
-        for name in names
-        if name.endswith((".py", ".j2", ".sql", ".typed", ".css", ".js", ".svg"))
+        str("hitherto" / file.relative_to(package if top == package else top.parent)): file
+        for top in (package, *beside)
+        for file in top.rglob("*")
+        if file.suffix in (".py", ".j2", ".sql", ".typed", ".css", ".js", ".svg")
     }
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from hitherto import log, paths
+from hitherto import log
 from hitherto.errors import HithertoError
-from hitherto.progress import Progress, silently
+from hitherto.model import Progress, silently
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,6 @@ class Plan:
                 outcome = f"Could not undo: {'; '.join(left)}." if left else "All was undone."
                 raise HithertoError(f'"{step.description}" failed: {error} {outcome}') from error
             done.append(step)
-
-
-def shown(path: Path | str) -> str:
-    """A path as a person would write it."""
-    home = str(Path.home())
-    return "~" + str(path).removeprefix(home) if paths.is_inside(str(path), home) else str(path)
 
 
 def _undo(done: list[Step]) -> list[str]:

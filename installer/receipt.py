@@ -4,9 +4,10 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from hitherto import files, paths
-from hitherto.errors import HithertoError
 from hitherto.installer.entries import Notes
+
+from hitherto.errors import HithertoError
+from hitherto.system import files, paths
 
 
 @dataclass

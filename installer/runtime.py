@@ -8,15 +8,17 @@ import compileall
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-import hitherto
-from hitherto import paths, templates
-from hitherto.errors import HithertoError
 from hitherto.installer import edits, libraries
-from hitherto.installer.plan import Step, shown
+from hitherto.installer.plan import Step
+
+import hitherto
+from hitherto import templates
+from hitherto.errors import HithertoError
+from hitherto.system import paths, programs
+from hitherto.system.paths import printable
 
 NAMES = "[0-9a-f]" * 12 + "*"  # of runtimes and their drafts
 _SMOKE_TEST = """
@@ -43,7 +45,7 @@ def build() -> Step | None:
     if not problem(target):
         return None
     edits.File(target / "hitherto").check_writable()
-    what = f"Copy Hitherto and its libraries to {shown(target.parent)}"
+    what = f"Copy Hitherto and its libraries to {printable(target.parent)}"
     return Step(what, lambda: _build(target), lambda: discard(target))
 
 
@@ -65,9 +67,8 @@ def problem(runtime: Path) -> str:
     """Why a runtime does not work, or nothing if it does."""
     if not runtime.is_dir():
         return "it is missing"
-    command = [python(), "-I", "-S", "-B", "-c", _SMOKE_TEST, str(runtime)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    return done.stderr.strip().rpartition("\n")[2] if done.returncode else ""
+    done = programs.run(python(), "-I", "-S", "-B", "-c", _SMOKE_TEST, str(runtime))
+    return done.last_line if done.code else ""
 
 
 def _build(target: Path) -> None:

@@ -4,21 +4,19 @@ python-crontab writes only our own lines: given the whole table, it reformats an
 other people's.
 """
 
-import os
 import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
 from crontab import CronTab
-
-from hitherto import paths
 from hitherto.agents.timetable import TIMES
-from hitherto.errors import HithertoError
 from hitherto.installer import blocks, edits
 from hitherto.installer.entries import Notes
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto.errors import HithertoError
+from hitherto.system import paths, programs
 
 COMMAND_LIMIT = 990  # Debian's cron refuses more
 
@@ -33,20 +31,20 @@ class Crontab:
     def read(self) -> str | None:
         if not shutil.which("crontab"):
             raise Unavailable("there is no `crontab` command")
-        done = subprocess.run(["crontab", "-l"], capture_output=True, stdin=subprocess.DEVNULL)
-        complaint = os.fsdecode(done.stderr).strip()
-        if done.returncode == 0:
-            return os.fsdecode(done.stdout)
+        code, table, complaint = programs.run("crontab", "-l", errors="surrogateescape")
+        if code == 0:
+            return table
         if "no crontab for" in complaint or ("can't open" in complaint and "No such" in complaint):
             return None
-        raise Unavailable(f"`crontab -l` failed ({complaint or done.returncode})")
+        raise Unavailable(f"`crontab -l` failed ({complaint.strip() or code})")
 
     def write(self, text: str | None) -> None:
-        command = ["crontab", "-r" if text is None else "-"]
-        done = subprocess.run(command, input=os.fsencode(text or ""), capture_output=True)
-        if done.returncode:
-            complaint = os.fsdecode(done.stderr).strip()
-            raise HithertoError(f"crontab said {complaint!r}. Mend that, or use --no-cron.")
+        option = "-r" if text is None else "-"
+        done = programs.run("crontab", option, input=text or "", errors="surrogateescape")
+        if done.code:
+            raise HithertoError(
+                f"crontab said {done.complaint.strip()!r}. Mend that, or use --no-cron."
+            )
 
     def check_writable(self) -> None:
         """Only writing can tell."""

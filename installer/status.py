@@ -2,26 +2,28 @@
 
 import os
 import sqlite3
-import subprocess
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Literal
 
-from hitherto import clock, config, locks, log, paths, worker
 from hitherto.agents import journal, timetable, upkeep
 from hitherto.agents.consolidate import reading
-from hitherto.capture import backlog
-from hitherto.errors import HithertoError
 from hitherto.installer import claude, codex, schedule
 from hitherto.installer import receipt as receipts
-from hitherto.installer.plan import Step, shown
+from hitherto.installer.plan import Step
+
+from hitherto import clock, config, log, worker
+from hitherto.capture import backlog
+from hitherto.errors import HithertoError
 from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.vault import inward, ledger, owner
 from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.store import backups, meta, transcripts
 from hitherto.store import db as store
+from hitherto.system import locks, paths, programs
+from hitherto.system.paths import printable
 from hitherto.text import count
 from hitherto.views import pages
 
@@ -72,37 +74,35 @@ def _run(check: Callable[[], Finding]) -> Finding:
 def _runtime() -> Finding:
     if not os.access(paths.launcher(), os.X_OK):
         return "fail", "Hitherto is not installed. Run ./install.sh in its clone."
-    done = subprocess.run([paths.launcher(), "--version"], capture_output=True, text=True)
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2]
+    done = programs.run(paths.launcher(), "--version")
+    if done.code:
+        cause = done.last_line
         return "fail", cause if "install.sh" in cause else f"{cause}. Run ./install.sh again."
-    hook = subprocess.run([paths.launcher(), "hook"], input="{}", capture_output=True, text=True)
-    if hook.returncode:
-        cause = hook.stderr.strip().rpartition("\n")[2]
-        return "fail", f"No hook can start: {cause}. Run ./install.sh again."
-    return "ok", f"{done.stdout.strip()} at {shown(paths.launcher())}"
+    if (hook := programs.run(paths.launcher(), "hook", input="{}")).code:
+        return "fail", f"No hook can start: {hook.last_line}. Run ./install.sh again."
+    return "ok", f"{done.output.strip()} at {printable(paths.launcher())}"
 
 
 def _hooks() -> Finding:
-    file = shown(claude.settings(paths.claude()).name)
+    file = printable(claude.settings(paths.claude()).name)
     if claude.add_hooks(paths.claude(), receipts.load()):
         return "fail", f"Our hooks or our approval in {file} are missing or changed. {REINSTALL}"
     if claude.hooks_are_disabled(paths.claude()):
         return "fail", f'No hook runs. Remove "disableAllHooks" from {file}.'
     if crashing := log.crashing_hooks():
-        cure = f"Run `hitherto install`; if it goes on, please report {shown(log.path())}."
+        cure = f"Run `hitherto install`; if it goes on, please report {printable(log.path())}."
         return "fail", f"The hook for {' and '.join(crashing)} keeps crashing. {cure}"
     return "ok", f"all {len(claude.EVENTS)} in {file}"
 
 
 def _server() -> Finding:
     if claude.add_server(receipts.load()):
-        return "warn", f"Our server is missing from {shown(paths.claude_state())}. {REINSTALL}"
-    return "ok", f"registered in {shown(paths.claude_state())}"
+        return "warn", f"Our server is missing from {printable(paths.claude_state())}. {REINSTALL}"
+    return "ok", f"registered in {printable(paths.claude_state())}"
 
 
 def _instructions() -> Finding:
-    file = shown(paths.claude("CLAUDE.md"))
+    file = printable(paths.claude("CLAUDE.md"))
     if claude.add_block(paths.claude(), receipts.load()):
         return "warn", f"Our block is missing from {file}, or was changed. {REINSTALL}"
     return "ok", f"in {file}"
@@ -111,11 +111,14 @@ def _instructions() -> Finding:
 def _codex() -> Finding:
     folder = paths.codex()
     if not os.path.isdir(folder):
-        return "ok", f"not set up, since there is no {shown(folder)}"
+        return "ok", f"not set up, since there is no {printable(folder)}"
     if any(codex.additions(folder, receipts.load())):
-        return "warn", f"Our hooks, server or block are missing from {shown(folder)}. {REINSTALL}"
+        return (
+            "warn",
+            f"Our hooks, server or block are missing from {printable(folder)}. {REINSTALL}",
+        )
     reminder = "" if codex.has_reviewed_hooks(folder) else f". {codex.APPROVAL}"
-    return "ok", f"set up in {shown(folder)}{reminder}"
+    return "ok", f"set up in {printable(folder)}{reminder}"
 
 
 def _schedule() -> Finding:
@@ -149,7 +152,7 @@ def _agents() -> Finding:
                     )
         missed = timetable.missed(db, settings)
     if state == "warn":
-        said.append(f"see {shown(log.path())}, then run `hitherto improve`")
+        said.append(f"see {printable(log.path())}, then run `hitherto improve`")
     elif missed:
         said.append(f"your next session makes up for the missed runs of {', '.join(missed)}")
     return state, "; ".join(said)
@@ -176,7 +179,7 @@ def _model() -> Finding:
 
 def _config() -> Finding:
     config.load()
-    return "ok", shown(paths.config()) if os.path.exists(paths.config()) else "the defaults"
+    return "ok", printable(paths.config()) if os.path.exists(paths.config()) else "the defaults"
 
 
 def _store() -> Finding:
@@ -185,9 +188,9 @@ def _store() -> Finding:
     if damage:
         return "fail", damage
     kept = "".join(
-        f"; {shown(path)} may hold what was erased since" for path in backups.others()[:3]
+        f"; {printable(path)} may hold what was erased since" for path in backups.others()[:3]
     )
-    return "ok", f"{count(episodes, 'episode')} in {shown(paths.database())}{kept}"
+    return "ok", f"{count(episodes, 'episode')} in {printable(paths.database())}{kept}"
 
 
 def _backlog() -> Finding:
@@ -195,11 +198,11 @@ def _backlog() -> Finding:
         worker.drain(db)
         waiting, captured = backlog.everywhere(db), meta.get(db, "captured")
         is_cut_short = meta.get(db, "importing")
-        unknown = [shown(path) for path in transcripts.unread(db) if os.path.exists(path)]
+        unknown = [printable(path) for path in transcripts.unread(db) if os.path.exists(path)]
     last = f"last capture {clock.minute(captured)}" if captured else "nothing captured yet"
     if failure := log.failure():
         kept = f"{count(len(waiting), 'transcript')} will be read once that is mended"
-        return "fail", f"{failure} ({last}; {kept}). More is in {shown(log.path())}."
+        return "fail", f"{failure} ({last}; {kept}). More is in {printable(log.path())}."
     if is_cut_short:
         return "warn", "The import of your transcripts did not finish. Run `hitherto import`."
     if unknown:
@@ -219,13 +222,13 @@ def _vault() -> Finding:
     if problems:
         return "warn", f"{count(len(problems), 'file')} changed nothing. {' '.join(problems[:10])}"
     if taken := pages.foreign(vault):
-        named = ", ".join(map(shown, taken[:5]))
+        named = ", ".join(map(printable, taken[:5]))
         return "warn", f"Hitherto's own pages are not written over {named}. Rename what is yours."
     if strays:
-        named = ", ".join(map(shown, strays[:5]))
+        named = ", ".join(map(printable, strays[:5]))
         cure = "Move them directly into global/ or a project's folder, or out of the vault."
         return "warn", f"Hitherto does not read {count(len(strays), 'note')}: {named}. {cure}"
-    return "ok", f"{count(notes, 'note')} in {shown(vault)}"
+    return "ok", f"{count(notes, 'note')} in {printable(vault)}"
 
 
 def _semantic() -> Finding:

@@ -6,17 +6,20 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto import config, paths
-from hitherto.capture import backlog
-from hitherto.errors import HithertoError
 from hitherto.installer import claude, codex, edits, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
-from hitherto.installer.plan import Plan, Step, shown
+from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
+
+from hitherto import config
+from hitherto.capture import backlog
+from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import owner, recovery
 from hitherto.store import backups
 from hitherto.store import db as store
+from hitherto.system import paths
+from hitherto.system.paths import printable
 from hitherto.views import pages
 
 # Named closely, because HITHERTO_HOME may point at a folder that holds other things too.
@@ -60,15 +63,19 @@ def plan(purge: bool) -> Plan:
     found.add(_unschedule(found, receipt))
     found.add(_unlink())
     if _existing(PROGRAM) or any(map(_is_empty, _existing(("bin", "runtime")))):
-        found.add(Step(f"Delete the program in {shown(paths.home())}", lambda: _remove(receipt)))
+        found.add(
+            Step(f"Delete the program in {printable(paths.home())}", lambda: _remove(receipt))
+        )
     if purge and _existing((*PROGRAM, "hitherto.db*")):
         vault, moved = _vault_files(), config.load().memory_dir
-        where = shown(paths.home()) + (moved and f", and its notes and pages in {shown(moved)}")
+        where = printable(paths.home()) + (
+            moved and f", and its notes and pages in {printable(moved)}"
+        )
         found.add(Step(f"Erase all memory in {where}", lambda: _erase(vault)))
-        if theirs := [shown(path) for path in backups.others() if path.match("hitherto*")]:
+        if theirs := [printable(path) for path in backups.others() if path.match("hitherto*")]:
             found.warnings.append(f"These exports and copies go too: {', '.join(theirs)}.")
         if os.path.exists(paths.home("off")):
-            kept = shown(paths.home("off"))
+            kept = printable(paths.home("off"))
             found.warnings.append(f"{kept} stays: it keeps private sessions out of a new install.")
     return found
 
@@ -86,7 +93,7 @@ def _unlink() -> Step | None:
     link = command_link()
     if not link.is_symlink() or os.readlink(link) != paths.launcher():
         return None
-    return Step(f"Remove {shown(link)}", link.unlink, lambda: link.symlink_to(paths.launcher()))
+    return Step(f"Remove {printable(link)}", link.unlink, lambda: link.symlink_to(paths.launcher()))
 
 
 def _remove(receipt: Receipt) -> None:

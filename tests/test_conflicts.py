@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hitherto.memories.conflicts.verdict import Verdict, judge
+from hitherto.english.compare import Verdict, judge
 
 TABLE = Path(__file__).with_name("conflict_pairs.txt")
 OUTCOMES = ("holds", "clashes", "replaces", "replaces")  # by verdict

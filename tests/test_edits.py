@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from hitherto.installer import blocks, claude
+from hitherto.installer.receipt import Receipt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto import paths
-from hitherto.installer import blocks, claude
-from hitherto.installer.receipt import Receipt
+from hitherto.system import paths
 from tests.support.machine import write
 from tests.support.shared import corpus
 

@@ -6,7 +6,7 @@ import pytest
 from hitherto import config, worker
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
-from hitherto.search.smalltalk import is_follow_up
+from hitherto.english.smalltalk import is_follow_up
 from hitherto.store import db as store
 from tests.support.machine import context, git
 from tests.support.shared import corpus

@@ -2,11 +2,11 @@ import json
 import re
 
 import pytest
+from hitherto.hooks import allowed, cure, hint
 
 from hitherto import forget, remember
 from hitherto.api.importing import import_history
-from hitherto.capture import signatures
-from hitherto.hooks import allowed, cure, hint
+from hitherto.work import signatures
 from tests.support.machine import context
 from tests.test_hooks import HEAVY, modules_loaded_by
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-
 from hitherto.installer.claude import EVENTS
+
 from tests.support.machine import context, eventually, write
 
 HEAVY = {"dataclasses", "typing", "pathlib", "tomllib", "jinja2", "subprocess", "click"}
@@ -178,7 +178,9 @@ def test_fault_8_a_killed_session_is_recovered_once(installed, shop):
 
 
 def test_fault_8_a_killed_worker_leaves_no_lock(installed, shop):
-    hold = "from hitherto import locks\nwith locks.held('worker', 9): print(flush=True); input()"
+    hold = (
+        "from hitherto.system.locks import held\nwith held('worker', 9): print(flush=True); input()"
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
         holder.stdout.readline()

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitherto.redact import redact
-from hitherto.secret_forms import SECRETS
+from hitherto.redact.forms import SECRETS
 from tests.support.machine import context, git, write
 from tests.support.shared import corpus
 

@@ -7,8 +7,7 @@ import pytest
 from hitherto import recall, remember
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing, stats
-from hitherto.store import gitlog
-from hitherto.store.checkout import birth, normalise_remote
+from hitherto.system.checkout import birth, normalise_remote
 from tests.support.machine import git, write
 
 
@@ -156,7 +155,7 @@ def test_a_reworded_first_commit_strands_nothing(machine, shop):
 
 
 def test_a_move_is_followed_without_the_first_commit(machine, shop, monkeypatch):
-    monkeypatch.setattr(gitlog, "SECONDS", 0)  # as with a log that is too long to walk
+    monkeypatch.setattr("hitherto.system.git.SECONDS", 0)  # as with a log that is too long to walk
     remember("The client is Acme")
     monkeypatch.chdir(machine.home)
     assert known(shop.rename(machine.home / "moved"))

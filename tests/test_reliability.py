@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hitherto import files, remember
+from hitherto import remember
 from hitherto.store import db as store
 from hitherto.store import meta
+from hitherto.system import files
 
 # Runs a command, and dies just before a change to the disk whose path ends in a certain way.
 KILLED = """

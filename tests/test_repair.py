@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto import files, forget, improve, recall, remember
+from hitherto import forget, improve, recall, remember
 from hitherto.api import repairing
 from hitherto.api.importing import import_history
 from hitherto.api.reading import read
 from hitherto.repair import btrees
 from hitherto.store import db as store
+from hitherto.system import files
 from tests.support.machine import git, write
 from tests.support.shared import ROOT
 

@@ -3,13 +3,14 @@ import subprocess
 import sys
 
 import pytest
-
-from hitherto import config, forget, improve, locks, remember
 from hitherto.agents import runner, timetable
+
+from hitherto import config, forget, improve, remember
 from hitherto.api.importing import import_history
 from hitherto.model import AGENTS
 from hitherto.store import db as store
 from hitherto.store import episodes
+from hitherto.system import locks
 from tests.support.history import findings, night, on, stated
 from tests.support.machine import eventually, write
 from tests.test_patterns import trip

@@ -8,7 +8,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from hitherto import forget, paths, recall, remember
+from hitherto import forget, recall, remember
+from hitherto.system import paths
 
 DAYS = st.integers(1, 6)
 TOPICS = st.sampled_from(["keyed", "gateway", "proxy"])

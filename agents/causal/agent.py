@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from sqlite3 import Row
 
-from hitherto import clock, quoting
 from hitherto.agents import findings, history
 from hitherto.agents.causal import outcomes
 from hitherto.agents.causal import trail as trails
@@ -10,7 +9,9 @@ from hitherto.agents.causal.trail import Task, Trail
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import stance
 from hitherto.agents.findings import Finding
-from hitherto.memories.conflicts.lexicon import stem
+
+from hitherto import clock, quoting
+from hitherto.english.lexicon import stem
 from hitherto.model import Weighing
 from hitherto.quoting import quote
 from hitherto.store.db import Store

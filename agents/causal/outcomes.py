@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto import clock, quoting
 from hitherto.agents.causal.trail import Commit, Error, Mark, Task, Trail
+
+from hitherto import clock, quoting
 from hitherto.quoting import code, quote
 from hitherto.text import one_line
-from hitherto.views import work
+from hitherto.work import results
 
 WEEK = 7
 COMMITTING = 10 / 1440  # days; at most between a call and its commit, with slow hooks
@@ -56,7 +57,7 @@ def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
     if task.passed and task.edits:
         yield Outcome(f"{code(one_line(task.passed.text, 60))} passing", (task.passed.ref,), False)
     names = [f"#{number}" for number in task.pull_requests]
-    if work.is_feature_branch(task.branch) and task.commits:
+    if results.is_feature_branch(task.branch) and task.commits:
         names += [task.branch, *(commit.sha[:7] for commit in task.commits)]
     for name, merge in [(name, trail.merges[name]) for name in names if name in trail.merges][:1]:
         if not merge.time or merge.time >= task.start.time:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from hitherto.agents import history
 from hitherto.agents.history import Past
-from hitherto.capture import diagnostics, shell
-from hitherto.capture.output import PULL_REQUEST
+
 from hitherto.model import REF, Episode
-from hitherto.store import gitlog, projects
+from hitherto.store import projects
 from hitherto.store.db import Store
-from hitherto.views import attempts, digest, work
+from hitherto.system import git
+from hitherto.views import digest
+from hitherto.work import attempts, diagnostics, results, shell
+from hitherto.work.output import PULL_REQUEST
 
 COMMITS = 3000
 COMMON = 12  # an identifier that more tasks added identifies none of them
@@ -96,12 +98,12 @@ def _read_session(trail: Trail, past: Past) -> None:
         parts[-1].append(episode)
     is_opening = True
     for part in parts:
-        calls = [call for call in part if work.is_project_work(call, past.session["folder"])]
+        calls = [call for call in part if results.is_project_work(call, past.session["folder"])]
         task = _task(part, calls)
         trail.tasks.append(task)
         for episode in [part[0], *calls]:
             _note_error(trail, task, episode, is_opening)
-            if work.is_edit(episode):
+            if results.is_edit(episode):
                 is_opening = False
                 _note_edit(trail, task, episode)
             elif episode.via == "Bash" and episode.outcome == "ok":
@@ -113,17 +115,17 @@ def _task(part: list[Episode], calls: list[Episode]) -> Task:
     start = Mark(
         first.time, first.ref, digest.wording_of(first) if digest.starts_task(first) else ""
     )
-    task = Task(start, first.session, part[-1].branch, pull_requests=work.pull_requests(calls))
+    task = Task(start, first.session, part[-1].branch, pull_requests=results.pull_requests(calls))
     task.prompts = {episode.ref for episode in part if episode.kind in ("prompt", "plan")}
     for call in calls:
         task.commits += [
-            Commit(made.sha, made.subject, call.time, call.ref) for made in work.commits([call])
+            Commit(made.sha, made.subject, call.time, call.ref) for made in results.commits([call])
         ]
-        if work.is_edit(call):
+        if results.is_edit(call):
             task.edits[call.path], task.passed = Mark(call.time, call.ref, call.path), None
         elif call.via == "Bash" and call.outcome == "ok" and (ran := shell.checks(call.text)):
             task.passed = Mark(call.time, call.ref, ran[-1].command)
-    if task.passed and work.failing(calls):
+    if task.passed and results.failing(calls):
         task.passed = None
     return task
 
@@ -163,13 +165,13 @@ def _note_command(trail: Trail, call: Episode) -> None:
         elif words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
             numbers = [n for n in operands if n.isdigit()] + PULL_REQUEST.findall(call.text)
             trail.merges.setdefault(f"#{numbers[0]}" if numbers else call.branch, mark)
-        elif words[:2] == ["git", "merge"] and not work.is_feature_branch(call.branch):
+        elif words[:2] == ["git", "merge"] and not results.is_feature_branch(call.branch):
             trail.merges.update((name.removeprefix("origin/"), mark) for name in operands)
 
 
 def _read_repository(trail: Trail, folder: str) -> None:
     known = {commit.sha[:7] for task in trail.tasks for commit in task.commits}
-    log = gitlog.commits(folder, COMMITS, "--branches", "--remotes")
+    log = git.commits(folder, COMMITS, "--branches", "--remotes")
     undone: set[str] = set()  # reverts that were reverted in their turn
     for commit in log:
         reverted = re.findall(r"This reverts commit ([0-9a-f]{7})", commit.message)
@@ -183,14 +185,14 @@ def _read_repository(trail: Trail, folder: str) -> None:
             trail.reverts[name] = Mark(commit.time, ref, commit.sha[:7])
         if not (reverted or commit.is_merge or commit.sha[:7] in known):
             _note_commit(trail, commit)
-    trunks = gitlog.trunks(folder)
-    for commit in gitlog.commits(folder, COMMITS, *trunks) if trunks else ():
+    trunks = git.trunks(folder)
+    for commit in git.commits(folder, COMMITS, *trunks) if trunks else ():
         numbers = re.findall(r"(?:\(|^Merge pull request )(#\d+)", commit.subject)
         for name in (commit.sha[:7], *numbers):
             trail.merges.setdefault(name, Mark(commit.time if name[0] == "#" else "", "", ""))
 
 
-def _note_commit(trail: Trail, commit: gitlog.Commit) -> None:
+def _note_commit(trail: Trail, commit: git.Commit) -> None:
     task = Task(
         Mark(commit.time, "", ""), commits=[Commit(commit.sha[:7], commit.subject, commit.time)]
     )

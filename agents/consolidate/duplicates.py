@@ -8,10 +8,10 @@ from itertools import pairwise
 from sqlite3 import Row
 
 from hitherto.agents.changes import Change
+
+from hitherto.english import claims, lexicon, terms
 from hitherto.memories import drafts, rivals
-from hitherto.memories.conflicts import claims, lexicon
 from hitherto.model import Draft, Link, Linking, Write
-from hitherto.search import terms
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 from hitherto.text import first_line

@@ -6,8 +6,7 @@ A rule that is picked wrongly twice ends up in every greeting, so each doubt cou
 import re
 from typing import NamedTuple
 
-from hitherto.agents.consolidate import cues
-from hitherto.memories.conflicts import claims
+from hitherto.english import claims, cues
 from hitherto.model import Episode
 from hitherto.search import sentences
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
-from hitherto.memories.conflicts import claims, lexicon
-from hitherto.memories.conflicts.verdict import Verdict, judge
+from hitherto.english import claims, lexicon
+from hitherto.english.compare import Verdict, judge
 
 T = TypeVar("T")
 NEAREST = 40  # of those that share a word, the latest; this keeps the work linear

@@ -5,16 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hitherto import clock
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
-from hitherto.capture import shell, signatures
+
+from hitherto import clock
 from hitherto.model import Episode
 from hitherto.quoting import code, name, quote
 from hitherto.text import one_line
-from hitherto.views import attempts, cures, work
+from hitherto.views import cures
 from hitherto.views.cures import Cure
+from hitherto.work import attempts, results, shell, signatures
 
 SESSIONS = 2
 MOST = 30  # recurring errors of a project that are followed up
@@ -173,7 +174,7 @@ def _tally(seen: list[Occurrence]) -> str:
 
 
 def _failure(occurrence: Occurrence) -> str:
-    bad, check = _BAD_OPTION.search(occurrence.error), work.blamed(occurrence.call)
+    bad, check = _BAD_OPTION.search(occurrence.error), results.blamed(occurrence.call)
     command = _brief(occurrence.call)
     if bad and (
         used := re.search(rf"\b{re.escape(bad[1])} -[\w-]*{bad[2]}\w*", occurrence.call.text)

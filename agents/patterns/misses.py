@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto import clock
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
-from hitherto.capture.calls import EDITS
+
+from hitherto import clock
 from hitherto.model import Episode
 from hitherto.quoting import name
+from hitherto.work.calls import EDITS
 
 TABS = "tab-indented files"
 # Any edit can miss. What the misses share must recur in this many sessions.

@@ -7,7 +7,8 @@ from itertools import combinations
 
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-from hitherto.views import work
+
+from hitherto.work import results
 
 SESSIONS = 3
 SHARE = 0.6  # of the sessions that edited either
@@ -19,7 +20,7 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     edits: dict[str, dict[int, str]] = defaultdict(dict)  # for each file, a ref by session
     together: dict[tuple[str, str], list[int]] = defaultdict(list)
     for past in sessions:
-        edited = {call.path: call.ref for call in past.calls if work.is_edit(call)}
+        edited = {call.path: call.ref for call in past.calls if results.is_edit(call)}
         if len(edited) <= SWEEP:
             for path, ref in edited.items():
                 edits[path][past.session["id"]] = ref

@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-from hitherto.capture.output import PULL_REQUEST
+
+from hitherto import clock
 from hitherto.quoting import quote
 from hitherto.store.greetings import WORK
 from hitherto.text import one_line
-from hitherto.views import digest, work
+from hitherto.views import digest
+from hitherto.work import results
+from hitherto.work.output import PULL_REQUEST
 
 SESSIONS = 2
 _NUMBERED = re.compile(
@@ -52,8 +54,8 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
 
 def _names(past: Past) -> list[str]:
     branch = past.session["branch"]
-    found = [f"branch {branch}"] if work.is_feature_branch(branch) else []
-    numbers = work.pull_requests(past.calls) + PULL_REQUEST.findall(past.session["pull_request"])
+    found = [f"branch {branch}"] if results.is_feature_branch(branch) else []
+    numbers = results.pull_requests(past.calls) + PULL_REQUEST.findall(past.session["pull_request"])
     found += [f"PR {number}" for number in numbers]
     for episode in filter(history.is_users_word, past.episodes):
         opening = episode.text[:300]  # further down, a paste names all sorts

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from hitherto import config, paths
+from hitherto import config
 from hitherto.api import access
 from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
+from hitherto.system import paths
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
-from hitherto import clock, files, paths
+from hitherto import clock
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.mirrors import export as exporter
 from hitherto.privacy import policy
+from hitherto.system import files, paths
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import config, paths, worker
+from hitherto import config, worker
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
@@ -16,12 +16,13 @@ from hitherto.capture.lines import NotUtf8
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
 from hitherto.mirrors.vault import publishing
-from hitherto.progress import Progress, silently
+from hitherto.model import Progress, silently
 from hitherto.search import semantic
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.store.db import Store
 from hitherto.store.transcripts import try_unread_again
+from hitherto.system import paths
 
 OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
 _ALIASES = {

@@ -4,8 +4,8 @@ import re
 from datetime import date, datetime
 
 from hitherto import clock
+from hitherto.english import dates
 from hitherto.errors import HithertoError
-from hitherto.search import dates
 
 When = str | date | None
 PAGE, PAGE_LIMIT = 20, 100

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import get_args
 
-from hitherto import clock, config, paths
+from hitherto import clock, config
 from hitherto.api import access, options
 from hitherto.api.access import Folder
 from hitherto.api.options import When
@@ -20,6 +20,7 @@ from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
 from hitherto.store import projects
 from hitherto.store.db import Store
+from hitherto.system import paths
 from hitherto.text import one_line
 
 CONTEXT_LIMIT = 5

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import clock, config, locks, log, paths
+from hitherto import clock, config, log
 from hitherto.agents import timetable, upkeep
 from hitherto.api import access
 from hitherto.capture import backlog, transcripts
@@ -20,13 +20,14 @@ from hitherto.memories import forgetting
 from hitherto.memories.forgetting import Selection
 from hitherto.mirrors import restore
 from hitherto.mirrors.vault import recovery
-from hitherto.progress import Progress, silently
+from hitherto.model import Progress, silently
 from hitherto.repair import damage, mending, salvage
 from hitherto.search import semantic
 from hitherto.store import backups, episodes, meta, projects, safekeeping
 from hitherto.store import db as store
 from hitherto.store.db import Store
 from hitherto.store.transcripts import named
+from hitherto.system import locks, paths
 
 
 @dataclass

@@ -6,12 +6,13 @@ from sqlite3 import Row
 from hitherto.agents import history
 from hitherto.api import access
 from hitherto.api.access import Folder
+from hitherto.english import terms
 from hitherto.errors import HithertoError
 from hitherto.memories import timeline
 from hitherto.memories.rivals import COEXISTS
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing
-from hitherto.search import excerpt, terms
+from hitherto.search import excerpt
 from hitherto.store import episodes, links, memories
 from hitherto.store.db import Store
 

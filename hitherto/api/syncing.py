@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import clock, config, files, locks, log, paths
+from hitherto import clock, config, log
 from hitherto.api import access
 from hitherto.config import Config
 from hitherto.errors import HithertoError
@@ -14,11 +14,12 @@ from hitherto.memories import traces
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Unavailable
 from hitherto.mirrors.vault import publishing
-from hitherto.progress import Progress, silently
+from hitherto.model import Progress, silently
 from hitherto.redact import redact
 from hitherto.store import db as store
 from hitherto.store import meta
 from hitherto.store.db import Store
+from hitherto.system import files, locks, paths
 
 
 @dataclass

@@ -8,10 +8,11 @@ import re
 from typing import Any
 
 from hitherto import clock
-from hitherto.capture import calls, prompts, touches
+from hitherto.capture import prompts, touches
 from hitherto.capture.lines import Record
 from hitherto.capture.reader import Reader
 from hitherto.model import Episode, EpisodeKind, Session, episode_ref
+from hitherto.work import calls
 
 _CORRECTION = "the user said:\n"
 _ATTACHED = ("filename", "path")  # of a file or a folder that the client showed the model

@@ -11,11 +11,12 @@ import shlex
 from typing import Any
 from urllib.parse import unquote
 
-from hitherto import clock, paths
-from hitherto.capture import calls
+from hitherto import clock
 from hitherto.capture.lines import Record
 from hitherto.capture.reader import Reader
 from hitherto.model import Episode, EpisodeKind, Session, episode_ref
+from hitherto.system import paths
+from hitherto.work import calls
 
 _KINDS = {
     "UserMessage": "user_message",

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import clock, paths
+from hitherto import clock
 from hitherto.capture import touches
 from hitherto.capture.reader import Reader
 from hitherto.config import Config
@@ -19,9 +19,10 @@ from hitherto.privacy.policy import Policy
 from hitherto.redact import Found, redact
 from hitherto.search import index
 from hitherto.store import episodes, identity, meta, tombstones
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 from hitherto.text import head_and_tail
 
 TEXT_LIMIT = 64 * 1024

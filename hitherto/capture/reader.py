@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 
-from hitherto.capture import calls, touches
+from hitherto.capture import touches
 from hitherto.capture.lines import Record
 from hitherto.model import Episode, Session
+from hitherto.work import calls
 
 
 class Reader(ABC):

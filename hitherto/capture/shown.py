@@ -7,7 +7,8 @@ time, the hook and a ref.
 import os
 import time
 
-from hitherto import clock, paths
+from hitherto import clock
+from hitherto.system import paths
 
 KEPT_DAYS = 90
 BRIEFLY = "~"  # before a ref of which only a line was shown, so that a hint may still give it

@@ -6,8 +6,8 @@ The launcher writes the same entries in shell; see templates/launcher.sh.j2.
 
 import os
 
-from hitherto import paths
 from hitherto.store import quickjson
+from hitherto.system import paths
 
 
 def add(transcript: str) -> None:

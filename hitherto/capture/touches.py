@@ -5,10 +5,10 @@ import os
 import re
 from itertools import islice
 
-from hitherto import paths
-from hitherto.capture import diagnostics, shell
 from hitherto.model import Episode, Session
-from hitherto.store.checkout import Checkout
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
+from hitherto.work import diagnostics, shell
 
 LONGEST = 1000
 MATCHES = 50  # of a wildcard

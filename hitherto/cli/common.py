@@ -13,7 +13,7 @@ import click
 
 from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
-from hitherto.progress import T
+from hitherto.model import T
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -31,8 +31,8 @@ def serve(
     is_demo: bool = False,
 ) -> None:
     """With a ``report``, the address is printed as a part of that, in JSON."""
-    from hitherto import loopback
     from hitherto.dashboard import app
+    from hitherto.system import loopback
 
     listener, token = loopback.listen(port), secrets.token_urlsafe(24)
     port = listener.getsockname()[1]

@@ -1,10 +1,8 @@
-import signal
-import sys
-
 import click
 
 from hitherto.cli import common, dashboard
 from hitherto.cli.common import say
+from hitherto.system import programs
 
 
 @click.command("demo")
@@ -18,8 +16,7 @@ def command(with_dashboard: bool, port: int, no_browser: bool, as_json: bool) ->
     """
     from hitherto.demo import tour
 
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, lambda *_: sys.exit())  # so that the files are removed
+    programs.exit_when_told()  # so that the files are removed
     with tour.scratch_project() as folder:
         scenes = list(tour.play(folder))
         for number, scene in enumerate([] if as_json else scenes, 1):

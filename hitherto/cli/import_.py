@@ -5,7 +5,7 @@ import click
 from hitherto.api import discovering, importing
 from hitherto.cli import common
 from hitherto.cli.common import say
-from hitherto.installer.plan import shown
+from hitherto.system.paths import printable
 from hitherto.text import count
 
 
@@ -55,7 +55,7 @@ def show(found: list[discovering.Discovered]) -> None:
     say(("Other tools have left:", "bold"))
     for one in found:
         more = f" and {count(len(one.files) - 1, 'more file')}" if one.files[1:] else ""
-        where = (f"  {shown(one.files[0])}{more}", "dim")
+        where = (f"  {printable(one.files[0])}{more}", "dim")
         say(f"  {one.source:<16}", f"{count(one.items, 'item'):>12}", where)
 
 

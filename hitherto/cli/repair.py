@@ -2,11 +2,11 @@ import os
 
 import click
 
-from hitherto import paths
 from hitherto.api import repairing
 from hitherto.cli import common
 from hitherto.installer import receipt as receipts
-from hitherto.installer.plan import shown
+from hitherto.system import paths
+from hitherto.system.paths import printable
 from hitherto.text import count
 
 
@@ -39,9 +39,9 @@ def _followed_roots() -> list[str]:
 def _report(done: repairing.Repaired) -> None:
     common.say(("The store is repaired.", "bold green"), f" The problem: {done.problem}.")
     if done.kept:
-        common.say(f"The damaged file is kept as {shown(done.kept)}.")
+        common.say(f"The damaged file is kept as {printable(done.kept)}.")
     if done.base:
-        common.say(f"It began from {shown(done.base)}.")
+        common.say(f"It began from {printable(done.base)}.")
     restored, added = count(len(done.restored), "memory"), count(done.added, "record")
     common.say(f"The vault gave {restored}, and your history {added}.")
     if done.ended:

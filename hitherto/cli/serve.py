@@ -15,8 +15,8 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
 
     Example: hitherto serve --http --port 7437
     """
-    from hitherto import loopback
     from hitherto.mcp_server import bearer, tools  # the SDK is too slow an import for --help
+    from hitherto.system import loopback
 
     if policy.is_off() and (session := access.client_session()):
         policy.keep_out(session)  # in case no hook runs

@@ -2,10 +2,10 @@ import os
 
 import click
 
-from hitherto import paths
 from hitherto.cli import common
 from hitherto.cli.plans import carry_out
 from hitherto.installer import uninstall
+from hitherto.system import paths
 
 
 @click.command("uninstall")

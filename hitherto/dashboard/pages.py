@@ -6,7 +6,7 @@ from functools import partial
 from sqlite3 import Row
 from typing import Any, get_args
 
-from hitherto import config, log, paths
+from hitherto import config, log
 from hitherto.agents import journal
 from hitherto.agents.causal import agent as causal
 from hitherto.api import access, browsing, reading, recalling, reviewing
@@ -18,6 +18,7 @@ from hitherto.model import AGENTS, KINDS, STATES, EpisodeKind
 from hitherto.privacy.policy import Policy
 from hitherto.store import greetings, meta
 from hitherto.store.db import Store
+from hitherto.system import paths
 from hitherto.views import greeting, twin
 
 DAYS = 42

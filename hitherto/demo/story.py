@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from hitherto import clock, paths
+from hitherto import clock
 from hitherto.api import importing, remembering
 from hitherto.demo.transcript import Transcript
+from hitherto.system import paths
 
 TESTS = "uv run pytest"
 NO_DATABASE = (

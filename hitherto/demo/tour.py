@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import clock, files, paths, templates
+from hitherto import clock, templates
 from hitherto.api import access, overview
 from hitherto.api.forgetting import forget
 from hitherto.api.improving import improve
 from hitherto.api.recalling import recall
 from hitherto.demo import story
 from hitherto.hooks import cure, greet
+from hitherto.system import files, paths
 from hitherto.text import count, one_line
 
 

@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import cache, partial
 from sqlite3 import Row
 
-from hitherto import clock, paths
+from hitherto import clock
 from hitherto.capture.intake import Intake, Place
+from hitherto.english import about
+from hitherto.english.compare import likeness
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
-from hitherto.memories import about, drafts
-from hitherto.memories.conflicts.verdict import likeness
+from hitherto.memories import drafts
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Arrival, Replica, Span, Version, cleaned
 from hitherto.memories.write import write
@@ -23,16 +24,18 @@ from hitherto.model import (
     Episode,
     Link,
     Linking,
+    Progress,
     Session,
     Standing,
     checksum,
     derived_memory_ref,
     episode_ref,
+    silently,
 )
 from hitherto.privacy import policy
-from hitherto.progress import Progress, silently
 from hitherto.store import identity, memories, meta, origins, projects, tombstones
-from hitherto.store.checkout import Checkout
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 
 
 class Admission:

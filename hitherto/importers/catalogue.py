@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from os.path import exists
 from pathlib import Path
 
-from hitherto import paths
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
 from hitherto.importers.admission import Admission
@@ -16,8 +15,9 @@ from hitherto.importers.item import Importer
 from hitherto.importers.notes import auto_memory, basic_memory, markdown, memory_machine
 from hitherto.importers.rules import agents_md, cline, cursor, memory_bank, roo, rule, windsurf
 from hitherto.importers.stores import claude_mem, memento, memorymaster, memorymesh, ultimate_memory
-from hitherto.progress import Progress
-from hitherto.store.checkout import Checkout
+from hitherto.model import Progress
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 from hitherto.text import count
 
 STORES: tuple[Importer, ...] = (claude_mem, memorymesh, memento, memorymaster, ultimate_memory)

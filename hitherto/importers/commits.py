@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from hitherto import clock
 from hitherto.capture.intake import Intake, Place
-from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode, Session, episode_ref
 from hitherto.redact import redact
-from hitherto.store import gitlog, origins, projects, tombstones
-from hitherto.store.checkout import Checkout
+from hitherto.store import origins, projects, tombstones
 from hitherto.store.db import Store
+from hitherto.system import git
+from hitherto.system.checkout import Checkout
+from hitherto.work.output import COMMIT_LINE
 
 MOST = 1000  # of the latest commits, at each read
 _BOT = re.compile(r"(?i)\[bot\]|[\s<_-]bot\b|^bot\b|dependabot|renovate|github-actions|-ci\b")
@@ -28,7 +29,7 @@ class Made(NamedTuple):
 def read(intake: Intake, project: int, since: str = "") -> None:
     db = intake.db
     folder, key = projects.folder(db, project), projects.key(db, project)
-    log = gitlog.commits(folder, MOST, "--branches", "HEAD", *gitlog.trunks(folder))
+    log = git.commits(folder, MOST, "--branches", "HEAD", *git.trunks(folder))
     paused, made_here = intake.policy.pauses(Checkout(folder)), _made_in_sessions(db, project)
     session, new, doubled = Session(f"git-{key}", "git", [folder]), list[Episode](), list[str]()
     stored = origins.stored_commits(db, project)
@@ -49,7 +50,7 @@ def read(intake: Intake, project: int, since: str = "") -> None:
         intake.take_session(session, list({e.ref: e for e in new}.values()), Place(project, folder))
 
 
-def _says_something(commit: gitlog.Commit) -> bool:
+def _says_something(commit: git.Commit) -> bool:
     has_body = "\n" in _TRAILER.sub("", commit.message).strip()
     is_bare = commit.is_merge and commit.subject.startswith("Merge") and not has_body
     return bool(commit.message) and not is_bare and not _BOT.search(commit.author)
@@ -67,7 +68,7 @@ def _made_in_sessions(db: Store, project: int) -> list[Made]:
     ]
 
 
-def _is_told_by(calls: list[Made], commit: gitlog.Commit, text: str) -> bool:
+def _is_told_by(calls: list[Made], commit: git.Commit, text: str) -> bool:
     """A call that took the message from a file, or from an editor, knows only its subject."""
     earliest, latest = (clock.shift(commit.time, days=days) for days in (-1, 1))
     sha = commit.sha[:7]

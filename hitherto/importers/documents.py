@@ -11,7 +11,7 @@ from hitherto import clock, frontmatter
 from hitherto.errors import HithertoError
 from hitherto.importers.item import Found, Item, Skipped
 from hitherto.memories.drafts import TEXT_LIMIT
-from hitherto.store.checkout import Checkout
+from hitherto.system.checkout import Checkout
 
 SUFFIXES = (".md", ".markdown")
 _KEY_AND_VALUE = re.compile(r"^[ \t]*+([\w-]++) *+:(.*+(?:\n[ \t]*+- .*+)*+)", re.M)

@@ -6,12 +6,13 @@ This runs before every command, so it only compares times, and loads a reader wh
 import os
 from pathlib import Path
 
-from hitherto import clock, files
+from hitherto import clock
 from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
 from hitherto.model import checksum
-from hitherto.store import gitlog, meta, safekeeping
+from hitherto.store import meta, safekeeping
 from hitherto.store.db import Store
+from hitherto.system import files, git
 
 _ALWAYS = "0"
 
@@ -59,17 +60,17 @@ def _histories(intake: Intake, since: str) -> None:
         ) FROM projects p
     """
     for project, folder, sessions in db.execute(sql).fetchall():
-        git = Path(folder, ".git")
-        stamp = f"{gitlog.stamp(folder)} {since} {sessions}"
+        repository = Path(folder, ".git")
+        stamp = f"{git.stamp(folder)} {since} {sessions}"
         if (
-            os.path.exists(git)
-            and meta.get(db, _stamp_key(git)) != stamp
+            os.path.exists(repository)
+            and meta.get(db, _stamp_key(repository)) != stamp
             and intake.policy.allows_project(project)
         ):
             from hitherto.importers import commits
 
             commits.read(intake, project, since)
-            meta.put(db, _stamp_key(git), stamp)
+            meta.put(db, _stamp_key(repository), stamp)
 
 
 def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) -> None:

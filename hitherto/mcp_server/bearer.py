@@ -11,7 +11,7 @@ from mcp.server import MCPServer
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hitherto import files, paths
+from hitherto.system import files, paths
 
 
 def token() -> str:

@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from hitherto import clock, files
-from hitherto.memories import about
+from hitherto import clock
+from hitherto.english import about
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Replica
@@ -16,6 +16,7 @@ from hitherto.redact import redact_header
 from hitherto.store import events, memories, meta, projects, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues, Tombstone
+from hitherto.system import files
 
 _IS_CHOSEN = "project_id IS ifnull(?, project_id)"
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hitherto import clock
+from hitherto.english import terms
 from hitherto.memories import forgetting, refusals, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
 from hitherto.model import Standing
-from hitherto.search import index, terms
+from hitherto.search import index
 from hitherto.store import episodes, events, links, memories, meta, projects, tombstones
 from hitherto.store.db import Store
 

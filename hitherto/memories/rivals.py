@@ -4,10 +4,10 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from sqlite3 import Row
 
+from hitherto.english import terms
+from hitherto.english.compare import Verdict, judge, likeness
 from hitherto.memories import timeline
-from hitherto.memories.conflicts.verdict import Verdict, judge, likeness
 from hitherto.model import CURRENT
-from hitherto.search import terms
 from hitherto.store import links, memories
 from hitherto.store.db import Store
 

@@ -7,8 +7,9 @@ import json
 from sqlite3 import Row
 
 from hitherto import clock
+from hitherto.english import about
 from hitherto.errors import HithertoError, VersionConflict
-from hitherto.memories import about, drafts, rivals, timeline
+from hitherto.memories import drafts, rivals, timeline
 from hitherto.model import CURRENT, Draft, memory_ref
 from hitherto.search import index
 from hitherto.store import events, links, memories, tombstones

@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-from hitherto import locks, log, paths
+from hitherto import log
 from hitherto.store import backups, meta
 from hitherto.store import db as store
 from hitherto.store.db import Store
+from hitherto.system import locks, paths
 
 _ONLY_IN_THE_WAL = "wal"
 

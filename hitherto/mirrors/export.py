@@ -8,12 +8,12 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import IO, Any
 
-from hitherto import files
 from hitherto.memories.replicas import replica as replicas
 from hitherto.mirrors import wire
 from hitherto.redact import redact_all, redact_header
 from hitherto.store import origins, tombstones
 from hitherto.store.db import Store
+from hitherto.system import files
 
 _TEXTS = {
     *("text", "output", "path", "branch", "title", "custom_title", "summary"),

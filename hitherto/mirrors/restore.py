@@ -18,9 +18,9 @@ from hitherto.mirrors import export, wire
 from hitherto.model import Episode, Session, Weighing
 from hitherto.redact import redact_header
 from hitherto.store import episodes, memories, origins, projects, tombstones
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
+from hitherto.system.checkout import Checkout
 
 AUTHOR = "import"
 BATCH = 2000

@@ -2,8 +2,9 @@
 
 import os
 
-from hitherto import clock, paths
-from hitherto.store.checkout import Checkout, is_same_remote
+from hitherto import clock
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout, is_same_remote
 
 Pause = dict[str, str]  # key, folder, remote, since, until
 
@@ -21,7 +22,7 @@ def set_paused(checkout: Checkout, keys: list[str], paused: bool) -> None:
     import json
     from pathlib import Path
 
-    from hitherto import files
+    from hitherto.system import files
 
     pauses = _load()
     running = [p for p in pauses if p["until"] == clock.NEVER and _covers(p, checkout, keys)]

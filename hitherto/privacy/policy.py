@@ -5,12 +5,13 @@ Three things keep work out: HITHERTO_OFF, a pause, and `exclude`. Hooks import t
 
 import os
 
-from hitherto import clock, paths
+from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.privacy import pauses
 from hitherto.store import identity, meta, projects
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 
 NOW, LATER, NEVER = "now", "later", "never"
 

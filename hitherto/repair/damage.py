@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from hitherto import paths
 from hitherto.agents import upkeep
 from hitherto.capture import backlog
 from hitherto.repair import mending
 from hitherto.store import db as store
 from hitherto.store import meta, migrations
 from hitherto.store.db import Store
+from hitherto.system import paths
 from hitherto.text import one_line
 
 _NOT_DAMAGE = ("BUSY", "LOCKED", "IOERR", "FULL", "READONLY", "CANTOPEN", "PERM", "NOMEM")

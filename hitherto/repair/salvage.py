@@ -9,12 +9,12 @@ from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from hitherto import files
 from hitherto.repair import btrees
 from hitherto.repair.btrees import Gap, Record
 from hitherto.store import db as store
 from hitherto.store import migrations
 from hitherto.store.db import Store
+from hitherto.system import files
 
 _DERIVED = ("search", "vectors", "greetings", "cures", "migrations", "sqlite_")
 # Rows that others depend on. If one is lost, its entries in the indexes tell enough of it.

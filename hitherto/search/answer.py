@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from hitherto.search import content, excerpt, sentences, terms
+from hitherto.english import terms
+from hitherto.search import content, excerpt, sentences
 from hitherto.search.query import Candidate
 from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store

@@ -1,7 +1,7 @@
 """Fetching the rows that are worth scoring, within a query's filters."""
 
 from hitherto import clock
-from hitherto.search import terms
+from hitherto.english import terms
 from hitherto.search.query import FIRST_EPISODE, Candidate, Query
 from hitherto.store.db import Store
 

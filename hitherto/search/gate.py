@@ -6,7 +6,8 @@ be for one row to hold that many of the prompt's words by chance.
 
 from math import log
 
-from hitherto.search import content, rank, terms
+from hitherto.english import terms
+from hitherto.search import content, rank
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity

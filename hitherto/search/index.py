@@ -8,7 +8,8 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 import re
 from sqlite3 import Row
 
-from hitherto.search import sentences, smalltalk, terms
+from hitherto.english import smalltalk, terms
+from hitherto.search import sentences
 from hitherto.store.db import Store
 
 NEIGHBOUR = 400  # characters that a turn lends to the turns around it

@@ -1,7 +1,8 @@
 """How a memory bears on the talk that it came from."""
 
 from hitherto import clock
-from hitherto.search import content, terms
+from hitherto.english import terms
+from hitherto.search import content
 from hitherto.search.query import FIRST_EPISODE, Candidate, Query
 from hitherto.store.db import Store
 

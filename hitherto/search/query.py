@@ -1,6 +1,6 @@
 """What a search asks for, and what it passes along. Hooks use these, so they are plain classes."""
 
-from hitherto.search import dates, terms
+from hitherto.english import dates, terms
 from hitherto.store.db import Row
 
 FIRST_EPISODE = 1 << 32  # the index's rows below this are versions of memories

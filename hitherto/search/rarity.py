@@ -2,7 +2,7 @@
 
 from math import log
 
-from hitherto.search import terms
+from hitherto.english import terms
 from hitherto.search.query import FIRST_EPISODE, Query
 from hitherto.store.db import Store
 

@@ -4,7 +4,8 @@ from datetime import datetime
 from math import log
 
 from hitherto import clock
-from hitherto.search import lineage, terms
+from hitherto.english import terms
+from hitherto.search import lineage
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity

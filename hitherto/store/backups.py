@@ -4,7 +4,8 @@ import os
 import sqlite3
 from pathlib import Path
 
-from hitherto import clock, paths
+from hitherto import clock
+from hitherto.system import paths
 
 KEPT = 3  # daily ones
 

@@ -5,7 +5,7 @@ from _sqlite3 import Connection
 from _sqlite3 import DatabaseError as DatabaseError
 from _sqlite3 import Row as Row
 
-from hitherto import paths
+from hitherto.system import paths
 
 FORMAT = 2  # the number of the last migration
 PATIENCE, HURRY = 30.0, 0.4  # seconds to wait for another writer

@@ -3,8 +3,8 @@
 import os
 
 from hitherto.store import projects
-from hitherto.store.checkout import Checkout, birth, is_same_remote
 from hitherto.store.db import Store
+from hitherto.system.checkout import Checkout, birth, is_same_remote
 
 
 def identify(db: Store, checkout: Checkout, first_commit: str = "") -> int:
@@ -54,9 +54,9 @@ def register(db: Store, checkout: Checkout) -> int:
 
 
 def first_commit_of(checkout: Checkout) -> str:
-    from hitherto.store import gitlog
+    from hitherto.system import git
 
-    return gitlog.first_commit(checkout.top) if checkout.in_git else ""
+    return git.first_commit(checkout.top) if checkout.in_git else ""
 
 
 def _aliases(checkout: Checkout) -> set[str]:

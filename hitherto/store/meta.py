@@ -1,7 +1,7 @@
 """Single values in the store, among them the copy of the settings that hooks read."""
 
-from hitherto import paths
 from hitherto.store.db import Store
+from hitherto.system import paths
 
 SOURCES_SINCE = "sources_since"  # from when the followed sources are read
 HAS_TRACES = "has_traces"  # of something erased, in the file's free space, the backups or the logs

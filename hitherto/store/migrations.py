@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import locks, paths
 from hitherto.errors import HithertoError
 from hitherto.store import backups, conversions
+from hitherto.system import locks, paths
 
 FOLDER = Path(__file__).with_name("schema")
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from sqlite3 import Row
 
-from hitherto import paths
 from hitherto.store import identity, projects
-from hitherto.store.checkout import Checkout, is_same_remote, split_port
 from hitherto.store.db import Store
 from hitherto.store.projects import NOWHERE
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 
 @dataclass(frozen=True)

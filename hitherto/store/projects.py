@@ -3,8 +3,8 @@
 import os
 
 from hitherto.store import meta
-from hitherto.store.checkout import Checkout, is_same_remote, split_port
 from hitherto.store.db import Store
+from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 NOWHERE = "/nonexistent"  # the parent of a project's folder while it is not checked out here
 

@@ -5,8 +5,8 @@ import os
 from collections import defaultdict
 
 from hitherto.store import episodes, events, memories, projects
-from hitherto.store.checkout import Checkout, is_same_remote
 from hitherto.store.db import Store
+from hitherto.system.checkout import Checkout, is_same_remote
 
 AUTHOR = "capture"
 

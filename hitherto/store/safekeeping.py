@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hitherto import files, paths
 from hitherto.store import meta, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import Tombstone
+from hitherto.system import files, paths
 
 _IS_DUE = "safekeeping_due"
 

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from hitherto import templates
-from hitherto.capture import signatures
 from hitherto.model import Episode
 from hitherto.store.db import Store
-from hitherto.views import attempts, work
+from hitherto.work import attempts, results, signatures
 
 WINDOW = 30  # calls after a failure in which its cure is looked for
 REWORDED = 3  # and in which a differently worded command can count as the same attempt
@@ -37,7 +36,7 @@ class Cure:
 
 def update(db: Store, session_id: int, episodes: list[Episode], top: str) -> None:
     db.execute("DELETE FROM cures WHERE session_id = ?", (session_id,))
-    for cure in find([episode for episode in episodes if work.is_project_work(episode, top)]):
+    for cure in find([episode for episode in episodes if results.is_project_work(episode, top)]):
         edited = {step.path.rpartition("/")[2] for step in cure.steps if step.path}
         only_edits = not cure.success and all(step.path for step in cure.steps)
         values = {

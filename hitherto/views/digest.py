@@ -10,14 +10,16 @@ from dataclasses import asdict, dataclass, replace
 from sqlite3 import Row
 from typing import Any
 
-from hitherto.capture.output import PULL_REQUEST
+from hitherto.english import wording
+from hitherto.english.smalltalk import is_follow_up
 from hitherto.model import Episode
-from hitherto.search.smalltalk import is_follow_up
 from hitherto.store import episodes as stored
 from hitherto.store.db import Store
 from hitherto.store.greetings import NOTHING, TALK, WORK
 from hitherto.text import one_line
-from hitherto.views import cures, wording, work
+from hitherto.views import cures
+from hitherto.work import results
+from hitherto.work.output import PULL_REQUEST
 
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
@@ -38,11 +40,11 @@ class Digest:
     ref: str
     title: str
     tasks: list[Task]  # the first, the largest and the last
-    commits: list[work.Commit]
+    commits: list[results.Commit]
     pull_requests: list[str]  # the numbers of those that it opened
     linked: str  # and of one that it only worked on
     edited: list[str]  # since the last commit
-    failing: list[work.Failure]
+    failing: list[results.Failure]
     todos: list[str]
     proposal: str  # a plan that the session ended on
     recap: str
@@ -100,8 +102,8 @@ def without_refs(digest: Digest) -> Digest:
 
 def _from_json(saved: dict[str, Any]) -> Digest:
     saved["tasks"] = [Task(**task) for task in saved["tasks"]]
-    saved["commits"] = [work.Commit(**commit) for commit in saved["commits"]]
-    saved["failing"] = [work.Failure(**failure) for failure in saved["failing"]]
+    saved["commits"] = [results.Commit(**commit) for commit in saved["commits"]]
+    saved["failing"] = [results.Failure(**failure) for failure in saved["failing"]]
     return Digest(**saved)
 
 
@@ -113,18 +115,18 @@ def make(session: Row, episodes: list[Episode]) -> Digest:
     reply = last.text if last and finished else ""
     proposed = last and last.kind == "plan" and last.outcome in ("open", "refused")
     tasks = _shown(_tasks(episodes))
-    own = [episode for episode in episodes if work.is_project_work(episode, session["folder"])]
-    opened = work.pull_requests(own)
+    own = [episode for episode in episodes if results.is_project_work(episode, session["folder"])]
+    opened = results.pull_requests(own)
     return Digest(
         ref=tasks[0].ref if tasks else turns[0].ref if turns else "",
         title=one_line(session["custom_title"] or session["title"], 100),
         tasks=tasks,
-        commits=work.commits(own),
+        commits=results.commits(own),
         pull_requests=opened,
         linked="".join(n for n in PULL_REQUEST.findall(session["pull_request"]) if n not in opened),
-        edited=work.edited_since_commit(own),
-        failing=work.failing(own),
-        todos=work.open_todos(main),
+        edited=results.edited_since_commit(own),
+        failing=results.failing(own),
+        todos=results.open_todos(main),
         proposal=wording.heading(last.text) if last and proposed else "",
         recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
         summary=session["summary"] or "",
@@ -140,7 +142,7 @@ def substance(digest: Digest, episodes: list[Episode]) -> int:
         return WORK
     if not digest.tasks:
         return NOTHING
-    calls = sum(e.kind == "call" and not work.only_looks_around(e) for e in episodes)
+    calls = sum(e.kind == "call" and not results.only_looks_around(e) for e in episodes)
     return WORK if calls > 2 or len(_tasks(episodes)) > 2 else TALK
 
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from sqlite3 import Row
 
-from hitherto import clock, paths, templates
+from hitherto import clock, templates
 from hitherto.model import CLIENTS
 from hitherto.privacy.policy import Policy
 from hitherto.store import greetings
 from hitherto.store.db import Store
+from hitherto.system import paths
 from hitherto.text import one_line
 from hitherto.views import digest, highlights, overview
 from hitherto.views.digest import Digest

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Row
 
-from hitherto import clock, paths
-from hitherto.memories.conflicts.verdict import Verdict, judge
+from hitherto import clock
+from hitherto.english.compare import Verdict, judge
 from hitherto.store import memories
 from hitherto.store.db import Store
+from hitherto.system import paths
 from hitherto.text import first_line, one_line
 
 CHARACTERS = 1300

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from hitherto import files, templates
+from hitherto import templates
 from hitherto.config import Config
 from hitherto.store import memories, projects
 from hitherto.store.db import Store
+from hitherto.system import files
 from hitherto.views import greeting, overview, twin
 
 LOGGED_SESSIONS = 50

@@ -1,12 +1,12 @@
 """Rendering a project's views whenever it has news."""
 
-from hitherto import paths
 from hitherto.config import Config
 from hitherto.memories import citations
 from hitherto.model import CLIENTS
 from hitherto.store import greetings, meta, projects
-from hitherto.store.checkout import Checkout
 from hitherto.store.db import Store
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 from hitherto.views import digest, greeting, pages
 
 

@@ -10,8 +10,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hitherto import files
 from hitherto.demo.transcript import Transcript
+from hitherto.system import files
 
 CRONTAB = """#!/bin/sh
 table=$(dirname "$0")/../crontab

@@ -10,12 +10,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from hitherto import paths
 from hitherto.capture import lines
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
 from hitherto.importers.item import Found, Item, kind_of
+from hitherto.system import paths
 
 NAME = "auto-memory"
 INDEX = "MEMORY.md"

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from hitherto import paths
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
 from hitherto.importers.item import Found, Item
 from hitherto.importers.rules import rule
+from hitherto.system import paths
 
 NAME = "agents-md"
 _NAMES = ("AGENTS.md", "AGENTS.override.md")

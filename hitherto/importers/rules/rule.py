@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from hitherto import paths
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
 from hitherto.importers.item import CONDITIONAL, Item
-from hitherto.store.checkout import Checkout
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
 
 SUFFIXES = (*documents.SUFFIXES, ".mdc", ".txt")
 ON_REQUEST = "when it is asked for"

@@ -6,8 +6,8 @@ This is a part of `write`, and nothing else calls it.
 import json
 from sqlite3 import Row
 
+from hitherto.english import claims
 from hitherto.memories import drafts, rivals, timeline
-from hitherto.memories.conflicts import claims
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.model import CURRENT

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from hitherto import paths
 from hitherto.config import Mem0
 from hitherto.mirrors.mem0.backend import Backend, Copy, Unavailable, added_id, copies
 from hitherto.redact import redact
+from hitherto.system import paths
 from hitherto.text import one_line
 
 # Mem0 builds clients for both whether or not they are used. These are never called.

@@ -7,17 +7,17 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import clock, locks, paths
+from hitherto import clock
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
 from hitherto.mirrors.mem0.items import Item
-from hitherto.model import checksum
-from hitherto.progress import Progress, silently
+from hitherto.model import Progress, checksum, silently
 from hitherto.search import semantic
 from hitherto.store import meta, tombstones
 from hitherto.store.db import Store
+from hitherto.system import locks, paths
 
 REFUSALS = 5  # after which it is not the items that are at fault
 

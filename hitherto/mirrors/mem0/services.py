@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 import httpx
 
-from hitherto import files
 from hitherto.config import Mem0
 from hitherto.mirrors.mem0.backend import (
     ITEM,
@@ -20,6 +19,7 @@ from hitherto.mirrors.mem0.backend import (
     copies,
 )
 from hitherto.redact import redact
+from hitherto.system import files
 
 HOSTED = "https://api.mem0.ai"
 SECONDS = 15

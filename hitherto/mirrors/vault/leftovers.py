@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 from sqlite3 import Row
 
+from hitherto.english.compare import Verdict, judge
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
-from hitherto.memories.conflicts.verdict import Verdict, judge
 from hitherto.mirrors.vault import note
 from hitherto.mirrors.vault.note import Note
 from hitherto.store import memories

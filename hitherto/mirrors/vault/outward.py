@@ -7,7 +7,6 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
-from hitherto import files
 from hitherto.config import Config
 from hitherto.mirrors.vault import ledger, note
 from hitherto.model import CURRENT
@@ -15,6 +14,7 @@ from hitherto.redact import redact_all
 from hitherto.store import links, memories, meta, projects
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues
+from hitherto.system import files
 from hitherto.text import first_line
 from hitherto.views import pages
 

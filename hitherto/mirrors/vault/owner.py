@@ -5,9 +5,9 @@ import socket
 from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import files, paths
 from hitherto.errors import HithertoError
-from hitherto.store.checkout import birth
+from hitherto.system import files, paths
+from hitherto.system.checkout import birth
 
 MARKER = ".hitherto.owner"
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import clock, files
+from hitherto import clock
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories.write import write
@@ -16,6 +16,7 @@ from hitherto.mirrors.vault import inward, ledger, leftovers, note
 from hitherto.model import CURRENT, Draft, Link, Linking, Standing
 from hitherto.store import memories, projects, tombstones
 from hitherto.store.db import Store
+from hitherto.system import files
 from hitherto.views import pages
 
 AUTHOR = "repair"

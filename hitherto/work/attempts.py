@@ -2,9 +2,8 @@
 
 import re
 
-from hitherto.capture import shell
 from hitherto.model import Episode
-from hitherto.views import work
+from hitherto.work import results, shell
 
 _LOOKS_TEXT = """
     cd ls ll cat head tail grep rg find fd echo pwd which type wc tree stat file od xxd diff awk sed
@@ -37,9 +36,9 @@ def repeats(failure: Episode, call: Episode) -> bool:
     tried, done = doing(failure), doing(call)
     if any(_ONLY_ASKS.intersection(words) for words in done):
         return False
-    if blamed := work.blamed(failure):
+    if blamed := results.blamed(failure):
         runs = [check for check in shell.checks(call.text) if not _FIXES.search(check.command)]
-        return any(work.covers(check, blamed) for check in runs) or is_same(failure, call)
+        return any(results.covers(check, blamed) for check in runs) or is_same(failure, call)
     return bool(tried) and any(set(tried[-1]) <= set(words) for words in done)
 
 
@@ -54,7 +53,9 @@ def rewords(failure: Episode, call: Episode) -> bool:
     before, after = doing(failure)[-1:], doing(call)[-1:]
     if not (before and after) or _ONLY_ASKS.intersection(after[0]):
         return False
-    if work.blamed(failure):  # a narrower run passes without curing anything, but a fixer does cure
+    if results.blamed(
+        failure
+    ):  # a narrower run passes without curing anything, but a fixer does cure
         return bool(_FIXES.search(command(call))) and before[0][0] == after[0][0]
     wanted = [word for word in before[0][1:] if not word.startswith("-")]
     return bool(wanted) and set(wanted) <= set(after[0][1:])
@@ -62,7 +63,7 @@ def rewords(failure: Episode, call: Episode) -> bool:
 
 def changes_something(call: Episode) -> bool:
     if call.via != "Bash":
-        return work.is_edit(call)
+        return results.is_edit(call)
     only_checks = 0 < len(shell.checks(call.text)) == len(doing(call))
     is_idle = only_looks(call) or (only_checks and not _FIXES.search(command(call)))
     return call.outcome in ("ok", "unknown") and not is_idle

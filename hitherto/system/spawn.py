@@ -34,3 +34,8 @@ def run(*arguments: str, seconds: float) -> bool:
     start(*arguments, output=output)
     os.close(output)
     return bool(select.select([signal], [], [], seconds)[0])
+
+
+def signal_the_hook() -> None:
+    """In the worker: close the output on which `run` waits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

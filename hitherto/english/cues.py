@@ -2,7 +2,7 @@
 
 import re
 
-from hitherto.memories.conflicts import lexicon
+from hitherto.english import lexicon
 
 
 def _any(*alternatives: str) -> re.Pattern[str]:

@@ -1,13 +1,21 @@
-"""Reading a repository's history. Nothing here writes to it, or fetches."""
+"""Running git: to read a repository's history, and to push to the sync remote."""
 
 import os
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from hitherto import clock, files
+from hitherto import clock
+from hitherto.system import files, programs
 
-SECONDS = 60
+SECONDS = 120
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GIT_ASKPASS": "",
+}
+_NO_SIDE_EFFECTS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+_OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _FORMAT = "%H%x00%P%x00%at%x00%an <%ae>%x00%B"
 
 
@@ -24,9 +32,9 @@ class Commit(NamedTuple):
 
 
 def commits(folder: str, most: int, *revisions: str) -> list[Commit]:
-    """The newest first; none where there is no repository, or no git."""
+    """The log, newest first."""
     log = ("log", "-z", "--no-show-signature", "--encoding=UTF-8", f"--format={_FORMAT}")
-    fields = iter(_git(folder, *log, f"--max-count={most}", *revisions, "--").split("\0"))
+    fields = iter(_read(folder, *log, f"--max-count={most}", *revisions, "--").split("\0"))
     return [
         Commit(sha, " " in parents, _time(seconds), author, message.strip())
         for sha, parents, seconds, author, message in zip(*[fields] * 5, strict=False)
@@ -37,7 +45,7 @@ def trunks(folder: str) -> list[str]:
     """The branches that work is merged into, as full ref names."""
     places = ("refs/heads", "refs/remotes/origin")
     names = [f"{place}/{name}" for place in places for name in ("main", "master", "trunk", "HEAD")]
-    return _git(folder, "for-each-ref", "--format=%(refname)", *names).split()
+    return _read(folder, "for-each-ref", "--format=%(refname)", *names).split()
 
 
 def stamp(folder: str) -> str:
@@ -48,7 +56,7 @@ def stamp(folder: str) -> str:
 
 
 def first_commit(folder: str) -> str:
-    return _git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
+    return _read(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
 
 
 def _time(seconds: str) -> str:
@@ -56,19 +64,15 @@ def _time(seconds: str) -> str:
     return clock.from_unix(int(seconds) if is_sane else 0)
 
 
-def _git(folder: str, *arguments: str) -> str:
-    if not os.path.exists(os.path.join(folder, ".git")):
-        return ""
-    ambient = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+def run(folder: str, *arguments: str) -> programs.Done:
+    ambient = {k: v for k, v in os.environ.items() if k not in _OF_ANOTHER_REPOSITORY}
+    env = ambient | _NO_PROMPTS | _NO_SIDE_EFFECTS
+    return programs.run("git", *arguments, cwd=folder, env=env, seconds=SECONDS)
+
+
+def _read(folder: str, *arguments: str) -> str:
+    """Git's output; nothing where there is no repository, or no git."""
     try:
-        return subprocess.run(
-            ["git", "-C", folder, *arguments],
-            env=ambient | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=SECONDS,
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+        return run(folder, *arguments).output if os.path.exists(f"{folder}/.git") else ""
+    except OSError:
         return ""

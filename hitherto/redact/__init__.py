@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from hitherto import secret_values
-from hitherto.secret_forms import SECRETS, Secret
+from hitherto.redact import unlabelled
+from hitherto.redact.forms import SECRETS, Secret
 
 PRIVATE, ERASED = "[private]", "[erased]"
 
 _END = 150_000  # characters; of a longer text than two of these, no more is ever stored
-_KEYWORDS = {*secret_values.WORDS, *(word for secret in SECRETS for word in secret.keywords)}
+_KEYWORDS = {*unlabelled.WORDS, *(word for secret in SECRETS for word in secret.keywords)}
 _ASCII_KEYWORDS = set(filter(str.isascii, _KEYWORDS))
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200}+)?>", re.IGNORECASE)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*+(?: q|[!$]?[@-~])")
@@ -103,7 +103,7 @@ def _note_private(passage: str, found: Found) -> None:
     lines = [line for line in passage.split("\n") if len(line.strip()) >= 16 or line == passage]
     for part in (*lines, *_PRIVATE_PART.findall(passage)):
         value = part.strip(" \t.,;:!?\"'`")
-        if 3 <= len(value.encode()) <= secret_values.LONGEST and any(map(str.isalnum, value)):
+        if 3 <= len(value.encode()) <= unlabelled.LONGEST and any(map(str.isalnum, value)):
             found.setdefault(value, PRIVATE)
 
 
@@ -123,7 +123,7 @@ def _without_values(text: str, present: set[str], found: Found) -> str:
         head, tail = (_without_values(end, present, found) for end in (text[:_END], text[-_END:]))
         return head + text[_END:-_END] + tail
     kept, position = [], 0
-    for start, end in secret_values.spans(text, searchable(text), present):
+    for start, end in unlabelled.spans(text, searchable(text), present):
         if start >= position:
             kept += [text[position:start], _noted(text[start:end], "secret", found)]
         position = max(position, end)
@@ -136,6 +136,6 @@ def _noted(value: str, name: str, found: Found) -> str:
     for line in value.split("\n"):
         line = line.strip().rstrip(".,)")
         is_usual = len(line) < 6 or (line.isalpha() and (len(line) < 8 or _A_DEFAULT.search(line)))
-        if not is_usual and len(line) <= secret_values.LONGEST and not line.startswith("-----"):
+        if not is_usual and len(line) <= unlabelled.LONGEST and not line.startswith("-----"):
             found.update(dict.fromkeys({line, quote(line, safe="")} - found.keys(), mark))
     return mark

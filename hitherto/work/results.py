@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from hitherto import paths
-from hitherto.capture import calls, diagnostics, output, shell
-from hitherto.capture.output import COMMIT_LINE
 from hitherto.model import Episode
+from hitherto.system import paths
 from hitherto.text import one_line
+from hitherto.work import calls, diagnostics, output, shell
+from hitherto.work.output import COMMIT_LINE
 
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/", "$TMP", "${TMP", "$(mktemp")
 _BEARINGS = ("cd", "ls", "pwd", "echo", "git status", "git log", "git branch")

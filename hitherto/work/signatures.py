@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hitherto.capture import diagnostics
+from hitherto.work import diagnostics
 
 # Lines that give a cause. They beat a test's name, since one cause fails many tests.
 _CAUSES = (

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from hitherto.memories.conflicts import lexicon
-from hitherto.memories.conflicts.lexicon import stem
+from hitherto.english import lexicon
+from hitherto.english.lexicon import stem
 
 HEADLINE = 400  # a longer first sentence is no plain statement
 BE, USE = stem("be"), stem("use")

@@ -2,7 +2,7 @@
 
 import os
 
-from hitherto import paths
+from hitherto.system import paths
 
 _USUAL_PORTS = ("22", "80", "443", "9418")
 _STATX_BTIME = 0x800

@@ -2,9 +2,9 @@
 
 import re
 
-from hitherto.capture import diagnostics, shell, signatures
 from hitherto.redact import redact
 from hitherto.text import GAP
+from hitherto.work import diagnostics, shell, signatures
 
 EDGE = 500  # characters kept from each end of failing output
 DIAGNOSTICS = 6  # lines kept from in between

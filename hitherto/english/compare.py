@@ -4,9 +4,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from hitherto.memories.conflicts import claims, lexicon
-from hitherto.memories.conflicts.claims import BE, USE, Claim, Statement, Words
-from hitherto.memories.conflicts.lexicon import stem
+from hitherto.english import claims, lexicon
+from hitherto.english.claims import BE, USE, Claim, Statement, Words
+from hitherto.english.lexicon import stem
 
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)

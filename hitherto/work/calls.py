@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from hitherto import paths, secret_values
-from hitherto.capture import output, shell
 from hitherto.model import Episode, Outcome
-from hitherto.redact import Found, redact
+from hitherto.redact import Found, redact, unlabelled
+from hitherto.system import paths
+from hitherto.work import output, shell
 
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 REFUSALS = (
@@ -149,7 +149,7 @@ def _shows_secrets(call: Episode) -> bool:
 def _note_secrets(contents: str, secrets: Found) -> None:
     """In a file of secrets, a random-looking value is one whatever its name."""
     for value in _ASSIGNED.findall(redact(contents[:100_000], secrets)):
-        if secret_values.is_generated(value):
+        if unlabelled.is_generated(value):
             secrets.setdefault(value, "[redacted secret]")
 
 

@@ -105,3 +105,9 @@ def is_inside(path: str, folder: str) -> bool:
     if is_windows(folder):
         path, folder = portable(path).lower(), portable(folder).lower()
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def printable(path: "os.PathLike[str] | str") -> str:
+    """A path as a person would write it."""
+    text, top = os.fspath(path), os.path.expanduser("~")
+    return "~" + text.removeprefix(top) if is_inside(text, top) else text

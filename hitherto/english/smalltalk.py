@@ -1,6 +1,6 @@
 """Prompts that set no task of their own: a greeting, assent, thanks, "commit and push"."""
 
-from hitherto.search import terms
+from hitherto.english import terms
 
 _WORDS = """
     yes yeah yep yup y ok okay k sure fine right correct agreed good great perfect nice cool awesome

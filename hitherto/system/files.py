@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from hitherto import paths
+from hitherto.system import paths
 
 
 def read(path: Path) -> bytes | None:

@@ -2,8 +2,8 @@
 
 import re
 
-from hitherto.memories.conflicts import lexicon
-from hitherto.search.terms import STOP_WORDS
+from hitherto.english import lexicon
+from hitherto.english.terms import STOP_WORDS
 
 MOST = 20
 _TOKEN = re.compile(r"`[^`\n]{2,60}`|[\w~./@+#-]++")

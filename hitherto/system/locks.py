@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hitherto import paths
+from hitherto.system import paths
 
 
 @contextmanager

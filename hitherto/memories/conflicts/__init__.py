@@ -1,1 +1,0 @@
-"""Whether one statement replaces another, decided without a model. English only."""

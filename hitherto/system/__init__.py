@@ -1,0 +1,1 @@
+"""All that depends on the platform: paths, files, locks, processes and git."""
