@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hitherto.agents.changes import Change, Snapshot
 
+from hitherto import clients
 from hitherto.mirrors.vault import owner
-from hitherto.store import greetings, projects
+from hitherto.store import greetings, projects, sessions
 from hitherto.store.db import Store
 from hitherto.system import files
 from hitherto.views import greeting, pages
@@ -16,10 +17,10 @@ from hitherto.views import greeting, pages
 def propose(snapshot: Snapshot) -> Iterator[Change]:
     db, config = snapshot.db, snapshot.config
     for project in filter(partial(_is_out_of_date, db), snapshot.projects):
-        text = f"Prepare the greeting for {projects.name(db, project)}"
+        text = f"Prepare the greeting for {projects.get(db, project).name}"
         yield Change("render", text, project, chore=partial(projects.mark_stale, project=project))
     page = pages.scope_folder(db, config, None) / pages.BRIEFING
-    has_history = db.number("SELECT 1 FROM sessions WHERE substance")
+    has_history = sessions.last_activity(db, None, at_least=sessions.TALK)
     if snapshot.is_whole and has_history and _is_due(snapshot, page):
         chore = partial(pages.write_briefing, config=config)
         yield Change("render", f"Write the overview across projects, {page}", None, chore=chore)
@@ -33,7 +34,10 @@ def _is_due(snapshot: Snapshot, page: Path) -> bool:
 
 
 def _is_out_of_date(db: Store, project: int) -> bool:
-    stored = greetings.get(db, project, "")
+    stored = greetings.get(db, project, "", clients.USUAL)
     if stored is None:
         return bool(greeting.recent(db, project, 1))
-    return not stored["is_fresh"] or stored["text"] != greeting.render(db, project, "").text
+    texts = [
+        [offer.text for offer in one.offers] for one in (stored, greeting.render(db, project, ""))
+    ]
+    return not stored.is_fresh or texts[0] != texts[1]

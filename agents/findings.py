@@ -1,14 +1,16 @@
 """Keeping an agent's insights equal to what it finds. Each is keyed, so a rerun changes nothing."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from sqlite3 import Row
+from dataclasses import dataclass, field
 
 from hitherto.agents.changes import Change
-from hitherto.memories import drafts, refusals
-from hitherto.model import Draft, Link, Linking, Standing, Write, checksum, memory_ref
+
+from hitherto.memories import drafts, purge
+from hitherto.model import Draft, Link, Linking, Ruling, Write, checksum, memory_ref
+from hitherto.redact import redact_all
 from hitherto.store import links, memories
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 CITED = 20  # of a finding's episodes, the last
 
@@ -19,9 +21,9 @@ class Finding:
     identity: str  # what makes it the same finding tomorrow
     text: str
     evidence: tuple[str, ...]  # episodes' refs, oldest first, but those that it quotes last
-    about: tuple[str, ...] = ()  # the refs of memories that it reports on
+    about: tuple[str, ...] = ()  # the refs of memories whose outcome it is
     importance: float = 0.4
-    is_outcome: bool = False  # of those memories
+    detail: dict[str, list[str]] = field(default_factory=dict)
 
 
 def importance_of(sessions: int) -> float:
@@ -30,24 +32,25 @@ def importance_of(sessions: int) -> float:
 
 
 def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> Iterator[Change]:
-    sql = f"""
-        SELECT *, {memories.IS_PROTECTED} OR author != ?1 AS is_protected FROM shown_memories m
-        WHERE project_id = ?2 AND key GLOB 'found:' || ?1 || ':*'
-    """
-    known = {row["key"]: row for row in db.execute(sql, (agent, project))}
+    stored = memories.find(db, project, origins=["finding"])
+    known = {row.key: row for row in stored if row.key and row.key.startswith(f"found:{agent}:")}
     wanted = {_key(agent, finding): finding for finding in found}
     for key, finding in wanted.items():
         row = known.get(key)
-        is_users = row and (row["is_protected"] or row["state"] in ("retired", "superseded"))
-        if is_users or refusals.has_finding(db, project, key):
+        is_users = row and (_is_edited(row, agent) or row.state in ("retired", "superseded"))
+        if is_users or purge.is_refused_finding(db, project, key):
             continue
         if not (row and _is_recorded(db, row, finding)):
-            action = "revise" if row and row["state"] == "active" else "find"
+            action = "revise" if row and row.state == "active" else "find"
             yield Change(action, finding.text, project, _writes(db, agent, project, finding, row))
     for key, row in known.items():
-        if key not in wanted and row["state"] == "active" and not row["is_protected"]:
-            text = f"No longer holds: {row['text']}"
-            yield Change("withdraw", text, project, (Standing(row["ref"], "stale", agent),))
+        if key not in wanted and row.state == "active" and not _is_edited(row, agent):
+            text = f"No longer holds: {row.text}"
+            yield Change("withdraw", text, project, (Ruling(row.ref, "stale", agent),))
+
+
+def _is_edited(finding: Memory, agent: str) -> bool:
+    return finding.is_protected or finding.author != agent
 
 
 def _key(agent: str, finding: Finding) -> str:
@@ -59,15 +62,18 @@ def _cites(finding: Finding) -> tuple[str, ...]:
     return (*reversed(last_first[:CITED]), *finding.about)
 
 
-def _is_recorded(db: Store, row: Row, finding: Finding) -> bool:
-    is_same = row["state"] == "active" and row["text"] == drafts.text(finding.text)
-    return is_same and set(links.targets(db, row["ref"], "cites")) == set(_cites(finding))
+def _is_recorded(db: Store, row: Memory, finding: Finding) -> bool:
+    is_same = row.state == "active" and (row.text, row.detail) == (
+        drafts.text(finding.text),
+        redact_all(finding.detail),
+    )
+    return is_same and set(links.targets(db, row.ref, "cites")) == set(_cites(finding))
 
 
 def _writes(
-    db: Store, agent: str, project: int, finding: Finding, row: Row | None
+    db: Store, agent: str, project: int, finding: Finding, row: Memory | None
 ) -> tuple[Write, ...]:
-    ref, cites = row["ref"] if row else memory_ref(), _cites(finding)
+    ref, cites = row.ref if row else memory_ref(), _cites(finding)
     draft = Draft(
         finding.text,
         project,
@@ -78,11 +84,13 @@ def _writes(
         tags=(finding.tag,),
         importance=finding.importance,
         cites=cites,
+        origin="finding",
+        detail=finding.detail,
     )
     dropped = [target for target in links.targets(db, ref, "cites") if target not in cites]
     return (
-        *([Standing(ref, "", agent)] if row and row["standing"] else []),
+        *([Ruling(ref, "", agent)] if row and row.standing else []),
         draft,
         *(Linking(Link(ref, "cites", target), agent, remove=True) for target in dropped),
-        *(Linking(Link(m, "led_to", ref), agent) for m in finding.about if finding.is_outcome),
+        *(Linking(Link(m, "led_to", ref), agent) for m in finding.about),
     )

@@ -6,7 +6,7 @@ from hitherto import clock
 from hitherto.config import Config
 from hitherto.model import checksum
 from hitherto.privacy.policy import Policy
-from hitherto.store import meta, projects
+from hitherto.store import events, projects, state
 from hitherto.store.db import Store
 from hitherto.system import git
 
@@ -17,39 +17,26 @@ Marks = dict[int | None, str]  # by project; None is what belongs to none
 
 def find(db: Store, config: Config, agent: str, scopes: list[int | None]) -> Marks:
     """Those whose state differs from what the agent last saw, each with a checksum of it."""
-    sql = f"""
-        SELECT project_id, max(id) FROM events
-        WHERE ref != '' AND author != ? AND author NOT IN {_ONLY_REPORT} GROUP BY project_id
-    """
-    last_event = dict(db.execute(sql, (agent,)).fetchall())
+    last_event = events.last_changes(db, not_by=(agent, *_ONLY_REPORT))
     shared = [last_event.get(None), config.stamp, clock.zone()]
     marks = {
         scope: checksum(str([*shared, last_event.get(scope), *_state(db, agent, scope or 0)]))
         for scope in scopes
     }
-    return {s: mark for s, mark in marks.items() if mark != meta.get(db, _key(agent, s))}
+    return {s: mark for s, mark in marks.items() if mark != state.get(db, "seen", f"{agent}:{s}")}
 
 
 def note_seen(db: Store, agent: str, marks: Marks) -> None:
     for scope, mark in marks.items():
-        meta.put(db, _key(agent, scope), mark)
-
-
-def forget_seen(db: Store) -> None:
-    """A new version may find more in the same history."""
-    db.execute("DELETE FROM meta WHERE key GLOB 'seen:*'")
+        state.put(db, "seen", mark, of=f"{agent}:{scope}")
 
 
 def _state(db: Store, agent: str, project: int) -> list[object]:
-    state: list[object] = [projects.revision(db, project)]
+    marks: list[object] = [projects.get(db, project).revision]
     if agent == "consolidate":
-        state.append(proposals.overdue(db, project))
+        marks.append(proposals.overdue(db, project))
     elif agent == "causal":
-        state.append(git.stamp(projects.folder(db, project)))
+        marks.append(git.stamp(projects.get(db, project).folder))
     elif agent == "twin":
-        state.append(Policy(db).allows_project(project))
-    return state
-
-
-def _key(agent: str, scope: int | None) -> str:
-    return f"seen:{agent}:{scope}"
+        marks.append(Policy(db).allows_project(project))
+    return marks

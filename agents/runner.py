@@ -14,7 +14,7 @@ from hitherto import clock, config, log
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
 from hitherto.store import db as store
-from hitherto.store import memories, projects
+from hitherto.store import events, memories, projects, runs
 from hitherto.store.db import Store
 from hitherto.system import locks
 from hitherto.text import first_line, one_line
@@ -38,7 +38,7 @@ class Improvement:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedRun:
     agent: str
     error: str
 
@@ -47,7 +47,7 @@ class Report(list[Improvement]):
     """The changes, with the agents that failed and those that were running already."""
 
     def __init__(self) -> None:
-        self.failures: list[Failure] = []
+        self.failures: list[FailedRun] = []
         self.busy: list[str] = []
 
 
@@ -80,32 +80,34 @@ def undo(db: Store, agents: list[str], only: int | None, is_dry: bool) -> Report
     """Take back the latest run. What somebody has changed since then stays as it is."""
     report = Report()
     for change in journal.undoable(db, agents, only):
-        text = f"{change['action']}: {first_line(memories.require(db, change['ref'])['text'], 200)}"
-        name = projects.name(db, change["project_id"])
-        if not change["is_taken_over"]:
-            report.append(Improvement(change["agent"], "undo", text, name, change["ref"]))
+        memory = memories.require(db, change.ref)
+        if not journal.is_taken_over(db, change.ref, change.event_id):
+            text = f"{change.action}: {first_line(memory.text, 200)}"
+            report.append(Improvement(change.agent, "undo", text, memory.project, change.ref))
         if not is_dry:
             journal.undo(db, change)
     return report
 
 
 def _run_one(db: Store, agent: str, only: int | None, time: str, is_dry: bool) -> list[Improvement]:
-    rows = db.execute("SELECT id FROM projects WHERE id = ifnull(?, id) ORDER BY name, id", (only,))
-    snapshot = Snapshot(db, config.load(), [row[0] for row in rows], only is None, is_dry, ())
+    chosen = [
+        p.id for p in sorted(projects.every(db), key=lambda p: p.name) if only in (None, p.id)
+    ]
+    snapshot = Snapshot(db, config.load(), chosen, only is None, is_dry, ())
     marks = news.find(db, snapshot.config, agent, snapshot.scopes)
     snapshot = replace(snapshot, changed=marks)
-    run, seen_event = journal.begin(db, agent, time), journal.last_event(db)
+    run, seen_event = runs.begin(db, agent, time), events.last_id(db)
     made = []
 
     def end(error: str = "") -> None:
         with db.writing():
-            journal.end(db, run, error)
+            runs.end(db, run, error)
             if snapshot.is_whole:
                 timetable.note_run(db, agent, time)
                 news.note_seen(db, agent, {} if error else marks)
 
     try:
-        with _read_only(db):
+        with db.read_only():
             changes = list(PROPOSERS[agent](snapshot))
         for change in changes:
             if change.chore and snapshot.is_outdated:
@@ -114,7 +116,7 @@ def _run_one(db: Store, agent: str, only: int | None, time: str, is_dry: bool) -
             if change.chore and not snapshot.is_dry:
                 change.chore(db)
             if ref or change.chore:
-                name = projects.name(db, change.project or 0)
+                name = projects.get(db, change.project).name
                 made.append(Improvement(agent, change.action, redact(change.text), name, ref))
     except Exception as error:
         end(_cause(error))
@@ -124,22 +126,13 @@ def _run_one(db: Store, agent: str, only: int | None, time: str, is_dry: bool) -
 
 
 @contextmanager
-def _read_only(db: Store) -> Iterator[None]:
-    db.execute("PRAGMA query_only = ON")
-    try:
-        yield
-    finally:
-        db.execute("PRAGMA query_only = OFF")
-
-
-@contextmanager
 def _reporting(report: Report, agent: str) -> Iterator[None]:
     """One agent's failure must not stop the others."""
     try:
         yield
     except Exception as error:
         log.error(f"{agent} failed", error)
-        report.failures.append(Failure(agent, _cause(error)))
+        report.failures.append(FailedRun(agent, _cause(error)))
 
 
 def _cause(error: Exception) -> str:

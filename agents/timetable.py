@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from hitherto import clock
 from hitherto.config import Config
-from hitherto.store import meta
+from hitherto.store import state
 from hitherto.store.db import Store
 
 # In cron's notation and local time: minute, hour, and the day of the week from Sunday.
@@ -20,17 +20,17 @@ GRACE = timedelta(minutes=10)  # for cron to start a run by itself
 
 def start(db: Store, config: Config) -> None:
     """Nothing counts as missed from before the first installation."""
-    meta.put(db, "scheduled_since", meta.get(db, "scheduled_since") or clock.now())
+    state.setdefault(db, "scheduled_since", clock.now())
     note_next(db, config)
 
 
 def note_run(db: Store, agent: str, time: str) -> None:
     """For one over all projects that came to its end. A failed one is not tried again early."""
-    meta.put(db, f"ran:{agent}", time)
+    state.put(db, "ran", time, of=agent)
 
 
 def due(db: Store, agent: str) -> str:
-    last = meta.get(db, f"ran:{agent}") or meta.get(db, "scheduled_since")
+    last = state.get(db, "ran", agent) or state.get(db, "scheduled_since")
     if last > clock.shift(clock.now(), days=1):
         return clock.now()  # the clock was wrong then, so when it last ran is not known
     return _next(TIMES[agent], last) if last else clock.NEVER
@@ -43,11 +43,11 @@ def missed(db: Store, config: Config) -> list[str]:
 def note_next(db: Store, config: Config) -> None:
     """So that SessionStart can tell with one lookup whether to start the agents."""
     times = (due(db, agent) for agent in config.enabled_agents)
-    meta.put(db, "agents_due", min(times, default=clock.NEVER))
+    state.put(db, "agents_due", min(times, default=clock.NEVER))
 
 
 def call_early(db: Store) -> None:
-    meta.put(db, "agents_due", clock.now())
+    state.put(db, "agents_due", clock.now())
 
 
 def _next(line: str, after: str) -> str:

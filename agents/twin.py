@@ -1,9 +1,11 @@
 """The digital twin: counts of how the user works. A habit is never a permission."""
 
+import json
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
 
 from hitherto.agents import findings, history
@@ -15,13 +17,15 @@ from hitherto import clock
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
-from hitherto.store import meta
+from hitherto.store import state
+from hitherto.store.db import Store
 from hitherto.text import count
-from hitherto.views import twin
-from hitherto.views.twin import Tallies
+from hitherto.views import pages
+from hitherto.views.pages import Tallies
 from hitherto.work import attempts, results, shell
 
 SESSIONS = 3  # and most of those that changed a file, before something is a habit
+PLAN, COMMIT = " plan", " commit"  # two habits, named as no command is
 MOST = 12  # languages and tools
 _LANGUAGES_TEXT = """
     Python py pyi ipynb; TypeScript ts tsx mts; JavaScript js jsx mjs cjs; Go go; Rust rs; Zig zig;
@@ -40,14 +44,14 @@ _PLUMBING = frozenset(_PLUMBING_TEXT.split())
 
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
-    if not snapshot.changed_projects and meta.get(snapshot.db, "tallies"):
+    if not snapshot.changed_projects and state.get(snapshot.db, "tallies"):
         return  # the counts are over all projects, so one that changed means reading them all
     db, counts = snapshot.db, defaultdict[str, Counter[str]](Counter)
     for project in snapshot.projects:
         habits, editing, has_pushed = defaultdict[str, list[str]](list), 0, False
         is_counted = Policy(db).allows_project(project)
         for past in history.read(db, project, history.RECENT_DAYS):
-            if past.session["scripted"]:
+            if past.session.scripted:
                 continue
             calls = past.calls
             for name, seen in _seen(past, calls).items() if is_counted else ():
@@ -68,12 +72,12 @@ def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
     run = [
         words[0]
         for c in calls
-        if c.via == "Bash" and c.outcome == "ok"
+        if c.action == "run" and c.outcome == "ok"
         for words in attempts.doing(c)
     ]
     hours = [clock.local(episode.time).hour for episode in past.episodes if episode.actor == "user"]
     return {
-        "sessions": [""] * bool(hours),
+        "sessions": [""] if hours else [],
         "languages": sorted({LANGUAGES[ending] for ending in edited if ending in LANGUAGES}),
         "tools": sorted(
             {name for name in run if re.fullmatch(r"[a-z][\w-]{0,19}", name)} - _PLUMBING
@@ -84,39 +88,47 @@ def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
 
 def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
     """Each with the ref that shows it."""
-    commands = [call for call in calls if call.via == "Bash" and call.outcome == "ok"]
-    found = {code(check.runner): call.ref for call in commands for check in shell.checks(call.text)}
+    commands = [call for call in calls if call.action == "run" and call.outcome == "ok"]
+    found = {check.runner: call.ref for call in commands for check in shell.checks(call.text)}
     for episode in filter(history.is_users_word, past.episodes):
         if episode.kind == "plan":
-            found["plan"] = episode.ref
+            found[PLAN] = episode.ref
         elif len(episode.text) < 200 and re.search(
             r"(?i)(?<!n't )(?<!not )(?<!never )\bcommit\b", episode.text
         ):
-            found["commit"] = episode.ref
+            found[COMMIT] = episode.ref
     return found
 
 
 def _pushes(call: Episode) -> bool:
-    return call.via == "Bash" and shell.runs(call.text, "git", "push")
+    return call.action == "run" and shell.runs(call.text, "git", "push")
 
 
 def _findings(habits: dict[str, list[str]], editing: int, has_pushed: bool) -> Iterator[Finding]:
     usual = {name: refs for name, refs in habits.items() if len(refs) >= max(SESSIONS, editing / 2)}
-    checks = sorted((name for name in usual if name[0] == "`"), key=lambda c: -len(usual[c]))[:3]
+    checks = sorted(
+        (name for name in usual if name not in (PLAN, COMMIT)), key=lambda c: -len(usual[c])
+    )[:3]
 
     def share(name: str) -> str:
         return f"{len(usual[name])} of {editing} sessions"
 
     if checks:
-        listed = " and ".join(f"{check} ({share(check)})" for check in checks)
+        listed = " and ".join(f"{code(check)} ({share(check)})" for check in checks)
         evidence = tuple(ref for check in checks for ref in usual[check][-5:])
-        yield Finding("habit", "checks", f"Habit: edits are checked with {listed}", evidence)
-    if "commit" in usual and not has_pushed:
-        text = f"Habit: the user asks for the commit ({share('commit')}), and no session has pushed"
-        yield Finding("habit", "commit", text, tuple(usual["commit"]), importance=0.3)
-    if "plan" in usual:
-        text = f"Edits follow an approved plan ({share('plan')})"
-        yield Finding("trait", "plan", text, tuple(usual["plan"]), importance=0.2)
+        yield Finding(
+            "habit",
+            "checks",
+            f"Habit: edits are checked with {listed}",
+            evidence,
+            detail={"commands": checks},
+        )
+    if COMMIT in usual and not has_pushed:
+        text = f"Habit: the user asks for the commit ({share(COMMIT)}), and no session has pushed"
+        yield Finding("habit", "commit", text, tuple(usual[COMMIT]), importance=0.3)
+    if PLAN in usual:
+        text = f"Edits follow an approved plan ({share(PLAN)})"
+        yield Finding("trait", "plan", text, tuple(usual[PLAN]), importance=0.2)
 
 
 def _tally(snapshot: Snapshot, counts: dict[str, Counter[str]]) -> Iterator[Change]:
@@ -126,6 +138,12 @@ def _tally(snapshot: Snapshot, counts: dict[str, Counter[str]]) -> Iterator[Chan
         tools=dict(counts["tools"].most_common(MOST)),
         hours=[counts["hours"][str(hour)] for hour in range(24)],
     )
-    if tallies != twin.tallies(snapshot.db):
+    if tallies != pages.tallies(snapshot.db):
         text = f"Count the languages, tools and hours of {count(tallies.sessions, 'session')}"
-        yield Change("count", text, None, chore=partial(twin.save, counted=tallies))
+        yield Change("count", text, None, chore=partial(_save, counted=tallies))
+
+
+def _save(db: Store, counted: Tallies) -> None:
+    with db.writing():
+        state.put(db, "tallies", json.dumps(asdict(counted)))
+        state.put(db, "stale", "1")

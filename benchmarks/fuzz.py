@@ -15,10 +15,10 @@ from random import Random
 from typing import Any
 
 from common import scratch_home
-from hitherto.installer import blocks, claude, codex, entries, hooklist
+from hitherto.installer import blocks, entries, parts
 
 import hitherto
-from hitherto import config
+from hitherto import clients, config
 from hitherto.api import access, options
 from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
@@ -109,7 +109,7 @@ def transcript(random: Random, source: str) -> None:
     with access.opened() as db:
         db.execute("BEGIN")  # closing rolls it back
         try:
-            transcripts.read_whole(Intake(db, config.load()), file, source)
+            transcripts.read_whole(Intake(db, config.load()), str(file), source)
             for project in db.column("SELECT id FROM projects"):
                 refresh.refresh(db, int(project))
         except HithertoError as error:
@@ -137,23 +137,23 @@ def round_trip(text: str, add: Callable[..., str], remove: Callable[..., str]) -
 
 
 def settings(random: Random) -> None:
-    text, find = random.choice(SETTINGS), claude._find_settings
-    ours = [hooklist.entry("Stop"), hooklist.entry("SessionStart"), claude._APPROVAL]
+    text, (add, remove) = (
+        random.choice(SETTINGS),
+        parts.edits_of(clients.get("claude").parts("/")[0]),
+    )
     if random.random() < 0.3:
-        text = entries.add(text, ours, find, {})
+        text = add(text, {})
     if random.random() < 0.3:
         text = json.dumps(reshaped(random, json.loads(text)), indent=random.choice((None, 2)))
     else:
         text = mutated(random, text)
-    round_trip(
-        text,
-        lambda text, notes: entries.add(text, ours, find, notes),
-        lambda text, notes: entries.remove(text, find, notes),
-    )
+    round_trip(text, add, remove)
 
 
 def toml(random: Random) -> None:
-    round_trip(mutated(random, random.choice(TOML)), codex._with_server, codex._without_server)
+    round_trip(
+        mutated(random, random.choice(TOML)), *parts.edits_of(clients.get("codex").parts("/")[1])
+    )
 
 
 def block(random: Random) -> None:

@@ -14,7 +14,7 @@ from common import CORPUS, hitherto, hook, records, scratch_home
 
 from hitherto.api.importing import import_history
 from hitherto.api.reading import read
-from hitherto.capture import prompts
+from hitherto.clients.claude import prompts
 
 SHOW = "--show" in sys.argv
 

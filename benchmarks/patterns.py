@@ -22,7 +22,7 @@ from hitherto.agents.consolidate import rules
 from hitherto.installer import blocks, libraries
 
 from hitherto import frontmatter, redact
-from hitherto.capture import prompts
+from hitherto.clients.claude import prompts
 from hitherto.english import about, claims, wording
 from hitherto.errors import HithertoError
 from hitherto.model import Episode

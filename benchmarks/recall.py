@@ -16,6 +16,7 @@ from common import hitherto, records, scratch_home
 from labels import Question
 
 from hitherto import recall
+from hitherto.english.claims import content
 
 Search = Callable[[Question], list[str]]
 
@@ -67,7 +68,8 @@ def mem0_alone(home: Path, histories: dict[str, Path], questions: list[Question]
     from hitherto import config
     from hitherto.api import access
     from hitherto.mirrors.mem0 import mirror
-    from hitherto.search import content
+
+    pass
 
     with access.connected() as db, mirror.opened(db, config.load()) as backend:
         for project in histories:

@@ -7,19 +7,21 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from hitherto import clients
 from hitherto.config import Model
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
 from hitherto.system import programs
 from hitherto.text import one_line
 
+OWN = "claude"  # the provider that is a command of the user's
 SECONDS = 120
 REPLY_TOKENS = 1000
 # No hooks, MCP servers, CLAUDE.md, tools or transcript: memory must not feed on itself.
 _BARE = ("-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--output-format", "json")
 
 
-class Unavailable(HithertoError):
+class NoAnswer(HithertoError):
     """The model did not answer, and asking again now would not help."""
 
 
@@ -31,13 +33,23 @@ def ask(model: Model, instructions: str, text: str) -> str:
     except (ValueError, LookupError, TypeError, AttributeError):
         return ""
     except OSError as error:
-        raise Unavailable(f"{error.filename}: {error.strerror}") from None
+        raise NoAnswer(f"{error.filename}: {error.strerror}") from None
+
+
+def own_command(model: Model) -> dict[str, str]:
+    """The settings for the user's own command. Cron knows neither its place nor its profile."""
+    command, client = (
+        shutil.which(os.path.expanduser(model.command)) or shutil.which(OWN),
+        clients.get(OWN),
+    )
+    found = {"provider": OWN, "command": os.path.abspath(command) if command else OWN}
+    return found | ({"profile": client.home()} if os.environ.get(client.home_variable) else {})
 
 
 def _claude(model: Model, instructions: str, text: str) -> object:
     command = shutil.which(os.path.expanduser(model.command))
     if not command:
-        raise Unavailable(f"there is no command {model.command}")
+        raise NoAnswer(f"there is no command {model.command}")
     options = ("--model", model.name or "haiku", "--system-prompt", instructions)
     with tempfile.TemporaryDirectory() as empty:
         env = _environment(model, command)
@@ -47,7 +59,7 @@ def _claude(model: Model, instructions: str, text: str) -> object:
     said = done.output or done.complaint
     reply = json.loads(said) if said.startswith("{") else {"result": said}
     if done.code or reply.get("is_error"):
-        raise Unavailable(f"{command} said {_briefly(reply.get('result'))}")
+        raise NoAnswer(f"{command} said {_briefly(reply.get('result'))}")
     return reply["result"]
 
 
@@ -67,7 +79,7 @@ def _environment(model: Model, command: str) -> dict[str, str]:
 
 def _anthropic(model: Model, instructions: str, text: str) -> object:
     if not model.key_file:
-        raise Unavailable("the provider anthropic needs `key_file` under [model]")
+        raise NoAnswer("the provider anthropic needs `key_file` under [model]")
     body = {
         "model": model.name or "claude-haiku-4-5",
         "max_tokens": REPLY_TOKENS,
@@ -98,9 +110,9 @@ def _post(url: str, headers: dict[str, str], body: dict[str, Any]) -> Any:
     try:
         response = httpx.post(url, headers=headers, json=body, timeout=SECONDS)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise Unavailable(f"{redact(url)} cannot be reached ({type(error).__name__})") from None
+        raise NoAnswer(f"{redact(url)} cannot be reached ({type(error).__name__})") from None
     if not response.is_success:
-        raise Unavailable(f"{redact(url)} answered {response.status_code} {response.reason_phrase}")
+        raise NoAnswer(f"{redact(url)} answered {response.status_code} {response.reason_phrase}")
     return response.json()
 
 

@@ -57,7 +57,7 @@ def is_bug(problem: Exception) -> bool:
 
 
 def note_crash(hook: str) -> None:
-    _put(paths.home("logs", "crashes", hook), "a", "\n")
+    _put(paths.home("logs", "crashes", hook), "a", "x")
 
 
 def clear_crashes(hook: str) -> None:
@@ -66,11 +66,8 @@ def clear_crashes(hook: str) -> None:
 
 def crashing_hooks() -> list[str]:
     """The hooks whose last calls all crashed. Each has a file, with a byte for each crash."""
-    try:
-        noted = list(os.scandir(paths.home("logs", "crashes")))
-        return sorted(entry.name for entry in noted if entry.stat().st_size >= CRASHES)
-    except OSError:
-        return []
+    noted = paths.listed(paths.home("logs", "crashes"))
+    return sorted(entry.name for entry in noted if len(paths.text_of(entry.path)) >= CRASHES)
 
 
 def set_failure(doing: str, problem: Exception) -> None:
@@ -80,11 +77,7 @@ def set_failure(doing: str, problem: Exception) -> None:
 
 def failure() -> str:
     """What stopped the last capture, or nothing if it went well."""
-    try:
-        with open(_failure_path(), encoding="utf-8", errors="replace") as file:
-            return one_line(file.read(), 400)
-    except OSError:
-        return ""
+    return one_line(paths.text_of(_failure_path()).encode(errors="replace").decode(), 400)
 
 
 def clear_failure() -> None:

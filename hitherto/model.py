@@ -6,13 +6,45 @@ import re
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 EpisodeKind = Literal["prompt", "plan", "reply", "call", "summary", "commit"]
 # "open": no result yet. "unknown": it ended, or went to the background, without telling.
 Outcome = Literal["", "ok", "failed", "refused", "open", "unknown"]
 
 T = TypeVar("T")
+# What a call does, whatever its client calls the tool. "remember" is a write to our own store.
+Action = Literal["", "run", "edit", "write", "read", "search", "todo", "remember", "other"]
+Standing = Literal["", "candidate", "stale", "retired"]  # which hold whatever a memory's spans say
+# Who stands behind a memory. An overheard one was read from prompts, and never confirmed.
+Origin = Literal["user", "model", "overheard", "finding", "import"]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """What an episode holds as fields, so that nobody has to parse it out of the text."""
+
+    purpose: str = ""  # of a command
+    commits: list[list[str]] = field(default_factory=list)  # each one's hash and subject
+    pull_requests: list[str] = field(default_factory=list)  # the numbers of those that it opened
+    todos: list[str] | None = None  # all that are open, if the call gave the whole list
+    todo: str = ""  # the id of the one that it adds or, with no `subject`, ends
+    subject: str = ""
+    wrote: list[str] = field(default_factory=list)  # the refs of memories
+    digest: dict[str, Any] = field(default_factory=dict)  # of another machine's session
+    substance: int = 0
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self).items() if value != getattr(NO_DETAIL, name)
+        }
+
+    def as_json(self) -> str | None:
+        return None if self == NO_DETAIL else json.dumps(self.given, ensure_ascii=False)
+
+
+NO_DETAIL = Detail()
 
 
 class Episode(NamedTuple):
@@ -28,10 +60,25 @@ class Episode(NamedTuple):
     outcome: Outcome = ""
     output: str = ""
     branch: str = ""
+    action: Action = ""
+    detail: Detail = NO_DETAIL
+    id: int = 0  # these four once it is stored
+    session_id: int = 0
+    project_id: int = 0
+    retired: bool = False
+
+    @property
+    def described(self) -> str:
+        """Its text, with a command's purpose as a comment."""
+        return f"{self.text}\n# {self.detail.purpose}" if self.detail.purpose else self.text
+
+    @property
+    def all_text(self) -> str:
+        return f"{self.path} {self.described} {self.output}"
 
 
 @dataclass
-class Session:
+class SessionNews:
     """What a transcript has told about its session so far."""
 
     id: str
@@ -77,11 +124,12 @@ def _ref(letter: str, identity: tuple[str, ...]) -> str:
 
 
 KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "artifact", "insight")
+STATEMENTS = KINDS[:-2]  # which can conflict, or say the same
 KIND_ALIASES = {"preference": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
 ROLES = ("user", "assistant", "subagent")  # any other actor is a person's name
-CLIENTS = {"claude": "Claude Code", "codex": "Codex"}
+EDITS = ("edit", "write")
 AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")
 
@@ -105,16 +153,18 @@ class Draft:
     expect_version: int | None = None
     cites: tuple[str, ...] = ()
     confidence: float = 1
+    origin: Origin = "user"
+    detail: dict[str, list[str]] = field(default_factory=dict)  # a finding's parts
     is_candidate: bool = False  # it waits for support, unseen and in conflict with nothing
     folder: str = ""  # the work tree in which it was written
 
 
 @dataclass(frozen=True)
-class Standing:
+class Ruling:
     """Retire a memory, mark it stale or, with an empty standing, take that back."""
 
     ref: str
-    standing: Literal["", "candidate", "stale", "retired"]
+    standing: Standing
     author: str
 
 
@@ -141,7 +191,7 @@ class Linking:
     remove: bool = False
 
 
-Write = Draft | Standing | Weighing | Linking
+Write = Draft | Ruling | Weighing | Linking
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,17 @@ from hitherto.config import Config
 from hitherto.memories import erasing
 from hitherto.mirrors.vault import outward, owner, publishing
 from hitherto.privacy import rewriting
-from hitherto.store import backups, episodes, meta, projects, regrouping, safekeeping, tombstones
-from hitherto.store import transcripts as progress
+from hitherto.store import (
+    backups,
+    bookmarks,
+    episodes,
+    notes,
+    projects,
+    regrouping,
+    sessions,
+    state,
+    tombstones,
+)
 from hitherto.store.db import Store
 
 AUTHOR = "upgrade"
@@ -18,35 +27,34 @@ AUTHOR = "upgrade"
 
 def run(db: Store, settings: Config) -> None:
     """If a migration has asked for it."""
-    if meta.get(db, "upgrading"):
+    if state.get(db, "upgrading"):
         _bring_projects_and_notes(db, settings)
         _redact_again(db, settings)
-        meta.put(db, "upgrading", "")
+        state.put(db, "upgrading", "")
 
 
 def _bring_projects_and_notes(db: Store, settings: Config) -> None:
     """Notes come before redaction, which must know the names that we gave them."""
     with db.writing():
-        for (project,) in db.execute("SELECT id FROM projects").fetchall():
-            regrouping.by_remote(db, project)
-        db.execute("UPDATE sessions SET digest = NULL")
-        projects.mark_stale(db, None)
-        safekeeping.note_change(db)
+        for project in projects.every(db):
+            regrouping.by_remote(db, project.id)
+        sessions.drop_digests(db)
+        state.put(db, "safekeeping_due", "1")
     publishing.publish(db, settings, with_edits=True)
     if owner.claim(settings.vault):
-        outward.follow_events(db, settings, db.column("SELECT ref FROM notes WHERE ref NOTNULL"))
+        outward.follow_events(db, settings, list(notes.paths(db)))
 
 
 def _redact_again(db: Store, settings: Config) -> None:
     """A secret that was removed where it was labelled is now only in its session's transcript."""
     intake = Intake(db, settings)
-    for path in progress.named(db):
+    for path in bookmarks.named(db):
         with suppress(OSError):
-            if progress.size(db, path):  # else it is in the backlog
+            if (last := bookmarks.bookmark(db, path)) and last.cursor:  # else it is in the backlog
                 transcripts.read_news(intake, path, from_start=True)
-    for row, name in db.execute("SELECT id, name FROM sessions").fetchall():
+    for session in sessions.find(db, with_log=True):
         with db.writing():
-            _redact_session(db, row, name)
+            _redact_session(db, session.id, session.name)
     with db.writing():
         erasing.apply_to_memories(db, redact.redact, None, AUTHOR)
     from hitherto.mirrors import export  # pydantic is slow to import
@@ -58,9 +66,9 @@ def _redact_again(db: Store, settings: Config) -> None:
 def _redact_session(db: Store, row: int, name: str) -> None:
     found: redact.Found = {}
     for episode in episodes.of_session(db, row, with_retired=True):
-        redact.redact(f"{episode.text}\n{episode.output}", found)
+        redact.redact(f"{episode.described}\n{episode.output}", found)
     tombstones.add_secrets(db, name, {v: mark for v, mark in found.items() if not v.isalpha()})
     hidden = tombstones.HiddenValues.of_session(db, name)
     rewriting.of_session(db, row, hidden.clean)
     if hidden:
-        meta.put(db, f"{meta.REVEALED}{name}", "1")
+        state.put(db, "revealed", "1", of=name)

@@ -1,5 +1,6 @@
 """Reading the backlog into the store and rendering the views. One worker runs at a time."""
 
+import ast
 import os
 import sqlite3
 import time
@@ -7,30 +8,34 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto import config, log, upgrading
+from hitherto import clients, config, log, upgrading
 from hitherto.agents import timetable
-from hitherto.capture import backlog, shown, spool, transcripts
+from hitherto.capture import backlog, transcripts
+from hitherto.capture.backlog import Roots
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
+from hitherto.hooks import ledger
 from hitherto.importers import followed
 from hitherto.memories import erasing, timeline, traces
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
+from hitherto.redact import redact_all
 from hitherto.search import semantic
+from hitherto.store import bookmarks, greetings, identity, injections, projects, state
 from hitherto.store import db as store
-from hitherto.store import greetings, identity, meta, projects
-from hitherto.store import transcripts as progress
 from hitherto.store.db import Store
+from hitherto.store.injections import Offer
+from hitherto.store.tombstones import HiddenValues
 from hitherto.system import locks, paths, spawn
 from hitherto.system.checkout import Checkout
-from hitherto.views import refresh
+from hitherto.views import greeting, refresh
 
 DOING = "capture failed"
 
 
 def main(
-    folder: str = "", transcript: str = "", compacted_session: str = "", client: str = "claude"
+    folder: str = "", transcript: str = "", compacted_session: str = "", client: str = clients.USUAL
 ) -> int:
     """The detached process that hooks start.
 
@@ -44,7 +49,7 @@ def main(
                     _prepare_greeting(db, Checkout(folder), transcript, compacted_session, client)
                 spawn.signal_the_hook()
             drain(db, patience=0)
-            shown.prune()
+            ledger.prune()
             with locks.held("embedding") as locked:  # its own, so that capture never waits for it
                 if locked:
                     semantic.catch_up(db, config.load(), insist=False)
@@ -65,10 +70,17 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
                     return
                 with suppress(sqlite3.OperationalError):  # the store is busy, and there is no hurry
                     traces.remove(db)
-            if not any(map(spool.read, spool.entries())):
+            if not any(map(backlog.spooled, backlog.spool_entries())):
                 return
     except (OSError, sqlite3.DatabaseError) as error:
         log.set_failure(DOING, _explained(error))
+
+
+def follow(db: Store, roots: Roots, since: float, with_past: bool) -> None:
+    """From now on watch these transcripts and the other sources, and run the agents on time."""
+    backlog.follow(db, roots, since)
+    followed.start(db, with_past)
+    timetable.start(db, config.load())
 
 
 def _prepare_greeting(
@@ -87,10 +99,10 @@ def _prepare_greeting(
         return  # not even its name is stored
     with db.writing():
         project = identity.register(db, checkout)
-        if db.number("SELECT stale FROM projects WHERE id = ?", project):
+        if projects.get(db, project).stale:
             refresh.refresh(db, project)
         lead = greetings.lead(db, project, checkout.branch, compacted)
-        refresh.store_greeting(db, project, lead, client)
+        greetings.put(db, project, lead, client, greeting.render(db, project, lead, client))
 
 
 def _catch_up(
@@ -99,6 +111,7 @@ def _catch_up(
     settings = config.load()  # only now: they may have changed while we waited for the lock
     _copy_settings(db, settings)
     intake = Intake(db, settings, live=True)
+    _store_deliveries(db)
     unwatched = _empty_spool(db, intake.policy)
     failure: Exception | None = None
     for path in dict.fromkeys(backlog.behind(db, unwatched) + find(db)):
@@ -126,23 +139,23 @@ def _catch_up(
 
 
 def _copy_settings(db: Store, settings: Config) -> None:
-    if (meta.get(db, "config"), meta.get(db, "vault")) == (settings.stamp, str(settings.vault)):
+    if (state.get(db, "config"), state.get(db, "vault")) == (settings.stamp, str(settings.vault)):
         return
     with db.writing():
-        meta.put(db, "no_greeting", "" if settings.greeting else "1")
-        meta.put(db, "no_hints", "" if settings.hints else "1")
-        meta.put(db, "exclude", "\n".join(settings.excluded_folders))
+        state.put(db, "no_greeting", "" if settings.greeting else "1")
+        state.put(db, "no_hints", "" if settings.hints else "1")
+        state.put(db, "exclude", "\n".join(settings.excluded_folders))
         _unname_excluded(db, Policy(db))
         publishing.leave_old_vault(db, settings)
-        meta.put(db, "config", settings.stamp)
+        state.put(db, "config", settings.stamp)
         projects.mark_stale(db, None)  # the vault may have moved
         timetable.note_next(db, settings)
 
 
 def _unname_excluded(db: Store, policy: Policy) -> None:
     """What holds nothing but the name of an excluded folder."""
-    for path in filter(policy.may_spell_excluded, progress.named(db)):
-        progress.unname(db, path)
+    for path in filter(policy.may_spell_excluded, bookmarks.named(db)):
+        bookmarks.unname(db, path)
     for project in policy.excluded_projects():
         projects.delete_if_empty(db, project)
 
@@ -150,16 +163,26 @@ def _unname_excluded(db: Store, policy: Policy) -> None:
 def _empty_spool(db: Store, policy: Policy) -> list[str]:
     """Have the spool's paths watched from now on. Returns those that may not be stored yet."""
     unwatched: list[str] = []
-    for entry in map(Path, spool.entries()):
-        if noted := spool.read(str(entry)):
+    for entry in map(Path, backlog.spool_entries()):
+        if noted := backlog.spooled(str(entry)):
             unwatched += filter(policy.may_spell_excluded, noted)
             for path in set(noted) - set(unwatched):
-                progress.watch(db, path)
+                bookmarks.watch(db, path)
             entry.unlink(missing_ok=True)
         elif time.time() - entry.lstat().st_mtime > 5:  # else a hook may be writing it
             entry.replace(Path(paths.make_folder(paths.home("logs"))) / "unreadable-spool-entry")
             log.write(f"moved the unreadable spool entry {entry.name} here")
     return unwatched
+
+
+def _store_deliveries(db: Store) -> None:
+    for path in sorted(entry.path for entry in paths.listed(paths.home("sent"))):
+        with suppress(SyntaxError, ValueError), db.writing():  # a hook is still writing it
+            delivery, offers = ast.literal_eval(paths.text_of(path))
+            hide = HiddenValues.of(db, int(delivery["project_id"])).hide
+            for ref, text, reason in offers:
+                injections.add(db, redact_all(delivery, hide), Offer(ref, hide(text), hide(reason)))
+            os.unlink(path)
 
 
 def _explained(error: Exception) -> Exception:

@@ -7,10 +7,10 @@ tomllib or Jinja2.
 import os
 import sys
 
-from hitherto import log
-from hitherto.capture import spool
+from hitherto import clients, log
+from hitherto.capture import backlog
+from hitherto.clients import Client, HookEvent
 from hitherto.privacy import policy
-from hitherto.store import quickjson
 from hitherto.system import spawn
 
 PAYLOAD_LIMIT = 64 * 1024 * 1024
@@ -19,9 +19,9 @@ PAYLOAD_LIMIT = 64 * 1024 * 1024
 def main() -> None:
     name = ""
     try:
-        event = _read_event()
-        name = event.get("hook_event_name", "")
-        if output := _output(name, *_handle(event)):
+        event = _read_event(clients.get("".join(sys.argv[3:4]) or clients.USUAL))
+        name = event.name
+        if output := event.client.reply(event, *_handle(event)):
             os.write(1, output.encode())
         if name.isalnum():
             log.clear_crashes(name)
@@ -32,59 +32,36 @@ def main() -> None:
     os._exit(0)  # the interpreter's clean-up would only cost time
 
 
-def _read_event() -> dict[str, str]:
+def _read_event(client: Client) -> HookEvent:
     data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
     try:
         if len(data) > PAYLOAD_LIMIT:
             raise ValueError("it is past the limit of 64 MB")
-        return quickjson.flatten(data, "tool_input.command")
+        return client.event(data)
     except ValueError as error:
         log.write(f"a hook ignored its payload: {error}")
-        return {}
+        return HookEvent(client, {})
 
 
-def _output(name: str, context: str, banner: str) -> str:
-    """Only the fields that every host accepts; one discards output that has any other."""
-    fields = [f'"systemMessage": {quickjson.quote(banner)}'] if banner else []
-    if context:
-        inner = f'"hookEventName": "{name}", "additionalContext": {quickjson.quote(context)}'
-        fields.append(f'"hookSpecificOutput": {{{inner}}}')
-    return f"{{{', '.join(fields)}}}\n" if fields else ""
-
-
-def _handle(event: dict[str, str]) -> tuple[str, str]:
+def _handle(event: HookEvent) -> tuple[str, str]:
     """Returns the context for the model, and the banner for the user."""
-    name, session = event.get("hook_event_name"), event.get("session_id", "")
     if policy.is_off():
-        if session:
-            policy.keep_out(session)
+        if event.session:
+            policy.keep_out(event.session)
         return "", ""
-    if event.get("transcript_path"):
+    if event.transcript:
         try:
-            spool.add(event["transcript_path"])
+            backlog.spool(event.transcript)
         except OSError as error:
             log.set_failure("capture failed", error)
-    if name in ("Stop", "SessionEnd"):
+    if event.moment == "end":
         spawn.start()
-    elif policy.is_kept_out(session):
-        pass
-    elif name == "SessionStart":
-        from hitherto.hooks import greet
+    if event.moment in ("", "end") or policy.is_kept_out(event.session):
+        return "", ""
+    if event.moment == "greeting":
+        from hitherto.hooks.moments import greeting
 
-        return greet.respond(event, "codex" if "codex" in sys.argv[3:] else "claude")
-    elif name in ("UserPromptSubmit", "PostToolUseFailure", "PostToolUse"):
-        return _hint(name, event), ""
-    return "", ""
+        return greeting.respond(event)
+    from hitherto.hooks import moments
 
-
-def _hint(name: str, event: dict[str, str]) -> str:
-    from hitherto.hooks import allowed
-
-    found = allowed.for_hints(event)
-    if not found:
-        return ""
-    if name == "UserPromptSubmit":
-        from hitherto.hooks.hint import respond
-    else:
-        from hitherto.hooks.cure import respond
-    return respond(*found, event)
+    return moments.hint(event), ""

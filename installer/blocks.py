@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from hitherto.installer.edits import Edit
 from hitherto.installer.entries import Notes
 
 
@@ -39,6 +40,13 @@ def remove(text: str, markers: Markers, notes: Notes) -> str:
         # Text that was added below the block must not join the line above it.
         before = before.removesuffix(newline * (min(breaks, 1) if after else breaks))
     return before + after
+
+
+def edits_of(markers: Markers, body: str) -> tuple[Edit, Edit]:
+    return (
+        lambda text, notes: add(text, markers, body, notes),
+        lambda text, notes: remove(text, markers, notes),
+    )
 
 
 def _block(markers: Markers, body: str, newline: str) -> str:

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from hitherto.installer import edits
 from hitherto.installer.plan import Plan, Step
 
-from hitherto import config
+from hitherto import config, llm
 from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import inward, owner
 from hitherto.redact import redact
@@ -84,7 +83,7 @@ def _mem0(choices: Choices, plan: Plan) -> dict[str, str | None]:
         plan.warnings.append(
             f"These will leave this machine for {redact(url) or where[backend]}, less any secrets: "
             "your active memories, a summary of each session, "
-            f"{'its tool calls, ' * before.tool_calls}and what you ask recall."
+            f"{'its tool calls, ' if before.tool_calls else ''}and what you ask recall."
         )
     user = (choices.mem0_user_id or "").strip() or (before.backend and before.user_id)
     return {"backend": backend, "url": url or None, "user_id": user or getpass.getuser()}
@@ -114,12 +113,12 @@ def _model(plan: Plan) -> dict[str, str]:
     model = config.load().model
     plan.warnings.append(
         f"After a day with new sessions, the prompts and replies of up to {model.max_calls} of "
-        f"them go to the model ({model.provider or 'claude'}), less any secrets."
+        f"them go to the model ({model.provider or llm.OWN}), less any secrets."
     )
-    if model.provider not in ("", "claude"):
+    if model.provider not in ("", llm.OWN):
         return {}
-    command = shutil.which(os.path.expanduser(model.command)) or shutil.which("claude")
-    if not command:
-        plan.warnings.append("There is no `claude` on your PATH, so the model will not answer yet.")
-    found = {"provider": "claude", "command": os.path.abspath(command) if command else "claude"}
-    return found | ({"profile": paths.claude()} if os.environ.get("CLAUDE_CONFIG_DIR") else {})
+    if not (found := llm.own_command(model))["command"].startswith("/"):
+        plan.warnings.append(
+            f"There is no `{found['command']}` on your PATH, so the model will not answer yet."
+        )
+    return found

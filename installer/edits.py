@@ -14,7 +14,7 @@ from hitherto.errors import HithertoError
 from hitherto.system import files
 from hitherto.system.paths import printable
 
-Change = Callable[[str, Notes], str]
+Edit = Callable[[str, Notes], str]
 
 
 class Target(Protocol):
@@ -59,13 +59,13 @@ class File:
         receipt.note_created(self.path)
 
 
-def adding(what: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
+def adding(what: str, target: Target, change: Edit, receipt: Receipt) -> Step | None:
     if target.read() is None:
         target.note_created(receipt)
     return _step(what, target, lambda text: _changed(target, text, change, receipt))
 
 
-def removing(what: str, target: Target, change: Change, receipt: Receipt) -> Step | None:
+def removing(what: str, target: Target, change: Edit, receipt: Receipt) -> Step | None:
     def without(text: str | None) -> str | None:
         rest = text and _changed(target, text, change, receipt)
         return None if not rest and target.name in receipt.created else rest
@@ -98,7 +98,7 @@ def remove_if_empty(folders: list[Path]) -> None:
             folder.rmdir()
 
 
-def _changed(target: Target, text: str | None, change: Change, receipt: Receipt) -> str:
+def _changed(target: Target, text: str | None, change: Edit, receipt: Receipt) -> str:
     try:
         return change(text or "", receipt.notes.setdefault(target.name, {}))
     except ValueError as error:

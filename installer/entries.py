@@ -56,14 +56,14 @@ def _is_blank(text: str) -> bool:
     return not text.removeprefix("\ufeff").strip()
 
 
-def _get(document: Any, keys: Keys) -> Any:
+def at(document: Any, keys: Keys) -> Any:
     for key in keys:
         document = document.get(key) if isinstance(document, dict) else None
     return document
 
 
 def place_of(document: Any, entry: Entry) -> Keys | None:
-    found = _get(document, entry.keys)
+    found = at(document, entry.keys)
     if not entry.in_array:
         return entry.keys if found == entry.value else None
     is_there = isinstance(found, list) and entry.value in found
@@ -80,8 +80,8 @@ def _add(text: str, entry: Entry, notes: Notes) -> str:
     for depth in range(len(container) + 1):
         keys = container[:depth]
         empty: object = [] if entry.in_array and keys == container else {}
-        found = _get(load(text), keys)
-        if found is None and keys[-1] not in _get(load(text), keys[:-1]):
+        found = at(load(text), keys)
+        if found is None and keys[-1] not in at(load(text), keys[:-1]):
             text = jsontext.append(text, keys[:-1], keys[-1], empty)
             notes[_name(keys)] = None
         elif type(found) is not type(empty):

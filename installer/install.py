@@ -2,52 +2,48 @@
 
 import os
 import shutil
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
-from hitherto.agents import news, timetable
-from hitherto.installer import claude, codex, edits, extras, runtime, schedule
+from hitherto.installer import edits, extras, parts, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
 
-from hitherto import config, log
-from hitherto.capture import backlog
-from hitherto.errors import HithertoError
-from hitherto.importers import followed
+from hitherto import clients, config, log, worker
+from hitherto.clients import Client
+from hitherto.store import bookmarks, migrations, sessions, state
 from hitherto.store import db as store
-from hitherto.store import migrations, projects, transcripts
 from hitherto.system import paths
 from hitherto.system.paths import printable
-
-SQLITE = (3, 35)
 
 
 def command_link() -> Path:
     return Path.home() / ".local" / "bin" / "hitherto"
 
 
+def is_wanted(client: Client) -> bool:
+    return client.name == clients.USUAL or os.path.isdir(client.home())
+
+
 def plan(choices: Choices) -> Plan:
     """Read and check everything, and write nothing."""
-    _check_machine()
-    found, profile, receipt = Plan(), paths.claude(), receipts.load()
-    receipt.profiles = sorted({*receipt.profiles, profile})
+    migrations.check_file()
+    config.load()
+    found, receipt = Plan(), receipts.load()
     receipt.cron = receipt.cron or not choices.no_cron
     receipt.extra = extras.needed(choices, receipt.extra)
-    users_files = [
-        _link(found, receipt),
-        claude.add_hooks(profile, receipt),
-        claude.add_server(receipt),
-        claude.add_block(profile, receipt),
-        *_codex(found, receipt),
-        None if choices.no_cron else _schedule(found, receipt),
-    ]
-    if claude.hooks_are_disabled(profile):
-        found.warnings.append('No hook runs until you remove "disableAllHooks" from settings.json.')
+    users_files = [_link(found, receipt)]
+    for client in filter(is_wanted, clients.every()):
+        home = client.home()
+        receipt.homes[client.name] = sorted({*receipt.homes.get(client.name, ()), home})
+        users_files += (steps := [parts.add(part, receipt) for part in client.parts(home)])
+        found.warnings += filter(
+            None, [client.obstacle(home), client.reminder(home) if steps[0] else ""]
+        )
+    users_files += [] if choices.no_cron else [_schedule(found, receipt)]
     saved = edits.File(receipts.path())
     # The receipt comes before the edits that it describes, so a killed install can be undone.
     own_files = [
@@ -59,8 +55,7 @@ def plan(choices: Choices) -> Plan:
         configure(choices, found),
         edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
     ]
-    for step in own_files + users_files:
-        found.add(step)
+    found.add(*own_files, *users_files)
     return found
 
 
@@ -74,29 +69,11 @@ def finish(changed: bool, imports: bool) -> None:
     if extra:
         sys.path.append(str(extra))  # for the import that follows
     with store.connect() as db:
-        for roots in paths.transcript_roots().values():
-            backlog.follow(db, roots[0], since=time.time())
-        followed.start(db, with_past=imports)
-        timetable.start(db, config.load())
-        if changed:  # a new version may word its views differently
-            db.execute("UPDATE sessions SET digest = NULL")
-            projects.mark_stale(db, None)
-            transcripts.try_unread_again(db)
-            news.forget_seen(db)
-
-
-def _check_machine() -> None:
-    with closing(sqlite3.connect(":memory:")) as db:
-        has_search = db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]
-    if sqlite3.sqlite_version_info < SQLITE or not has_search:
-        raise HithertoError(
-            f"This Python has SQLite {sqlite3.sqlite_version}, but Hitherto needs 3.35 or later "
-            "with FTS5. Install with a newer Python: PYTHON=/path/to/python3 ./install.sh"
-        )
-    config.load()
-    if os.path.exists(paths.database()):
-        with closing(sqlite3.connect(paths.database())) as db:
-            migrations.pending(db)
+        worker.follow(db, receipts.load().roots, time.time(), with_past=imports)
+        if changed:  # a new version may find more in the same history, and word it differently
+            sessions.drop_digests(db)
+            bookmarks.try_unknown_again(db)
+            state.drop_every(db, "seen")
 
 
 def _make_home() -> Step | None:
@@ -137,20 +114,10 @@ def _link(found: Plan, receipt: Receipt) -> Step | None:
     return Step(f"Link the command {printable(link)}", apply, undo)
 
 
-def _codex(found: Plan, receipt: Receipt) -> list[Step | None]:
-    if not os.path.isdir(paths.codex()):
-        return []
-    receipt.codex = sorted({*receipt.codex, paths.codex()})
-    steps = codex.additions(paths.codex(), receipt)
-    if steps[0]:
-        found.warnings.append(codex.APPROVAL)
-    return steps
-
-
 def _schedule(found: Plan, receipt: Receipt) -> Step | None:
     try:
         return schedule.add(receipt)
-    except schedule.Unavailable as cause:
+    except schedule.NoCrontab as cause:
         found.warnings.append(
             f"Nothing is scheduled overnight, because {cause}. Capture and greetings work without "
             "cron; run `hitherto install` again once it works."

@@ -10,7 +10,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _INDENT = re.compile(r"\n([ \t]+)\S")
 
 
-class Item(NamedTuple):
+class Member(NamedTuple):
     """A member of an object or an element of an array."""
 
     key: str | int
@@ -72,15 +72,15 @@ def _locate(text: str, keys: Keys) -> int:
     return at
 
 
-def _position(items: list[Item], key: str | int) -> int:
+def _position(items: list[Member], key: str | int) -> int:
     """Of two members with one key, the last counts."""
     return max(position for position, item in enumerate(items) if item.key == key)
 
 
-def _items(text: str, opening: int) -> tuple[list[Item], int]:
+def _items(text: str, opening: int) -> tuple[list[Member], int]:
     """A container's items, and where it closes."""
     decoder = json.JSONDecoder()
-    items: list[Item] = []
+    items: list[Member] = []
     at = _skip(text, opening + 1)
     while text[at] not in "]}":
         start, key = at, len(items)
@@ -88,7 +88,7 @@ def _items(text: str, opening: int) -> tuple[list[Item], int]:
             key, at = decoder.raw_decode(text, at)
             at = _skip(text, _skip(text, at) + 1)
         end = decoder.raw_decode(text, at)[1]
-        items.append(Item(key, start, at, end))
+        items.append(Member(key, start, at, end))
         at = _skip(text, end)
         at = _skip(text, at + 1) if text[at] == "," else at
     return items, at

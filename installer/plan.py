@@ -20,9 +20,8 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def add(self, step: Step | None) -> None:
-        if step:
-            self.steps.append(step)
+    def add(self, *steps: Step | None) -> None:
+        self.steps += filter(None, steps)
 
     def apply(self, progress: Progress = silently) -> None:
         done: list[Step] = []

@@ -1,25 +1,39 @@
 """What the installer did that uninstalling has to know, kept in install.json."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from hitherto.installer.entries import Notes
 
+from hitherto import clients
 from hitherto.errors import HithertoError
+from hitherto.store import format1
 from hitherto.system import files, paths
 
 
 @dataclass
 class Receipt:
-    format: int = 1
-    profiles: list[str] = field(default_factory=list)  # Claude Code's config folders
-    server_lists: list[str] = field(default_factory=list)  # their .claude.json files
-    codex: list[str] = field(default_factory=list)  # Codex's config folders
+    format: int = 2
+    homes: dict[str, list[str]] = field(default_factory=dict)  # that were set up, by client
     created: list[str] = field(default_factory=list)  # files and folders that were not there
     notes: dict[str, Notes] = field(default_factory=dict)  # by file
     extra: str = ""  # "semantic", or "mem0", which includes it
     cron: bool = False  # whether a schedule is wanted
+
+    @property
+    def roots(self) -> dict[str, str]:
+        """The folders of live transcripts, each with its client; none if nothing is installed."""
+        used = [
+            (client, self.homes.get(client.name) or [client.home()]) for client in clients.every()
+        ]
+        found = {
+            os.path.join(home, c.transcript_folders[0]): c.name
+            for c, homes in used
+            for home in homes
+        }
+        return found if self.homes else {}
 
     def dump(self) -> str:
         return json.dumps(asdict(self), indent=2, sort_keys=True) + "\n"
@@ -38,6 +52,6 @@ def load() -> Receipt:
         saved = json.loads(files.read(path()) or "{}")
         if saved.get("format", 1) > Receipt.format:
             raise HithertoError(f"{path()} is from a newer Hitherto. Use that one, or pull.")
-        return Receipt(**saved)
-    except (ValueError, TypeError, AttributeError):
+        return Receipt(**format1.receipt(saved) if saved.get("format") == 1 else saved)
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise HithertoError(f"{path()} is damaged. Delete it and try again.") from None

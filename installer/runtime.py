@@ -23,7 +23,7 @@ from hitherto.system.paths import printable
 NAMES = "[0-9a-f]" * 12 + "*"  # of runtimes and their drafts
 _SMOKE_TEST = """
 import sys; sys.path.append(sys.argv[1])
-import hitherto.cli, hitherto.hooks.greet, hitherto.worker
+import hitherto.cli, hitherto.hooks.moments.greeting, hitherto.worker
 """
 
 

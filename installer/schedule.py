@@ -11,7 +11,6 @@ from pathlib import Path
 from crontab import CronTab
 from hitherto.agents.timetable import TIMES
 from hitherto.installer import blocks, edits
-from hitherto.installer.entries import Notes
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
 
@@ -21,7 +20,7 @@ from hitherto.system import paths, programs
 COMMAND_LIMIT = 990  # Debian's cron refuses more
 
 
-class Unavailable(HithertoError):
+class NoCrontab(HithertoError):
     """There is no crontab that we can safely edit."""
 
 
@@ -30,13 +29,13 @@ class Crontab:
 
     def read(self) -> str | None:
         if not shutil.which("crontab"):
-            raise Unavailable("there is no `crontab` command")
+            raise NoCrontab("there is no `crontab` command")
         code, table, complaint = programs.run("crontab", "-l", errors="surrogateescape")
         if code == 0:
             return table
         if "no crontab for" in complaint or ("can't open" in complaint and "No such" in complaint):
             return None
-        raise Unavailable(f"`crontab -l` failed ({complaint.strip() or code})")
+        raise NoCrontab(f"`crontab -l` failed ({complaint.strip() or code})")
 
     def write(self, text: str | None) -> None:
         option = "-r" if text is None else "-"
@@ -54,18 +53,13 @@ class Crontab:
 
 
 def add(receipt: Receipt) -> Step | None:
-    def change(text: str, notes: Notes) -> str:
-        return blocks.add(text, blocks.CRONTAB, _lines(), notes)
-
     what = "Schedule the five overnight agents in a marked block of {}"
-    return edits.adding(what, Crontab(), change, receipt)
+    return edits.adding(what, Crontab(), blocks.edits_of(blocks.CRONTAB, _lines())[0], receipt)
 
 
 def remove(receipt: Receipt) -> Step | None:
-    def change(text: str, notes: Notes) -> str:
-        return blocks.remove(text, blocks.CRONTAB, notes)
-
-    return edits.removing("Remove our block from {}", Crontab(), change, receipt)
+    without = blocks.edits_of(blocks.CRONTAB, "")[1]
+    return edits.removing("Remove our block from {}", Crontab(), without, receipt)
 
 
 def _lines() -> str:
@@ -73,7 +67,7 @@ def _lines() -> str:
     # Cron hands a job the account's home, which need not be the one that we were installed in.
     start = f"HOME={_quote(str(Path.home()))} {_quote(paths.launcher())}"
     if "\n" in start or " #" in start or len(start) > COMMAND_LIMIT - 50:
-        raise Unavailable(f"cron cannot read a path like {paths.launcher()!r}")
+        raise NoCrontab(f"cron cannot read a path like {paths.launcher()!r}")
     for agent, time in TIMES.items():
         table.new(command=f"{start} improve {agent} >/dev/null 2>&1").setall(time)
     return "\n".join(job.render() for job in table)

@@ -3,21 +3,23 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto.installer import claude, codex, edits, runtime, schedule
+from hitherto.installer import edits, parts, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
 
-from hitherto import config
-from hitherto.capture import backlog
+from hitherto import clients, config
 from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import owner, recovery
-from hitherto.store import backups
+from hitherto.model import T
+from hitherto.store import backups, notes, state
 from hitherto.store import db as store
+from hitherto.store.db import Store
 from hitherto.system import paths
 from hitherto.system.paths import printable
 from hitherto.views import pages
@@ -38,6 +40,7 @@ DATA = (
     "memory/projects",
     "spool/*",
     "shown/*.session",
+    "sent/*",
     "logs/hitherto.log*",
     "logs/failure",
     "logs/crashes",
@@ -47,21 +50,17 @@ DATA = (
     "vault.id",
     "hitherto.db*",  # last, since it is what tells a second run that a killed one left something
 )
-FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "logs", "backups", "mem0")
+FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "sent", "logs", "backups", "mem0")
 
 
 def plan(purge: bool) -> Plan:
     found, receipt = Plan(), receipts.load()
-    for profile in sorted({*receipt.profiles, paths.claude()}):
-        for step in claude.removals(profile, receipt):
-            found.add(step)
-    for server_list in sorted({*receipt.server_lists, paths.claude_state()}):
-        found.add(claude.remove_server(server_list, receipt))
-    for folder in sorted({*receipt.codex, paths.codex()}):
-        for step in codex.removals(folder, receipt):
-            found.add(step)
-    found.add(_unschedule(found, receipt))
-    found.add(_unlink())
+    for client in clients.every():
+        for home in sorted({*receipt.homes.get(client.name, ()), client.home()}):
+            found.add(
+                *(step for part in client.parts(home) for step in parts.removals(part, receipt))
+            )
+    found.add(_unschedule(found, receipt), _unlink())
     if _existing(PROGRAM) or any(map(_is_empty, _existing(("bin", "runtime")))):
         found.add(
             Step(f"Delete the program in {printable(paths.home())}", lambda: _remove(receipt))
@@ -83,7 +82,7 @@ def plan(purge: bool) -> Plan:
 def _unschedule(found: Plan, receipt: Receipt) -> Step | None:
     try:
         return schedule.remove(receipt)
-    except schedule.Unavailable as cause:
+    except schedule.NoCrontab as cause:
         if schedule.Crontab.name in receipt.notes:
             found.warnings.append(f"Remove our block from the crontab yourself: {cause}.")
         return None
@@ -97,7 +96,7 @@ def _unlink() -> Step | None:
 
 
 def _remove(receipt: Receipt) -> None:
-    _in_store(backlog.UNFOLLOW)
+    _in_store(lambda db: state.drop_every(db, "follow"))
     with suppress(HithertoError):  # a mistake in config.toml is no reason to stay installed
         owner.release(config.load().vault)
     edits.remove_if_empty([Path(path) for path in receipt.created if os.path.isabs(path)])
@@ -109,17 +108,17 @@ def _vault_files() -> list[Path]:
     vault = config.load().vault
     if owner.problem(vault):
         return []
-    notes = [*map(Path, _in_store("SELECT path FROM notes WHERE ref IS NOT NULL"))]
-    return [*(notes or recovery.written_notes(vault)), *pages.existing(vault), vault / owner.MARKER]
+    known = [*map(Path, (_in_store(notes.paths) or {}).values())]
+    return [*(known or recovery.written_notes(vault)), *pages.existing(vault), vault / owner.MARKER]
 
 
-def _in_store(sql: str) -> list[str]:
+def _in_store(work: Callable[[Store], T]) -> T | None:
     """A missing or broken store is no reason to stay installed."""
     with suppress(sqlite3.DatabaseError):
         if db := store.connect_if_current(store.PATIENCE):
             with db:
-                return db.column(sql)
-    return []
+                return work(db)
+    return None
 
 
 def _erase(vault: list[Path]) -> None:

@@ -2,6 +2,7 @@
 
 import shlex
 from functools import cache
+from typing import Any
 
 import jinja2
 
@@ -10,6 +11,10 @@ from hitherto import clock, quoting, text
 
 def render(template: str, /, **values: object) -> str:
     return _environment().get_template(f"{template}.j2").render(values)
+
+
+def macros(template: str) -> Any:
+    return _environment().get_template(f"{template}.j2").module
 
 
 @cache

@@ -8,9 +8,9 @@ import sys
 import time
 
 import pytest
+from hitherto.installer import runtime
 from hypothesis import HealthCheck, settings
 
-from hitherto.installer import runtime
 from tests.support.machine import CRONTAB, Machine
 from tests.support.shared import ROOT
 
@@ -66,9 +66,9 @@ def built_runtime(tmp_path_factory):
     target = tmp_path_factory.mktemp("runtime") / "built"
     runtime._build(target)
     # A busy machine must not pass for a greeting that is behind, so this copy waits longer.
-    greet = target / "hitherto/hooks/greet.py"
-    patient = 'BUDGET = float(__import__("os").environ.get("HITHERTO_TEST_BUDGET", 20))'
-    text, replaced = re.subn(r"(?m)^BUDGET = .*", patient, greet.read_text())
+    greet = target / "hitherto/hooks/moments/greeting.py"
+    patient = 'WAIT = float(__import__("os").environ.get("HITHERTO_TEST_WAIT", 20))'
+    text, replaced = re.subn(r"(?m)^WAIT = .*", patient, greet.read_text())
     assert replaced == 1
     greet.write_text(text)
     compileall.compile_file(greet, quiet=2)

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hitherto.api.importing import import_history
-from hitherto.capture import lines
+from hitherto.clients import lines
 from hitherto.errors import HithertoError
 from tests.support.machine import write
 from tests.support.shared import RECORDED, corpus

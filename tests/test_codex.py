@@ -2,15 +2,15 @@ import json
 import tomllib
 
 import pytest
+from hitherto.installer import parts
+from hitherto.installer.receipt import Receipt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto import recall
+from hitherto import clients, recall
 from hitherto.api.importing import import_history
 from hitherto.api.overview import briefing
 from hitherto.api.reading import list_memories
-from hitherto.installer import codex as installer
-from hitherto.installer.receipt import Receipt
 from tests.support.client import claude, codex, codex_tool, tool
 from tests.support.machine import git, write
 from tests.support.shared import RECORDED, corpus
@@ -51,9 +51,10 @@ LINES = ["", "# note", "a = 1", "[tui]", "[mcp_servers]", "[mcp_servers.x]", "[[
 def test_any_config_comes_back_to_the_byte(machine, lines, newline, has_mark):
     text = "\ufeff" * has_mark + newline.join(lines)
     path, receipt = write(machine.home / ".codex/config.toml", text), Receipt()
-    installer.additions(str(path.parent), receipt)[1].apply()
+    server = clients.get("codex").parts(str(path.parent))[1]
+    parts.add(server, receipt).apply()
     assert "serve" in tomllib.loads(path.read_text("utf-8-sig"))["mcp_servers"]["hitherto"]["args"]
-    installer.removals(str(path.parent), receipt)[1].apply()
+    parts.removals(server, receipt)[0].apply()
     assert path.read_bytes() == text.encode()
 
 

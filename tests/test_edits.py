@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from hitherto.installer import blocks, claude
+from hitherto.installer import blocks, parts
 from hitherto.installer.receipt import Receipt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitherto.system import paths
+from hitherto.clients.claude import CLIENT
 from tests.support.machine import write
 from tests.support.shared import corpus
 
@@ -25,24 +25,24 @@ SAVINGS = {
 def round_trip(path, data):
     """Install and uninstall over a file, and return what it held in between."""
     write(path, data)
-    receipt, profile = Receipt(), paths.claude()
-    for add in (claude.add_hooks, claude.add_block):
-        add(profile, receipt).apply()
-        assert add(profile, receipt) is None
+    receipt, ours = Receipt(), CLIENT.parts(CLIENT.home())
+    for part in ours:
+        parts.add(part, receipt).apply()
+        assert parts.add(part, receipt) is None
     between = path.read_bytes()
-    for step in claude.removals(profile, receipt):
-        step.apply()
+    for part in ours:
+        parts.removals(part, receipt)[0].apply()
     assert path.read_bytes() == data
     return between
 
 
 def assert_only_added(before, after):
-    for event in claude.EVENTS:
+    for event in CLIENT.moments:
         assert "hitherto" in json.dumps(after["hooks"][event].pop())
     assert after["permissions"]["allow"].pop() == "mcp__hitherto"
     assert after.pop("permissions") == {"allow": []} | before.pop("permissions", {})
     theirs = before.pop("hooks", {})
-    assert after.pop("hooks") == {event: [] for event in claude.EVENTS} | theirs
+    assert after.pop("hooks") == {event: [] for event in CLIENT.moments} | theirs
     assert after == before
 
 
@@ -90,7 +90,7 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
     max_leaves=6,
 )
-hooks = st.dictionaries(st.sampled_from([*claude.EVENTS, "Other"]), st.lists(values, max_size=2))
+hooks = st.dictionaries(st.sampled_from([*CLIENT.moments, "Other"]), st.lists(values, max_size=2))
 
 
 @given(

@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from hitherto.installer import blocks, tomltext
 
 from hitherto import clock, frontmatter
 from hitherto.errors import HithertoError
-from hitherto.installer import blocks, codex
 from hitherto.redact import redact
 from tests.support.machine import write
 from tests.test_privacy import RANDOM, TOKEN
@@ -53,7 +53,7 @@ def test_settings_that_nest_without_end_are_refused(prebuilt):
 
 def test_toml_that_nests_without_end_is_refused():
     with pytest.raises(ValueError):
-        codex._with_server("a = " + "[" * 2000, {})
+        tomltext.Table("servers", {}).add("a = " + "[" * 2000, {})
 
 
 def test_a_folder_with_an_impossible_name_stops_no_import(machine):

@@ -2,10 +2,12 @@ import json
 import re
 
 import pytest
-from hitherto.hooks import allowed, cure, hint
+from hitherto.hooks import moments
 
 from hitherto import forget, remember
 from hitherto.api.importing import import_history
+from hitherto.clients import HookEvent
+from hitherto.clients.claude import CLIENT
 from hitherto.work import signatures
 from tests.support.machine import context
 from tests.test_hooks import HEAVY, modules_loaded_by
@@ -31,10 +33,8 @@ def history(machine, shop):
 
 
 def respond(hook, folder, session="new", **fields):
-    event = {"cwd": str(folder), "session_id": session, **fields}
-    db, project = allowed.for_hints(event)
-    with db:
-        return hook.respond(db, project, event)
+    payload = {"hook_event_name": hook, "cwd": str(folder), "session_id": session, **fields}
+    return moments.hint(HookEvent(CLIENT, payload))
 
 
 def test_a_prompt_that_looks_back_gets_a_hint_once(installed, shop, history):
@@ -60,18 +60,18 @@ def test_a_prompt_that_looks_back_gets_a_hint_once(installed, shop, history):
     ],
 )
 def test_other_prompts_get_silence(shop, history, prompt):
-    assert respond(hint, shop, prompt=prompt) == ""
+    assert respond("UserPromptSubmit", shop, prompt=prompt) == ""
 
 
 def test_an_opening_task_gets_a_hint_and_the_same_in_mid_task_does_not(shop, history):
     task = "Batch the tide gauge readings in the queue for the new exporter"
-    assert "dawn" in respond(hint, shop, "one", prompt=task)
-    respond(hint, shop, "two", prompt="Rename the settings module")
-    assert respond(hint, shop, "two", prompt=task) == ""
+    assert "dawn" in respond("UserPromptSubmit", shop, "one", prompt=task)
+    respond("UserPromptSubmit", shop, "two", prompt="Rename the settings module")
+    assert respond("UserPromptSubmit", shop, "two", prompt=task) == ""
 
 
 def test_a_session_is_not_told_what_it_said_itself(shop, history):
-    assert respond(hint, shop, history.id, prompt=QUESTION) == ""
+    assert respond("UserPromptSubmit", shop, history.id, prompt=QUESTION) == ""
 
 
 def test_a_hint_is_short_and_holds_only_what_is_current(shop, history):
@@ -79,7 +79,7 @@ def test_a_hint_is_short_and_holds_only_what_is_current(shop, history):
     remember("The upload limit is 25 MB")
     for number in range(5):
         remember(f"Upload limit note{number} " + "😀 long " * 500, kind="reference")
-    text = respond(hint, shop, prompt="what was our upload limit?")
+    text = respond("UserPromptSubmit", shop, prompt="what was our upload limit?")
     assert "25 MB" in text and old not in text
     assert len(text) <= 1500 and len(text.splitlines()) == 4
 
@@ -111,7 +111,7 @@ def cure_for(folder, command="pytest", module="yaml", session="new", error=None)
     import_history()
     error = error or TRACE.format(folder="/elsewhere", line=41, module=module)
     fields = {"tool_name": "Bash", "tool_input.command": command, "error": error}
-    return respond(cure, folder, session, **fields)
+    return respond("PostToolUseFailure", folder, session, **fields)
 
 
 def test_a_known_error_gets_its_cure_however_the_command_is_spelled(installed, shop):
@@ -262,7 +262,7 @@ def test_a_cure_ends_where_its_own_error_does(machine, shop):
 
 @pytest.mark.parametrize("prompt", ["remind me about dawn", f"/srv/tide/gauges.py {QUESTION}"])
 def test_short_and_path_led_prompts_can_look_back(shop, history, prompt):
-    assert "dawn" in respond(hint, shop, prompt=prompt)
+    assert "dawn" in respond("UserPromptSubmit", shop, prompt=prompt)
 
 
 def test_a_hint_is_given_again_after_a_compaction(installed, shop, history):

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from hitherto.installer.claude import EVENTS
 
+from hitherto.clients.claude import CLIENT
 from tests.support.machine import context, eventually, write
 
 HEAVY = {"dataclasses", "typing", "pathlib", "tomllib", "jinja2", "subprocess", "click"}
@@ -91,7 +91,7 @@ def modules_loaded_by(machine, event, folder, expected, **fields):
     ],
 )
 def test_fault_1_bad_input_is_harmless(installed, payload):
-    for event in EVENTS:
+    for event in CLIENT.moments:
         assert installed.raw_hook(event, payload) == {}
     installed.checks(code=0)
 
@@ -116,8 +116,10 @@ def test_fault_1_a_locked_store_still_greets(installed, shop):
 def test_fault_1_a_corrupt_store_is_one_line(installed, shop):
     write(installed.data / "hitherto.db", "junk" * 999)
     session = installed.session(shop).work("Cache the station list")
-    outputs = [installed.hook(event, session) for event in EVENTS]
-    assert [bool(output) for output in outputs] == [event == "SessionStart" for event in EVENTS]
+    outputs = [installed.hook(event, session) for event in CLIENT.moments]
+    assert [bool(output) for output in outputs] == [
+        event == "SessionStart" for event in CLIENT.moments
+    ]
     assert len(context(outputs[0]).splitlines()) == 1
     assert "hitherto status" in context(outputs[0])
 
@@ -185,7 +187,7 @@ def test_fault_8_a_killed_worker_leaves_no_lock(installed, shop):
     with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
         holder.stdout.readline()
         installed.session(shop).work("Cache the station list")
-        assert "catching up" in installed.greeting(shop, env={"HITHERTO_TEST_BUDGET": "0.5"})
+        assert "catching up" in installed.greeting(shop, env={"HITHERTO_TEST_WAIT": "0.5"})
         holder.send_signal(signal.SIGKILL)
     assert "station" in installed.greeting(shop)
 

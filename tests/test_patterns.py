@@ -153,14 +153,6 @@ def test_files_that_change_together_but_not_code_and_its_test(machine, shop):
     assert pair.text.startswith("api/types.ts and web/types.ts changed together in 3 sessions")
 
 
-def test_memories_about_one_file_form_a_group_that_no_insight_joins():
-    texts = ["cart.py rounds half up", "Only billing imports cart.py", "cart.py is generated"]
-    refs = [remember(text).ref for text in texts]
-    night(), night()
-    (group,) = findings("group")
-    assert {cite.ref for cite in group.cites} == set(refs)
-
-
 def test_fault_6_sessions_that_only_repeat_the_greeting_add_no_weight(machine, shop):
     trip(machine, shop, 1), trip(machine, shop, 2)
     remember("Store heights in millimetres", kind="decision")

@@ -9,7 +9,7 @@ import pytest
 
 from hitherto import remember
 from hitherto.store import db as store
-from hitherto.store import meta
+from hitherto.store import state
 from hitherto.system import files
 
 # Runs a command, and dies just before a change to the disk whose path ends in a certain way.
@@ -75,5 +75,5 @@ def test_a_killed_repair_changes_nothing_and_a_second_completes_it(machine):
 def test_the_wal_is_merged_before_closing_would_lock_the_hooks_out(machine):
     with store.connect():  # so that the other is not the last to close
         with store.connect() as db:
-            meta.put(db, "word", "zanzibar")
+            state.put(db, "word", "zanzibar")
         assert b"zanzibar" in (machine.data / "hitherto.db").read_bytes()

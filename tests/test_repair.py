@@ -11,8 +11,8 @@ from hitherto import forget, improve, recall, remember
 from hitherto.api import repairing
 from hitherto.api.importing import import_history
 from hitherto.api.reading import read
-from hitherto.repair import btrees
 from hitherto.store import db as store
+from hitherto.store.rescue import btrees
 from hitherto.system import files
 from tests.support.machine import git, write
 from tests.support.shared import ROOT
@@ -36,7 +36,7 @@ def ruin_table(machine, table):
 
 
 def current(machine):
-    sql = "SELECT ref, text FROM shown_memories WHERE state IN ('active', 'disputed')"
+    sql = "SELECT ref, text FROM memories_with_text WHERE state IN ('active', 'disputed')"
     return dict(machine.sql(sql))
 
 
@@ -122,6 +122,7 @@ def test_a_damaged_backup_is_passed_over(machine, now):
     improve("briefing")
     write(machine.data / "backups/hitherto-2026-03-21.db", "junk" * 999)
     write(machine.data / "backups/hitherto-2026-03-22.db", "")
+    now("2026-03-23T12:00:00Z")
     ruin(machine)
     done = repairing.repair()
     assert done.base.endswith("2026-03-20.db") and len(done.warnings) == 2
@@ -209,7 +210,7 @@ def test_a_store_of_a_newer_version_is_no_damage(machine):
 def pages_of(machine, name):
     """The numbers of a tree's pages: the root, and then those that it points to."""
     [(root,)] = machine.sql("SELECT rootpage FROM sqlite_master WHERE name = ?", name)
-    file = btrees.File((machine.data / "hitherto.db").read_bytes())
+    file = btrees.Pages((machine.data / "hitherto.db").read_bytes())
     list(file.walk(root, []))
     return [root, *sorted(file.visited - {root})]
 
@@ -305,7 +306,7 @@ def test_pages_are_read_as_sqlite_reads_them(tmp_path_factory, values, in_wal):
         db.execute(f"PRAGMA journal_mode = {'WAL' if in_wal else 'OFF'}")
         db.executescript("PRAGMA synchronous = OFF; CREATE TABLE t (a); CREATE INDEX i ON t (a)")
         db.executemany("INSERT INTO t VALUES (?)", [(value,) for value in values])
-        file = btrees.File(path.read_bytes(), files.read(path.with_name("a.db-wal")) or b"")
+        file = btrees.Pages(path.read_bytes(), files.read(path.with_name("a.db-wal")) or b"")
         gaps = []
         assert [record.values[0] for record in file.walk(2, gaps)] == values
         ordered = [list(row) for row in db.execute("SELECT a, rowid FROM t ORDER BY 1, 2")]

@@ -17,7 +17,7 @@ from tests.test_patterns import trip
 
 pytestmark = pytest.mark.usefixtures("now", "shop")
 
-STATES = "SELECT kind, state, importance, text FROM shown_memories ORDER BY text"
+STATES = "SELECT kind, state, importance, text FROM memories_with_text ORDER BY text"
 
 
 @pytest.fixture

@@ -61,10 +61,11 @@ def test_fault_13_a_store_of_another_version_is_left_unchanged(machine, change, 
 def test_a_migration_that_rebuilds_a_table_keeps_what_refers_to_it(machine, monkeypatch):
     remember("Deploys go out on Tuesdays")
     [(create,)] = machine.sql("SELECT sql FROM sqlite_master WHERE name = 'memories'")
+    columns = ", ".join(row[1] for row in machine.sql("PRAGMA table_info(memories)"))
     rebuild = f"""
-        DROP VIEW shown_memories;
+        DROP VIEW memories_with_text;
         {create.replace("TABLE memories", "TABLE rebuilt")};
-        INSERT INTO rebuilt SELECT * FROM memories;
+        INSERT INTO rebuilt SELECT {columns} FROM memories;
         DROP TABLE memories;
         ALTER TABLE rebuilt RENAME TO memories;
     """

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
-from sqlite3 import Row
 
-from hitherto.agents import findings, history
+from hitherto.agents import findings
 from hitherto.agents.causal import outcomes
 from hitherto.agents.causal import trail as trails
-from hitherto.agents.causal.outcomes import Outcome
-from hitherto.agents.causal.trail import Task, Trail
+from hitherto.agents.causal.outcomes import Sequel
+from hitherto.agents.causal.trail import Stretch, Trail
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import stance
 from hitherto.agents.findings import Finding
@@ -14,7 +13,9 @@ from hitherto import clock, quoting
 from hitherto.english.lexicon import stem
 from hitherto.model import Weighing
 from hitherto.quoting import quote
+from hitherto.store import episodes, memories
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 from hitherto.text import count, first_line, one_line
 
 AUTHOR = "causal"
@@ -29,26 +30,22 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
 
 def _track(db: Store, project: int) -> Iterator[Change]:
     trail, found = trails.read(db, project), list[Finding]()
-    fallouts, told = outcomes.fallouts(trail), set[Task]()
+    fallouts, told = outcomes.fallouts(trail), set[Stretch]()
     by_name = {
         name: t for t in trail.tasks for name in (*t.prompts, *(c.sha[:7] for c in t.commits))
     }
-    sql = "SELECT * FROM shown_memories WHERE project_id = ? AND kind = 'decision' ORDER BY id"
-    for decision in db.execute(sql, (project,)).fetchall():
-        evidence = history.evidence_of(db, decision["ref"])
+    for decision in memories.find(db, project, kinds=["decision"]):
+        evidence = [episode.ref for episode in episodes.cited_by(db, decision.ref)]
         tasks = _work_on(trail, by_name, decision, evidence)
         followed = [o for task in tasks for o in outcomes.of(trail, task, fallouts.get(task, []))]
         followed = list({outcome.text: outcome for outcome in followed}.values())
-        if decision["state"] in ("active", "disputed", "superseded"):
+        if decision.state in ("active", "disputed", "superseded"):
             told.update(tasks)
-            is_worth_telling = decision["state"] != "superseded" or any(o.is_bad for o in followed)
-            found += (
-                [_of_decision(decision, evidence, tasks, followed)]
-                if followed and is_worth_telling
-                else []
-            )
+            is_worth_telling = decision.state != "superseded" or any(o.is_bad for o in followed)
+            if followed and is_worth_telling:
+                found.append(_of_decision(decision, evidence, tasks, followed))
             yield from _weigh(decision, len(followed))
-        elif decision["state"] == "retired" and decision["decided_by"] != "consolidate":
+        elif decision.state == "retired" and decision.decided_by != "consolidate":
             told.update(tasks)  # forgotten, so not to come back in other words
     for task in trail.tasks:
         mended = [fallout for fallout in fallouts.get(task, []) if fallout.was_mended_there]
@@ -59,16 +56,16 @@ def _track(db: Store, project: int) -> Iterator[Change]:
 
 
 def _work_on(
-    trail: Trail, by_name: dict[str, Task], decision: Row, evidence: list[str]
-) -> list[Task]:
+    trail: Trail, by_name: dict[str, Stretch], decision: Memory, evidence: list[str]
+) -> list[Stretch]:
     """The task that it was stated in, the commits that it names, and work that names it."""
-    text, since = decision["text"], decision["valid_from"]
+    text, since = decision.text, decision.valid_from
     named = [*evidence, *(sha[:7] for sha in trails.SHA.findall(text))]
     found = [by_name[name] for name in named if name in by_name]
     earliest, latest = (clock.shift(since, days=days) for days in (-DAYS_BEFORE, DAYS_AFTER))
     banned = stance.read(text).unwanted  # work that adds one of those goes against the decision
     chosen = [name for name in trails.identifiers(text) if stem(name.lower()) not in banned]
-    for name in (decision["ref"], *chosen):
+    for name in (decision.ref, *chosen):
         adders = [task for task, _ in trail.added.get(name, [])]
         near = [task for task in adders if earliest <= task.start.time <= latest]
         if len(adders) <= trails.COMMON:
@@ -78,17 +75,15 @@ def _work_on(
 
 
 def _of_decision(
-    decision: Row, evidence: list[str], tasks: list[Task], followed: list[Outcome]
+    decision: Memory, evidence: list[str], tasks: list[Stretch], followed: list[Sequel]
 ) -> Finding:
-    said = quote(first_line(decision["text"], 160))
-    opening = f"Decided {clock.day(decision['valid_from'])}: {said}"
+    said = quote(first_line(decision.text, 160))
+    opening = f"Decided {clock.day(decision.valid_from)}: {said}"
     cited = [*evidence, *(ref for task in tasks for ref in _work_refs(task))]
-    return _finding(
-        decision["ref"], f"{opening}{_commits(tasks)}", cited, followed, (decision["ref"],)
-    )
+    return _finding(decision.ref, f"{opening}{_commits(tasks)}", cited, followed, (decision.ref,))
 
 
-def _of_task(task: Task, mended: list[outcomes.Fallout], bad: list[Outcome]) -> Finding:
+def _of_task(task: Stretch, mended: list[outcomes.Fallout], bad: list[Sequel]) -> Finding:
     added = "".join(
         f", which added `{fallout.name}` to {quoting.name(fallout.path)}" for fallout in mended[:1]
     )
@@ -98,44 +93,35 @@ def _of_task(task: Task, mended: list[outcomes.Fallout], bad: list[Outcome]) -> 
 
 
 def _finding(
-    identity: str, opening: str, cited: list[str], followed: list[Outcome], about: tuple[str, ...]
+    identity: str, opening: str, cited: list[str], followed: list[Sequel], about: tuple[str, ...]
 ) -> Finding:
     bad = [outcome for outcome in followed if outcome.is_bad]
     shown = (bad or followed)[:3]
-    text = (
-        f"{'Warning. ' * bool(bad)}{opening}. Followed by {', and by '.join(o.text for o in shown)}"
-    )
-    evidence = tuple(
-        filter(None, [*cited, *(ref for outcome in shown for ref in outcome.evidence)])
-    )
+    steps = [outcome.text for outcome in shown]
+    text = f"{'Warning. ' if bad else ''}{opening}. Followed by {', and by '.join(steps)}"
+    evidence = tuple(filter(None, [*cited, *(ref for one in shown for ref in one.evidence)]))
     tag, importance = ("warning", 0.6) if bad else ("outcome", 0.3)
-    return Finding(tag, identity, text, evidence, about, importance, is_outcome=True)
+    return Finding(tag, identity, text, evidence, about, importance, {"chain": [opening, *steps]})
 
 
-def chain(text: str) -> list[str]:
-    """A finding's text in its parts: the decision, and each thing that followed."""
-    opening, _, followed = text.removeprefix("Warning. ").rpartition(". Followed by ")
-    return [opening, *followed.split(", and by ")] if opening else [text]
-
-
-def _commits(tasks: list[Task]) -> str:
+def _commits(tasks: list[Stretch]) -> str:
     named = [commit.sha for task in tasks for commit in task.commits if commit.sha]
     return f", commit {', '.join(list(dict.fromkeys(named))[:3])}" if named else ""
 
 
-def _work_refs(task: Task) -> list[str]:
+def _work_refs(task: Stretch) -> list[str]:
     return [commit.ref for commit in task.commits[:3]] or [m.ref for m in task.edits.values()][:1]
 
 
-def _weigh(decision: Row, outcomes_seen: int) -> Iterator[Change]:
+def _weigh(decision: Memory, outcomes_seen: int) -> Iterator[Change]:
     """A failure counts too: it is as worth remembering as a success."""
-    given = decision["importance"] - decision["adjustment"]
+    given = decision.given_importance
     adjustment = round(min(STEP * outcomes_seen, BOUND, 1 - given), 6)
-    if adjustment != decision["adjustment"] and decision["state"] != "superseded":
+    if adjustment != decision.adjustment and decision.state != "superseded":
         text = (
             f"Importance {given + adjustment:.2g}, for {count(outcomes_seen, 'outcome')}: "
-            f'"{first_line(decision["text"], 120)}"'
+            f'"{first_line(decision.text, 120)}"'
         )
         yield Change(
-            "weigh", text, decision["project_id"], (Weighing(decision["ref"], adjustment, AUTHOR),)
+            "weigh", text, decision.project_id, (Weighing(decision.ref, adjustment, AUTHOR),)
         )

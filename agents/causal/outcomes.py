@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto.agents.causal.trail import Commit, Error, Mark, Task, Trail
+from hitherto.agents.causal.trail import Made, Mark, Mishap, Stretch, Trail
 
 from hitherto import clock, quoting
 from hitherto.quoting import code, quote
@@ -16,7 +16,7 @@ COMMITTING = 10 / 1440  # days; at most between a call and its commit, with slow
 OWN = 3  # tasks; a name that more of them wrote is part of the furniture
 
 
-class Outcome(NamedTuple):
+class Sequel(NamedTuple):
     text: str
     evidence: tuple[str, ...]
     is_bad: bool
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 class Fallout(NamedTuple):
     """An error that names something which an earlier session added."""
 
-    error: Error
+    error: Mishap
     name: str
     path: str
 
@@ -34,7 +34,7 @@ class Fallout(NamedTuple):
         return self.path in self.error.task.edits
 
 
-def fallouts(trail: Trail) -> dict[Task, list[Fallout]]:
+def fallouts(trail: Trail) -> dict[Stretch, list[Fallout]]:
     found = defaultdict(list)
     for error in trail.errors:
         for name in error.identifiers:
@@ -48,14 +48,14 @@ def fallouts(trail: Trail) -> dict[Task, list[Fallout]]:
     return found
 
 
-def of(trail: Trail, task: Task, fallout: list[Fallout]) -> list[Outcome]:
+def of(trail: Trail, task: Stretch, fallout: list[Fallout]) -> list[Sequel]:
     """The good ones, then the bad ones."""
     return [*_good(trail, task), *map(_failure, fallout[:1]), *_reverts(trail, task)]
 
 
-def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
+def _good(trail: Trail, task: Stretch) -> Iterator[Sequel]:
     if task.passed and task.edits:
-        yield Outcome(f"{code(one_line(task.passed.text, 60))} passing", (task.passed.ref,), False)
+        yield Sequel(f"{code(one_line(task.passed.text, 60))} passing", (task.passed.ref,), False)
     names = [f"#{number}" for number in task.pull_requests]
     if results.is_feature_branch(task.branch) and task.commits:
         names += [task.branch, *(commit.sha[:7] for commit in task.commits)]
@@ -63,10 +63,10 @@ def _good(trail: Trail, task: Task) -> Iterator[Outcome]:
         if not merge.time or merge.time >= task.start.time:
             what = f"PR {name[1:]}" if name.startswith("#") else f"branch {task.branch}"
             when = f" on {clock.day(merge.time)}" if merge.time else ""
-            yield Outcome(f"the merge of {what}{when}", (merge.ref,), False)
+            yield Sequel(f"the merge of {what}{when}", (merge.ref,), False)
 
 
-def _failure(fallout: Fallout) -> Outcome:
+def _failure(fallout: Fallout) -> Sequel:
     error, task = fallout.error.mark, fallout.error.task
     said = one_line(error.text, 120)
     text = f"an error naming `{fallout.name}` on {clock.day(error.time)} ({quote(said)})"
@@ -78,20 +78,20 @@ def _failure(fallout: Fallout) -> Outcome:
         )
         text += f"; {quoting.name(fallout.path)} was changed again{made}{passed}"
         evidence += [task.edits[fallout.path].ref, task.passed.ref if task.passed else ""]
-    return Outcome(text, tuple(evidence), True)
+    return Sequel(text, tuple(evidence), True)
 
 
-def _reverts(trail: Trail, task: Task) -> Iterator[Outcome]:
+def _reverts(trail: Trail, task: Stretch) -> Iterator[Sequel]:
     for commit in task.commits:
         revert = trail.reverts.get(commit.sha[:7]) or _revert_by_subject(trail, commit)
         if revert and revert.time[:19] >= commit.time[:19]:
             made = f" in {revert.text}" if revert.text else ""
             text = f"a revert of {commit.sha or 'that commit'}{made} on {clock.day(revert.time)}"
-            yield Outcome(text, (revert.ref,), True)
+            yield Sequel(text, (revert.ref,), True)
             return
 
 
-def _revert_by_subject(trail: Trail, commit: Commit) -> Mark | None:
+def _revert_by_subject(trail: Trail, commit: Made) -> Mark | None:
     """A rebase changes a commit's hash, but not its time. A subject that recurs names nothing."""
     if revert := trail.reverts.get(commit.subject):
         times = [c.time for t in trail.tasks for c in t.commits if c.subject == commit.subject]

@@ -28,7 +28,7 @@ _NAMES_AN_ERROR = re.compile(
     r"|(?<!if it )(?<!when it )\b(?:fail(?:s|ed|ing)|crash(?:es|ed|ing)|throws|raises)\b"
     r"|\b(?:get|getting|got|see|seeing) (?:an?|this) (?:\w+ )?(?:error|exception))"
 )
-_REVERT = re.compile(r'(?:^|\] )Revert "(.+)"', re.M)
+_REVERT = re.compile(r'^Revert "(.+)"')
 _IMPORT = re.compile(r"^[ \t]*+(?:import|from|use|using) .*|^.*\brequire\(.*", re.M)
 
 
@@ -40,7 +40,7 @@ class Mark(NamedTuple):
     text: str
 
 
-class Commit(NamedTuple):
+class Made(NamedTuple):
     sha: str
     subject: str
     time: str
@@ -48,7 +48,7 @@ class Commit(NamedTuple):
 
 
 @dataclass(eq=False)
-class Task:
+class Stretch:
     """A prompt or a plan, and the work up to the next one. Or a commit that no session made."""
 
     start: Mark
@@ -56,23 +56,23 @@ class Task:
     branch: str = ""
     prompts: set[str] = field(default_factory=set)  # their refs, follow-ups included
     edits: dict[str, Mark] = field(default_factory=dict)  # by path
-    commits: list[Commit] = field(default_factory=list)
+    commits: list[Made] = field(default_factory=list)
     pull_requests: list[str] = field(default_factory=list)
     passed: Mark | None = None  # a check after its last edit, with no failing one left
 
 
-class Error(NamedTuple):
+class Mishap(NamedTuple):
     mark: Mark
-    task: Task
+    task: Stretch
     identifiers: list[str]
     is_opening: bool  # it came before its session had changed anything
 
 
 @dataclass
 class Trail:
-    tasks: list[Task] = field(default_factory=list)
-    added: dict[str, list[tuple[Task, str]]] = field(default_factory=lambda: defaultdict(list))
-    errors: list[Error] = field(default_factory=list)
+    tasks: list[Stretch] = field(default_factory=list)
+    added: dict[str, list[tuple[Stretch, str]]] = field(default_factory=lambda: defaultdict(list))
+    errors: list[Mishap] = field(default_factory=list)
     reverts: dict[str, Mark] = field(default_factory=dict)  # by short sha, or by subject
     merges: dict[str, Mark] = field(default_factory=dict)  # by short sha, branch or "#number"
 
@@ -86,7 +86,7 @@ def read(db: Store, project: int) -> Trail:
     trail = Trail()
     for past in history.read(db, project):
         _read_session(trail, past)
-    _read_repository(trail, projects.folder(db, project))
+    _read_repository(trail, projects.get(db, project).folder)
     return trail
 
 
@@ -98,7 +98,7 @@ def _read_session(trail: Trail, past: Past) -> None:
         parts[-1].append(episode)
     is_opening = True
     for part in parts:
-        calls = [call for call in part if results.is_project_work(call, past.session["folder"])]
+        calls = [call for call in part if results.is_project_work(call, past.session.folder)]
         task = _task(part, calls)
         trail.tasks.append(task)
         for episode in [part[0], *calls]:
@@ -106,31 +106,33 @@ def _read_session(trail: Trail, past: Past) -> None:
             if results.is_edit(episode):
                 is_opening = False
                 _note_edit(trail, task, episode)
-            elif episode.via == "Bash" and episode.outcome == "ok":
+            elif episode.action == "run" and episode.outcome == "ok":
                 _note_command(trail, episode)
 
 
-def _task(part: list[Episode], calls: list[Episode]) -> Task:
+def _task(part: list[Episode], calls: list[Episode]) -> Stretch:
     first = part[0]
     start = Mark(
         first.time, first.ref, digest.wording_of(first) if digest.starts_task(first) else ""
     )
-    task = Task(start, first.session, part[-1].branch, pull_requests=results.pull_requests(calls))
+    task = Stretch(
+        start, first.session, part[-1].branch, pull_requests=results.pull_requests(calls)
+    )
     task.prompts = {episode.ref for episode in part if episode.kind in ("prompt", "plan")}
     for call in calls:
         task.commits += [
-            Commit(made.sha, made.subject, call.time, call.ref) for made in results.commits([call])
+            Made(made.sha, made.subject, call.time, call.ref) for made in results.commits([call])
         ]
         if results.is_edit(call):
             task.edits[call.path], task.passed = Mark(call.time, call.ref, call.path), None
-        elif call.via == "Bash" and call.outcome == "ok" and (ran := shell.checks(call.text)):
+        elif call.action == "run" and call.outcome == "ok" and (ran := shell.checks(call.text)):
             task.passed = Mark(call.time, call.ref, ran[-1].command)
     if task.passed and results.failing(calls):
         task.passed = None
     return task
 
 
-def _note_edit(trail: Trail, task: Task, edit: Episode) -> None:
+def _note_edit(trail: Trail, task: Stretch, edit: Episode) -> None:
     imported = identifiers(" ".join(_IMPORT.findall(edit.text[:8000])))  # somebody else's names
     for name in identifiers(edit.text):
         adders = trail.added[name] if name not in imported else []
@@ -138,9 +140,9 @@ def _note_edit(trail: Trail, task: Task, edit: Episode) -> None:
             adders.append((task, edit.path))
 
 
-def _note_error(trail: Trail, task: Task, episode: Episode, is_opening: bool) -> None:
+def _note_error(trail: Trail, task: Stretch, episode: Episode, is_opening: bool) -> None:
     """A failing command's error, or one that the user pasted."""
-    if episode.via == "Bash" and episode.outcome == "failed" and not attempts.only_looks(episode):
+    if episode.action == "run" and episode.outcome == "failed" and not attempts.only_looks(episode):
         lines = diagnostics.find(episode.output, 3)
     elif episode.kind == "prompt":
         lines = list(filter(_NAMES_AN_ERROR.search, diagnostics.lines_of(episode.text[:8000])))[:5]
@@ -149,7 +151,7 @@ def _note_error(trail: Trail, task: Task, episode: Episode, is_opening: bool) ->
     for line in lines:
         if names := identifiers(line):
             trail.errors.append(
-                Error(Mark(episode.time, episode.ref, line), task, names, is_opening)
+                Mishap(Mark(episode.time, episode.ref, line), task, names, is_opening)
             )
 
 
@@ -161,7 +163,11 @@ def _note_command(trail: Trail, call: Episode) -> None:
         mark = Mark(call.time, call.ref, "")
         if words[:2] == ["git", "revert"] and "--abort" not in words:
             trail.reverts.update((sha[:7], mark) for sha in operands if SHA.fullmatch(sha))
-            trail.reverts.update((subject, mark) for subject in _REVERT.findall(call.output))
+            trail.reverts.update(
+                (undone, mark)
+                for _, subject in call.detail.commits
+                for undone in _REVERT.findall(subject)
+            )
         elif words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
             numbers = [n for n in operands if n.isdigit()] + PULL_REQUEST.findall(call.text)
             trail.merges.setdefault(f"#{numbers[0]}" if numbers else call.branch, mark)
@@ -192,9 +198,9 @@ def _read_repository(trail: Trail, folder: str) -> None:
             trail.merges.setdefault(name, Mark(commit.time if name[0] == "#" else "", "", ""))
 
 
-def _note_commit(trail: Trail, commit: git.Commit) -> None:
-    task = Task(
-        Mark(commit.time, "", ""), commits=[Commit(commit.sha[:7], commit.subject, commit.time)]
+def _note_commit(trail: Trail, commit: git.Logged) -> None:
+    task = Stretch(
+        Mark(commit.time, "", ""), commits=[Made(commit.sha[:7], commit.subject, commit.time)]
     )
     trail.tasks.append(task)
     for name in identifiers(commit.message) + REF.findall(commit.message):

@@ -12,6 +12,6 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
             yield from proposals.propose(db, project, read.rules.get(project, []), since)
     for scope in snapshot.scopes:
         yield from duplicates.merge(db, scope) if scope in snapshot.changed else ()
-        yield from expiry.artifacts(db, scope)
+        yield from expiry.old_artifacts(db, scope)
     yield from read.changes  # after the proposals, so that a killed run reads those sessions again
-    yield from expiry.episodes(snapshot)
+    yield from expiry.old_episodes(snapshot)

@@ -1,19 +1,18 @@
 """Merging memories that say the same. The one that says most stays, with all the citations."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from sqlite3 import Row
 
 from hitherto.agents.changes import Change
 
 from hitherto.english import claims, lexicon, terms
-from hitherto.memories import drafts, rivals
-from hitherto.model import Draft, Link, Linking, Write
+from hitherto.memories import conflicts, drafts
+from hitherto.model import STATEMENTS, Draft, Link, Linking, Write
 from hitherto.store import links, memories
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 from hitherto.text import first_line
 
 AUTHOR = "consolidate"
@@ -31,46 +30,40 @@ _SAME_PLACE = dict.fromkeys(("in", "on", "at", "into", "inside", "with", "using"
 
 
 def merge(db: Store, scope: int | None) -> Iterator[Change]:
-    sql = f"""
-        SELECT *, {memories.IS_PROTECTED} AS is_protected FROM shown_memories m
-        WHERE project_id IS ? AND state = 'active' AND kind NOT IN ('insight', 'artifact')
-            AND length(text) <= {LONGEST} AND due IS NULL
-    """
-    kept: dict[str, list[Row]] = defaultdict(list)  # by each of their words
-    words: dict[
-        str, frozenset[str]
-    ] = {}  # by ref; only one that has all of another's can absorb it
-    merged: dict[str, list[Row]] = {}
-    for row in sorted(db.execute(sql, (scope,)).fetchall(), key=_precedence):
-        can_go = not (row["is_protected"] or row["key"])
-        words[row["ref"]] = own = frozenset(_content(row["text"]))
+    active = memories.find(db, scope, states=["active"], kinds=STATEMENTS)
+    kept: dict[str, list[Memory]] = defaultdict(list)  # by each of their words
+    words: dict[str, frozenset[str]] = {}  # by ref; a keeper has all the words of what it absorbs
+    merged: dict[str, list[Memory]] = {}
+    for row in sorted((m for m in active if len(m.text) <= LONGEST and not m.due), key=_precedence):
+        can_go = not (row.is_protected or row.key)
+        words[row.ref] = own = frozenset(_content(row.text))
         sharing = min((kept[word] for word in own), key=len, default=[]) if can_go else []
-        keeper = next((k for k in sharing if own <= words[k["ref"]] and _absorbs(db, k, row)), None)
+        keeper = next((k for k in sharing if own <= words[k.ref] and _absorbs(db, k, row)), None)
         if not keeper:
             for word in own:
                 kept[word].append(row)
             continue
-        merged.setdefault(keeper["ref"], [keeper]).append(row)
-        text = f'"{first_line(row["text"], 120)}" into "{first_line(keeper["text"], 120)}"'
-        yield Change("merge", text, scope, _writes(db, merged[keeper["ref"]]))
+        merged.setdefault(keeper.ref, [keeper]).append(row)
+        text = f'"{first_line(row.text, 120)}" into "{first_line(keeper.text, 120)}"'
+        yield Change("merge", text, scope, _writes(db, merged[keeper.ref]))
 
 
-def _precedence(row: Row) -> tuple[object, ...]:
-    words = len(claims.content(row["text"]))
-    is_lesser = (not row["is_protected"], not row["key"], row["author"] != "user")
-    age = (row["recorded"], row["ref"])  # the same on every machine
-    return -words, *is_lesser, row["kind"] == "project", *age
+def _precedence(row: Memory) -> tuple[object, ...]:
+    words = len(claims.content(row.text))
+    is_lesser = (not row.is_protected, not row.key, row.author != "user")
+    age = (row.recorded, row.ref)  # the same on every machine
+    return -words, *is_lesser, row.kind == "project", *age
 
 
-def _absorbs(db: Store, keeper: Row, other: Row) -> bool:
+def _absorbs(db: Store, keeper: Memory, other: Memory) -> bool:
     """What the user typed gives way only to what the user wrote too."""
-    if other["author"] == "user" and keeper["author"] not in ("user", "vault"):
+    if other.author == "user" and keeper.author not in ("user", "vault"):
         return False
-    if other["kind"] not in (keeper["kind"], "project"):  # which is only the default
+    if other.kind not in (keeper.kind, "project"):  # which is only the default
         return False
-    if other["confidence"] > keeper["confidence"] or not _covers(keeper["text"], other["text"]):
+    if other.confidence > keeper.confidence or not _covers(keeper.text, other.text):
         return False
-    return other["ref"] not in links.either_way(db, keeper["ref"], rivals.COEXISTS)
+    return other.ref not in links.either_way(db, keeper.ref, conflicts.COEXISTS)
 
 
 def _covers(longer: str, shorter: str) -> bool:
@@ -103,7 +96,7 @@ def _content(text: str) -> tuple[str, ...]:
 
 
 def _phrases(text: str) -> list[tuple[str, ...]]:
-    """ "For tests, use pytest" has those of "Use pytest for tests"."""
+    """A text's phrases, sorted, so that "For tests, use pytest" equals "Use pytest for tests"."""
     found = []
     for phrase in _PHRASE_START.split(text.lower()):
         opening = "".join(phrase.split()[:1])
@@ -112,33 +105,32 @@ def _phrases(text: str) -> list[tuple[str, ...]]:
     return sorted(found)
 
 
-def _writes(db: Store, group: list[Row]) -> tuple[Write, ...]:
+def _writes(db: Store, group: list[Memory]) -> tuple[Write, ...]:
     """Those that merge the group's last into its first."""
     keeper, other = group[0], group[-1]
     inherited = [
-        Link(keeper["ref"], link.relation, link.target)
-        for link in links.touching(db, other["ref"])
-        if link.source == other["ref"]
-        and link.relation not in ("supersedes", "contradicts", rivals.COEXISTS)
-        and link.target != keeper["ref"]
+        Link(keeper.ref, link.relation, link.target)
+        for link in links.touching(db, other.ref)
+        if link.source == other.ref
+        and link.relation not in ("supersedes", "contradicts", conflicts.COEXISTS)
+        and link.target != keeper.ref
     ]
     joined = [
-        Link(other["ref"], "repeats", keeper["ref"]),
-        Link(keeper["ref"], "supersedes", other["ref"]),
+        Link(other.ref, "repeats", keeper.ref),
+        Link(keeper.ref, "supersedes", other.ref),
     ]
-    tags = tuple(sorted({tag for row in group for tag in json.loads(row["tags"])}))[
-        : drafts.TAG_LIMIT
-    ]
-    importance = max(row["importance"] - row["adjustment"] for row in group)
-    is_richer = list(tags) != json.loads(keeper["tags"]) or importance > keeper["importance"]
+    tags = tuple(sorted({tag for row in group for tag in row.tags}))[: drafts.TAG_LIMIT]
+    importance = max(row.given_importance for row in group)
+    is_richer = list(tags) != keeper.tags or importance > keeper.importance
     described = Draft(
-        keeper["text"],
-        keeper["project_id"],
+        keeper.text,
+        keeper.project_id,
         AUTHOR,
-        keeper["ref"],
+        keeper.ref,
         tags=tags,
         importance=importance,
-        confidence=keeper["confidence"],
+        confidence=keeper.confidence,
+        origin=keeper.origin,
     )
     linkings = [Linking(link, AUTHOR) for link in joined + inherited]
-    return (*linkings, described) if is_richer and not keeper["is_protected"] else (*linkings,)
+    return (*linkings, described) if is_richer and not keeper.is_protected else (*linkings,)

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from sqlite3 import Row
 
-from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.changes import Change
 from hitherto.agents.consolidate import rules, stance
 from hitherto.agents.consolidate.rules import Rule
-from hitherto.memories import drafts, refusals
-from hitherto.model import CURRENT, Draft, Episode, Standing, Write, memory_ref
-from hitherto.store import episodes, links, memories
+
+from hitherto import clock
+from hitherto.memories import purge
+from hitherto.model import CURRENT, STATEMENTS, Draft, Episode, Ruling, Write, memory_ref
+from hitherto.store import episodes, events, memories, versions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 from hitherto.text import count
 
 AUTHOR = "consolidate"
@@ -27,14 +28,14 @@ class Topic:
 
     text: str
     kind: str
-    memory: Row | None = None
+    memory: Memory | None = None
     cited: list[Episode] = field(default_factory=list)
     new: list[Episode] = field(default_factory=list)
     wordings: list[str] = field(default_factory=list)  # in the episodes that stand
 
     @property
     def last_said(self) -> str:
-        stated = self.memory["valid_from"] if self.memory else ""
+        stated = self.memory.valid_from if self.memory else ""
         return max([stated, *(episode.time for episode in self.cited + self.new)])
 
     @property
@@ -43,14 +44,14 @@ class Topic:
         memory = self.memory
         if not memory:
             return True
-        is_rejected = memory["standing"] == "retired" and memory["decided_by"] != AUTHOR
-        return memory["confidence"] < 1 and not (is_rejected or memory["is_protected"])
+        is_rejected = memory.standing == "retired" and memory.decided_by != AUTHOR
+        return memory.origin == "overheard" and not (is_rejected or memory.is_protected)
 
 
 def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
     topics = _known(db, project)
     said = [rule for rule in _said(db, project) + extra if rule.episode.time >= since]
-    said = [rule for rule in said if not refusals.has_rule_of(db, rule.episode.ref)]
+    said = [rule for rule in said if not purge.has_refused_rule(db, rule.episode.ref)]
     for rule in sorted(said, key=lambda rule: rule.episode.time):
         _file(topics, rule)
     for topic in list({id(topic): topic for topic in topics.items}.values()):
@@ -60,8 +61,7 @@ def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[
 
 def overdue(db: Store, project: int) -> list[str]:
     """The candidates that have waited long enough to expire."""
-    sql = "SELECT ref FROM memories WHERE project_id = ? AND state = 'candidate' ORDER BY id"
-    return [row["ref"] for row in db.execute(sql, (project,)).fetchall() if _has_waited(db, row)]
+    return [m.ref for m in memories.find(db, project, states=["candidate"]) if _has_waited(db, m)]
 
 
 def _said(db: Store, project: int) -> list[Rule]:
@@ -69,7 +69,7 @@ def _said(db: Store, project: int) -> list[Rule]:
     return [
         rule
         for past in history.read(db, project)
-        if not past.session["scripted"]
+        if not past.session.scripted
         for episode in past.episodes
         if history.may_state_rules(episode)
         for rule in rules.of(episode)
@@ -78,27 +78,23 @@ def _said(db: Store, project: int) -> list[Rule]:
 
 def _known(db: Store, project: int) -> stance.Index[Topic]:
     """Every memory under all that it has ever said, so that nothing forgotten is proposed again."""
-    sql = f"""
-        SELECT *, {memories.IS_PROTECTED} AS is_protected FROM shown_memories m
-        WHERE {memories.IN_SIGHT} AND kind NOT IN ('insight', 'artifact')
-        ORDER BY NOT {memories.IS_CURRENT}, id
-    """
     topics: stance.Index[Topic] = stance.Index()
-    for row in db.execute(sql, {"project": project}).fetchall():
-        refs = links.targets(db, row["ref"], "cites") if row["confidence"] < 1 else []
-        standing = (episodes.by_ref(db, ref) for ref in refs if not episodes.is_retired(db, ref))
-        topic = Topic(row["text"], row["kind"], row, list(filter(None, standing)))
-        for text in db.column("SELECT text FROM versions WHERE memory_id = ?", row["id"]):
-            topics.add(text, topic if text == row["text"] else Topic(text, row["kind"], row))
+    for row in sorted(
+        memories.find(db, project, None, kinds=STATEMENTS), key=lambda m: not m.is_current
+    ):
+        cited = episodes.cited_by(db, row.ref) if row.origin == "overheard" else []
+        topic = Topic(row.text, row.kind, row, cited)
+        for text in versions.texts(db, row):
+            topics.add(text, topic if text == row.text else Topic(text, row.kind, row))
     return topics
 
 
 def _file(topics: stance.Index[Topic], rule: Rule) -> None:
-    fingerprint = drafts.fingerprint(rule.text)
+    fingerprint = versions.fingerprint(rule.text)
     same = [
         topic
         for topic in topics.near(rule.text)
-        if drafts.fingerprint(topic.text) == fingerprint or stance.agree(topic.text, rule.text)
+        if versions.fingerprint(topic.text) == fingerprint or stance.agree(topic.text, rule.text)
     ]
     if not same:
         topics.add(rule.text, Topic(rule.text, rule.kind, new=[rule.episode]))
@@ -115,7 +111,7 @@ def _overruled_at(topics: stance.Index[Topic], topic: Topic) -> str:
         for other in topics.near(topic.text)
         if other is not topic and not _is_dead(other) and stance.overrules(topic.text, other.text)
     ]
-    ended = topic.memory["valid_until"] if topic.memory else None
+    ended = topic.memory.valid_until if topic.memory else None
     return max([ended or "", *times])
 
 
@@ -123,16 +119,16 @@ def _is_dead(topic: Topic) -> bool:
     memory = topic.memory
     if not memory:
         return False
-    is_forgotten = memory["standing"] and not topic.is_ours and memory["standing"] != "candidate"
-    return bool(is_forgotten) or (memory["state"] == "stale" and not topic.cited)
+    is_forgotten = memory.standing and not topic.is_ours and memory.standing != "candidate"
+    return bool(is_forgotten) or (memory.state == "stale" and not topic.cited)
 
 
 def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[Change]:
     memory, said = topic.memory, topic.cited + topic.new
-    if memory and topic.text != memory["text"]:
+    if memory and topic.text != memory.text:
         return  # an earlier wording
     sessions = rules.occasions([e for e in said if e.time > overruled], topic.text)
-    state = memory["state"] if memory else ""
+    state = memory.state if memory else ""
     if state == "stale" and topic.wordings and topic.text not in topic.wordings:
         topic = replace(topic, text=topic.wordings[0])  # its own were forgotten
     quoted = f'"{topic.text}"'
@@ -140,7 +136,7 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
         text = f"Said in {count(sessions, 'session')}: {quoted}"
         yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
     elif memory and state in CURRENT and not sessions and overruled >= topic.last_said:
-        stale = Standing(memory["ref"], "stale", AUTHOR)
+        stale = Ruling(memory.ref, "stale", AUTHOR)
         yield Change(
             "withdraw", f"Overruled on {clock.day(overruled)}: {quoted}", project, (stale,)
         )
@@ -149,19 +145,19 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     elif topic.new and sessions and state != "superseded":
         yield Change("propose", quoted, project, _writes(project, topic, is_candidate=True))
     elif memory and state == "candidate" and _has_waited(db, memory):
-        retired = Standing(memory["ref"], "retired", AUTHOR)
+        retired = Ruling(memory.ref, "retired", AUTHOR)
         yield Change("expire", f"Never said again: {quoted}", project, (retired,))
 
 
-def _has_waited(db: Store, memory: Row) -> bool:
+def _has_waited(db: Store, memory: Memory) -> bool:
     """From when it was last proposed, so that imported history gets its chance of a review too."""
-    touched = db.text("SELECT max(time) FROM events WHERE ref = ?", memory["ref"])
+    touched = events.last_time(db, memory.ref)
     return clock.shift(touched, days=WAITING_DAYS) <= clock.now()
 
 
 def _writes(project: int, topic: Topic, is_candidate: bool) -> tuple[Write, ...]:
     memory = topic.memory
-    ref = memory["ref"] if memory else memory_ref()
+    ref = memory.ref if memory else memory_ref()
     draft = Draft(
         topic.text,
         project,
@@ -171,8 +167,9 @@ def _writes(project: int, topic: Topic, is_candidate: bool) -> tuple[Write, ...]
         valid_from=min(topic.last_said, clock.now()),
         cites=tuple(episode.ref for episode in topic.new),
         confidence=UNSURE if is_candidate else SUPPORTED,
+        origin="overheard",
         is_candidate=is_candidate,
     )
-    if not (memory and memory["standing"]):
+    if not (memory and memory.standing):
         return (draft,)
-    return (Standing(ref, "candidate" if is_candidate else "", AUTHOR), draft)
+    return (Ruling(ref, "candidate" if is_candidate else "", AUTHOR), draft)

@@ -4,20 +4,20 @@ import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from sqlite3 import Row
 
-from hitherto import clock, llm, templates
 from hitherto.agents import history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import rules
 from hitherto.agents.consolidate.rules import Rule
+
+from hitherto import clock, llm, templates
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.search import sentences
-from hitherto.store import episodes, meta
+from hitherto.store import episodes, sessions, state
 from hitherto.store.db import Store
-from hitherto.store.greetings import WORK
+from hitherto.store.sessions import Session
 from hitherto.text import count, head_and_tail, one_line
 
 INPUT = 12_000  # characters of one call
@@ -43,7 +43,7 @@ class Read:
 
 
 def last_usage(db: Store) -> Usage | None:
-    saved = meta.get(db, "model_usage")
+    saved = state.get(db, "model_usage")
     return Usage(**json.loads(saved)) if saved else None
 
 
@@ -53,20 +53,20 @@ def ask(snapshot: Snapshot) -> Read:
     if not model.provider or snapshot.is_dry or (last and last.news == usage.news):
         return read
     for session in _unread(snapshot):
-        if snapshot.is_outdated or not Policy(db).allows_project(session["project_id"]):
+        if snapshot.is_outdated or not Policy(db).allows_project(session.project_id):
             continue  # since the run began
-        turns = [e for e in episodes.of_session(db, session["id"]) if _is_sent(e)]
+        turns = [e for e in episodes.of_session(db, session.id) if _is_sent(e)]
         text = _record(turns)
         usage.calls, usage.characters = usage.calls + 1, usage.characters + len(text)
         try:
             reply = llm.ask(model, templates.render("reading_instructions"), text)
-        except llm.Unavailable as error:
+        except llm.NoAnswer as error:
             usage.error = str(error)
             break
         _take(read, session, turns, _parsed(reply))
     if usage.calls:
         said = f"The model failed: {usage.error}" if usage.error else "Asked the model"
-        chore = partial(meta.put, key="model_usage", value=json.dumps(asdict(usage)))
+        chore = partial(state.put, key="model_usage", value=json.dumps(asdict(usage)))
         read.changes.insert(
             0, Change("ask", f"{said} ({count(usage.calls, 'call')})", None, chore=chore)
         )
@@ -74,25 +74,19 @@ def ask(snapshot: Snapshot) -> Read:
 
 
 def _news(snapshot: Snapshot) -> str:
-    latest = snapshot.db.text(
-        "SELECT max(ended) || count(*) FROM sessions WHERE NOT scripted AND substance"
-    )
-    return f"{latest} {snapshot.config.model}"
+    typed = [s.ended for s in sessions.find(snapshot.db, at_least=sessions.TALK) if not s.scripted]
+    return f"{max(typed, default='')}{len(typed)} {snapshot.config.model}"
 
 
-def _unread(snapshot: Snapshot) -> list[Row]:
-    latest = snapshot.db.text("SELECT max(ended) FROM sessions WHERE substance") or clock.now()
-    sql = """
-        SELECT id, project_id, ended FROM sessions
-        WHERE summary IS NULL AND NOT scripted AND machine = '' AND ended >= ? AND substance > 0
-            AND project_id IN (SELECT value FROM json_each(?))
-        ORDER BY substance = ? DESC, ended DESC LIMIT ?
-    """
-    allowed = [
-        project for project in snapshot.projects if Policy(snapshot.db).allows_project(project)
+def _unread(snapshot: Snapshot) -> list[Session]:
+    db, allowed = snapshot.db, set(snapshot.projects) - Policy(snapshot.db).kept_out_projects()
+    since = clock.shift(sessions.last_activity(db, None, sessions.TALK) or clock.now(), days=-DAYS)
+    found = [
+        s for s in sessions.find(db, at_least=sessions.TALK, since=since) if s.project_id in allowed
     ]
-    since, most = clock.shift(latest, days=-DAYS), snapshot.config.model.max_calls
-    return snapshot.db.execute(sql, (since, json.dumps(allowed), WORK, most)).fetchall()
+    unread = [s for s in found if s.summary is None and not (s.scripted or s.machine)]
+    unread.sort(key=lambda session: (session.substance, session.ended), reverse=True)
+    return unread[: snapshot.config.model.max_calls]
 
 
 def _is_sent(episode: Episode) -> bool:
@@ -120,13 +114,15 @@ def _parsed(reply: str) -> tuple[str, list[object]]:
     return (one_line(redact(summary), SUMMARY), items[:ITEMS]) if is_sound else ("", [])
 
 
-def _take(read: Read, session: Row, turns: list[Episode], reply: tuple[str, list[object]]) -> None:
+def _take(
+    read: Read, session: Session, turns: list[Episode], reply: tuple[str, list[object]]
+) -> None:
     summary, items = reply
     said = {episode.ref: episode for episode in turns if history.may_state_rules(episode)}
-    read.rules[session["project_id"]] += filter(None, (_rule(item, said) for item in items))
-    text = f"{clock.minute(session['ended'])}: {summary or 'dropped a malformed reply'}"
+    read.rules[session.project_id] += filter(None, (_rule(item, said) for item in items))
+    text = f"{clock.minute(session.ended)}: {summary or 'dropped a malformed reply'}"
     chore = partial(_save, session=session, turns=turns, summary=summary)
-    read.changes.append(Change("summarise", text, session["project_id"], chore=chore))
+    read.changes.append(Change("summarise", text, session.project_id, chore=chore))
 
 
 def _rule(item: object, said: dict[str, Episode]) -> Rule | None:
@@ -144,9 +140,8 @@ def _rule(item: object, said: dict[str, Episode]) -> Rule | None:
     )
 
 
-def _save(db: Store, session: Row, turns: list[Episode], summary: str) -> None:
+def _save(db: Store, session: Session, turns: list[Episode], summary: str) -> None:
     """Unless the session went on, or a part of it was forgotten, while the model was reading."""
     with db.writing():
-        if turns == [e for e in episodes.of_session(db, session["id"]) if _is_sent(e)]:
-            db.execute("UPDATE sessions SET summary = ? WHERE id = ?", (summary, session["id"]))
-            episodes.mark_changed(db, session["id"], keep_summary=True)
+        if turns == [e for e in episodes.of_session(db, session.id) if _is_sent(e)]:
+            sessions.relabel(db, session.id, summary=summary)

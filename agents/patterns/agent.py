@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
-from hitherto.agents.patterns import failures, groups, misses, pairs, threads
+from hitherto.agents.patterns import failures, misses, pairs, threads
 
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
@@ -17,6 +17,5 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
             *misses.find(recent()),
             *threads.find(recent()),
             *pairs.find(recent()),
-            *groups.find(db, project),
         ]
         yield from findings.reconcile(db, "patterns", project, found)

@@ -13,9 +13,8 @@ from hitherto import clock
 from hitherto.model import Episode
 from hitherto.quoting import code, name, quote
 from hitherto.text import one_line
-from hitherto.views import cures
-from hitherto.views.cures import Cure
-from hitherto.work import attempts, results, shell, signatures
+from hitherto.work import attempts, cures, results, shell, signatures
+from hitherto.work.cures import Cure
 
 SESSIONS = 2
 MOST = 30  # recurring errors of a project that are followed up
@@ -41,7 +40,7 @@ def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
     by_error: dict[str, list[Occurrence]] = defaultdict(list)
     latest = ""
     for past in sessions():
-        latest = past.session["ended"]
+        latest = past.session.ended
         for signature, occurrence in _occurrences(past).items():
             by_error[signature].append(occurrence)
     recurring = [(s, seen) for s, seen in by_error.items() if len(seen) >= SESSIONS]
@@ -60,7 +59,7 @@ def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
 
 def _occurrences(past: Past) -> dict[str, Occurrence]:
     calls, found = past.calls, dict[str, Occurrence]()
-    failed = [call for call in calls if call.via == "Bash" and call.outcome == "failed"]
+    failed = [call for call in calls if call.action == "run" and call.outcome == "failed"]
     cured = {cure.failure.ref: cure for cure in cures.find(calls)} if failed else {}
     for call in failed:
         error, cure = signatures.cause(call.output), cured.get(call.ref)
@@ -85,13 +84,13 @@ def _later_tries(
     failed_in = {s: {o.call.session for o in seen} for s, seen in followed.items()}
     passed = set()
     for past in sessions:
-        good = [c for c in past.calls if c.via == "Bash" and c.outcome == "ok"]
+        good = [c for c in past.calls if c.action == "run" and c.outcome == "ok"]
         good = [c._replace(text=past.relative(c.text)) for c in good if "||" not in c.text]
         for signature, seen in followed.items():
             last = seen[-1]
             if any(c.time > last.call.time and attempts.repeats(last.call, c) for c in good):
                 passed.add(signature)
-            if past.session["name"] in failed_in[signature]:
+            if past.session.name in failed_in[signature]:
                 went_well[signature].append(False)
             elif went_well[signature] and _works_unaided(seen, good):
                 went_well[signature].append(True)
@@ -186,4 +185,4 @@ def _failure(occurrence: Occurrence) -> str:
 
 
 def _brief(call: Episode) -> str:
-    return one_line(cures.shown(call).partition('"$(cat <<')[0], 80)
+    return one_line(cures.repeatable(call).partition('"$(cat <<')[0], 80)

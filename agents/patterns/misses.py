@@ -10,9 +10,8 @@ from hitherto.agents.history import Past
 from hitherto.agents.patterns import streaks
 
 from hitherto import clock
-from hitherto.model import Episode
+from hitherto.model import EDITS, Episode
 from hitherto.quoting import name
-from hitherto.work.calls import EDITS
 
 TABS = "tab-indented files"
 # Any edit can miss. What the misses share must recur in this many sessions.
@@ -52,7 +51,7 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
 
 
 def _traits(call: Episode) -> list[str]:
-    if call.via not in EDITS or call.via == "Write" or not call.path:
+    if call.action != "edit" or not call.path:
         return []
     return [call.path, TABS] if call.text.startswith("\t") or "\n\t" in call.text else [call.path]
 
@@ -60,15 +59,15 @@ def _traits(call: Episode) -> list[str]:
 def _aid(miss: Episode, later: list[Episode]) -> str:
     aid = ""
     for call in later:
-        if call.via in EDITS and call.path == miss.path and call.outcome == "ok":
+        if call.action in EDITS and call.path == miss.path and call.outcome == "ok":
             return aid
         if (
-            call.via == "Bash"
+            call.action == "run"
             and call.outcome == "ok"
             and (look := _SHOWS_WHITESPACE.search(call.text))
         ):
             aid = f"`{look[0]}` showed the exact whitespace"
-        elif call.via == "Read" and call.path == miss.path:
+        elif call.action == "read" and call.path == miss.path:
             aid = aid or "the file was read again"
     return ""
 

@@ -23,9 +23,9 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
         edited = {call.path: call.ref for call in past.calls if results.is_edit(call)}
         if len(edited) <= SWEEP:
             for path, ref in edited.items():
-                edits[path][past.session["id"]] = ref
+                edits[path][past.session.id] = ref
             for pair in combinations(sorted(edited), 2):
-                together[pair].append(past.session["id"])
+                together[pair].append(past.session.id)
     groups: dict[tuple[int, ...], set[str]] = defaultdict(set)
     for pair, shared in together.items():
         is_tied = len(shared) >= max(SESSIONS, SHARE * max(len(edits[path]) for path in pair))

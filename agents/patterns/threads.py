@@ -11,7 +11,7 @@ from hitherto.agents.history import Past
 
 from hitherto import clock
 from hitherto.quoting import quote
-from hitherto.store.greetings import WORK
+from hitherto.store.sessions import WORK
 from hitherto.text import one_line
 from hitherto.views import digest
 from hitherto.work import results
@@ -40,7 +40,7 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
         brief = digest.make(past.session, past.episodes) if names else None
         if brief and (task := brief.main_task) and digest.substance(brief, past.episodes) == WORK:
             for name in names:
-                members[name].append(Member(task.ref, past.session["ended"], task.text))
+                members[name].append(Member(task.ref, past.session.ended, task.text))
     names_of: dict[tuple[Member, ...], list[str]] = defaultdict(list)
     told: dict[Member, tuple[Member, ...]] = {}
     for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
@@ -53,9 +53,9 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
 
 
 def _names(past: Past) -> list[str]:
-    branch = past.session["branch"]
+    branch = past.session.branch
     found = [f"branch {branch}"] if results.is_feature_branch(branch) else []
-    numbers = results.pull_requests(past.calls) + PULL_REQUEST.findall(past.session["pull_request"])
+    numbers = results.pull_requests(past.calls) + PULL_REQUEST.findall(past.session.pull_request)
     found += [f"PR {number}" for number in numbers]
     for episode in filter(history.is_users_word, past.episodes):
         opening = episode.text[:300]  # further down, a paste names all sorts

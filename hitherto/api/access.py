@@ -4,11 +4,12 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
-from hitherto import config, log, worker
+from hitherto import clients, config, log, worker
 from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import publishing
-from hitherto.model import REF
+from hitherto.model import REF, Origin
 from hitherto.privacy import policy
 from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
@@ -19,7 +20,26 @@ from hitherto.system.checkout import Checkout
 Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id
 WORKER_PATIENCE = 5.0
 NO_PROJECT = (1 << 31) - 1
-_SESSION_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID"}
+
+
+class Caller(NamedTuple):
+    author: str = "user"
+    session: str | None = None
+    origin: Origin = "user"
+
+
+def caller() -> Caller:
+    """A client tells the commands that it starts which session they are in."""
+    for client in clients.every():
+        if session := os.environ.get(client.session_variable):
+            return Caller(client.name, session, "model")
+    return Caller()
+
+
+def leave_session() -> None:
+    """From here on a person is acting, even if a client started this process."""
+    for client in clients.every():
+        os.environ.pop(client.session_variable, None)
 
 
 @contextmanager
@@ -68,23 +88,6 @@ def changing() -> Iterator[Store]:
             log.set_failure("writing the vault failed", error)
 
 
-def client_session() -> str | None:
-    """A client tells the commands that it starts which session they are in."""
-    return next(filter(None, map(os.environ.get, _SESSION_VARIABLES.values())), None)
-
-
-def author() -> str:
-    return next(
-        (client for client, name in _SESSION_VARIABLES.items() if os.environ.get(name)), "user"
-    )
-
-
-def leave_session() -> None:
-    """From here on a person is acting, even if a client started this process."""
-    for name in _SESSION_VARIABLES.values():
-        os.environ.pop(name, None)
-
-
 def policy_of(db: Store) -> Policy:
     return Policy(db, config.load().excluded_folders)
 
@@ -92,7 +95,7 @@ def policy_of(db: Store) -> Policy:
 def checkout(db: Store, project: Folder) -> Checkout:
     """A folder that no longer exists is accepted if sessions once worked in it."""
     if isinstance(project, int):
-        return Checkout(projects.folder(db, project))
+        return Checkout(projects.get(db, project).folder)
     found = Checkout(os.path.expanduser(project or os.getcwd()))
     is_known = projects.by_alias(db, found.folder)
     if not is_known and not os.path.isdir(found.folder):
@@ -121,5 +124,5 @@ def resolve(db: Store, name: str, project: Folder) -> str:
         return ref
     for scope in (project_id(db, project), None):
         if memory := memories.by_key(db, scope, name):
-            return str(memory["ref"])
+            return memory.ref
     raise HithertoError(f"Nothing has the ref or key {name[:80]!r}. `recall` and `list` show them.")

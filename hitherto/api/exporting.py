@@ -2,16 +2,15 @@
 
 import os
 from dataclasses import dataclass
-from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
-from hitherto import clock
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.mirrors import export as exporter
 from hitherto.privacy import policy
+from hitherto.store import backups
 from hitherto.system import files, paths
 
 
@@ -28,7 +27,7 @@ def to_file(path: Path | None, project: Folder = None, force: bool = False) -> E
     """By default among the backups, under a name that is free. ``force`` may replace a file."""
     policy.refuse_if_off()  # before any file is made
     path = Path(os.path.expanduser(path or paths.make_folder(paths.home("backups")))).absolute()
-    path = _free_name(path) if path.is_dir() else path
+    path = backups.free_path(path, "hitherto-export", ".jsonl") if path.is_dir() else path
     if path.exists() and not path.is_file():
         raise HithertoError(f"{path} is not a plain file. To write to a pipe, give no path.")
     own = [paths.config(), *(paths.database() + end for end in ("", "-wal", "-shm"))]
@@ -47,9 +46,3 @@ def to_stream(file: IO[bytes], project: Folder = None, name: str = "-") -> Expor
         without = set() if project else access.policy_of(db).excluded_projects()
         counts = exporter.write(db, file, only, without)
     return Exported(name, counts["session"], counts["episode"], counts["memory"], len(without))
-
-
-def _free_name(folder: Path) -> Path:
-    name = f"hitherto-export-{clock.local(clock.now()).date()}"
-    numbered = (folder / f"{name}-{number}.jsonl" for number in count(2))
-    return next(path for path in chain([folder / f"{name}.jsonl"], numbered) if not path.exists())

@@ -15,8 +15,8 @@ from hitherto.mirrors.vault import publishing
 from hitherto.model import CURRENT, STATES
 from hitherto.privacy import policy
 from hitherto.redact import ERASED, searchable
-from hitherto.search import content
-from hitherto.store import backups, memories, projects, tombstones
+from hitherto.search import candidates
+from hitherto.store import backups, episodes, memories, notes, projects, sessions, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues
 from hitherto.text import one_line
@@ -25,7 +25,7 @@ SHORTEST, LONGEST = 4, 10_000  # bytes of a text to erase
 
 
 @dataclass(frozen=True)
-class Item:
+class Preview:
     ref: str
     text: str
 
@@ -34,9 +34,9 @@ class Item:
 class Forgotten:
     action: str  # "retire", "purge", "erase" or "restore"
     applied: bool
-    memories: list[Item]
-    episodes: list[Item]
-    dependents: list[Item]  # memories that lose their last support, or get it back
+    memories: list[Preview]
+    episodes: list[Preview]
+    dependents: list[Preview]  # memories that lose their last support, or get it back
     out_of_reach: list[str]  # copies that a purge leaves
 
 
@@ -75,7 +75,7 @@ def forget(
         else:
             named = forgetting.of_ref(db, access.resolve(db, ref or "", project))
         if undo:
-            revived = forgetting.restore(db, named, access.author())
+            revived = forgetting.restore(db, named, access.caller().author)
             return _report(db, "restore", True, named, revived)
         return _purge(db, named, apply) if purge else _retire(db, named, apply)
 
@@ -83,7 +83,7 @@ def forget(
 def _retire(db: Store, going: Selection, apply: bool) -> Forgotten:
     report = _report(db, "retire", apply, going, forgetting.unsupported(db, going))
     if apply:
-        forgetting.retire(db, going, access.author())
+        forgetting.retire(db, going, access.caller().author)
     return report
 
 
@@ -96,11 +96,10 @@ def _purge(db: Store, named: Selection, apply: bool) -> Forgotten:
         report.out_of_reach.append(f"{', '.join(left[:10])}{more}, {cure}")
     report.out_of_reach.extend(_other_copies(db))
     if apply:
-        sql = "SELECT 1 FROM sessions WHERE name = ? AND project_id = ? AND client = 'plain'"
-        for session in going.sessions:
-            if not db.number(sql, session, going.project):  # whose name another file may use
+        for session in going.sessions:  # but another file may use the name of a plain one
+            if not sessions.find(db, going.project, name=session, client="plain"):
                 policy.keep_out(session)
-        purging.erase(db, going, access.author(), clock.now())
+        purging.erase(db, going, access.caller().author, clock.now())
         report.out_of_reach.extend(_finish(db))
     return report
 
@@ -114,17 +113,17 @@ def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
         raise HithertoError(
             f"Nothing is stored for {folder}. Leave out --project to look everywhere."
         )
-    stone = tombstones.of_value(value, ERASED, projects.key(db, project or 0))
+    stone = tombstones.of_value(value, ERASED, projects.get(db, project).key)
     hide = HiddenValues([stone]).hide
     holders = erasing.holders(db, hide, project)
     if apply:
         from hitherto.mirrors import export  # pydantic is slow to import
 
-        erasing.erase(db, stone, project, access.author())
+        erasing.erase(db, stone, project, access.caller().author)
         for path in backups.exports() if project is None else ():
             export.edit(path, hide)
     report = _report(db, "erase", apply, holders, [])
-    folders = db.column("SELECT folder FROM projects")
+    folders = [project.folder for project in projects.every(db)]
     report.out_of_reach.extend(f"the name of {at}" for at in folders if hide(at) != at)
     edited = backups.exports() if project is None else []
     report.out_of_reach.extend(
@@ -143,8 +142,7 @@ def _finish(db: Store, send: bool = False) -> list[str]:
 
 
 def _other_copies(db: Store, but: Container[Path] = ()) -> list[str]:
-    unread = db.column("SELECT path FROM notes WHERE problem != ''")
-    found = [f"{path}, which could not be read" for path in unread]
+    found = [f"{note.path}, which could not be read" for note in notes.unreadable(db)]
     found += [f"{path}, which is yours to delete" for path in backups.others() if path not in but]
     settings = config.load()
     if settings.sync_remote:
@@ -157,12 +155,12 @@ def _other_copies(db: Store, but: Container[Path] = ()) -> list[str]:
 def _report(
     db: Store, action: str, applied: bool, going: Selection, dependents: list[str]
 ) -> Forgotten:
-    def memory(ref: str) -> Item:
-        return Item(ref, one_line(memories.require(db, ref)["text"], 120))
+    def memory(ref: str) -> Preview:
+        return Preview(ref, one_line(memories.require(db, ref).text, 120))
 
-    def episode(ref: str) -> Item:
-        text = content.of(db, db.number("SELECT id FROM episodes WHERE ref = ?", ref))
-        return Item(ref, one_line(text, 120))
+    def episode(ref: str) -> Preview:
+        found = episodes.by_ref(db, ref)
+        return Preview(ref, one_line(candidates.text_of(db, found.id) if found else "", 120))
 
     listed = ([*map(memory, going.memories)], [*map(episode, going.episodes)])
     return Forgotten(action, applied, *listed, [*map(memory, dependents)], [])

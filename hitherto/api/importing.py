@@ -7,26 +7,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import config, worker
+from hitherto import clients, config, worker
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.intake import Intake
-from hitherto.capture.lines import NotUtf8
+from hitherto.clients.lines import NotUtf8
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
 from hitherto.mirrors.vault import publishing
 from hitherto.model import Progress, silently
 from hitherto.search import semantic
+from hitherto.store import bookmarks, state
 from hitherto.store import db as store
-from hitherto.store import meta
 from hitherto.store.db import Store
-from hitherto.store.transcripts import try_unread_again
-from hitherto.system import paths
 
 OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
 _ALIASES = {
-    "claudecode": "claude",
+    **{client.title.lower().replace(" ", ""): client.name for client in clients.every()},
     "claudememorymachine": "memory-machine",
     "obsidian": "markdown",
     "roocode": "roo",
@@ -69,7 +67,7 @@ def import_history(
             _import_commits(intake, path or project)
         elif path:
             _import_path(intake, path, source, progress)
-        elif source and source not in paths.transcript_roots():
+        elif source and source not in clients.NAMES:
             if source in ("plain", "export") or not _import_usual_places(
                 intake, [source], progress
             ):
@@ -146,7 +144,8 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
 
         intake.problems[:] = [problem for problem in intake.problems if "UTF-8" in problem]
         recognised = catalogue.bring_in(intake, catalogue.sort(intake, path, source), progress)
-        if path.is_file() and len(intake.problems) == intake.skipped > 0 == intake.added:
+        is_all_skipped = intake.skipped and len(intake.problems) == intake.skipped
+        if path.is_file() and is_all_skipped and not intake.added:
             raise HithertoError(f"Nothing was imported from {intake.problems[0]}")
     if not recognised:
         cause = intake.problems[0] if intake.problems else f"{path} is in no known format."
@@ -162,7 +161,7 @@ def _is_of_another_tool(file: Path) -> bool:
 def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:
     with intake.noting_problems(file):
         with file.open("rb") as opened:
-            name = "export" if _EXPORT.match(opened.read(100)) else transcripts.detect(file)
+            name = "export" if _EXPORT.match(opened.read(100)) else transcripts.detect(str(file))
         if not name or name != (source or name):
             if file.stat().st_size:
                 intake.problems.append(f"{file}: is not in {source or 'a known'} format")
@@ -172,7 +171,7 @@ def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:
 
             restore.read(intake, file)
         else:
-            transcripts.read_whole(intake, file, name)
+            transcripts.read_whole(intake, str(file), name)
         return True
     return False
 
@@ -184,19 +183,15 @@ def _import_usual_places(intake: Intake, sources: list[str], progress: Progress)
 
 
 def _import_profiles(intake: Intake, client: str | None, progress: Progress) -> None:
-    roots = [
-        r for name, at in paths.transcript_roots().items() if client in (None, name) for r in at
-    ]
-    try_unread_again(intake.db)
-    behind = backlog.behind(
-        intake.db, [path for root in roots for path in backlog.in_profile(root)]
-    )
+    roots = {root: name for root, name in backlog.usual_roots().items() if client in (None, name)}
+    bookmarks.try_unknown_again(intake.db)
+    behind = backlog.behind(intake.db, backlog.under(roots))
     if behind:
-        meta.put(intake.db, "importing", "1")  # for `status`, should we be killed
+        state.put(intake.db, "importing", "1")  # for `status`, should we be killed
     for file in progress(behind, "Importing"):
         with intake.noting_problems(Path(file)):
             transcripts.read_news(intake, file)
-    meta.put(intake.db, "importing", "")
+    state.put(intake.db, "importing", "")
     if not client and backlog.followed(intake.db):
         followed.start(intake.db, with_past=True)
         followed.catch_up(intake)
@@ -209,3 +204,24 @@ def _import_commits(intake: Intake, folder: Folder) -> None:
     if not checkout.in_git:
         raise HithertoError(f"{checkout.folder} is not in a git repository. Name one.")
     commits.read(intake, intake.policy.register(checkout))
+
+
+@dataclass(frozen=True)
+class Discovered:
+    source: str
+    items: int
+    files: list[str]
+
+
+def other_tools() -> list[Discovered]:
+    from hitherto.importers import catalogue
+    from hitherto.importers.item import Skipped
+
+    unfollowed = [name for name in catalogue.IMPORTERS if name != "auto-memory"]
+    with access.connected() as db:
+        located = catalogue.on_machine(Intake(db, config.load()), unfollowed)
+    found = []
+    for name, files in located.items():
+        items = sum(not isinstance(one, Skipped) for one in catalogue.IMPORTERS[name].read(files))
+        found += [Discovered(name, items, list(map(str, files)))] if items else []
+    return found

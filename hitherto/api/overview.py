@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.store import greetings
+from hitherto.hooks import deliver
+from hitherto.store import episodes, greetings, memories, projects, sessions
 from hitherto.store.db import Store
 from hitherto.views import greeting
 
@@ -20,17 +21,17 @@ class Stats:
 def briefing(project: Folder = None) -> str:
     """The greeting that a session in the folder would get now."""
     with access.opened() as db:
-        checkout = access.checkout(db, project)
-        if not (policy := access.policy_of(db)).allows(checkout):
+        checkout, policy = access.checkout(db, project), access.policy_of(db)
+        if not policy.allows(checkout):
             return ""
-        found = policy.register(checkout)
-        return greeting.render(db, found, greetings.lead(db, found, checkout.branch)).text
+        found = project if isinstance(project, int) else policy.register(checkout)
+        return _greeting(db, found, greetings.lead(db, found, checkout.branch))
 
 
 def latest_briefing() -> str:
     with access.opened() as db:
         latest = greeting.latest_projects(db)
-        return greeting.render(db, latest[0].id, "").text if latest else ""
+        return _greeting(db, latest[0].project_id, "") if latest else ""
 
 
 def stats() -> Stats:
@@ -39,18 +40,10 @@ def stats() -> Stats:
 
 
 def count_all(db: Store) -> Stats:
-    """The one episode that stands for another machine's session is not counted."""
-    sql = """
-        SELECT
-            (SELECT count(*) FROM (
-                SELECT project_id FROM sessions
-                UNION SELECT project_id FROM memories WHERE project_id IS NOT NULL
-            )),
-            (SELECT count(*) FROM sessions WHERE client != 'git'),
-            (SELECT count(*) FROM episodes) - (
-                SELECT count(*) FROM sessions s CROSS JOIN episodes ON s.id = session_id
-                WHERE machine != ''
-            ),
-            (SELECT count(*) FROM memories)
-    """
-    return Stats(*db.execute(sql).fetchone())
+    in_use = len(projects.by_activity(db))
+    return Stats(in_use, sessions.count(db), episodes.count(db), memories.count(db))
+
+
+def _greeting(db: Store, project: int, lead: str) -> str:
+    made = greeting.render(db, project, lead)
+    return deliver.text_of(deliver.framed("greeting", made.offers, made.subject))

@@ -12,4 +12,4 @@ def set_paused(project: Folder, paused: bool) -> str:
         found = policy.register(checkout)
         policy.set_paused(checkout, paused)
         projects.mark_stale(db, found)
-        return projects.name(db, found)
+        return projects.get(db, found).name

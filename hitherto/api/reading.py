@@ -1,36 +1,27 @@
 """Reading one thing whole, and listing memories."""
 
-import json
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass, field
-from sqlite3 import Row
+from typing import Any
 
 from hitherto.api import access, options
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
-from hitherto.memories import citations, drafts, graph
+from hitherto.memories import citations, drafts, graph, timeline
 from hitherto.memories.citations import Citation
 from hitherto.memories.graph import Neighbour
-from hitherto.model import CURRENT, STATES
-from hitherto.search import content
-from hitherto.store import links, memories
+from hitherto.memories.timeline import HeldVersion
+from hitherto.model import CURRENT, STATES, Episode
+from hitherto.search import candidates
+from hitherto.store import episodes, links, memories, sessions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 from hitherto.text import one_line
 
 
 @dataclass(frozen=True)
-class Version:
-    version: int
-    text: str
-    author: str
-    recorded: str
-    valid_from: str
-    valid_until: str | None
-
-
-@dataclass(frozen=True)
-class Memory(Version):
+class MemoryRecord(HeldVersion):
     ref: str
     kind: str
     state: str
@@ -63,8 +54,8 @@ class EpisodeRecord:
 
 @dataclass(frozen=True)
 class Reading:
-    record: Memory | EpisodeRecord
-    history: list[Version] = field(default_factory=list)
+    record: MemoryRecord | EpisodeRecord
+    history: list[HeldVersion] = field(default_factory=list)
     links: list[Neighbour] = field(default_factory=list)
 
     def flat(self) -> dict[str, object]:
@@ -73,7 +64,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Listing:
-    memories: list[Memory]
+    memories: list[MemoryRecord]
     next_cursor: str | None
 
 
@@ -86,14 +77,15 @@ def read(
     with access.opened() as db:
         ref = access.resolve(db, name, project)
         row = memories.by_ref(db, ref)
-        scope = (row and row["project_id"]) or access.project_id(db, project)
+        scope = (row and row.project_id) or access.project_id(db, project)
         around = graph.walk(db, ref, depth, scope)
-        if not row:
-            return Reading(_episode(db, ref), links=around)
+        if episode := episodes.by_ref(db, ref):
+            return Reading(_episode(db, episode), links=around)
+        row = memories.require(db, ref)
         with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
-            db.execute("UPDATE memories SET uses = uses + ? WHERE ref = ?", (is_use, ref))
-        versions = [Version(*v) for v in memories.history(db, row["id"])] if history else []
-        return Reading(_memory(db, row), versions, around)
+            if is_use:
+                memories.update(db, ref, uses=row.uses + 1)
+        return Reading(_memory(db, row), timeline.history(db, row) if history else [], around)
 
 
 def list_memories(
@@ -106,39 +98,33 @@ def list_memories(
     project: Folder = None,
 ) -> Listing:
     """The project's memories and the global ones, newest first; by default the current ones."""
-    sql = f"""
-        SELECT * FROM shown_memories WHERE {memories.IN_SIGHT} AND (id < :before OR NOT :before)
-            AND state IN (SELECT value FROM json_each(:states)) AND kind = ifnull(:kind, kind)
-            AND (:tag IS NULL OR :tag IN (SELECT value FROM json_each(tags)))
-        ORDER BY id DESC LIMIT :limit + 1
-    """
-    values = {
-        "before": options.page(limit, cursor),
-        "states": json.dumps(_states(state)),
-        "kind": drafts.kind(kind) if kind else None,
-        "tag": drafts.label("tag", tag).lower() if tag else None,
-        "limit": limit,
+    filters: dict[str, Any] = {
+        "before": options.page(limit, cursor) or None,
+        "states": _states(state),
+        "kinds": [drafts.kind(kind)] if kind else None,
+        "tags": [drafts.label("tag", tag).lower()] if tag else None,
     }
     with access.opened() as db:
-        rows = db.execute(sql, values | {"project": access.project_id(db, project)}).fetchall()
+        scope = access.project_id(db, project)
+        rows = memories.find(db, scope, None, order="newest", limit=limit + 1, **filters)
         found = [_memory(db, row) for row in rows[:limit]]
-    return Listing(found, str(rows[limit - 1]["id"]) if len(rows) > limit else None)
+    return Listing(found, str(rows[limit - 1].id) if len(rows) > limit else None)
 
 
 def previews(refs: list[str], length: int) -> dict[str, str]:
     with access.connected() as db:
         found = filter(None, (memories.by_ref(db, ref) for ref in refs))
-        return {memory["ref"]: one_line(memory["text"], length) for memory in found}
+        return {memory.ref: one_line(memory.text, length) for memory in found}
 
 
 def has_later_session(session: str) -> bool:
     """Whether another session of the same project has been active since."""
-    sql = """
-        SELECT 1 FROM sessions own JOIN sessions other USING (project_id)
-        WHERE own.name = ? AND other.client = own.client AND other.ended > own.ended
-    """
     with access.opened() as db:
-        return bool(db.number(sql, session))
+        own = sessions.find(db, name=session)
+        return any(
+            sessions.find(db, s.project_id, client=s.client, latest=1)[0].ended > s.ended
+            for s in own
+        )
 
 
 def _states(state: str | None) -> tuple[str, ...]:
@@ -148,23 +134,20 @@ def _states(state: str | None) -> tuple[str, ...]:
     return {"": CURRENT, "all": STATES}.get(name, (name,))
 
 
-def _memory(db: Store, row: Row) -> Memory:
-    ref, state = row["ref"], row["state"]
-    plain = {name: row[name] for name in Memory.__dataclass_fields__.keys() & row.keys()}
-    plain.update(tags=json.loads(row["tags"]), pinned=bool(row["pinned"]))
-    return Memory(
-        **plain,
-        scope="project" if row["project_id"] else "global",
+def _memory(db: Store, row: Memory) -> MemoryRecord:
+    ref, state = row.ref, row.state
+    return MemoryRecord(
+        **{
+            name: value
+            for name, value in vars(row).items()
+            if name in MemoryRecord.__dataclass_fields__
+        },
         cites=citations.of(db, ref),
         superseded_by=links.sources(db, "supersedes", ref) if state == "superseded" else [],
         disputed_with=links.either_way(db, ref, "contradicts") if state == "disputed" else [],
     )
 
 
-def _episode(db: Store, ref: str) -> EpisodeRecord:
-    sql = "SELECT e.*, name FROM episodes e JOIN sessions s ON s.id = session_id WHERE ref = ?"
-    row = db.execute(sql, (ref,)).fetchone()
-    state, text = "retired" if row["retired"] else "active", content.of_episode(row)
-    return EpisodeRecord(
-        ref, row["kind"], state, text, row["time"], row["actor"], row["name"], row["record_id"]
-    )
+def _episode(db: Store, e: Episode) -> EpisodeRecord:
+    state, text = "retired" if e.retired else "active", candidates.text_of(db, e.id)
+    return EpisodeRecord(e.ref, e.kind, state, text, e.time, e.actor, e.session, e.record_id)

@@ -11,14 +11,13 @@ from hitherto.api.options import When
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.mirrors.mem0 import asking
-from hitherto.model import EpisodeKind
+from hitherto.model import Episode, EpisodeKind
 from hitherto.search import answer as answers
-from hitherto.search import content, excerpt, rank, semantic
+from hitherto.search import candidates, excerpt, rank, semantic
 from hitherto.search.answer import Answer
-from hitherto.search.index import IS_TURN
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
-from hitherto.store import projects
+from hitherto.store import episodes, memories, projects
 from hitherto.store.db import Store
 from hitherto.system import paths
 from hitherto.text import one_line
@@ -119,32 +118,30 @@ def _relative(db: Store, file: str, project: Folder) -> str:
 
 
 def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
-    row = found.row
-    scope = found.id >> 32 or db.number("SELECT project_id FROM memories WHERE ref = ?", found.ref)
-    episode_state = "outdated" if found.is_outdated else "active"
+    episode, memory = episodes.by_ref(db, found.ref), memories.by_ref(db, found.ref)
     return Hit(
         ref=found.ref,
-        type="memory" if found.is_memory else "episode",
-        kind=row["kind"],
-        state=row["state"] if found.is_memory else episode_state,
-        text=excerpt.around(content.of(db, found.id), query.words or [query.file or query.text]),
-        time=row["time"],
+        type="memory" if memory else "episode",
+        kind=found.kind,
+        state=found.state or ("outdated" if found.is_outdated else "active"),
+        text=excerpt.around(
+            candidates.text_of(db, found.id), query.words or [query.file or query.text]
+        ),
+        time=found.time,
         score=round(found.score, 4),
-        record_id=db.text("SELECT record_id FROM episodes WHERE id = ?", found.id) or None,
-        project=projects.name(db, scope),
+        record_id=episode and episode.record_id,
+        project=memory.project if memory else projects.get(db, episode and episode.project_id).name,
         explain={term: round(v, 4) for term, v in found.terms.items() if v} if explain else None,
-        context=_around(db, query, found, context) if context and not found.is_memory else None,
+        context=_around(db, episode, context, query.as_of) if context and episode else None,
     )
 
 
-def _around(db: Store, query: Query, found: Candidate, reach: int) -> list[Turn]:
-    turns = []
-    for sign, side in ((-1, "< ? ORDER BY id DESC"), (1, "> ? ORDER BY id")):
-        sql = f"""
-            SELECT ref, actor, time, text FROM episodes
-            WHERE session_id = ? AND {IS_TURN} AND time <= ? AND id {side} LIMIT ?
-        """
-        values = (found.row["session_id"], query.as_of or clock.NEVER, found.id, reach)
-        for distance, (ref, actor, time, text) in enumerate(db.execute(sql, values), 1):
-            turns.append(Turn(ref, actor, time, one_line(text, excerpt.LENGTH), sign * distance))
+def _around(db: Store, hit: Episode, reach: int, as_of: str) -> list[Turn]:
+    turns = [
+        Turn(e.ref, e.actor, e.time, one_line(e.text, excerpt.LENGTH), sign * distance)
+        for sign in (-1, 1)
+        for distance, e in enumerate(
+            episodes.turns_beside(db, hit, sign * reach, as_of or clock.NEVER), 1
+        )
+    ]
     return sorted(turns, key=lambda turn: turn.offset)

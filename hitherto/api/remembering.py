@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from hitherto import clock
 from hitherto.api import access, options
-from hitherto.api.access import Folder
+from hitherto.api.access import Caller, Folder
 from hitherto.api.options import When
 from hitherto.errors import HithertoError
 from hitherto.memories import citations, drafts
@@ -63,16 +63,16 @@ def remember(
     With a key that is in use, or a memory's ref as the key, it becomes that memory's next version.
     """
     item = {name: value for name, value in locals().items() if name in OPTIONS}
-    return remember_one(item, project, access.client_session())
+    return remember_one(item, project)
 
 
-def remember_one(item: Mapping[str, Any], project: Folder, session: str | None) -> Written:
+def remember_one(item: Mapping[str, Any], project: Folder, caller: Caller | None = None) -> Written:
     with access.changing() as db:
-        return _write(db, item, project, session)
+        return _write(db, item, project, caller or access.caller())
 
 
 def remember_many(
-    items: Sequence[object], project: Folder, session: str | None
+    items: Sequence[object], project: Folder, caller: Caller | None = None
 ) -> list[Written | Refused]:
     """Each item lands or is refused by itself."""
     if len(items) > BATCH_LIMIT:
@@ -81,14 +81,14 @@ def remember_many(
     with access.changing() as db:
         for item in items:
             try:
-                results.append(_write(db, item, project, session))
+                results.append(_write(db, item, project, caller or access.caller()))
             except HithertoError as error:
                 results.append(Refused(str(error)))
     return results
 
 
-def _write(db: Store, item: object, project: Folder, session: str | None) -> Written:
-    given = _checked(item)
+def _write(db: Store, item: object, project: Folder, caller: Caller) -> Written:
+    given, session = _checked(item), caller.session
     place, policy = access.checkout(db, project), access.policy_of(db)
     policy.check_writer(place, session)
     if session:  # its secrets are known by now, though the text may not say what they are
@@ -98,7 +98,7 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
     with db.writing():
         key, ref, scope = given.get("key"), None, None
         if key and REF.fullmatch(key):
-            scope = memories.require(db, key)["project_id"]
+            scope = memories.require(db, key).project_id
             key, ref = None, key
             if scope and given.get("scope") == "global":
                 raise HithertoError(f"{ref} is a project's. Move its note to make it global.")
@@ -108,7 +108,8 @@ def _write(db: Store, item: object, project: Folder, session: str | None) -> Wri
         draft = Draft(
             text=given["text"],
             project=scope,
-            author=given.get("author", access.author()),
+            author=given.get("author", caller.author),
+            origin=caller.origin,
             ref=ref,
             key=key,
             kind=given.get("kind"),

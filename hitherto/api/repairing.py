@@ -1,32 +1,39 @@
 """Rebuilding a damaged or missing store. The work is done on a copy, which then takes its place."""
 
 import os
-import shutil
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
-from hitherto import clock, config, log
-from hitherto.agents import timetable, upkeep
+from hitherto import clients, config, log, worker
+from hitherto.agents import upkeep
 from hitherto.api import access
 from hitherto.capture import backlog, transcripts
+from hitherto.capture.backlog import Roots
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.importers import followed
-from hitherto.memories import forgetting
+from hitherto.memories import forgetting, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.mirrors import restore
 from hitherto.mirrors.vault import recovery
 from hitherto.model import Progress, silently
-from hitherto.repair import damage, mending, salvage
-from hitherto.search import semantic
-from hitherto.store import backups, episodes, meta, projects, safekeeping
+from hitherto.search import index, semantic
+from hitherto.store import (
+    backups,
+    bookmarks,
+    episodes,
+    memories,
+    projects,
+    runs,
+    safekeeping,
+    state,
+)
 from hitherto.store import db as store
 from hitherto.store.db import Store
-from hitherto.store.transcripts import named
+from hitherto.store.rescue import damage, mending, salvage
 from hitherto.system import locks, paths
 
 
@@ -42,37 +49,45 @@ class Repaired:
     warnings: list[str] = field(default_factory=list)
 
 
-def repair(roots: Sequence[str] = (), progress: Progress = silently) -> Repaired:
+def repair(roots: Roots | None = None, progress: Progress = silently) -> Repaired:
     """``roots`` are the folders of transcripts that the installation follows, if there is one."""
-    settings = config.load()
+    settings, roots = config.load(), roots or {}
     with locks.held("worker", store.PATIENCE) as locked:
         if not locked:
             raise HithertoError("A capture or another repair is running. Try again when it ends.")
         done = Repaired(False)
-        if not (
-            roots
-            or os.path.isdir(settings.vault)
-            or backups.daily()
-            or os.path.exists(paths.database())
-        ):
+        has_file = os.path.exists(paths.database())
+        if not (has_file or roots or os.path.isdir(settings.vault) or backups.daily()):
             return done  # there never was a store
-        if problem := damage.diagnose(roots):
-            done = Repaired(True, problem, _name_to_keep())
+        if problem := damage.diagnose(partial(_flaw, roots=roots)):
+            kept = backups.free_path(backups.folder(), "hitherto-damaged", ".db")
+            done = Repaired(True, problem, str(kept) if has_file else None)
             with _base(done, settings) as db:
                 _rebuild(db, settings, roots, done, progress)
-                _put_in_place(db, done.kept)
+                backups.put_in_place(db, done.kept)
             log.write(f"repaired the store: {problem}")
         elif not damage.flag("repairing"):
             return done
     with access.maintained() as db:
         semantic.catch_up(db, settings, insist=True)
-        meta.put(db, "repairing", "")
+        state.put(db, "repairing", "")
     return done
+
+
+def _flaw(db: Store, roots: Roots) -> str:
+    if not index.finds_latest_prompt(db):
+        return "search misses the latest prompt"
+    return "it follows no transcripts" if roots and not backlog.followed(db) else ""
+
+
+def _rebuild_derived(db: Store) -> None:
+    index.rebuild(db)  # first, since deleting a row touches it
+    mending.drop_orphans(db)
 
 
 def _base(done: Repaired, settings: Config) -> Store:
     """The store itself if no record of it is damaged. Else what it still holds, and a backup."""
-    own = damage.sound_copy(paths.database(), is_own=True) if done.kept else None
+    own = damage.sound_copy(paths.database(), _rebuild_derived) if done.kept else None
     was_begun_anew = damage.flag("lost")
     if own and not (was_begun_anew and (backup := _sound_backup(done))):
         done.base = done.kept
@@ -92,22 +107,23 @@ def _base(done: Repaired, settings: Config) -> Store:
             f"Some {' and '.join(lost)} could not be read, and there is no sound backup. Those "
             "that no transcript or note holds are missing. Import any export or other source again."
         )
-    mending.after_salvage(saved)
+    mending.after_salvage(saved, clients.USUAL)
+    _rebuild_derived(saved.db)
+    with saved.db.writing():
+        timeline.settle(saved.db, [m.ref for m in memories.find(saved.db)], mending.AUTHOR)
     return saved.db
 
 
 def _sound_backup(done: Repaired) -> Store | None:
     for path in map(str, [*backups.daily(), *backups.before_upgrades()]):
-        if db := damage.sound_copy(path, is_own=False):
+        if db := damage.sound_copy(path):
             done.base = path
             return db
         done.warnings.append(f"{path} is damaged too, and was passed over.")
     return None
 
 
-def _rebuild(
-    db: Store, settings: Config, roots: Sequence[str], done: Repaired, progress: Progress
-) -> None:
+def _rebuild(db: Store, settings: Config, roots: Roots, done: Repaired, progress: Progress) -> None:
     """The vault comes last, so that no source overwrites a note."""
     intake = Intake(db, settings)
     safekeeping.restore(db)
@@ -118,58 +134,24 @@ def _rebuild(
         f"Only the vault knows the project {name}. The next folder of that name gets its memories."
         for name in recovery.adopt_folders(db, settings)
     ]
-    _follow(db, settings, roots)
+    if roots:
+        worker.follow(db, roots, time.time() - 86_400, with_past=followed.wants_past(db))
+    else:
+        state.drop_every(db, "follow")  # the backup may be from before an uninstall
     followed.catch_up(intake)
-    back = [ref for ref in safekeeping.forgotten_episodes() if episodes.by_ref(db, ref)]
-    going = Selection(episodes=[ref for ref in back if not episodes.is_retired(db, ref)])
-    forgetting.retire(db, going, recovery.AUTHOR)
+    back = [ref for ref in safekeeping.forgotten_episodes() if episodes.stands(db, ref)]
+    forgetting.retire(db, Selection(episodes=back), mending.AUTHOR)
     done.restored, done.ended = recovery.catch_up(db, settings)
     done.added = intake.added
-    db.execute("DELETE FROM runs WHERE error != '' AND agent = ?", (upkeep.NAME,))
-    meta.put(db, "importing", "")
-    meta.put(db, "repairing", "1")  # until the views are written, so that a second run finishes
+    runs.delete_failed(db, upkeep.NAME)
+    state.put(db, "importing", "")
+    state.put(db, "repairing", "1")  # until the views are written, so that a second run finishes
     projects.mark_stale(db, None)
 
 
-def _unread(db: Store, roots: Sequence[str]) -> list[str]:
+def _unread(db: Store, roots: Roots) -> list[str]:
     """After `--no-import`, only what is from since then."""
-    usual = [root for found in paths.transcript_roots().values() for root in found]
     watched = backlog.followed(db)
-    since = min(watched.values(), default=0) if not followed.wants_past(db) else 0
-    found = [p for root in {*usual, *roots, *watched} for p in backlog.in_profile(root, since)]
-    return backlog.behind(db, found + named(db))
-
-
-def _follow(db: Store, settings: Config, roots: Sequence[str]) -> None:
-    if not roots:
-        db.execute(backlog.UNFOLLOW)  # the backup may be from before an uninstall
-        return
-    for root in roots:
-        backlog.follow(db, root, since=time.time() - 86_400)
-    followed.start(db, with_past=followed.wants_past(db))
-    timetable.start(db, settings)
-
-
-def _name_to_keep() -> str | None:
-    if not os.path.exists(paths.database()):
-        return None
-    name = paths.home("backups", f"hitherto-damaged-{clock.now()[:10]}")
-    number = 1
-    while os.path.exists(f"{name}-{number}.db"):
-        number += 1
-    return f"{name}-{number}.db"
-
-
-def _put_in_place(db: Store, kept: str | None) -> None:
-    draft = backups.copy(db, ".hitherto-repaired.db")
-    try:
-        with store.connect_as_it_is(str(draft)) as rebuilt:
-            rebuilt.execute("PRAGMA journal_mode = WAL")
-        for ending in ("", "-wal") if kept else ():
-            with suppress(FileNotFoundError):
-                shutil.copy(paths.database() + ending, f"{kept}{ending}")
-        for ending in ("-wal", "-shm"):
-            Path(paths.database() + ending).unlink(missing_ok=True)
-        shutil.move(draft, paths.database())
-    finally:
-        draft.unlink(missing_ok=True)
+    since = 0 if followed.wants_past(db) else min((t for _, t in watched.values()), default=0)
+    known = backlog.usual_roots() | roots | {root: client for root, (client, _) in watched.items()}
+    return backlog.behind(db, backlog.under(known, since) + bookmarks.named(db))

@@ -11,13 +11,22 @@ from hitherto.memories import drafts
 from hitherto.memories.write import write
 from hitherto.model import Link, Linking
 from hitherto.store import events, links
-from hitherto.store.events import Event
 from hitherto.store.tombstones import HiddenValues
 
 
 @dataclass(frozen=True)
+class EventRecord:
+    id: int
+    time: str
+    type: str
+    author: str
+    ref: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Events:
-    events: list[Event]
+    events: list[EventRecord]
     next_cursor: str  # never empty: poll with it again later
 
 
@@ -41,7 +50,7 @@ def link(
             raise HithertoError(
                 f"There is no such link. `read {wanted.source} --depth 1` shows its own."
             )
-        write(db, Linking(wanted, access.author(), remove))
+        write(db, Linking(wanted, access.caller().author, remove))
     return wanted
 
 
@@ -52,20 +61,22 @@ def post(
     author: str | None = None,
     project: Folder = None,
     session: str | None = None,
-) -> Event:
+) -> EventRecord:
     type, author = (
         drafts.label("type", type or "note"),
-        drafts.label("author", author or access.author()),
+        drafts.label("author", author or access.caller().author),
     )
     if type.startswith("memory."):
         raise HithertoError("Types that start with `memory.` are Hitherto's own. Choose another.")
     text = drafts.text(text)
     with access.opened() as db:
         place, policy = access.checkout(db, project), access.policy_of(db)
-        session = session or access.client_session()
+        session = session or access.caller().session
         policy.check_writer(place, session)
         text = HiddenValues.of(db, None, session or "").hide(text, stated=clock.NEVER)
-        return events.add(db, policy.register(place), type, author, text=text)
+        now = clock.now()
+        number = events.add(db, policy.register(place), type, author, "", text, now)
+    return EventRecord(number, now, type, author, "", text)
 
 
 def poll(
@@ -79,5 +90,8 @@ def poll(
     start = options.page(limit, cursor)
     with access.opened() as db:
         wanted = drafts.label("type", type) if type else None
-        found = events.after(db, access.project_id(db, project), start, wanted, limit)
+        rows = events.find(
+            db, access.project_id(db, project), None, after=start, type=wanted, limit=limit
+        )
+    found = [EventRecord(e.id, e.time, e.type, e.author, e.ref, e.text) for e in rows]
     return Events(found, str(found[-1].id if found else start))

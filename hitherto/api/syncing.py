@@ -17,7 +17,7 @@ from hitherto.mirrors.vault import publishing
 from hitherto.model import Progress, silently
 from hitherto.redact import redact
 from hitherto.store import db as store
-from hitherto.store import meta
+from hitherto.store import state
 from hitherto.store.db import Store
 from hitherto.system import files, locks, paths
 
@@ -43,7 +43,7 @@ def sync(remote: str | None = None, progress: Progress = silently) -> list[Synce
         done = [_with_git(db, settings, url)] if url else []
         if url != settings.sync_remote:
             if done[0].error:
-                meta.put(db, "git_error", "")  # it is not about the remote in use
+                state.put(db, "error", "", of="git")  # it is not about the remote in use
                 raise HithertoError(done[0].error)
             files.write(Path(paths.config()), config.edited({"sync_remote": url}).encode())
         return done + ([with_mem0(db, settings, progress)] if settings.mem0.backend else [])
@@ -65,7 +65,7 @@ def overnight(db: Store, settings: Config) -> bool:
 def with_mem0(
     db: Store, settings: Config, progress: Progress = silently, *, send: bool = True
 ) -> Synced:
-    counts, done = mirror.Mirrored(), Synced("mem0", settings.mem0.backend)
+    counts, done = mirror.Counts(), Synced("mem0", settings.mem0.backend)
     publishing.publish(db, settings)  # for the digests
     with _noted(db, done):
         try:
@@ -96,11 +96,11 @@ def _noted(db: Store, done: Synced) -> Iterator[None]:
     """One mirror's failure must not stop the other."""
     try:
         yield
-        meta.put(db, f"{done.name}_time", clock.now())
+        state.put(db, "synced", clock.now(), of=done.name)
     except (HithertoError, OSError) as error:
         log.error(f"syncing with {done.name} failed", error)
         done.error = redact(str(error))
-    meta.put(db, f"{done.name}_error", done.error)
+    state.put(db, "error", done.error, of=done.name)
 
 
 def _absolute(remote: str) -> str:

@@ -1,92 +1,108 @@
 """Which transcripts hold something that the store has not read.
 
-The spool alone is not enough: transcripts lag their hooks, and killed sessions fire none.
+Hooks note in the spool which transcripts grew. An entry is named after its transcript, and holds
+the path as a JSON string; the launcher writes the same in shell. The spool alone is not enough:
+transcripts lag their hooks, and killed sessions fire none.
 """
 
 import os
 import stat
 
-from hitherto.capture import spool
-from hitherto.store import meta
-from hitherto.store import transcripts as progress
+from hitherto import clients
+from hitherto.store import bookmarks, quickjson, state
 from hitherto.store.db import Store
+from hitherto.system import paths
 
-UNFOLLOW = "DELETE FROM meta WHERE key GLOB 'follow:*'"
+Roots = dict[str, str]  # folders of transcripts, each with its client's name
 
 
 def nearby(db: Store, transcript: str) -> list[str]:
     """The part of the backlog that is cheap to find: spooled, recent, or beside a transcript."""
     folder = os.path.dirname(transcript)
-    since = followed(db).get(os.path.dirname(folder))
-    beside = _transcripts_in(folder, since) if since else []
-    return behind(db, [*_noted(db, 30), *beside])
+    root = followed(db).get(os.path.dirname(folder))
+    return behind(db, _noted(db, 30) + (clients.transcripts_in(folder, root[1]) if root else []))
 
 
 def everywhere(db: Store) -> list[str]:
     found = _noted(db, 500)
-    for root, since in followed(db).items():
-        found += in_profile(root, since)
-    return behind(db, found + [child for path in found for child in _subagents(path)])
+    for root, (name, since) in followed(db).items():
+        found += under({root: name}, since)
+    children = [
+        c for one in clients.every() for path in found for c in one.subagent_transcripts(path)
+    ]
+    return behind(db, found + children)
 
 
-def in_profile(root: str, since: float = 0) -> list[str]:
-    """Those in Claude Code's `projects` or Codex's `sessions` that changed after a time."""
-    if root.endswith("sessions"):
-        return [path for folder, _, _ in os.walk(root) for path in _transcripts_in(folder, since)]
-    found = [path for folder in _list(root) for path in _transcripts_in(folder.path, since)]
-    return found + [child for path in found for child in _subagents(path)]
+def usual_roots() -> Roots:
+    return {one.home(name): one.name for one in clients.every() for name in one.transcript_folders}
 
 
-def follow(db: Store, root: str, since: float) -> None:
-    """Watch such a folder from a time on, in case a hook is ever missed."""
-    db.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", (f"follow:{root}", str(since)))
+def under(roots: Roots, since: float = 0) -> list[str]:
+    return [
+        path for root, name in roots.items() for path in clients.get(name).transcripts(root, since)
+    ]
+
+
+def followed(db: Store) -> dict[str, tuple[str, float]]:
+    """The roots that are watched in case a hook is missed: whose each is, and since when."""
+    stored = {root: value.split() for root, value in state.every(db, "follow").items()}
+    return {root: (name, float(since)) for root, (name, since) in stored.items()}
+
+
+def follow(db: Store, roots: Roots, since: float) -> None:
+    for root, name in roots.items():
+        state.setdefault(db, "follow", f"{name} {since}", of=root)
 
 
 def behind(db: Store, transcripts: list[str]) -> list[str]:
-    """Those whose size is not the one last read."""
-    return _in_order([(p, s) for p, s in _stat(transcripts) if s.st_size != progress.size(db, p)])
+    """The transcripts that have changed since they were last read to their end."""
+    found = _oldest_first(transcripts).items()
+    return [p for p, now in found if not (last := bookmarks.bookmark(db, p)) or last.stamp != now]
 
 
 def in_order(transcripts: list[str]) -> list[str]:
-    return _in_order(_stat(transcripts))
+    return list(_oldest_first(transcripts))
 
 
-def _in_order(files: list[tuple[str, os.stat_result]]) -> list[str]:
-    """Oldest first, so that a fork follows its origin, and subagents after their sessions."""
-    return [path for *_, path in sorted(("/subagents/" in p, s.st_mtime, p) for p, s in files)]
+def stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _stat(transcripts: list[str]) -> list[tuple[str, os.stat_result]]:
+def _oldest_first(transcripts: list[str]) -> dict[str, str]:
+    """With their stamps. So a fork follows its origin, and subagents follow their sessions."""
     found = []
     for path in set(transcripts):
         try:
-            found.append((path, os.stat(path)))
+            status = os.stat(path)
         except OSError:
             continue
-    return [(path, status) for path, status in found if stat.S_ISREG(status.st_mode)]
+        if stat.S_ISREG(status.st_mode):
+            found.append(("/subagents/" in path, status.st_mtime, path, stamp(status)))
+    return {path: now for *_, path, now in sorted(found)}
 
 
 def _noted(db: Store, recent: int) -> list[str]:
-    spooled = [path for entry in spool.entries() for path in spool.read(entry)]
-    return spooled + progress.named(db, recent)
+    return [path for entry in spool_entries() for path in spooled(entry)] + bookmarks.named(
+        db, recent
+    )
 
 
-def followed(db: Store) -> dict[str, float]:
-    keys = db.column("SELECT key FROM meta WHERE key GLOB 'follow:*'")
-    return {key.removeprefix("follow:"): float(meta.get(db, key)) for key in keys}
+def spool(transcript: str) -> None:
+    entry = os.path.join(paths.make_folder(paths.home("spool")), os.path.basename(transcript))
+    if transcript not in spooled(entry):
+        with open(entry, "a", encoding="utf-8", opener=paths.owner_only) as file:
+            file.write(quickjson.quote(transcript) + "\n")
 
 
-def _subagents(transcript: str) -> list[str]:
-    return _transcripts_in(os.path.join(transcript.removesuffix(".jsonl"), "subagents"), 0)
+def spool_entries() -> list[str]:
+    return [entry.path for entry in paths.listed(paths.home("spool"))]
 
 
-def _transcripts_in(folder: str, since: float) -> list[str]:
-    files = [entry for entry in _list(folder) if entry.name.endswith(".jsonl") and entry.is_file()]
-    return [entry.path for entry in files if entry.stat().st_mtime >= since]
-
-
-def _list(folder: str) -> list[os.DirEntry[str]]:
+def spooled(entry: str) -> list[str]:
+    """The transcripts that an entry names; none if it is unreadable or still being written."""
     try:
-        return list(os.scandir(folder))
-    except OSError:
+        with open(entry, encoding="utf-8") as file:
+            found = [quickjson.unquote(line) for line in file]
+    except (OSError, ValueError):
         return []
+    return [path for path in found if path and path.isprintable()]

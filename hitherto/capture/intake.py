@@ -5,20 +5,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hitherto import clock
-from hitherto.capture import touches
-from hitherto.capture.reader import Reader
+from hitherto.clients.reader import Reader
 from hitherto.config import Config
-from hitherto.model import ROLES, Episode, Session, episode_ref
-from hitherto.privacy import policy, rewriting
+from hitherto.model import ROLES, Episode, SessionNews, episode_ref
+from hitherto.privacy import mentions, policy, rewriting
 from hitherto.privacy.policy import Policy
 from hitherto.redact import Found, redact
 from hitherto.search import index
-from hitherto.store import episodes, identity, meta, tombstones
+from hitherto.store import episodes, identity, sessions, state, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues
 from hitherto.system import paths
@@ -67,12 +66,15 @@ class Intake:
         with self.db.writing():
             for session in reader.sessions.values():
                 self.take_session(session, by_session[session.id])
-            meta.put(self.db, "captured", clock.now())
+            state.put(self.db, "captured", clock.now())
+        self.problems += reader.problems
+        self.skipped += len(reader.problems)
+        reader.problems.clear()
         reader.episodes.clear()
         reader.sessions.clear()
 
     def take_session(
-        self, session: Session, read: list[Episode], home: Place | None = None
+        self, session: SessionNews, read: list[Episode], home: Place | None = None
     ) -> None:
         """``home`` is for what comes from another store, where its project was settled."""
         kept_since, added_before = self.settings.kept_since, self.added
@@ -91,7 +93,7 @@ class Intake:
         self.skipped += len(read) - (self.added - added_before)
 
     def _with_own_refs(
-        self, session: Session, read: list[Episode], home: Place | None
+        self, session: SessionNews, read: list[Episode], home: Place | None
     ) -> list[Episode]:
         """A plain file's ids and names recur. A row of another time and project is another row."""
         if session.client != "plain" or home:
@@ -103,27 +105,27 @@ class Intake:
             for e in read
         ]
 
-    def _is_kept_out(self, session: Session) -> bool:
+    def _is_kept_out(self, session: SessionNews) -> bool:
         return policy.is_kept_out(session.id) or tombstones.has(self.db, _name(session))
 
-    def _admission(self, session: Session, new: list[Episode]) -> str:
+    def _admission(self, session: SessionNews, new: list[Episode]) -> str:
         if self._is_kept_out(session):
             return policy.NEVER
         folders = [*(session.folders or [self._default_folder()]), *filter(None, [self.project])]
         visited = list(map(Checkout, folders))
-        touched = touches.of(session, new, visited[0].folder) if self.policy.excluded else []
+        touched = mentions.of(session, new, visited[0].folder) if self.policy.excluded else []
         return self.policy.admission(visited, touched, [e.time for e in new], self.live)
 
-    def _keep_out(self, session: Session, place: Place | None, read: list[Episode]) -> None:
+    def _keep_out(self, session: SessionNews, place: Place | None, read: list[Episode]) -> None:
         """A subagent's transcript is read last, so what was said of its findings is taken back."""
         refs = [episode.ref for episode in read]
         since = min((episode.time for episode in read if episode.actor == "subagent"), default="")
         if place and since and not self._is_kept_out(session):
-            row = episodes.find_session(self.db, session, place.project)
-            if later := episodes.delete_after(self.db, row, since):
+            row = sessions.id_of(self.db, session, place.project)
+            if later := [e.ref for e in episodes.page(self.db, row) if e.time >= since]:
                 refs += later
-                index.refresh(self.db, row)
-                meta.put(self.db, meta.HAS_TRACES, "1")
+                index.refresh(self.db, *episodes.delete(self.db, later))
+                state.put(self.db, "has_traces", "1")
         tombstones.add(self.db, refs)  # a fork would copy them
         if session.client != "plain":  # for whatever it adds later
             tombstones.add(self.db, [_name(session)])
@@ -131,14 +133,15 @@ class Intake:
             policy.keep_out(session.id)
 
     def _redacted(
-        self, session: Session, place: Place | None, read: list[Episode]
+        self, session: SessionNews, place: Place | None, read: list[Episode]
     ) -> dict[str, Episode]:
         """By ref. The secrets that they hold are noted, and taken out of what is stored already."""
-        row = episodes.find_session(self.db, session, place.project) if place else 0
+        row = sessions.id_of(self.db, session, place.project) if place else 0
         found, redacted = session.secrets, dict[str, Episode]()
         for episode in read:
             own: Found = {}
             text, output = redact(episode.text, own), redact(episode.output, own)
+            detail = rewriting.edited_detail(episode.detail, partial(redact, found=own))
             if any(map(_is_a_word, own)):
                 earlier = [*episodes.of_session(self.db, row), *redacted.values()]
                 said = " ".join([text, *(e.text for e in earlier if e.time < episode.time)]).lower()
@@ -146,43 +149,42 @@ class Intake:
                     v: mark for v, mark in own.items() if not (_is_a_word(v) and v.lower() in said)
                 }
             found |= own
-            redacted[episode.ref] = episode._replace(text=text, output=output)
+            redacted[episode.ref] = episode._replace(text=text, output=output, detail=detail)
         if unknown := tombstones.add_secrets(self.db, session.id, found):
             rewriting.of_session(self.db, row, HiddenValues(unknown).hide)
-            meta.put(self.db, f"{meta.REVEALED}{session.id}", "1")
+            state.put(self.db, "revealed", "1", of=session.id)
         return redacted
 
     def _store(
-        self, session: Session, place: Place, new: list[Episode], ended: list[Episode]
+        self, session: SessionNews, place: Place, new: list[Episode], ended: list[Episode]
     ) -> None:
         db = self.db
         purged = tombstones.PurgedStatements(db, place.project)
         hide = HiddenValues.of(db, place.project, session.id).hide
         new, ended = ([_fitted(e, place, hide) for e in some] for some in (new, ended))
-        new = [e for e in new if not purged.held_by(f"{e.text} {e.output}", e.time)]
-        row = episodes.find_session(db, session, place.project)
+        new = [e for e in new if not purged.held_by(e.all_text, e.time)]
+        row = sessions.id_of(db, session, place.project)
         if not (new or row):
             return
-        row = row or episodes.open_session(db, session, place.project, place.top)
-        changed = [episodes.end_call(db, call) for call in ended]
+        row = row or sessions.create(db, session, place.project, place.top)
+        changed = [episodes.rewrite(db, call) for call in ended]
         changed += episodes.add(db, place.project, row, new)[:1]
         self.added += len(new)
         if changed:
-            index.refresh(db, row, min(changed))
+            index.refresh(db, row, since=min(changed))
         for label in ("title", "custom_title", "pull_request"):
             text = hide(_label(getattr(session, label)))
             setattr(session, label, "" if purged.held_by(text, "") else text)
-        episodes.update_session(db, row, session, new)
+        sessions.extend(db, row, session, new)
 
-    def _stored_place(self, session: Session) -> Place | None:
+    def _stored_place(self, session: SessionNews) -> Place | None:
         """A client's session stays in the project where it began, wherever it goes later."""
         if session.client == "plain":  # its names are unique only within a project
             return None
-        sql = "SELECT project_id, folder FROM sessions WHERE name = ? AND client = ?"
-        row = self.db.execute(sql, (session.id, session.client)).fetchone()
-        return Place(*row) if row else None
+        found = sessions.find(self.db, name=session.id, client=session.client)
+        return Place(found[0].project_id, found[0].folder) if found else None
 
-    def _place(self, session: Session) -> Place:
+    def _place(self, session: SessionNews) -> Place:
         began = session.folders[0] if session.folders else self._default_folder()
         if began not in self._places:
             checkout = Checkout(began)
@@ -194,7 +196,7 @@ class Intake:
         return self.project or os.getcwd()
 
 
-def _name(session: Session) -> str:
+def _name(session: SessionNews) -> str:
     return f"session:{session.client}:{session.id}"
 
 
@@ -210,6 +212,7 @@ def _fitted(episode: Episode, place: Place, hide: Callable[[str], str]) -> Episo
         path=hide(_relative(episode.path, place.top))[:LABEL_LIMIT],
         actor=hide(_label(episode.actor)) if episode.actor not in ROLES else episode.actor,
         branch=hide(_label(episode.branch)),
+        detail=rewriting.edited_detail(episode.detail, lambda text: hide(text)[:LABEL_LIMIT]),
     )
 
 

@@ -46,8 +46,9 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        is_reserved = name in ("import", "list")
-        module = importlib.import_module(f"{__name__}.{name}{'_' * is_reserved}")
+        module = importlib.import_module(
+            f"{__name__}.{name}{'_' if name in ('import', 'list') else ''}"
+        )
         command: click.Command = module.command
         return command
 

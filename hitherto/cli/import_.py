@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from hitherto.api import discovering, importing
+from hitherto.api import importing
 from hitherto.cli import common
 from hitherto.cli.common import say
 from hitherto.system.paths import printable
@@ -30,7 +30,7 @@ def command(
 
     Example: hitherto import ~/notes --from markdown
     """
-    found = [] if path or source else discovering.other_tools()
+    found = [] if path or source else importing.other_tools()
     if found and not as_json:
         show(found)
     can_ask = not as_json and common.has_terminal()
@@ -51,7 +51,7 @@ def command(
         say(("The other tools' were left. --yes imports them, and --from SOURCE only one.", "dim"))
 
 
-def show(found: list[discovering.Discovered]) -> None:
+def show(found: list[importing.Discovered]) -> None:
     say(("Other tools have left:", "bold"))
     for one in found:
         more = f" and {count(len(one.files) - 1, 'more file')}" if one.files[1:] else ""

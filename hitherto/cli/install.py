@@ -2,7 +2,8 @@ from typing import Any
 
 import click
 
-from hitherto.api import discovering, importing, overview, syncing
+from hitherto.api import importing, overview, syncing
+from hitherto.capture import backlog
 from hitherto.cli import common, import_, status, uninstall
 from hitherto.cli.common import say
 from hitherto.cli.plans import carry_out
@@ -50,7 +51,7 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
     plan = install.plan(chosen)
     if is_off:
         plan.warnings.append("HITHERTO_OFF is set, so nothing is imported, sent or shown now.")
-    found = 0 if no_import or is_off else discovering.count_transcripts()
+    found = 0 if no_import or is_off else len(backlog.under(backlog.usual_roots()))
     then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
     then.append("Follow Claude's auto memory and your projects' commit messages, read-only")
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
@@ -83,7 +84,7 @@ def _conclude(changed: bool, imported: importing.Imported | None, greeting: str)
     say(("Hitherto is installed." if changed else "Hitherto is up to date.", "bold green"))
     if changed:
         say("It works in new sessions, in folders that you have chosen to trust.")
-    if changed and imported and (others := discovering.other_tools()):
+    if changed and imported and (others := importing.other_tools()):
         import_.show(others)
         say("`hitherto import` brings them in.")
     if greeting:

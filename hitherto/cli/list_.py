@@ -26,7 +26,7 @@ def command(as_json: bool, **options: Any) -> None:
         common.print_json(listing)
         return
     for memory in listing.memories:
-        marks = ["global" * (memory.scope == "global"), "pinned" * memory.pinned]
+        marks = ["global" if memory.scope == "global" else "", "pinned" if memory.pinned else ""]
         common.entry(memory.ref, [clock.day(memory.valid_from), memory.kind, memory.state, *marks])
         common.say("  " + one_line(memory.text, 200))
     common.end_page(listing.next_cursor, is_empty=not listing.memories)

@@ -24,4 +24,4 @@ def command(as_json: bool, **options: Any) -> None:
         common.print_json(found.flat())
     else:
         text = templates.render("reading", **vars(found)).rstrip()
-        common.say(without_host_tags(text) if access.client_session() else text)
+        common.say(without_host_tags(text) if access.caller().session else text)

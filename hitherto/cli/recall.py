@@ -45,7 +45,9 @@ def command(as_json: bool, **options: Any) -> None:
 
 def _show(hit: recalling.Hit, with_project: bool) -> None:
     kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
-    common.entry(hit.ref, [clock.minute(hit.time), hit.project * with_project, kind, hit.state])
+    common.entry(
+        hit.ref, [clock.minute(hit.time), hit.project if with_project else "", kind, hit.state]
+    )
     turns = [
         (turn.offset, (inert(f"  {turn.actor}: {turn.text}"), "dim")) for turn in hit.context or ()
     ]

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from hitherto.api import access, remembering
+from hitherto.api import remembering
 from hitherto.api.remembering import Refused
 from hitherto.cli import common
 from hitherto.errors import HithertoError
@@ -47,7 +47,7 @@ def command(batch: IO[str] | None, project: str | None, as_json: bool, **given: 
         return
     if item["text"] == "-":
         item["text"] = _standard_input()
-    written = remembering.remember_one(item, project, access.client_session())
+    written = remembering.remember_one(item, project)
     if as_json:
         common.print_json(written)
     else:
@@ -70,7 +70,7 @@ def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json
             f"{file.name} is not JSON Lines in UTF-8 ({error}). Correct it."
         ) from None
     items = [defaults | item if isinstance(item, dict) else item for item in items]
-    results = remembering.remember_many(items, project, access.client_session())
+    results = remembering.remember_many(items, project)
     if as_json:
         common.print_json({"results": results})
     for number, result in enumerate([] if as_json else results, 1):

@@ -1,11 +1,8 @@
-import os
-
 import click
 
 from hitherto.api import repairing
 from hitherto.cli import common
 from hitherto.installer import receipt as receipts
-from hitherto.system import paths
 from hitherto.system.paths import printable
 from hitherto.text import count
 
@@ -19,21 +16,13 @@ def command(as_json: bool) -> None:
 
     Example: hitherto repair
     """
-    done = repairing.repair(_followed_roots(), common.with_progress)
+    done = repairing.repair(receipts.load().roots, common.with_progress)
     if as_json:
         common.print_json(done)
     elif done.repaired:
         _report(done)
     else:
         common.say("The store is healthy; nothing was changed.")
-
-
-def _followed_roots() -> list[str]:
-    receipt = receipts.load()
-    if not receipt.profiles:
-        return []
-    claude = [os.path.join(profile, "projects") for profile in receipt.profiles]
-    return claude + [os.path.join(home, "sessions") for home in receipt.codex or [paths.codex()]]
 
 
 def _report(done: repairing.Repaired) -> None:

@@ -18,7 +18,7 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
     from hitherto.mcp_server import bearer, tools  # the SDK is too slow an import for --help
     from hitherto.system import loopback
 
-    if policy.is_off() and (session := access.client_session()):
+    if policy.is_off() and (session := access.caller().session):
         policy.keep_out(session)  # in case no hook runs
     server = tools.build(project, in_session=not http)
     if not http:

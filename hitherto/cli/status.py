@@ -2,8 +2,8 @@ import sys
 
 import click
 
+from hitherto import status
 from hitherto.cli import common
-from hitherto.installer import status
 
 COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 

@@ -43,7 +43,7 @@ def _revise(action: str, ref: str, form: dict[str, str], folder: str) -> None:
         change = {"text": form.get("text", ""), "kind": form.get("kind"), "tag": form.get("tags")}
         change["expect_version"] = version  # somebody may have changed it since the page was shown
     try:
-        remembering.remember_one(change | {"key": ref}, folder, None)
+        remembering.remember_one(change | {"key": ref}, folder)
     except VersionConflict as conflict:
         raise HithertoError(
             f"It was changed meanwhile, and now reads: {conflict.text}\n\n"

@@ -13,11 +13,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from hitherto import templates
-from hitherto.api import access, browsing
+from hitherto.api import access
 from hitherto.dashboard import actions, pages
 from hitherto.dashboard.guard import Guard
 from hitherto.dashboard.pages import Visit
 from hitherto.errors import HithertoError
+from hitherto.store import episodes, projects
 from hitherto.store.db import Store
 
 FORM_LIMIT = 1 << 20
@@ -63,8 +64,12 @@ def _page(view: Callable[[Visit], dict[str, object]]) -> Callable[[Request], Res
 def _episode(request: Request) -> Response:
     ref = request.path_params["ref"]
     with access.connected() as db:
-        session, page = browsing.place_of(db, ref)
-    return RedirectResponse(f"/sessions/{session}?page={page}#{ref}", 303)
+        if not (episode := episodes.by_ref(db, ref)):
+            raise HithertoError(
+                "That episode is not here. It was purged, or is on another machine."
+            )
+        page = episodes.position(db, episode) // pages.EPISODES
+    return RedirectResponse(f"/sessions/{episode.session_id}?page={page}#{ref}", 303)
 
 
 async def _action(request: Request) -> Response:
@@ -90,14 +95,15 @@ def _problem(request: Request, error: Exception) -> Response:
 
 def _visit(request: Request, db: Store) -> Visit:
     asked, state = dict(request.query_params) | request.path_params, request.app.state
-    known = browsing.projects(db)
-    project = browsing.choose_project(db, known, asked.get("project"), state.folder)
+    known, key = projects.by_activity(db), asked.get("project")
+    here = 0 if key else access.project_id(db, state.folder)
+    project = next((p for p in known if key == p.key or here == p.id), known[0] if known else None)
     return Visit(db, known, project, asked, state.is_demo)
 
 
 def _render(name: str, visit: Visit, values: dict[str, object]) -> Response:
     def url(path: str, **query: object) -> str:
-        given = {"project": visit.project and visit.project["key"]} | query
+        given = {"project": visit.project and visit.project.key} | query
         return f"{path}?{urlencode({name: value for name, value in given.items() if value})}"
 
     frame = {

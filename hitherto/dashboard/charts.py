@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from hitherto import clock
-from hitherto.api.reading import Version
 from hitherto.memories.graph import Neighbour
+from hitherto.memories.timeline import HeldVersion
 
 RAYS = 6  # on each side of a memory
 
@@ -19,8 +19,8 @@ class Bar(NamedTuple):
     height: float
 
 
-class Period(NamedTuple):
-    version: Version
+class Stripe(NamedTuple):
+    version: HeldVersion
     start: float
     width: float
 
@@ -39,7 +39,7 @@ def bars(counts: Mapping[Any, int]) -> list[Bar]:
     ]
 
 
-def periods(versions: list[Version]) -> list[Period]:
+def periods(versions: list[HeldVersion]) -> list[Stripe]:
     """When each held, on a line from the first one's start until now. The latest comes first."""
 
     def seconds(time: str | None) -> float:
@@ -49,7 +49,7 @@ def periods(versions: list[Version]) -> list[Period]:
     first = min(start for start, _ in spans)
     scale = 99 / (max(seconds(None), *map(max, spans)) - first or 1)
     found = zip(versions, spans, strict=True)
-    return [Period(v, (a - first) * scale, max((b - a) * scale, 1)) for v, (a, b) in found][::-1]
+    return [Stripe(v, (a - first) * scale, max((b - a) * scale, 1)) for v, (a, b) in found][::-1]
 
 
 def star(ref: str, neighbours: list[Neighbour]) -> list[Ray]:

@@ -1,28 +1,30 @@
 """What each page shows. A function's name is its template's too."""
 
 import os
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import partial
-from sqlite3 import Row
+from datetime import date, timedelta
 from typing import Any, get_args
 
-from hitherto import config, log
-from hitherto.agents import journal
-from hitherto.agents.causal import agent as causal
-from hitherto.api import access, browsing, reading, recalling, reviewing
+from hitherto import clock, config, log, status
+from hitherto.api import access, reading, recalling, reviewing
 from hitherto.api import overview as totals
 from hitherto.dashboard import charts
 from hitherto.errors import HithertoError
-from hitherto.installer import status
 from hitherto.model import AGENTS, KINDS, STATES, EpisodeKind
 from hitherto.privacy.policy import Policy
-from hitherto.store import greetings, meta
+from hitherto.store import episodes, events, injections, runs, state
+from hitherto.store import memories as stored_memories
+from hitherto.store import sessions as stored
 from hitherto.store.db import Store
+from hitherto.store.injections import Injection
+from hitherto.store.memories import Memory
+from hitherto.store.projects import Project
 from hitherto.system import paths
-from hitherto.views import greeting, twin
+from hitherto.views import greeting, pages
 
 DAYS = 42
-QUESTIONS = 30
+QUESTIONS, SESSIONS, EPISODES, EVENTS, FINDINGS = 30, 30, 100, 50, 20
 # These start programs or read the whole store, and are left to `hitherto status`.
 _SLOW_CHECKS = ("runtime", "schedule", "store", "backlog", "mem0", "semantic", "agents")
 
@@ -32,14 +34,14 @@ Values = dict[str, object]
 @dataclass(frozen=True)
 class Visit:
     db: Store
-    projects: list[Row]  # to choose from
-    project: Row | None
+    projects: list[Project]  # to choose from
+    project: Project | None
     asked: dict[str, Any]  # the address's query, and the parts of its path
     is_demo: bool
 
     @property
     def project_id(self) -> int:
-        return self.project["id"] if self.project else access.NO_PROJECT
+        return self.project.id if self.project else access.NO_PROJECT
 
     @property
     def page(self) -> int:
@@ -52,17 +54,25 @@ class Visit:
 def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
     is_greeted = visit.project and config.load().greeting and Policy(db).allows_project(project)
-    lead = greetings.lead(db, project, access.checkout(db, project).branch)
     return {
         "stats": totals.count_all(db),
         "troubles": [] if visit.is_demo else _troubles(),
-        "captured": meta.get(db, "captured"),
-        "greeting": greeting.render(db, project, lead).text if is_greeted else "",
+        "captured": state.get(db, "captured"),
+        "greeting": totals.briefing(project) if is_greeted else "",
         "is_silenced": visit.project and not is_greeted,
-        "activity": charts.bars(browsing.activity(db, project, DAYS)),
-        "runs": {agent: journal.last_run(db, agent) for agent in AGENTS},
+        "activity": charts.bars(_activity(db, project)),
+        "runs": {agent: runs.last(db, agent) for agent in AGENTS},
         "latest": reading.list_memories(limit=5, project=visit.project_id).memories,
     }
+
+
+def _activity(db: Store, project: int) -> dict[date, int]:
+    """Sessions on each day, up to today or, after a long break, up to the last one."""
+    last, now = stored.last_activity(db, project, stored.TALK), clock.now()
+    end = last if "" < last < clock.shift(now, days=-DAYS / 2) else now
+    found = stored.find(db, project, at_least=stored.TALK, since=clock.shift(end, days=-DAYS))
+    counts, last_day = Counter(clock.local(s.ended).date() for s in found), clock.local(end).date()
+    return {day: counts[day] for day in (last_day - timedelta(n) for n in reversed(range(DAYS)))}
 
 
 def _troubles() -> list[str]:
@@ -89,15 +99,22 @@ def search(visit: Visit) -> Values:
 
 
 def sessions(visit: Visit) -> Values:
-    found = browsing.sessions(visit.db, visit.project_id, visit.page)
-    return {"sessions": found[: browsing.SESSIONS], "has_more": len(found) > browsing.SESSIONS}
+    found = stored.page(visit.db, visit.project_id, SESSIONS + 1, visit.page * SESSIONS)
+    listed = [(session, greeting.told(visit.db, session)) for session in found[:SESSIONS]]
+    return {"sessions": listed, "has_more": len(found) > SESSIONS}
 
 
 def session(visit: Visit) -> Values:
-    row, entry = browsing.session(visit.db, min(visit.asked["number"], 1 << 62))
-    found = browsing.episodes(visit.db, row["id"], visit.page)
-    shown = found[: browsing.EPISODES]
-    return {"session": row, "entry": entry, "episodes": shown, "has_more": found != shown}
+    if not (row := stored.get(visit.db, min(visit.asked["number"], 1 << 62))):
+        raise HithertoError("There is no such session. It may have been purged.")
+    found = episodes.page(visit.db, row.id, EPISODES + 1, visit.page * EPISODES)
+    told = greeting.told(visit.db, row) if row.digest else None
+    return {
+        "session": row,
+        "entry": told,
+        "episodes": found[:EPISODES],
+        "has_more": found[EPISODES:],
+    }
 
 
 def memories(visit: Visit) -> Values:
@@ -109,13 +126,13 @@ def memories(visit: Visit) -> Values:
 def memory(visit: Visit) -> Values:
     ref = visit.asked["ref"]
     found = reading.read(ref, history=True, depth=1, project=visit.project_id, is_use=False)
-    if not isinstance(found.record, reading.Memory):
+    if not isinstance(found.record, reading.MemoryRecord):
         raise HithertoError(f"{ref} is an episode, not a memory.")
     return {
         "memory": found.record,
         "periods": charts.periods(found.history),
         "star": charts.star(found.record.ref, found.links),
-        "evidence": browsing.evidence(visit.db, found.record.ref),
+        "evidence": episodes.cited_by(visit.db, found.record.ref)[::-1][:FINDINGS],
         "kinds": KINDS,
     }
 
@@ -125,22 +142,38 @@ def review(visit: Visit) -> Values:
 
 
 def insights(visit: Visit) -> Values:
-    found = partial(browsing.findings, visit.db, visit.project_id)
-    tallies = twin.tallies(visit.db)
+    def found(*tags: str) -> list[Memory]:
+        db, project = visit.db, visit.project_id
+        return stored_memories.find(
+            db,
+            project,
+            states=["active"],
+            kinds=["insight"],
+            tags=tags,
+            order="best",
+            limit=FINDINGS,
+        )
+
+    tallies = pages.tallies(visit.db)
     return {
         "pitfalls": found("pitfall", "blocker"),
         "threads": found("thread"),
-        "chains": [(row, causal.chain(row["text"])) for row in found("warning", "outcome")],
-        "habits": found("habit", "trait", "together", "group"),
+        "chains": found("warning", "outcome"),
+        "habits": found("habit", "trait", "together"),
         "tallies": tallies,
         "hours": charts.bars(dict(enumerate(tallies.hours))),
     }
 
 
 def audit(visit: Visit) -> Values:
-    found = browsing.events(visit.db, visit.project_id, visit.page)
+    db, told = visit.db, defaultdict[str, list[Injection]](list)
+    found = events.page(db, visit.project_id, EVENTS + 1, visit.page * EVENTS)
+    for injection in injections.of_latest_sessions(db, 10):
+        told[injection.session] += [injection] if injection.ref else []
     return {
-        "events": found[: browsing.EVENTS],
-        "has_more": len(found) > browsing.EVENTS,
-        "showings": browsing.showings(visit.db),
+        "events": [(event, stored_memories.by_ref(db, event.ref)) for event in found[:EVENTS]],
+        "has_more": found[EVENTS:],
+        "showings": [
+            (name, stored.find(db, name=name), told[name]) for name in reversed(told) if told[name]
+        ],
     }

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from hitherto import clock
+from hitherto import clients, clock
 from hitherto.api import importing, remembering
-from hitherto.demo.transcript import Transcript
-from hitherto.system import paths
+from hitherto.api.access import Caller
+from hitherto.clients.claude.script import Transcript
 
 TESTS = "uv run pytest"
 NO_DATABASE = (
@@ -44,16 +44,16 @@ class Story:
 
     def session(self, days_ago: int, hour: int, branch: str = "main") -> Transcript:
         start = (self.today - timedelta(days=days_ago)).replace(hour=hour, minute=35)
-        projects = Path(paths.claude("projects"))
+        projects = Path(clients.get(clients.USUAL).home("projects"))
         return Transcript(projects, self.folder, branch=branch, at=start.isoformat(), pace=110)
 
     def remember(self, session: Transcript, text: str, **options: Any) -> None:
         """As the model would, at that point of the session."""
         moment: datetime = session.clock[0]
         os.environ["HITHERTO_NOW"] = moment.isoformat()
-        item = {"text": text, "author": "claude", "kind": "decision"} | options
+        item = {"text": text, "kind": "decision"} | options
         importing.import_history()
-        remembering.remember_one(item, self.folder, session.id)
+        remembering.remember_one(item, self.folder, Caller(clients.USUAL, session.id, "model"))
         os.environ["HITHERTO_NOW"] = self.today.isoformat()
 
 

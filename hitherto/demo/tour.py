@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import clock, templates
+from hitherto import clients, clock, templates
 from hitherto.api import access, overview
 from hitherto.api.forgetting import forget
 from hitherto.api.improving import improve
 from hitherto.api.recalling import recall
+from hitherto.clients.claude.script import Transcript
 from hitherto.demo import story
-from hitherto.hooks import cure, greet
+from hitherto.hooks import moments
+from hitherto.hooks.moments import greeting
 from hitherto.system import files, paths
 from hitherto.text import count, one_line
 
@@ -33,7 +35,7 @@ def scratch_project() -> Iterator[Path]:
         access.leave_session()
         for name in ("HITHERTO_OFF", "HITHERTO_NOW"):
             os.environ.pop(name, None)
-        for name in ("HITHERTO_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        for name in ("HITHERTO_HOME", *(client.home_variable for client in clients.every())):
             os.environ[name] = str(root / name.lower())
         try:
             files.write(Path(paths.config()), b"semantic = false")
@@ -57,20 +59,16 @@ def play(folder: Path) -> Iterator[Scene]:
     yield Scene(
         "Overnight, five agents learn from it", "\n".join(f"{c.agent}: {c.text}" for c in learnt)
     )
+    today = story.Story(folder).session(0, 9)
     del os.environ["HITHERTO_NOW"]
-    event = {"session_id": "today", "cwd": str(folder)}
-    yield Scene("The next session opens with this", greet.respond(event, "claude")[0])
-    yield Scene(
-        "A command fails, and the model is told what cured it before", _failure(folder, event)
-    )
+    yield Scene("The next session opens with this", greeting.respond(today.start())[0])
+    yield Scene("A command fails, and the model is told what cured it before", _failure(today))
     yield Scene("A reversed decision stays reversed", _reversal(folder))
     yield Scene("What you forget is no longer recalled", _forgetting(folder))
 
 
-def _failure(folder: Path, event: dict[str, str]) -> str:
-    failed = {"tool_name": "Bash", "tool_input.command": story.TESTS, "error": story.NO_DATABASE}
-    with access.connected() as db:
-        hint = cure.respond(db, access.project_id(db, folder), event | failed)
+def _failure(today: Transcript) -> str:
+    hint = moments.hint(today.failure(story.TESTS, story.NO_DATABASE))
     return f"$ {story.TESTS}\n{story.NO_DATABASE}\n{hint}"
 
 

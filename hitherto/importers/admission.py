@@ -1,12 +1,10 @@
 """Making memories of imported items. An item's ref follows from its id, so it comes in once."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
-from sqlite3 import Row
 
 from hitherto import clock
 from hitherto.capture.intake import Intake, Place
@@ -16,7 +14,7 @@ from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
 from hitherto.memories import drafts
 from hitherto.memories.replicas import receiving
-from hitherto.memories.replicas.replica import Arrival, Replica, Span, Version, cleaned
+from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording, cleaned
 from hitherto.memories.write import write
 from hitherto.model import (
     CURRENT,
@@ -25,15 +23,25 @@ from hitherto.model import (
     Link,
     Linking,
     Progress,
-    Session,
-    Standing,
+    Ruling,
+    SessionNews,
     checksum,
     derived_memory_ref,
     episode_ref,
     silently,
 )
 from hitherto.privacy import policy
-from hitherto.store import identity, memories, meta, origins, projects, tombstones
+from hitherto.store import (
+    identity,
+    memories,
+    origins,
+    projects,
+    sessions,
+    state,
+    tombstones,
+    versions,
+)
+from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 
@@ -85,7 +93,7 @@ class Admission:
         if _is_path(source):
             is_there = identity.identify(self.db, Checkout(source)) == self.scope(source)
         else:
-            is_there = source.lower() == projects.name(self.db, self.scope(source) or 0).lower()
+            is_there = source.lower() == projects.get(self.db, self.scope(source)).name.lower()
         if is_there:
             return item
         name, successor = (one and f"{item.project}/{one}" for one in (item.id, item.successor))
@@ -97,28 +105,29 @@ class Admission:
         return replace(item, id=f"{item.id} {checksum(item.text)}")
 
     def ref(self, item_id: str, project: int | None) -> str:
-        return derived_memory_ref(self.source, projects.key(self.db, project or 0), item_id)
+        return derived_memory_ref(self.source, projects.get(self.db, project).key, item_id)
 
     def withdraw(self, refs: Iterable[str]) -> bool:
         """Those that have ended at the source go stale, unless somebody has taken them over."""
         known = filter(None, (memories.by_ref(self.db, ref) for ref in refs))
-        alive = [m for m in known if m["state"] in (*CURRENT, "candidate")]
-        ours = [m["ref"] for m in alive if m["decided_by"] == self.source]
+        alive = [m for m in known if m.state in (*CURRENT, "candidate")]
+        ours = [m.ref for m in alive if m.decided_by == self.source]
         for ref in ours:
-            write(self.db, Standing(ref, "stale", self.source))
+            write(self.db, Ruling(ref, "stale", self.source))
         return bool(ours)
 
     def _take_prompt(self, prompt: Prompt) -> None:
         """Unless its transcript is here, which tells more."""
-        sql = "SELECT 1 FROM sessions WHERE name = ? AND client != ?"
         project = self.scope(prompt.project)
-        if project and not self.db.number(sql, prompt.session, self.source):
-            ref, folder = episode_ref(self.source, prompt.id), projects.folder(self.db, project)
+        if project and all(
+            s.client == self.source for s in sessions.find(self.db, name=prompt.session)
+        ):
+            ref, folder = episode_ref(self.source, prompt.id), projects.get(self.db, project).folder
             said = Episode(
                 ref, prompt.id, prompt.session, prompt.time, "prompt", "user", prompt.text
             )
             with self.db.writing():
-                session = Session(prompt.session, self.source, [folder])
+                session = SessionNews(prompt.session, self.source, [folder])
                 self.intake.take_session(session, [said], Place(project, folder))
 
     def _skip(self, problem: str) -> None:
@@ -141,7 +150,7 @@ class Admission:
         project = self.scope(item.project)
         if not project:
             return False
-        place = [Checkout(projects.folder(self.db, project))]
+        place = [Checkout(projects.get(self.db, project).folder)]
         return self.intake.policy.admission(place, [], [item.time], is_live=False) == policy.NEVER
 
     def _scope(self, project: str) -> int | None:
@@ -173,63 +182,59 @@ class Admission:
 
     def _earlier_ref(self, item: Item, project: int | None) -> str:
         """The one that it got in format 1, where its id was not unique, if that was this item."""
-        last = int(meta.get(self.db, "last_memory_of_format_1") or 0)
+        last = int(state.get(self.db, "last_memory_of_format_1") or 0)
         if not (last and item.short_id):
             return ""
         ref, own = self.ref(item.short_id, project), checksum(item.id)
-        if claimant := meta.get(self.db, f"claimed:{ref}"):
+        if claimant := state.get(self.db, "claimed", ref):
             return ref if claimant == own else ""
         known = memories.by_ref(self.db, ref)
         if not known:
             return ref if tombstones.has(self.db, ref) else ""
-        was = self.db.text(
-            "SELECT text FROM versions WHERE memory_id = ? AND version = 1", known["id"]
-        )
-        if known["id"] > last or max(likeness(item.text, t) for t in (was, known["text"])) < 0.5:
+        was = versions.texts(self.db, known)[0]
+        if known.id > last or max(likeness(item.text, t) for t in (was, known.text)) < 0.5:
             return ""
-        meta.put(self.db, f"claimed:{ref}", own)
+        state.put(self.db, "claimed", own, of=ref)
         return ref
 
     def _twin(self, item: Item, text: str, project: int | None) -> str:
         """A memory that says the same already. One that was forgotten or corrected stays so."""
-        sql = """
-            SELECT ref FROM versions v JOIN memories m ON m.id = memory_id
-            WHERE fingerprint = ? AND project_id IS ? AND (
-                ? OR state IN ('active', 'disputed') AND v.version = m.version
-                OR (standing = 'retired' OR v.author = ?4) AND decided_by != ?4
-            )
-        """
-        values = (drafts.fingerprint(text), project, item.state != "active", self.source)
-        return self.db.text(sql, *values)
+        for memory, version in versions.twins(self.db, project, text):
+            holds = memory.is_current and version.version == memory.version
+            was_ours = memory.standing == "retired" or version.author == self.source
+            if holds or item.state != "active" or (was_ours and memory.decided_by != self.source):
+                return memory.ref
+        return ""
 
-    def _follow(self, known: Row, item: Item, text: str) -> bool:
+    def _follow(self, known: Memory, item: Item, text: str) -> bool:
         """Only what has changed at the source, so that what was done to it here stays."""
-        db, ref = self.db, known["ref"]
+        db, ref = self.db, known.ref
         if item.state != "active" or (item.until or clock.NEVER) <= clock.now():
-            return item.state != known["standing"] and self.withdraw([ref])
-        if known["standing"] and known["decided_by"] != self.source:
+            return item.state != known.standing and self.withdraw([ref])
+        if known.standing and known.decided_by != self.source:
             return False
-        if known["standing"]:
-            write(db, Standing(ref, "", self.source))
+        if known.standing:
+            write(db, Ruling(ref, "", self.source))
         if not self._has_changed(known, item, text):
-            return bool(known["standing"])
-        time = max(min(item.time, clock.now()), known["valid_from"])
-        kept = [tag for tag in json.loads(known["tags"]) if tag != CONDITIONAL]
+            return bool(known.standing)
+        time = max(min(item.time, clock.now()), known.valid_from)
+        kept = [tag for tag in known.tags if tag != CONDITIONAL]
         tags = tuple(dict.fromkeys([*kept, *self._tags(item)]))[: drafts.TAG_LIMIT]
-        draft = Draft(text, known["project_id"], self.source, ref, kind=item.kind, tags=tags)
+        draft = Draft(text, known.project_id, self.source, ref, kind=item.kind, tags=tags)
         write(db, replace(draft, valid_from=time))
         return True
 
-    def _has_changed(self, known: Row, item: Item, text: str) -> bool:
-        """A copy that has fallen behind, as on another machine, is no change."""
-        sql = "SELECT text FROM versions WHERE memory_id = ? AND author = ? ORDER BY version DESC"
-        last = self.db.text(sql, known["id"], self.source)
+    def _has_changed(self, known: Memory, item: Item, text: str) -> bool:
+        """Whether the source says something new. A copy that has fallen behind does not."""
+        *earlier, last = [
+            "",
+            *(v.text for v in versions.of(self.db, known) if v.author == self.source),
+        ]
         if last.split() == text.split():
-            is_untouched = known["decided_by"] == self.source and known["text"] == last
-            return bool(is_untouched and known["kind"] != item.kind)
-        sql = "SELECT 1 FROM versions WHERE fingerprint = ? AND author = ? AND text != ?"
-        was_said = self.db.number(sql, drafts.fingerprint(text), self.source, last)
-        return not (was_said and item.time < known["valid_from"])
+            is_untouched = known.decided_by == self.source and known.text == last
+            return bool(is_untouched and known.kind != item.kind)
+        was_said = versions.fingerprint(text) in map(versions.fingerprint, earlier)
+        return not (was_said and item.time < known.valid_from)
 
     def _tags(self, item: Item) -> tuple[str, ...]:
         tags = [tag for tag in item.tags if tag.strip() and len(tag) <= drafts.LABEL_LIMIT]
@@ -244,8 +249,8 @@ class Admission:
         replica = Replica(
             ref,
             item.kind,
-            (Version(item.text, self.source, time),),
-            (Span(1, time, max(until, time) if until else None),),
+            (Wording(item.text, self.source, time),),
+            (Period(1, time, max(until, time) if until else None),),
             key=key if key and not memories.by_key(self.db, project, key) else None,
             tags=self._tags(item),
             importance=item.importance,
@@ -253,6 +258,7 @@ class Admission:
             standing="" if item.state == "active" or item.state == "superseded" else item.state,
             decided_by=self.source,
             links=tuple(("about", name) for name in about.subjects(drafts.text(item.text))),
+            origin="import",
             project=project,
         )
         return cleaned(replica)

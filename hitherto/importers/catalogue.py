@@ -16,6 +16,7 @@ from hitherto.importers.notes import auto_memory, basic_memory, markdown, memory
 from hitherto.importers.rules import agents_md, cline, cursor, memory_bank, roo, rule, windsurf
 from hitherto.importers.stores import claude_mem, memento, memorymaster, memorymesh, ultimate_memory
 from hitherto.model import Progress
+from hitherto.store import projects
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.text import count
@@ -59,8 +60,10 @@ def sort(intake: Intake, path: Path, source: str | None, has_transcripts: bool =
 def on_machine(intake: Intake, sources: list[str]) -> Sorted:
     """In their usual places, in the current folder, and in the projects that we know."""
     hidden = intake.policy.kept_out_projects()
-    rows = intake.db.execute("SELECT id, folder FROM projects")
-    known = [Checkout(".").top, *(folder for project, folder in rows if project not in hidden)]
+    known = [
+        Checkout(".").top,
+        *(p.folder for p in projects.every(intake.db) if p.id not in hidden),
+    ]
     folders = [Path(folder) for folder in ([intake.project] if intake.project else known)]
     found: Sorted = {}
     for name in sources:
@@ -104,6 +107,7 @@ def _walk(intake: Intake, path: Path) -> Iterator[Path]:
         folders[:] = sorted(f for f in set(folders) - _NOT_THEIRS if Path(parent, f) not in ours)
         for file in (Path(parent, name) for name in sorted(names)):
             try:
-                yield from [file] * stat.S_ISREG(file.stat().st_mode)
+                if stat.S_ISREG(file.stat().st_mode):
+                    yield file
             except OSError as error:
                 skip(error)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hitherto import clock, frontmatter
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Found, Item, Skipped
+from hitherto.importers.item import Entries, Item, Skipped
 from hitherto.memories.drafts import TEXT_LIMIT
 from hitherto.system.checkout import Checkout
 
@@ -60,7 +60,7 @@ def header_of(path: Path) -> dict[str, Any]:
     return {}
 
 
-def each(files: list[Path], convert: Callable[[Document], Iterable[Item | Skipped]]) -> Found:
+def each(files: list[Path], convert: Callable[[Document], Iterable[Item | Skipped]]) -> Entries:
     for path in files:
         try:
             yield from (one for one in convert(load(path)) if isinstance(one, Skipped) or one.text)

@@ -10,7 +10,7 @@ from hitherto import clock
 from hitherto.capture import backlog
 from hitherto.capture.intake import Intake
 from hitherto.model import checksum
-from hitherto.store import meta, safekeeping
+from hitherto.store import projects, sessions, state
 from hitherto.store.db import Store
 from hitherto.system import files, git
 
@@ -18,23 +18,23 @@ _ALWAYS = "0"
 
 
 def start(db: Store, with_past: bool) -> None:
-    since = meta.get(db, meta.SOURCES_SINCE)
+    since = state.get(db, "sources_since")
     if with_past and since != _ALWAYS:
-        db.execute("DELETE FROM meta WHERE key GLOB 'stamp:*'")
-    meta.put(db, meta.SOURCES_SINCE, _ALWAYS if with_past else since or clock.now())
-    if meta.get(db, meta.SOURCES_SINCE) != since:
-        safekeeping.note_change(db)
+        state.drop_every(db, "stamp")
+    state.put(db, "sources_since", _ALWAYS if with_past else since or clock.now())
+    if state.get(db, "sources_since") != since:
+        state.put(db, "safekeeping_due", "1")
 
 
 def wants_past(db: Store) -> bool:
-    return meta.get(db, meta.SOURCES_SINCE) in ("", _ALWAYS)
+    return state.get(db, "sources_since") in ("", _ALWAYS)
 
 
 def catch_up(intake: Intake) -> None:
     db = intake.db
-    roots, since = backlog.followed(db), meta.get(db, meta.SOURCES_SINCE)
-    for root in roots:
-        if root.endswith("/projects"):
+    roots, since = backlog.followed(db), state.get(db, "sources_since")
+    for root, (client, _) in roots.items():
+        if client == "claude":
             _notes(intake, os.path.dirname(root), since)
     if roots:
         _histories(intake, since)
@@ -46,31 +46,25 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
     for folder in auto_memory.find([], profile):
         with intake.noting_problems(folder):
             notes = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
-            stamp = f"{files.stamp([folder, *notes])} {since} {intake.settings.exclude}"
-            if meta.get(intake.db, _stamp_key(folder)) != stamp:
+            stamp = f"{files.stamp_of_all([folder, *notes])} {since} {intake.settings.exclude}"
+            if state.get(intake.db, "stamp", _hashed(folder)) != stamp:
                 _read_notes(intake, folder, notes, since)
-                meta.put(intake.db, _stamp_key(folder), stamp)
+                state.put(intake.db, "stamp", stamp, of=_hashed(folder))
 
 
 def _histories(intake: Intake, since: str) -> None:
     db = intake.db
-    sql = """
-        SELECT id, folder, (
-            SELECT count(*) FROM sessions WHERE project_id = p.id AND client != 'git'
-        ) FROM projects p
-    """
-    for project, folder, sessions in db.execute(sql).fetchall():
-        repository = Path(folder, ".git")
-        stamp = f"{git.stamp(folder)} {since} {sessions}"
-        if (
-            os.path.exists(repository)
-            and meta.get(db, _stamp_key(repository)) != stamp
-            and intake.policy.allows_project(project)
-        ):
+    for project in projects.every(db):
+        repository = Path(project.folder, ".git")
+        stamp = f"{git.stamp(project.folder)} {since} {sessions.count(db, project.id)}"
+        has_news = (
+            os.path.exists(repository) and state.get(db, "stamp", _hashed(repository)) != stamp
+        )
+        if has_news and intake.policy.allows_project(project.id):
             from hitherto.importers import commits
 
-            commits.read(intake, project, since)
-            meta.put(db, _stamp_key(repository), stamp)
+            commits.read(intake, project.id, since)
+            state.put(db, "stamp", stamp, of=_hashed(repository))
 
 
 def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) -> None:
@@ -78,7 +72,7 @@ def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) ->
     from hitherto.importers.item import Item, Skipped
     from hitherto.importers.notes import auto_memory, memory_machine
 
-    reader = memory_machine if memory_machine.recognises(folder / "any.md") else auto_memory
+    reader = memory_machine if memory_machine.keeps(folder) else auto_memory
     admission, found = Admission(intake, reader.NAME), list(reader.read(listed))
     notes = [one for one in found if isinstance(one, Item)]
     admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
@@ -89,12 +83,12 @@ def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) ->
         return  # a whole folder does not go stale, and neither does an unreadable note
     names = [*(note.id for note in notes), *map(auto_memory.item_id, unread)]
     present = {admission.ref(name, admission.scope(notes[0].project)) for name in names}
-    before = set(meta.get(intake.db, f"notes:{folder}").split())
+    before = set(state.get(intake.db, "notes", str(folder)).split())
     present |= before.intersection(admission.refs.values())  # under another file's name
     admission.withdraw(before - present)
-    meta.put(intake.db, f"notes:{folder}", " ".join(sorted(present)))
+    state.put(intake.db, "notes", " ".join(sorted(present)), of=str(folder))
 
 
-def _stamp_key(folder: Path) -> str:
-    """By a hash, since the folder may be named after an excluded one."""
-    return f"stamp:{checksum(str(folder))}"
+def _hashed(folder: Path) -> str:
+    """A folder may be named after an excluded one."""
+    return checksum(str(folder))

@@ -51,7 +51,7 @@ class Skipped:
     file: Path | None = None  # if all of it is skipped
 
 
-Found = Iterator[Item | Prompt | Skipped]
+Entries = Iterator[Item | Prompt | Skipped]
 
 
 def kind_of(name: str, otherwise: str = "project") -> str:
@@ -67,7 +67,7 @@ class Importer(Protocol):
 
     def recognises(self, path: Path) -> bool: ...
 
-    def read(self, files: list[Path]) -> Found: ...
+    def read(self, files: list[Path]) -> Entries: ...
 
     def find(self, projects: list[Path]) -> list[Path]:
         """Where its files or folders would be on this machine."""

@@ -1,7 +1,6 @@
 """What the user already has in the Mem0 that config.toml names."""
 
 from collections.abc import Iterator
-from sqlite3 import Row
 
 from hitherto import clock
 from hitherto.capture.intake import Intake
@@ -11,8 +10,9 @@ from hitherto.importers.item import Item, Skipped, kind_of
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Copy, Unavailable
 from hitherto.model import Progress, checksum
-from hitherto.store import memories, tombstones
+from hitherto.store import memories, sent, tombstones
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 
 def bring_in(intake: Intake, progress: Progress) -> None:
@@ -36,18 +36,18 @@ def bring_in(intake: Intake, progress: Progress) -> None:
             _adopt(db, memory, copy)
 
 
-def _adopt(db: Store, memory: Row, copy: Copy) -> None:
+def _adopt(db: Store, memory: Memory, copy: Copy) -> None:
     """So that it is not sent back as a second copy."""
-    noted = db.row("SELECT mem0_id FROM mirrored WHERE item = ?", memory["ref"])
-    is_revised = noted and noted["mem0_id"] == copy.id and memory["author"] == "mem0"
-    if memory["state"] == "active" and (is_revised or not noted):
-        mirror.note(db, memory["ref"], memory["text"], copy.id)
+    noted = sent.mirrored(db, item=memory.ref)
+    is_revised = noted and noted[0].mem0_id == copy.id and memory.author == "mem0"
+    if memory.state == "active" and (is_revised or not noted):
+        mirror.note(db, memory.ref, memory.text, copy.id)
 
 
 def _is_ours(db: Store, copy: Copy) -> bool:
     """A memory that another store of ours mirrored does come in, but not its sessions."""
-    if sent := db.text("SELECT checksum FROM mirrored WHERE mem0_id = ?", copy.id):
-        return bool(copy.item) or sent == checksum(copy.text)  # Mem0 revises its own in place
+    for noted in sent.mirrored(db, mem0_id=copy.id):
+        return bool(copy.item) or noted.checksum == checksum(copy.text)  # Mem0 revises its own
     is_known = memories.by_ref(db, copy.item) or tombstones.has(db, copy.item)
     return bool(copy.item and (is_known or not copy.item.startswith("m")))
 

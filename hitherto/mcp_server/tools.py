@@ -1,14 +1,13 @@
 """The seven tools. Their docstrings are what the model reads."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any, Literal, ParamSpec
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
-from hitherto import clock, log, templates
+from hitherto import clients, clock, log, templates
 from hitherto.api import (
     access,
     forgetting,
@@ -19,6 +18,7 @@ from hitherto.api import (
     remembering,
     sharing,
 )
+from hitherto.api.access import Caller
 from hitherto.errors import HithertoError
 from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
@@ -34,7 +34,7 @@ P = ParamSpec("P")
 def build(project: str | None, in_session: bool) -> CompactServer:
     """``in_session`` says that a client started this process for one of its sessions."""
     server = CompactServer("hitherto", log_level="ERROR")
-    tools = Tools(project or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(), in_session)
+    tools = Tools(project or clients.project_folder(), in_session)
     for name in ("remember", "recall", "read", "forget", "improve", "link", "events"):
         server.tool(structured_output=False)(_with_clear_errors(getattr(tools, name)))
     return server
@@ -43,7 +43,7 @@ def build(project: str | None, in_session: bool) -> CompactServer:
 class Tools:
     def __init__(self, project: str, in_session: bool) -> None:
         self.project = project
-        self.session = access.client_session() if in_session else None
+        self.started_by = access.caller() if in_session else Caller()
 
     def remember(
         self,
@@ -69,16 +69,13 @@ class Tools:
         key: a name; a key in use or a ref writes its next version, guarded by expect_version
         (0 = new). importance: 0-1. items: a batch of up to 500 objects with these fields."""
         given = {k: v for k, v in locals().items() if k in remembering.OPTIONS and v is not None}
-        session = self._session(context)
-        given.setdefault(
-            "author", access.author() if self.session else "codex" if session else "agent"
-        )
+        caller = self._caller(context)
         if items is None:
-            return reply(self._told(remembering.remember_one(given, self.project, session)))
+            return reply(self._told(remembering.remember_one(given, self.project, caller)))
         if text:
             raise HithertoError("Give either text or items.")
         batch = [given | item if isinstance(item, dict) else item for item in items]
-        results = remembering.remember_many(batch, self.project, session)
+        results = remembering.remember_many(batch, self.project, caller)
         return reply({"results": [{k: v for k, v in vars(r).items() if v} for r in results]})
 
     def recall(
@@ -129,7 +126,7 @@ class Tools:
         found = [
             _preview(hit.ref, hit.kind, hit.state, hit.time, hit.text)
             | {
-                "project": hit.project * all_projects,
+                "project": hit.project if all_projects else "",
                 "context": hit.context,
                 "explain": hit.explain,
             }
@@ -182,17 +179,19 @@ class Tools:
         cursor."""
         if post is None:
             return reply(sharing.poll(cursor=cursor, type=type, limit=limit, project=self.project))
-        session = self._session(context)
+        session = self._caller(context).session
         event = sharing.post(post, type=type, author=author, project=self.project, session=session)
         return reply({"id": event.id})
 
-    def _session(self, context: Context) -> str | None:
-        """After `/clear` this process still has the old id; see citations.from_transcripts."""
-        sent = dict(context.request_context.meta or {})
-        is_recorded = "claudecode/toolUseId" in sent
-        if self.session and is_recorded and reading.has_later_session(self.session):
-            return UNKNOWN_SESSION
-        return self.session or str(sent.get("threadId") or "") or None  # Codex names it each time
+    def _caller(self, context: Context) -> Caller:
+        """This process may have the id of an earlier session; see citations.from_transcripts."""
+        sent, own = dict(context.request_context.meta or {}), self.started_by
+        for client in clients.every():
+            if own.session and client.keeps_server(sent) and reading.has_later_session(own.session):
+                return own._replace(session=UNKNOWN_SESSION)
+            if not own.session and (session := client.session_of_request(sent)):
+                return Caller(client.name, session, "model")
+        return own if own.session else Caller("agent", None, "model")
 
     def _told(self, written: Written) -> dict[str, object]:
         """With the near matches' words, which spares a `read` of each."""

@@ -1,13 +1,12 @@
 """Checking and cleaning what a caller wants to remember."""
 
-import hashlib
 import re
 from dataclasses import replace
 
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.model import KIND_ALIASES, KINDS, Draft
-from hitherto.redact import redact
+from hitherto.redact import redact, redact_all
 
 TEXT_LIMIT = 256 * 1024
 LABEL_LIMIT, TAG_LIMIT = 200, 32
@@ -25,6 +24,7 @@ def cleaned(draft: Draft) -> Draft:
     return replace(
         draft,
         text=text(draft.text),
+        detail=redact_all(draft.detail),
         author=label("author", draft.author),
         key=None if draft.key is None else label("key", draft.key),
         kind=None if draft.kind is None else kind(draft.kind),
@@ -66,8 +66,3 @@ def expiry(ttl: str, start: str) -> str:
     if not 0 < seconds < 100 * 365 * 86_400 or ttl.endswith("ms"):
         raise HithertoError(f"{ttl[:40]!r} is not a time to live. Write it like 30m, 12h or 7d.")
     return clock.shift(start, days=seconds / 86_400)
-
-
-def fingerprint(statement: str) -> str:
-    """Equal for two texts that differ only in case, spacing or a closing full stop."""
-    return hashlib.sha256(" ".join(statement.casefold().split()).rstrip(".!").encode()).hexdigest()

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from hitherto.errors import HithertoError
 from hitherto.memories import citations
 from hitherto.memories.write import write
-from hitherto.model import CURRENT, Standing
+from hitherto.model import CURRENT, Ruling
 from hitherto.search import index
-from hitherto.store import episodes, links, memories, projects, safekeeping
+from hitherto.store import episodes, links, memories, projects, sessions
 from hitherto.store.db import Store
 
 
@@ -27,38 +27,30 @@ class Selection:
 
 def of_ref(db: Store, ref: str) -> Selection:
     if memory := memories.by_ref(db, ref):
-        return Selection(memories=[ref], project=memory["project_id"])
-    project = db.number("SELECT id >> 32 FROM episodes WHERE ref = ?", ref)
-    return Selection(episodes=[ref], project=project)
+        return Selection(memories=[ref], project=memory.project_id)
+    episode = episodes.by_ref(db, ref)
+    return Selection(episodes=[ref], project=episode.project_id if episode else 0)
 
 
 def of_session(db: Store, name: str, here: int, only_here: bool) -> Selection:
     """The project's session of that name. If it has none, another's, if that leaves no doubt."""
-    sql = """
-        SELECT project_id FROM sessions WHERE name = ?1 UNION SELECT project_id FROM links
-        JOIN memories ON ref = source WHERE target = 'session:' || ?1 AND relation = 'cites'
-            AND NOT EXISTS (SELECT 1 FROM sessions WHERE name = ?1)
-    """
-    owners = [row[0] for row in db.execute(sql, (name,))]
+    found, citing = (
+        sessions.find(db, name=name),
+        memories.linking_to(db, [f"session:{name}"], "cites"),
+    )
+    owners: list[int | None] = [*{s.project_id for s in found}] or [*{m.project_id for m in citing}]
     if not owners:
         raise HithertoError(f"No session has the id {name[:80]!r}. `read` shows an episode's.")
     if here not in owners and (only_here or len(owners) > 1):
-        named = " and ".join(filter(None, (projects.name(db, owner or 0) for owner in owners)))
+        named = " and ".join(filter(None, (projects.get(db, owner).name for owner in owners)))
         raise HithertoError(f"The session {name[:80]!r} is in {named}. Name one with --project.")
     project = here if here in owners else owners[0]
-    sql = """
-        SELECT ref FROM episodes JOIN sessions s ON s.id = session_id
-        WHERE s.name = ? AND project_id = ?
-    """
-    return Selection(episodes=db.column(sql, name, project), sessions=[name], project=project)
+    refs = [e.ref for s in found if s.project_id == project for e in episodes.page(db, s.id)]
+    return Selection(episodes=refs, sessions=[name], project=project)
 
 
 def of_tag(db: Store, tag: str, project: int, states: tuple[str, ...]) -> Selection:
-    sql = """
-        SELECT ref, state FROM memories
-        WHERE project_id = ? AND ? IN (SELECT value FROM json_each(tags)) ORDER BY id
-    """
-    refs = [ref for ref, state in db.execute(sql, (project, tag)) if state in states]
+    refs = [memory.ref for memory in memories.find(db, project, tags=[tag], states=states)]
     if not refs:
         raise HithertoError(
             f"No such memory of this project has the tag {tag!r}. See `list --tag`."
@@ -75,7 +67,7 @@ def unsupported(db: Store, going: Selection) -> list[str]:
         frontier = [
             ref
             for ref in sorted(citing)
-            if memories.require(db, ref)["state"] in (*CURRENT, "candidate")
+            if memories.require(db, ref).state in (*CURRENT, "candidate")
             and not _is_supported(db, ref, gone)
         ]
         gone.update(frontier)
@@ -86,9 +78,9 @@ def unsupported(db: Store, going: Selection) -> list[str]:
 def retire(db: Store, going: Selection, author: str) -> None:
     with db.writing():
         for ref in unsupported(db, going):
-            write(db, Standing(ref, "stale", author))
+            write(db, Ruling(ref, "stale", author))
         for ref in going.memories:
-            write(db, Standing(ref, "retired", author))
+            write(db, Ruling(ref, "retired", author))
         set_retired(db, going.episodes, True)
 
 
@@ -98,18 +90,18 @@ def restore(db: Store, returning: Selection, author: str) -> list[str]:
     with db.writing():
         set_retired(db, returning.episodes, False)
         for ref in returning.memories:
-            if memories.require(db, ref)["state"] == "superseded":
+            if memories.require(db, ref).state == "superseded":
                 raise HithertoError(f"{ref} is superseded, not forgotten. Remember it again.")
-            was_never_supported = memories.require(db, ref)["confidence"] < 0.5
-            write(db, Standing(ref, "candidate" if was_never_supported else "", author))
+            was_never_supported = memories.require(db, ref).confidence < 0.5
+            write(db, Ruling(ref, "candidate" if was_never_supported else "", author))
         frontier = returning.nodes
         while frontier:
             citing = sorted(_citing(db, frontier))
-            stale = [ref for ref in citing if memories.require(db, ref)["standing"] == "stale"]
+            stale = [ref for ref in citing if memories.require(db, ref).standing == "stale"]
             frontier = [ref for ref in stale if _is_supported(db, ref, set())]
             for ref in frontier:  # what was only overheard has to be promoted anew
-                is_unsure = memories.require(db, ref)["confidence"] < 1
-                write(db, Standing(ref, "candidate" if is_unsure else "", author))
+                is_unsure = memories.require(db, ref).origin == "overheard"
+                write(db, Ruling(ref, "candidate" if is_unsure else "", author))
             revived += frontier
     return revived
 
@@ -120,25 +112,20 @@ def _citing(db: Store, nodes: list[str]) -> set[str]:
 
 def _is_supported(db: Store, ref: str, gone: set[str]) -> bool:
     """What is derived needs all of its evidence. Its agent makes it anew from what is left."""
-    is_derived = db.number(f"SELECT 1 FROM memories WHERE ref = ? AND {memories.IS_DERIVED}", ref)
     standing = (cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
-    return all(standing) if is_derived else any(standing)
+    return all(standing) if memories.require(db, ref).is_derived else any(standing)
 
 
 def _stands(db: Store, node: str) -> bool:
     if memory := memories.by_ref(db, node):
-        return not memory["standing"]
+        return not memory.standing
     if node.startswith("session:"):
-        sql = (
-            "SELECT min(retired) FROM episodes JOIN sessions s ON s.id = session_id WHERE name = ?"
-        )
-        return not db.number(sql, node.removeprefix("session:"))
-    return not episodes.is_retired(db, node)
+        found = sessions.find(db, name=node.removeprefix("session:"))
+        said = [episode for session in found for episode in episodes.page(db, session.id)]
+    else:
+        said = list(filter(None, [episodes.by_ref(db, node)]))
+    return not (said and all(episode.retired for episode in said))
 
 
 def set_retired(db: Store, refs: list[str], retired: bool) -> None:
-    sql = "UPDATE episodes SET retired = ? WHERE ref = ? RETURNING session_id"
-    for session_id in {db.number(sql, retired, ref) for ref in refs}:
-        index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
-        episodes.mark_changed(db, session_id)
-        safekeeping.note_change(db)
+    index.refresh(db, *episodes.set_retired(db, refs, retired))

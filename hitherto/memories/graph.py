@@ -40,13 +40,13 @@ def walk(db: Store, start: str, depth: int, project: int | None) -> list[Neighbo
 
 
 def _in_sight(db: Store, ref: str, project: int | None) -> bool:
-    return memories.require(db, ref)["project_id"] in (None, project)
+    return memories.require(db, ref).project_id in (None, project)
 
 
 def _state_and_text(db: Store, ref: str) -> tuple[str, str]:
     if memory := memories.by_ref(db, ref):
-        return memory["state"], one_line(memory["text"], 200)
+        return memory.state, one_line(memory.text, 200)
     episode = episodes.by_ref(db, ref)
-    if episode and not episodes.is_retired(db, ref):
-        return "active", one_line(episode.text or episode.path, 200)
+    if episode and not episode.retired:
+        return "active", one_line(episode.described or episode.path, 200)
     return "retired" if episode else "", ""

@@ -1,26 +1,36 @@
 """Erasing from the store, so that no byte is left and no rescan brings it back."""
 
-import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from hitherto import clock
 from hitherto.english import terms
-from hitherto.memories import forgetting, refusals, timeline
+from hitherto.memories import forgetting, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
-from hitherto.model import Standing
+from hitherto.model import Ruling
 from hitherto.search import index
-from hitherto.store import episodes, events, links, memories, meta, projects, tombstones
+from hitherto.store import db as store
+from hitherto.store import (
+    episodes,
+    events,
+    greetings,
+    injections,
+    links,
+    memories,
+    projects,
+    sessions,
+    state,
+    tombstones,
+    versions,
+)
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as many is its source
 DISTINCTIVE = 3  # words, not counting stop words
 _UNUSUAL_WORD = re.compile(r"[\w-]{14}|\b(?=\w{0,40}\d)\w{6}")
-_EPISODES = "SELECT ref, path || ' ' || text || ' ' || output FROM episodes"
-_IS_INSIDE = "project_id IS ifnull(?, project_id)"
-_VERSIONS = "SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id"
 
 
 def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
@@ -30,15 +40,14 @@ def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
     """
     texts = _distinctive_texts(db, named)
     sources = [ref for memory in named.memories for ref in _sources(db, memory)]
-    rows = db.execute(f"{_EPISODES} WHERE id >> 32 = ifnull(?, id >> 32)", (named.project,))
-    holders = _distinct(named.episodes, sources, _holding(texts, rows))
+    holders = _distinct(named.episodes, sources, _holding(texts, _episodes(db, named.project)))
     twins = _twins(db, named, texts, time)
     found = replace(named, memories=_distinct(named.memories, twins), episodes=holders)
     unsupported = set(forgetting.unsupported(db, found)) - set(_derived(db, found.nodes))
     quoting = [
         ref
         for ref in sorted(unsupported)
-        if named.project in (None, memories.require(db, ref)["project_id"])
+        if named.project in (None, memories.require(db, ref).project_id)
         and not set(_sources(db, ref)).isdisjoint(holders)
     ]
     return widen(db, replace(found, memories=found.memories + quoting), time) if quoting else found
@@ -47,7 +56,7 @@ def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
 def still_holding(db: Store, going: Selection) -> list[str]:
     """What holds the text and stays, because it may well be about something else."""
     texts = _texts(db, going)
-    holders = _holding(texts, db.execute(_VERSIONS)) + _holding(texts, db.execute(_EPISODES))
+    holders = _holding(texts, versions.all_texts(db)) + _holding(texts, _episodes(db, None))
     left = _distinct(holders, forgetting.unsupported(db, going))
     gone = {*going.nodes, *_derived(db, going.nodes)}
     return [ref for ref in left if ref not in gone]
@@ -57,71 +66,56 @@ def erase(db: Store, going: Selection, author: str, time: str) -> None:
     with db.writing():
         texts = _distinctive_texts(db, going)
         for ref in forgetting.unsupported(db, going):
-            write(db, Standing(ref, "stale", author))
-        scopes = {memories.require(db, ref)["project_id"] for ref in going.memories} - {None}
+            write(db, Ruling(ref, "stale", author))
+        scopes = {memories.require(db, ref).project_id for ref in going.memories} - {None}
         # However fast the clocks were that wrote them, they are from before the purge.
-        time = max([time, *(memories.require(db, ref)["reached"] for ref in going.memories)])
+        time = max([time, *(memories.require(db, ref).reached for ref in going.memories)])
         for text in texts:
             tombstones.add_statement(db, text, going.project, time)
-            tombstones.add(db, [tombstones.scoped(projects.key(db, s), text) for s in scopes])
+            tombstones.add(db, [tombstones.scoped(projects.get(db, s).key, text) for s in scopes])
         derived = _derived(db, going.nodes)
         tombstones.add(db, going.memories + going.episodes + derived)
-        for ref in _refused(db, going.memories, derived):
-            refusals.keep(db, ref)
+        for memory in (memories.require(db, ref) for ref in going.memories + derived):
+            is_a_named_finding = memory.origin == "finding" and memory.ref in going.memories
+            if is_a_named_finding or (memory.is_refused and memory.ref in derived):
+                _refuse(db, memory)
         erase_derived(db, derived, going.project, author)
         for ref in filter(lambda ref: memories.by_ref(db, ref), going.memories):
             _erase_memory(db, ref, author)
         _erase_episodes(db, going)
-        for node in going.nodes:
-            db.execute("DELETE FROM links WHERE source = ? OR target = ?", (node, node))
+        links.remove_touching(db, going.nodes)
         _erase_echoes(db, texts, going.project)
-        db.execute("DELETE FROM greetings")
+        greetings.drop(db, None)
         projects.mark_stale(db, None)
-        meta.put(db, "tallies", "")
-        meta.put(db, meta.HAS_TRACES, "1")
+        state.put(db, "tallies", "")
+        state.put(db, "has_traces", "1")
 
 
 def _derived(db: Store, going: list[str]) -> list[str]:
     """What the agents made of what goes, and may quote. What still holds will be found again."""
-    sql = f"""
-        SELECT DISTINCT ref FROM links JOIN memories ON ref = source
-        WHERE {memories.IS_DERIVED} AND target IN (SELECT value FROM json_each(?))
-    """
-    return db.column(sql, json.dumps(going))
+    return [memory.ref for memory in memories.linking_to(db, going) if memory.is_derived]
 
 
 def erase_derived(db: Store, refs: list[str], project: int | None, author: str) -> None:
     """With all findings' earlier versions, which may quote what they have since stopped citing."""
     for ref in refs:
         _erase_memory(db, ref, author)
-    sql = f"""
-        DELETE FROM versions WHERE id IN (
-            SELECT v.id FROM versions v JOIN memories m ON m.id = memory_id
-            WHERE {memories.IS_FINDING} AND v.version != m.version AND {_IS_INSIDE}
-        )
-    """
-    db.execute(sql, (project,))
+    for finding in memories.find(db, *filter(None, [project]), origins=["finding"]):
+        versions.delete_earlier(db, finding)
 
 
-def _refused(db: Store, named: list[str], derived: list[str]) -> list[str]:
-    """The findings that were named, and what was refused before and now goes with its evidence."""
-    sql = f"""
-        SELECT ref FROM memories
-        WHERE {memories.IS_FINDING} AND ref IN (SELECT value FROM json_each(?))
-            OR {memories.IS_REFUSED} AND ref IN (SELECT value FROM json_each(?))
-    """
-    return db.column(sql, json.dumps(named), json.dumps(derived))
+def _episodes(db: Store, project: int | None) -> Iterator[tuple[str, str]]:
+    """Each one's ref, and all of its text."""
+    return ((e.ref, e.all_text) for e in episodes.of_project(db, project))
 
 
 def _texts(db: Store, going: Selection) -> list[str]:
-    sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ?"
-    found = [text for ref in going.memories for text in db.column(sql, ref)]
+    found = [
+        text for ref in going.memories for text in versions.texts(db, memories.require(db, ref))
+    ]
     found += [text.partition("\n")[0] for text in found]  # the rule, without its reasons
-    if len(going.nodes) == len(going.episodes) == 1:
-        found += db.column(
-            "SELECT text FROM episodes WHERE ref = ? AND kind != 'call'", *going.episodes
-        )
-    return _distinct(found)
+    episode = episodes.by_ref(db, going.nodes[0]) if len(going.nodes) == 1 else None
+    return _distinct(found, [episode.text] if episode and episode.kind != "call" else [])
 
 
 def _distinctive_texts(db: Store, going: Selection) -> list[str]:
@@ -136,29 +130,23 @@ def _distinctive_texts(db: Store, going: Selection) -> list[str]:
 def _twins(db: Store, named: Selection, texts: list[str], time: str) -> list[str]:
     """The memories of its scope that say just the same, and those that were merged into it."""
     said = set(map(tombstones.phrase, texts))
-    sql = "SELECT ref, text FROM shown_memories WHERE recorded <= ? AND project_id IS ?"
-    rows = db.execute(sql, (time, named.project)) if said else ()
-    same = [ref for ref, text in rows if tombstones.phrase(text) in said]
+    older = (m for m in memories.find(db, named.project) if m.recorded <= time) if said else ()
+    same = [memory.ref for memory in older if tombstones.phrase(memory.text) in said]
     return same + [ref for kept in named.memories for ref in links.sources(db, "repeats", kept)]
 
 
 def _sources(db: Store, ref: str) -> list[str]:
     """The episodes of a memory's sessions that say it, if in other words."""
     memory = memories.require(db, ref)
-    wanted = set(terms.query_words(memory["text"])) if memory["kind"] != "insight" else set()
-    overheard = links.targets(db, ref, "cites") if memory["confidence"] < 1 else []
-    sql = """
-        SELECT ref, text FROM episodes WHERE session_id IN (
-            SELECT session_id FROM links JOIN episodes ON ref = target WHERE source = :ref
-            UNION SELECT id FROM links JOIN sessions ON name = substr(target, 9) WHERE source = :ref
-        )
-    """
-    sql += " AND id >> 32 = ifnull(:project, id >> 32)"
+    wanted = set(terms.query_words(memory.text)) if memory.kind != "insight" else set()
+    overheard = links.targets(db, ref, "cites") if memory.origin == "overheard" else []
     return [
-        episode
-        for episode, text in db.execute(sql, {"ref": ref, "project": memory["project_id"]})
-        if episode in overheard
-        or (wanted and len(wanted & set(terms.all_words(text))) >= SOURCE_SHARE * len(wanted))
+        episode.ref
+        for session in sessions.cited_by(db, ref)
+        if memory.project_id in (None, session.project_id)
+        for episode in episodes.page(db, session.id)
+        if episode.ref in overheard
+        or len(wanted & set(terms.all_words(episode.described))) >= SOURCE_SHARE * len(wanted) > 0
     ]
 
 
@@ -189,32 +177,62 @@ def _erase_memory(db: Store, ref: str, author: str) -> None:
     memory = memories.require(db, ref)
     rivals = links.either_way(db, ref, "contradicts")
     linked = [link.source for link in links.touching(db, ref) if link.source != ref]
-    db.execute("DELETE FROM links WHERE source = ? OR target = ?", (ref, ref))
-    db.execute("DELETE FROM memories WHERE ref = ?", (ref,))
+    links.remove_touching(db, [ref])
+    memories.delete(db, ref)
     timeline.settle(db, rivals, author)
-    events.add(db, memory["project_id"], "memory.purged", author, ref)
+    events.add(db, memory.project_id, "memory.purged", author, ref)
     for other in linked:  # its note names the file of this one
-        events.add(db, memories.require(db, other)["project_id"], "memory.unlinked", author, other)
+        events.add(db, memories.require(db, other).project_id, "memory.unlinked", author, other)
 
 
 def _erase_episodes(db: Store, going: Selection) -> None:
-    sql = "DELETE FROM episodes WHERE ref = ? RETURNING session_id"
-    for session_id in {db.number(sql, ref) for ref in going.episodes}:
-        index.refresh(db, session_id)  # each turn's row also holds its neighbours' words
-        episodes.mark_changed(db, session_id)
-        # A title was written from the whole conversation, so it may say the same.
-        db.execute("UPDATE sessions SET title = '' WHERE id = ?", (session_id,))
-    sql = "DELETE FROM sessions WHERE name = ? AND project_id = ?"
-    db.executemany(sql, [(name, going.project) for name in going.sessions])
+    for session_id in (changed := episodes.delete(db, going.episodes)):
+        sessions.relabel(db, session_id, title="")  # it was made from all of the conversation
+    index.refresh(db, *changed)
     for name in going.sessions:
+        sessions.delete_if_empty(
+            db, [one.id for one in sessions.find(db, going.project, name=name)]
+        )
         tombstones.drop_secrets(db, name)
 
 
 def _erase_echoes(db: Store, texts: list[str], project: int | None) -> None:
-    for table, column in (("events", "text"), ("sessions", "title"), ("sessions", "custom_title")):
-        sql = f"SELECT id, {column} FROM {table} WHERE {column} != '' AND {_IS_INSIDE}"
-        rows = db.execute(sql, (project,))
-        for number in _holding(texts, rows):
-            db.execute(f"UPDATE {table} SET {column} = '' WHERE id = ?", (number,))
-            if table == "sessions":
-                episodes.mark_changed(db, int(number))
+    """Empty the posted events and the titles that hold any of the texts."""
+    for event in events.find(db, *filter(None, [project]), ref=""):
+        if _holding(texts, [("", event.text)]):
+            events.reword(db, event, event.type, event.author, "")
+    for session in sessions.find(db, project):
+        titles = {"title": session.title, "custom_title": session.custom_title}
+        if holders := _holding(texts, titles.items()):
+            sessions.relabel(db, session.id, summary=None, **dict.fromkeys(holders, ""))
+
+
+def _refuse(db: Store, memory: Memory) -> None:
+    """Keep the agents from making it again: a finding by its key, and a rule by its prompts."""
+    if memory.kind == "insight" and memory.key:
+        tombstones.add(db, [tombstones.scoped(projects.get(db, memory.project_id).key, memory.key)])
+    else:
+        tombstones.add(db, [f"rule:{ref}" for ref in links.targets(db, memory.ref, "cites")])
+
+
+def is_refused_finding(db: Store, project: int, key: str) -> bool:
+    return tombstones.has(db, tombstones.scoped(projects.get(db, project).key, key))
+
+
+def has_refused_rule(db: Store, episode: str) -> bool:
+    return tombstones.has(db, f"rule:{episode}")
+
+
+def prune(db: Store, project_ids: list[int], since: str) -> None:
+    """Delete what is past the retention setting. Intake refuses as much, so none of it returns."""
+    with db.writing():
+        going = episodes.expired(db, project_ids, since)
+        links.remove_touching(db, going)
+        ended = memories.find(db, *project_ids, states=("stale", "retired", "superseded"))
+        spent = [m for m in ended if m.is_derived and not (m.is_protected or m.is_refused)]
+        refs = [memory.ref for memory in spent if not links.targets(db, memory.ref, "cites")]
+        erase_derived(db, refs, None, "consolidate")
+        index.refresh(db, *(changed := episodes.delete(db, going)))
+        sessions.delete_if_empty(db, list(changed))
+        injections.delete_before(db, since)
+    store.compact(db)

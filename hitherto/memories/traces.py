@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from hitherto import log
-from hitherto.store import backups, meta
+from hitherto.store import backups, state
 from hitherto.store import db as store
 from hitherto.store.db import Store
 from hitherto.system import locks, paths
@@ -14,32 +14,21 @@ _ONLY_IN_THE_WAL = "wal"
 
 def remove(db: Store) -> list[str]:
     """Finish the erasures so far, once the views are rendered anew. Returns what is still left."""
-    state, left = meta.get(db, meta.HAS_TRACES), []
-    if state not in ("", _ONLY_IN_THE_WAL):
+    due, left = state.get(db, "has_traces"), []
+    if due not in ("", _ONLY_IN_THE_WAL):
         for file in log.files():
             Path(file).unlink(missing_ok=True)
         shutil.rmtree(paths.sync_clone(), ignore_errors=True)  # left by a sync that was killed
-        compact(db)
+        store.compact(db)
         left += _renew_backups(db)
-    if state and not _empty_the_wal(db):
-        meta.put(db, meta.HAS_TRACES, _ONLY_IN_THE_WAL)
+    if due and not store.empty_the_wal(db):
+        state.put(db, "has_traces", _ONLY_IN_THE_WAL)
         return [
             *left,
             f"{paths.database()}-wal, until the programs that have the store open close it",
         ]
-    meta.put(db, meta.HAS_TRACES, "")
+    state.put(db, "has_traces", "")
     return left
-
-
-def compact(db: Store) -> None:
-    """Rewrite the index and the file, where deleted words linger."""
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")
-    db.execute("VACUUM")
-    _empty_the_wal(db)
-
-
-def _empty_the_wal(db: Store) -> bool:
-    return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _renew_backups(db: Store) -> list[str]:

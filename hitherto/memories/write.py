@@ -1,15 +1,14 @@
 """The one function that changes memories, whichever surface or agent asks."""
 
-from sqlite3 import Row
-
 from hitherto import clock
 from hitherto.errors import HithertoError
-from hitherto.memories import drafts, rivals, statements, timeline
+from hitherto.memories import conflicts, drafts, statements, timeline
 from hitherto.memories.replicas import placing
 from hitherto.memories.replicas.replica import Arrival
-from hitherto.model import CURRENT, Draft, Link, Linking, Standing, Weighing, Write, Written
-from hitherto.store import events, links, memories
+from hitherto.model import Draft, Link, Linking, Ruling, Weighing, Write, Written
+from hitherto.store import events, links, memories, versions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 
 def write(db: Store, change: Write | Arrival) -> Written:
@@ -17,54 +16,50 @@ def write(db: Store, change: Write | Arrival) -> Written:
     if isinstance(change, Draft):
         change = drafts.cleaned(change)
     with db.writing():
-        outcome, version = rivals.Outcome(), 0
+        effects, version = conflicts.Effects(), 0
         if isinstance(change, Draft):
-            ref, version, outcome = statements.record(db, change)
-            touched = list(dict.fromkeys(outcome.superseded + outcome.released))
+            ref, version, effects = statements.record(db, change)
+            touched = list(dict.fromkeys(effects.superseded + effects.released))
         elif isinstance(change, Arrival):
             ref, touched = change.replica.ref, placing.place(db, change)
-        elif isinstance(change, Standing):
+        elif isinstance(change, Ruling):
             ref, touched = _set_standing(db, change), []
         elif isinstance(change, Weighing):
             ref, touched = _weigh(db, change), []
         else:
             ref, touched = change.link.source, _link(db, change)
-        were_current = [r for r in touched if memories.require(db, r)["state"] in CURRENT]
+        were_current = [r for r in touched if memories.require(db, r).is_current]
         timeline.settle(db, [ref, *touched], change.author)
         memory = memories.require(db, ref)
-        ended = [r for r in were_current if memories.require(db, r)["state"] == "superseded"]
-        state = _state_of(db, memory, version or memory["version"])
-    disputed = outcome.disputed if state == "disputed" else []
-    return Written(ref, version or memory["version"], state, ended, disputed, outcome.similar)
+        ended = [r for r in were_current if memories.require(db, r).state == "superseded"]
+        state = _state_of(db, memory, version or memory.version)
+    disputed = effects.disputed if state == "disputed" else []
+    return Written(ref, version or memory.version, state, ended, disputed, effects.similar)
 
 
-def _state_of(db: Store, memory: Row, version: int) -> str:
+def _state_of(db: Store, memory: Memory, version: int) -> str:
     """A version that was dated before or after the one that holds has a state of its own."""
-    if version == memory["version"]:
-        return str(memory["state"])
-    written = next(v for v in memories.history(db, memory["id"]) if v["version"] == version)
-    return "candidate" if written["valid_from"] > timeline.now_for(memory) else "superseded"
+    if version == memory.version:
+        return memory.state
+    written = next(v for v in timeline.history(db, memory) if v.version == version)
+    return "candidate" if written.valid_from > timeline.now_for(memory) else "superseded"
 
 
-def _set_standing(db: Store, change: Standing) -> str:
+def _set_standing(db: Store, change: Ruling) -> str:
     memory = memories.require(db, change.ref)
-    has_expired, now = (memory["expires"] or clock.NEVER) <= clock.now(), timeline.now_for(memory)
-    timeline.note_write(db, change.ref, now)
-    expires = None if has_expired and not change.standing else memory["expires"]
-    sql = """
-        UPDATE memories SET standing = ?, standing_since = ?, decided_by = ?, expires = ?
-        WHERE id = ?
-    """
-    db.execute(sql, (change.standing, now, change.author, expires, memory["id"]))
+    has_expired, now = (memory.expires or clock.NEVER) <= clock.now(), timeline.now_for(memory)
+    memories.note_write(db, change.ref, now)
+    expires = None if has_expired and not change.standing else memory.expires
+    memories.update(db, change.ref, standing=change.standing, standing_since=now)
+    memories.update(db, change.ref, decided_by=change.author, expires=expires)
     return change.ref
 
 
 def _weigh(db: Store, change: Weighing) -> str:
     memory = memories.require(db, change.ref)
-    importance = round(memory["importance"] - memory["adjustment"] + change.adjustment, 6)
-    sql = "UPDATE memories SET importance = ?, adjustment = ? WHERE id = ?"
-    db.execute(sql, (importance, change.adjustment, memory["id"]))
-    events.add(db, memory["project_id"], "memory.weighed", change.author, change.ref)
+    importance = round(memory.given_importance + change.adjustment, 6)
+    memories.update(db, change.ref, importance=importance, adjustment=change.adjustment)
+    events.add(db, memory.project_id, "memory.weighed", change.author, change.ref)
     return change.ref
 
 
@@ -75,8 +70,8 @@ def _link(db: Store, change: Linking) -> list[str]:
     touched = [link.target] if target else []
     if (links.remove if change.remove else links.add)(db, *vars(link).values()):
         action = "memory.unlinked" if change.remove else "memory.linked"
-        events.add(db, source["project_id"], action, change.author, link.source)
-    if link.relation == rivals.COEXISTS and not change.remove:
+        events.add(db, source.project_id, action, change.author, link.source)
+    if link.relation == conflicts.COEXISTS and not change.remove:
         links.remove(db, link.source, "contradicts", link.target)
         links.remove(db, link.target, "contradicts", link.source)
     if link.relation not in ("supersedes", "contradicts"):
@@ -86,17 +81,19 @@ def _link(db: Store, change: Linking) -> list[str]:
     if change.remove:
         return touched + _part(db, link, target)
     if link.relation == "supersedes":
-        if source["state"] == "superseded":
+        if source.state == "superseded":
             raise HithertoError(f"{link.source} is superseded itself. Remember it again first.")
         timeline.end_now(db, target, by=link.source)
     return touched
 
 
-def _part(db: Store, link: Link, target: Row) -> list[str]:
+def _part(db: Store, link: Link, target: Memory) -> list[str]:
     """Rule that two memories both hold. What is reopened must still face the later statements."""
-    links.add(db, link.source, rivals.COEXISTS, link.target)
-    reopened = (
-        timeline.reopen(db, target["id"], link.source) if link.relation == "supersedes" else []
-    )
-    stated = [rivals.Stated(target, target["text"], span, time, False) for span, time in reopened]
-    return [ref for one in stated for ref in rivals.confront(db, one).superseded]
+    links.add(db, link.source, conflicts.COEXISTS, link.target)
+    ended = []
+    for span in versions.spans(db, target.id) if link.relation == "supersedes" else ():
+        if span.ended_by == link.source:
+            versions.end_span(db, span, None, None)
+            stated = conflicts.Stated(target, target.text, span.id, span.valid_from, is_dated=False)
+            ended += conflicts.confront(db, stated).superseded
+    return ended

@@ -5,34 +5,29 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
-from sqlite3 import Row
 from typing import IO, Any
 
 from hitherto.memories.replicas import replica as replicas
 from hitherto.mirrors import wire
+from hitherto.model import NO_DETAIL
 from hitherto.redact import redact_all, redact_header
-from hitherto.store import origins, tombstones
+from hitherto.store import episodes, events, memories, notes, origins, sessions, tombstones
 from hitherto.store.db import Store
 from hitherto.system import files
 
 _TEXTS = {
     *("text", "output", "path", "branch", "title", "custom_title", "summary"),
-    *("key", "tags", "event"),
+    *("key", "tags", "event", "detail"),
 }
-_IS_CHOSEN = """project_id IS ifnull(:project, project_id)
-    AND ifnull(project_id, 0) NOT IN (SELECT value FROM json_each(:without))"""
 
 
 def write(db: Store, file: IO[bytes], project: int | None, without: set[int]) -> Counter[str]:
     """Returns how many lines of each type it wrote."""
     counts = Counter[str]()
-    db.execute("BEGIN")  # one moment's state, whoever writes meanwhile
-    try:
+    with db.reading():
         for line in lines(db, project, without):
             file.write(wire.dump(line))
             counts[line.type] += 1
-    finally:
-        db.execute("ROLLBACK")
     file.write(wire.dump(wire.End(counts.total())))
     return counts
 
@@ -67,26 +62,30 @@ def _edited(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def lines(db: Store, project: int | None, without: set[int]) -> Iterator[wire.Line]:
-    origin, chosen = origins.of_all(db), {"project": project, "without": json.dumps([*without])}
+    named, scopes = origins.of_all(db), [project] if project else []
     yield wire.Header(wire.FORMAT)
-    for session in db.execute(f"SELECT * FROM sessions WHERE {_IS_CHOSEN} ORDER BY id", chosen):
-        described = _columns(session, wire.SessionLine, scripted=bool(session["scripted"]))
-        yield wire.SessionLine(origin[session["project_id"]], **described)
-        sql = "SELECT * FROM episodes WHERE session_id = ? ORDER BY id"
-        for row in db.execute(sql, (session["id"],)):
-            yield wire.EpisodeLine(**_columns(row, wire.EpisodeLine, retired=bool(row["retired"])))
-    for row in db.execute(f"SELECT * FROM events WHERE {_IS_CHOSEN} ORDER BY id", chosen):
-        described = _columns(row, wire.EventLine, event=row["type"])
-        yield wire.EventLine(origin.get(row["project_id"]), **described)
-    sql = f"SELECT * FROM memories LEFT JOIN note_extras USING (ref) WHERE {_IS_CHOSEN} ORDER BY id"
-    for row in db.execute(sql, chosen):
-        if replica := replicas.read(db, row["ref"]):
-            local = (row["adjustment"], row["uses"], json.loads(row["header"] or "{}"))
-            yield wire.MemoryLine(origin.get(row["project_id"]), replica, (), *local)
-    for row in tombstones.lasting(db) if project is None else ():
-        yield wire.TombstoneLine(*row)
+    for session in sessions.find(db, project, with_log=True):
+        if session.project_id not in without:
+            yield wire.SessionLine(named[session.project_id], **_shared(session, wire.SessionLine))
+            for episode in episodes.page(db, session.id):
+                yield wire.EpisodeLine(**_shared(episode, wire.EpisodeLine))
+    for event in events.find(db, *scopes):
+        if event.project_id not in without:
+            said = _shared(event, wire.EventLine)
+            yield wire.EventLine(named.get(event.project_id or 0), event=event.type, **said)
+    for memory in memories.find(db, *scopes):
+        if memory.project_id not in without and (replica := replicas.read(db, memory.ref)):
+            local = (memory.adjustment, memory.uses, notes.extras(db, memory.ref))
+            yield wire.MemoryLine(named.get(memory.project_id or 0), replica, (), *local)
+    for stone in tombstones.lasting(db) if project is None else ():
+        yield wire.TombstoneLine(*stone)
 
 
-def _columns(row: Row, line: type[wire.Line], **others: object) -> dict[str, Any]:
+def _shared(record: object, line: type[wire.Line]) -> dict[str, Any]:
+    """The record's fields that the line has too."""
     names = {field.name for field in fields(line)} - {"type"}
-    return {name: row[name] for name in names.intersection(row.keys())} | others
+    return {
+        name: getattr(record, name)
+        for name in names
+        if getattr(record, name, NO_DETAIL) is not NO_DETAIL
+    }

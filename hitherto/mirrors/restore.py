@@ -1,6 +1,5 @@
 """Reading an export into the store, whether that is empty or in use."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple
@@ -8,16 +7,25 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from hitherto.capture.intake import Intake, Place
-from hitherto.capture.lines import LINE_LIMIT
+from hitherto.clients.lines import LINE_LIMIT
 from hitherto.errors import HithertoError
 from hitherto.memories import forgetting
 from hitherto.memories.replicas import receiving
 from hitherto.memories.replicas.replica import Arrival
 from hitherto.memories.write import write
 from hitherto.mirrors import export, wire
-from hitherto.model import Episode, Session, Weighing
+from hitherto.model import Episode, SessionNews, Weighing
 from hitherto.redact import redact_header
-from hitherto.store import episodes, memories, origins, projects, tombstones
+from hitherto.store import (
+    episodes,
+    events,
+    format1,
+    memories,
+    notes,
+    projects,
+    sessions,
+    tombstones,
+)
 from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
 from hitherto.system.checkout import Checkout
@@ -67,7 +75,7 @@ def _lines(path: Path) -> Iterator[wire.Line]:
 class Restorer:
     def __init__(self, intake: Intake, project: int | None) -> None:
         self.intake, self.db = intake, intake.db
-        self.projects = wire.Projects(self.db, project)
+        self.projects = wire.Locator(self.db, project)
         self.session: wire.SessionLine | None = None
         self.events = Counter[int]()  # two may be alike in every field
         self.last_event: dict[str, str] = {}  # its time, by ref
@@ -98,51 +106,50 @@ class Restorer:
     def _episodes(self, of: wire.SessionLine, lines: list[wire.EpisodeLine]) -> None:
         db, project = self.db, self.projects.of(of.project)
         labels = (of.title, of.custom_title, of.pull_request, of.interrupted, of.machine)
-        session = Session(of.name, of.client, [projects.folder(db, project)], of.scripted, *labels)
-        if of.machine and episodes.find_session(db, session, project):
+        session = SessionNews(
+            of.name, of.client, [projects.get(db, project).folder], of.scripted, *labels
+        )
+        if of.machine and sessions.id_of(db, session, project):
             self.intake.skipped += len(lines)  # only sync knows which summary is the later
             return
-        if of.client == "git":
-            stored = origins.stored_commits(db, project)
+        if of.client == sessions.LOG:
+            stored = {e.record_id for e in episodes.with_commits(db, project) if e.kind == "commit"}
             self.intake.skipped += sum(line.record_id in stored for line in lines)
             lines = [line for line in lines if line.record_id not in stored]
-        given = [vars(line) | {"session": of.name} for line in lines]
-        read = [Episode._make(values[name] for name in Episode._fields) for values in given]
+        read = [_as_episode(line, of.name) for line in lines]
         retired = [one.ref for one in lines if one.retired and not episodes.by_ref(db, one.ref)]
         self.intake.take_session(session, read, Place(project, of.folder))
         if retired:
             forgetting.set_retired(db, retired, True)
         # A summary may repeat an episode that has been purged since.
         if of.summary is not None and all(episodes.by_ref(db, one.ref) for one in lines):
-            sql = "UPDATE sessions SET summary = ifnull(summary, ?) WHERE id = ?"
-            summary = HiddenValues.of(db, project).hide(of.summary)
-            db.execute(sql, (summary, episodes.find_session(db, session, project)))
+            for row in sessions.find(db, project, name=of.name, client=of.client):
+                if row.summary is None:
+                    sessions.relabel(
+                        db, row.id, summary=HiddenValues.of(db, project).hide(of.summary)
+                    )
 
     def _memory(self, line: wire.MemoryLine) -> bool:
         db, replica = self.db, self.projects.replica(line)
         is_new = not memories.by_ref(db, replica.ref)
-        is_finding = replica.kind == "insight" and (replica.key or "").startswith("found:")
-        if is_finding and not (
-            is_new and not memories.by_key(db, replica.project, replica.key or "")
-        ):
+        is_finding = (replica.origin or format1.origin(replica.kind, replica.key, ())) == "finding"
+        if is_finding and (not is_new or memories.by_key(db, replica.project, replica.key)):
             return False  # this store's agents have found it too
         if not is_new and self._is_behind(replica.ref):
             return False
         if not receiving.merge_in(db, Arrival(replica, AUTHOR)):
             return False
         if is_new:
-            db.execute("UPDATE memories SET uses = ? WHERE ref = ?", (line.uses, replica.ref))
-            header = json.dumps(
-                redact_header(line.front_matter, HiddenValues.of(db, replica.project).clean)
-            )
-            db.execute("REPLACE INTO note_extras VALUES (?, ?)", (replica.ref, header))
+            memories.update(db, replica.ref, uses=line.uses)
+            clean = HiddenValues.of(db, replica.project).clean
+            notes.set_extras(db, replica.ref, redact_header(line.front_matter, clean))
         if is_new and line.adjustment:
             write(db, Weighing(replica.ref, line.adjustment, AUTHOR))
         return True
 
     def _is_behind(self, ref: str) -> bool:
         """Whether the file tells only of a past from which this store has moved on."""
-        latest = self.db.text("SELECT max(time) FROM events WHERE ref = ?", ref)
+        latest = events.last_time(self.db, ref)
         return ref not in self.with_news and latest > self.last_event.get(ref, latest)
 
     def _event(self, line: wire.EventLine) -> None:
@@ -150,15 +157,23 @@ class Restorer:
         said = [line.event, line.author, line.text]
         if not line.ref:  # it was posted
             said = [HiddenValues.of(self.db, project).hide(text, line.time) for text in said]
-        row, text = (line.time, project, *said[:2], line.ref), said[2]
-        self.events[hash(row)] += 1
+        kind, author, text = said
+        same = (project, kind, author, line.ref, line.time)
+        self.events[hash(same)] += 1
         self.last_event[line.ref] = max(line.time, self.last_event.get(line.ref, ""))
-        sql = """
-            SELECT count(*) FROM events
-            WHERE time = ? AND project_id IS ? AND type = ? AND author = ? AND ref = ?
-        """
-        if self.db.number(sql, *row) < self.events[hash(row)]:
+        if events.count_alike(self.db, *same) < self.events[hash(same)]:
             self.with_news.add(line.ref)
             is_purged = text and PurgedStatements(self.db, project).held_by(text, line.time)
-            sql = "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-            self.db.execute(sql, (*row, "" if is_purged else text))
+            events.add(
+                self.db, project, kind, author, line.ref, "" if is_purged else text, line.time
+            )
+
+
+def _as_episode(line: wire.EpisodeLine, session: str) -> Episode:
+    given = {
+        name: value
+        for name, value in vars(line).items()
+        if name in Episode._fields and value is not None
+    }
+    episode = Episode(session=session, **given)
+    return format1.with_detail(episode) if line.action is None else episode

@@ -10,11 +10,11 @@ from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Replica
-from hitherto.model import EpisodeKind, Outcome
+from hitherto.model import Action, Detail, EpisodeKind, Outcome
 from hitherto.redact import redact
 from hitherto.store import origins
 from hitherto.store.db import Store
-from hitherto.store.origins import Origin
+from hitherto.store.origins import Identity
 from hitherto.views.digest import Digest
 
 FORMAT = 2
@@ -44,7 +44,7 @@ class End:
 
 @dataclass(frozen=True)
 class MemoryLine:
-    project: Origin | None
+    project: Identity | None
     memory: Annotated[Replica, AfterValidator(replicas.cleaned)]
     history: tuple[Label, ...] = ()  # in sync files only; see sync/memories.py
     adjustment: Annotated[float, Field(ge=-1, le=1)] = 0  # these three in exports only
@@ -57,7 +57,7 @@ class MemoryLine:
 class SessionLine:
     """In an export, its episodes follow it."""
 
-    project: Origin
+    project: Identity
     name: Label
     client: Label
     folder: Text
@@ -85,12 +85,14 @@ class EpisodeLine:
     output: str = ""
     branch: str = ""
     retired: bool = False
+    action: Action | None = None  # these two since format 2
+    detail: Detail | None = None
     type: Literal["episode"] = "episode"
 
 
 @dataclass(frozen=True)
 class EventLine:
-    project: Origin | None
+    project: Identity | None
     time: Time
     event: Label
     author: Label
@@ -115,7 +117,7 @@ class TombstoneLine:
 class SummaryLine:
     """A session in a sync file. With no digest, it has been forgotten."""
 
-    project: Origin
+    project: Identity
     name: Label
     client: Label
     machine: Annotated[str, Field(pattern=r"^[\w-]{1,60}$")]
@@ -137,7 +139,7 @@ class PurgeLine:
 class ErasureLine:
     """A string that `forget --text` erased, by its tombstone."""
 
-    project: Origin | None
+    project: Identity | None
     hash: Label
     shape: Shape
     time: Time
@@ -162,19 +164,19 @@ class NewerFormat(HithertoError):
     pass
 
 
-class Projects:
+class Locator:
     """Turns origins into this store's projects, each only once."""
 
     def __init__(self, db: Store, only: int | None = None) -> None:
         self.db, self.only = db, only
-        self.located: dict[Origin, int] = {}
+        self.located: dict[Identity, int] = {}
 
-    def of(self, origin: Origin) -> int:
+    def of(self, origin: Identity) -> int:
         if origin not in self.located:
             self.located[origin] = self.only or origins.locate(self.db, origin)
         return self.located[origin]
 
-    def scope(self, origin: Origin | None) -> int | None:
+    def scope(self, origin: Identity | None) -> int | None:
         return self.of(origin) if origin else None
 
     def replica(self, line: MemoryLine) -> Replica:

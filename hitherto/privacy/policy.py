@@ -8,7 +8,7 @@ import os
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.privacy import pauses
-from hitherto.store import identity, meta, projects
+from hitherto.store import identity, projects, state
 from hitherto.store.db import Store
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -40,7 +40,7 @@ class Policy:
 
     def __init__(self, db: Store, excluded: list[str] | None = None) -> None:
         self.db = db
-        self.excluded = meta.get(db, "exclude").splitlines() if excluded is None else excluded
+        self.excluded = state.get(db, "exclude").splitlines() if excluded is None else excluded
 
     # Folders
 
@@ -62,12 +62,12 @@ class Policy:
         pauses.set_paused(place, self._keys(place), paused)
 
     def _keys(self, place: Checkout) -> list[str]:
-        return projects.keys(self.db, identity.identify(self.db, place))
+        return projects.get(self.db, identity.identify(self.db, place)).keys
 
     # Projects. What one stored before it was kept out stays, but is not passed on.
 
     def allows_project(self, project: int) -> bool:
-        folder = projects.folder(self.db, project)
+        folder = projects.get(self.db, project).folder
         return not folder or self.allows(Checkout(folder))
 
     def kept_out_projects(self) -> set[int]:
@@ -78,8 +78,7 @@ class Policy:
         return {project for project, place in found if self.is_excluded(place)}
 
     def _projects(self) -> list[tuple[int, Checkout]]:
-        rows = self.db.execute("SELECT id, folder FROM projects").fetchall()
-        return [(project, Checkout(folder)) for project, folder in rows]
+        return [(project.id, Checkout(project.folder)) for project in projects.every(self.db)]
 
     # Sessions
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hitherto.english import terms
-from hitherto.search import content, excerpt, sentences
+from hitherto.search import candidates, excerpt, sentences
 from hitherto.search.query import Candidate
 from hitherto.search.rarity import Rarity
 from hitherto.store.db import Store
@@ -26,9 +26,9 @@ def best(db: Store, rarity: Rarity, ranked: list[Candidate]) -> Answer | None:
     current = [c for c in ranked[:HITS] if not c.is_outdated and c.score > 0]
     total, options = sum(rarity.idf.values()) or 1, []
     for found in current:
-        text = content.of(db, found.id)
+        text = candidates.text_of(db, found.id)
         # A memory that was reached through a link answers together with the one that led to it.
-        lead = content.of(db, current[0].id) if "link" in found.terms else ""
+        lead = candidates.text_of(db, current[0].id) if "link" in found.terms else ""
         if share := _share(f"{lead} {text}", rarity.idf):
             place = share + 0.5 * found.score / current[0].score
             statements = _statements(text, rarity.idf)
@@ -37,7 +37,7 @@ def best(db: Store, rarity: Rarity, ranked: list[Candidate]) -> Answer | None:
     if not options:
         return None
     _, found, sentence = max(options, key=lambda option: option[0])
-    return Answer(found.ref, one_line(sentence, 400), found.row["time"])
+    return Answer(found.ref, one_line(sentence, 400), found.time)
 
 
 def _share(text: str, idf: dict[str, float]) -> float:

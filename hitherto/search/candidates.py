@@ -2,14 +2,16 @@
 
 from hitherto import clock
 from hitherto.english import terms
-from hitherto.search.query import FIRST_EPISODE, Candidate, Query
+from hitherto.search.query import Candidate, Query
 from hitherto.store.db import Store
+from hitherto.store.projects import FIRST_EPISODE
 
 POOL = 200  # rows of each type that are scored together
-LOOKS = ("Read", "Grep", "Glob", "LS", "TodoWrite", "TaskUpdate", "TaskOutput", "ToolSearch")
+LOOKS = ("read", "search", "todo")  # the actions that tell least
+PURPOSE = "ifnull(json_extract(detail, '$.purpose'), '')"
 
 _BM25 = "-bm25(search, 1.0, 0.3)"
-_EPISODE = "e.id, e.ref, e.kind, e.via, e.actor, e.time, e.session_id, e.words"
+_EPISODE = "e.id, e.ref, e.kind, e.action, e.actor, e.time, e.session_id, e.words"
 _MEMORY = """
     v.id, m.ref, m.kind, m.state, m.importance, m.pinned, m.uses,
     iif(
@@ -66,11 +68,25 @@ def numbered(db: Store, query: Query, ids: list[int]) -> list[Candidate]:
     return episodes + _memories(db, query, [f"v.id IN ({listed})"], 0)
 
 
+def text_of(db: Store, rowid: int) -> str:
+    """The whole text behind a row of the index."""
+    if rowid < FIRST_EPISODE:
+        return db.text("SELECT text FROM versions WHERE id = ?", rowid)
+    sql = f"SELECT kind, via, path, outcome, text, {PURPOSE}, output FROM episodes WHERE id = ?"
+    for kind, tool, path, outcome, text, purpose, output in db.run(sql, rowid):
+        heading = f"{tool} {path}".strip() + (
+            ":" if outcome in ("ok", "unknown") else f" ({outcome}):"
+        )
+        parts = [heading, text, purpose and f"# {purpose}", output] if kind == "call" else [text]
+        return "\n".join(filter(None, parts))
+    return ""
+
+
 def _episodes(db: Store, query: Query, tests: list[str], pool: int) -> list[Candidate]:
     sql = f"""
         SELECT {_EPISODE}, 0 AS bm25 FROM episodes e
         WHERE {_all(tests + _episode_tests(query))} AND +e.id BETWEEN :first AND :last
-            AND NOT retired AND via != 'remember'
+            AND NOT retired AND action != 'remember'
         ORDER BY time DESC LIMIT {POOL} OFFSET :offset
     """
     return _fetch(db, sql, _values(query, pool))
@@ -100,11 +116,12 @@ def _episode_tests(query: Query) -> list[str]:
     tests = {
         "kind": "(e.kind = :kind OR :kind = 'episode')",
         "tag": "0",
-        "file": f"""e.via NOT IN {LOOKS}
-            AND ({_NAMES_FILE.format("e.path")} OR {_MENTIONS_FILE.format("e.text")})""",
+        "file": f"""e.action NOT IN {LOOKS} AND ({_MENTIONS_FILE.format("e.text")} OR EXISTS (
+            SELECT 1 FROM touches t WHERE episode_id = e.id AND {_NAMES_FILE.format("t.path")}
+        ))""",
         "since": "e.time >= :since",
         "as_of": "e.time <= :as_of",
-        "without": f"e.id >> 32 NOT IN ({query.without})",
+        "without": f"e.project_id NOT IN ({query.without})",
     }
     return [test for name, test in tests.items() if getattr(query, name)]
 

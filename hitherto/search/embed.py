@@ -9,6 +9,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from hitherto.config import MODEL_TOKENIZER, MODEL_WEIGHTS
+from hitherto.errors import HithertoError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 BATCH = 16
@@ -47,12 +48,16 @@ def embed(folder: str, texts: list[str]) -> Any:
 
 @cache
 def load(folder: str) -> tuple[Any, Any]:
-    tokenizer = Tokenizer.from_file(os.path.join(folder, MODEL_TOKENIZER))
-    tokenizer.enable_truncation(256)
-    tokenizer.enable_padding()
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 2  # it runs beside the user's own work
     options.log_severity_level = 3
-    weights = os.path.join(folder, MODEL_WEIGHTS)
-    return tokenizer, onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+    try:
+        tokenizer = Tokenizer.from_file(os.path.join(folder, MODEL_TOKENIZER))
+        weights = os.path.join(folder, MODEL_WEIGHTS)
+        session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+    except Exception as error:  # the libraries raise plain ones
+        raise HithertoError(f"the model in {folder} cannot be loaded ({error})") from None
+    tokenizer.enable_truncation(256)
+    tokenizer.enable_padding()
+    return tokenizer, session

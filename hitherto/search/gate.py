@@ -7,7 +7,7 @@ be for one row to hold that many of the prompt's words by chance.
 from math import log
 
 from hitherto.english import terms
-from hitherto.search import content, rank
+from hitherto.search import candidates, rank
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
@@ -46,8 +46,9 @@ _AT_HAND = {"this", "these", "here"}
 
 
 def choose(
-    db: Store, query: Query, own_session: int, is_opening: bool, shown: set[str]
-) -> list[Candidate]:
+    db: Store, query: Query, own_session: int, is_opening: bool, seen: set[str]
+) -> list[tuple[Candidate, list[str]]]:
+    """The records to hint at, each with the prompt's words that it holds."""
     query.words = query.words[:WORDS]
     bar = _bar(query.text, is_opening)
     if len(query.words) == 1 and bar == LOOKING_BACK:
@@ -58,20 +59,20 @@ def choose(
     asks = bar in (ONE_WORD, LOOKING_BACK, QUESTION)
     found = rank.search(db, query, rarity, 1, BUDGET_ASKING if asks else BUDGET)[:30]
     found = [c for c in found if not c.is_outdated and not _is_echo(db, query, c)]
-    if found and _session(found[0]) == own_session:
+    if found and found[0].session_id == own_session:
         return []  # the model has it already
-    best = [c for c in found if _session(c) != own_session and _is_worth_showing(db, c, asks)][
+    best = [c for c in found if c.session_id != own_session and _is_worth_showing(db, c, asks)][
         :ITEMS
     ]
     held = _held_words(rarity, best)
     passing = [
         c for c in best if _passes(rarity, held[c.id], min(bar, MEMORY) if c.is_memory else bar)
     ]
-    if not any(candidate.ref not in shown for candidate in passing):
+    if not any(candidate.ref not in seen for candidate in passing):
         return []
     # An answer may share no word with a question, so its near neighbours in the ranking come too.
-    related = [c for c in best if held[c.id] or c.row["kind"] != "prompt"]
-    return [c for c in (related if asks else passing) if c.ref not in shown]
+    related = [c for c in best if held[c.id] or c.kind != "prompt"]
+    return [(candidate, held[candidate.id]) for candidate in (related if asks else passing)]
 
 
 def _bar(prompt: str, is_opening: bool) -> tuple[int, float, float]:
@@ -91,23 +92,18 @@ def _bar(prompt: str, is_opening: bool) -> tuple[int, float, float]:
     return OPENING if is_opening else MID_TASK
 
 
-def _session(candidate: Candidate) -> int:
-    return -1 if candidate.is_memory else int(candidate.row["session_id"])
-
-
 def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
     """The prompt itself, already captured, or the same one from another day."""
-    is_input = not candidate.is_memory and candidate.row["kind"] in ("prompt", "plan")
-    return is_input and content.of(db, candidate.id)[:200] in query.text[:300]
+    is_input = not candidate.is_memory and candidate.kind in ("prompt", "plan")
+    return is_input and candidates.text_of(db, candidate.id)[:200] in query.text[:300]
 
 
 def _is_worth_showing(db: Store, candidate: Candidate, asks: bool) -> bool:
-    row = candidate.row
     if candidate.is_memory:
-        return asks or row["kind"] not in ("artifact", "insight")
-    if row["kind"] == "reply" and row["words"] < 40:
-        return not content.of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
-    return row["via"] not in LOOKS if asks else row["kind"] in ("reply", "plan", "commit")
+        return asks or candidate.kind not in ("artifact", "insight")
+    if candidate.kind == "reply" and candidate.words < 40:
+        return not candidates.text_of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
+    return candidate.action not in LOOKS if asks else candidate.kind in ("reply", "plan", "commit")
 
 
 def _held_words(rarity: Rarity, best: list[Candidate]) -> dict[int, list[str]]:

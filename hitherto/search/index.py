@@ -6,18 +6,17 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 """
 
 import re
-from sqlite3 import Row
 
 from hitherto.english import smalltalk, terms
 from hitherto.search import sentences
-from hitherto.store.db import Store
+from hitherto.search.candidates import PURPOSE
+from hitherto.store.db import Row, Store
 
 NEIGHBOUR = 400  # characters that a turn lends to the turns around it
 REACH = 2  # turns on each side
 CALL = 2000
 OUTPUT = 1000
 
-IS_TURN = "kind IN ('prompt', 'reply', 'plan') AND actor != 'subagent' AND NOT retired"
 # Starting at the capital, rather than at every word, lets the search skip most of the text.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]))[A-Za-z0-9]*+")
 _WORD_END = re.compile(r"[A-Za-z0-9]++")
@@ -25,27 +24,50 @@ _REF = re.compile(r"\[[me][0-9a-f]{12}\]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af\uf900-\ufaff]")
 
 
-def refresh(db: Store, session_id: int, since: int = 0) -> None:
-    """Index a session's episodes from an id on, and the earlier turns whose rows they change."""
-    select = f"SELECT *, {IS_TURN} AS is_turn FROM episodes WHERE session_id = ?"
-    sql = f"{select} AND id < ? AND {IS_TURN} ORDER BY id DESC LIMIT {2 * REACH}"
-    earlier = db.execute(sql, (session_id, since)).fetchall()[::-1]
-    fresh = db.execute(f"{select} AND id >= ? ORDER BY id", (session_id, since)).fetchall()
-    recitals = _recitals(db, session_id)
-    turns = [row for row in earlier + fresh if row["is_turn"] and row["id"] not in recitals]
-    earlier = [row for row in earlier if row["id"] not in recitals]
-    first = max(len(earlier) - REACH, 0) if len(turns) > len(earlier) else len(turns)
-    rows = [_turn_row(turns, position) for position in range(first, len(turns))]
-    rows += [(row["id"], _own_text(row), "") for row in fresh if not row["is_turn"]]
-    put(db, sorted(rows))  # FTS5 starts a new segment whenever a rowid steps back
+def refresh(db: Store, *session_ids: int, since: int = 0) -> None:
+    """Index sessions' episodes from an id on, and the earlier turns whose rows they change."""
+    select = f"SELECT *, {PURPOSE} AS purpose FROM episodes WHERE session_id = ?"
+    for session_id in session_ids:
+        sql = f"{select} AND id < ? AND is_turn ORDER BY id DESC LIMIT {2 * REACH}"
+        earlier = db.run(sql, session_id, since).fetchall()[::-1]
+        fresh = db.run(f"{select} AND id >= ? ORDER BY id", session_id, since).fetchall()
+        recitals = _recitals(db, session_id)
+        turns = [row for row in earlier + fresh if row["is_turn"] and row["id"] not in recitals]
+        earlier = [row for row in earlier if row["id"] not in recitals]
+        first = max(len(earlier) - REACH, 0) if len(turns) > len(earlier) else len(turns)
+        rows = [_turn_row(turns, position) for position in range(first, len(turns))]
+        rows += [(row["id"], _own_text(row), "") for row in fresh if not row["is_turn"]]
+        put(db, sorted(rows))  # FTS5 starts a new segment whenever a rowid steps back
 
 
-def refresh_version(db: Store, version_id: int) -> None:
+def refresh_memory(db: Store, memory_id: int, only_version: int | None = None) -> None:
     sql = """
         SELECT v.id, substr(text, 1, 65536), ifnull(key, '') || ' ' || tags
-        FROM versions v JOIN memories m ON m.id = memory_id WHERE v.id = ?
+        FROM versions v JOIN memories m ON m.id = memory_id
+        WHERE memory_id = ? AND v.id = ifnull(?, v.id) ORDER BY v.id
     """
-    put(db, [tuple(row) for row in db.execute(sql, (version_id,))])
+    put(db, [tuple(row) for row in db.run(sql, memory_id, only_version)])
+
+
+def rebuild(db: Store) -> None:
+    create = db.text("SELECT sql FROM sqlite_master WHERE name = 'search'")
+    db.executescript(f"DROP TABLE search; {create}")
+    with db.writing():
+        refresh(db, *db.numbers("SELECT id FROM sessions ORDER BY id"))
+        for memory_id in db.numbers("SELECT id FROM memories"):
+            refresh_memory(db, memory_id)
+
+
+def finds_latest_prompt(db: Store) -> bool:
+    """The known query: a prompt's own words must lead to it."""
+    sql = """
+        SELECT id, text FROM episodes WHERE kind = 'prompt' AND words > 3 AND NOT retired
+            AND NOT instr(text, '[') ORDER BY id DESC LIMIT 1
+    """
+    number, text = db.run(sql).fetchone() or (0, "")
+    words = " OR ".join(map(terms.phrase, terms.query_words(text)[:8]))
+    sql = "SELECT 1 FROM search WHERE search MATCH ? AND rowid = ?"
+    return not words or bool(db.number(sql, words, number))
 
 
 def put(db: Store, rows: list[tuple[int, str, str]]) -> None:
@@ -97,13 +119,13 @@ def _less_recalled(text: str) -> str:
     return "\n".join(line for line in text.split("\n") if not _REF.search(line))
 
 
-def _own_text(episode: Row) -> str:
-    if episode["retired"] or episode["via"] == "remember":
+def _own_text(row: Row) -> str:
+    if row["retired"] or row["action"] == "remember":
         return ""
-    if episode["kind"] != "call":
-        return str(episode["text"])
-    path = "/".join(episode["path"].split("/")[-3:])
-    return f"{path} {episode['text'][:CALL]} {_ends(episode['output'], OUTPUT)}"
+    if row["kind"] != "call":
+        return str(row["text"])
+    path, text = "/".join(row["path"].split("/")[-3:]), f"{row['text']} {row['purpose']}"
+    return f"{path} {text[:CALL]} {_ends(row['output'], OUTPUT)}"
 
 
 def _statements_and_questions(text: str) -> tuple[str, str]:

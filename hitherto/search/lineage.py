@@ -2,9 +2,10 @@
 
 from hitherto import clock
 from hitherto.english import terms
-from hitherto.search import content
-from hitherto.search.query import FIRST_EPISODE, Candidate, Query
+from hitherto.search import candidates
+from hitherto.search.query import Candidate, Query
 from hitherto.store.db import Store
+from hitherto.store.projects import FIRST_EPISODE
 
 PENALTY = -0.6
 READ = 20  # of the best episodes, whose text is compared with superseded memories
@@ -28,10 +29,8 @@ def apply(db: Store, query: Query, ranked: list[Candidate], search_memories: boo
     ended = _ended(db, query, moment) if search_memories else []
     for episode in [candidate for candidate in ranked if not candidate.is_memory][:READ]:
         if ended and episode.ref not in is_over:
-            said = _plain(content.of(db, episode.id)[:5000])
-            is_over[episode.ref] = any(
-                episode.row["time"] < end and _says(said, t) for t, end in ended
-            )
+            said = _plain(candidates.text_of(db, episode.id)[:5000])
+            is_over[episode.ref] = any(episode.time < end and _says(said, t) for t, end in ended)
     for ref, over in is_over.items():
         if over and not by_ref[ref].is_memory:
             by_ref[ref].is_outdated, by_ref[ref].terms["outdated"] = True, PENALTY

@@ -1,9 +1,10 @@
 """What a search asks for, and what it passes along. Hooks use these, so they are plain classes."""
 
 from hitherto.english import dates, terms
+from hitherto.store import projects
 from hitherto.store.db import Row
+from hitherto.store.projects import FIRST_EPISODE
 
-FIRST_EPISODE = 1 << 32  # the index's rows below this are versions of memories
 _ACTIVITY = terms.STOP_WORDS | {
     *("work", "worked", "working", "change", "changed", "changes", "done", "since", "during"),
     *("discuss", "discussed", "talk", "talked", "go", "went", "new", "summary", "recap"),
@@ -35,18 +36,22 @@ class Query:
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []
         self.proposed: dict[int, float] = {}  # Mem0's scores, by row
-        self.first = (project or 1) << 32
-        self.last = ((project + 1) << 32) - 1 if project else (1 << 63) - 1
+        self.first, self.last = projects.id_range(project)
 
 
 class Candidate:
     """An episode, or a version of a memory, with the terms of its score."""
 
+    id: int  # in the index, where the rows of versions come before all episodes
+    ref: str
+    kind: str
+    time: str
+    bm25: float
+    action, actor, session_id, words = "", "", -1, 0  # of an episode
+    state, importance, pinned, uses = "", 0.0, 0, 0  # of a memory
+
     def __init__(self, row: Row) -> None:
-        self.row = row
-        self.id: int = row["id"]
-        self.ref: str = row["ref"]
-        self.bm25: float = row["bm25"]
+        vars(self).update(zip(row.keys(), row, strict=True))
         self.is_memory = self.id < FIRST_EPISODE
         self.is_outdated = False
         self.terms: dict[str, float] = {}

@@ -3,8 +3,9 @@
 from math import log
 
 from hitherto.english import terms
-from hitherto.search.query import FIRST_EPISODE, Query
+from hitherto.search.query import Query
 from hitherto.store.db import Store
+from hitherto.store.projects import FIRST_EPISODE
 
 SAMPLE = 300  # matches read of a word; how far they reach tells how many there are
 WORDS = 32

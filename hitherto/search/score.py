@@ -34,9 +34,9 @@ def by_relevance(
     episodes = [candidate for candidate in found if not candidate.is_memory]
     sessions, speaker = _session_weights(episodes), _named_speaker(query, episodes)
     for candidate in found:
-        row, covered = candidate.row, coverage[candidate.id]
+        covered = coverage[candidate.id]
         candidate.terms |= {"match": candidate.bm25 / best, "coverage": 0.5 * covered}
-        if any(first <= row["time"] < end for first, end in query.periods):
+        if any(first <= candidate.time < end for first, end in query.periods):
             candidate.terms["date"] = 0.8
         if candidate.id in query.closeness:
             candidate.terms["meaning"] = 0.2 * query.closeness[candidate.id]
@@ -46,8 +46,8 @@ def by_relevance(
             candidate.terms |= _memory_terms(candidate, covered)
             continue
         candidate.terms |= _episode_terms(candidate)
-        candidate.terms["session"] = 0.3 * sessions[row["session_id"]]
-        if row["actor"] == speaker:
+        candidate.terms["session"] = 0.3 * sessions[candidate.session_id]
+        if candidate.actor == speaker:
             # A query's vector is made without the name, so the name must weigh more beside it.
             candidate.terms["speaker"] = 0.8 if query.closeness else 0.5
     _favour_recent(query, in_order(found)[:10])
@@ -57,7 +57,7 @@ def by_relevance(
 
 def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
     """With no words to match: memories, then episodes, each newest first."""
-    found = sorted(found, key=lambda c: (c.is_memory, c.row["time"], c.id), reverse=True)
+    found = sorted(found, key=lambda c: (c.is_memory, c.time, c.id), reverse=True)
     lineage.apply(db, query, found, search_memories=False)
     for place, candidate in enumerate(found):
         candidate.terms = {"newer": 1 - place / len(found)}
@@ -66,23 +66,21 @@ def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
 
 def _episode_terms(episode: Candidate) -> dict[str, float]:
     """bm25 favours short calls and "Let me check", while answers sit in long replies and plans."""
-    row = episode.row
-    kind = -0.8 if row["via"] in LOOKS else -0.5 if row["kind"] in ("call", "summary") else 0
-    return {"kind": kind, "length": 0.15 * log(1 + min(row["words"], 50))}
+    kind = -0.8 if episode.action in LOOKS else -0.5 if episode.kind in ("call", "summary") else 0
+    return {"kind": kind, "length": 0.15 * log(1 + min(episode.words, 50))}
 
 
 def _memory_terms(memory: Candidate, covered: float) -> dict[str, float]:
     """A memory's head start grows with how much of the query it covers."""
-    row = memory.row
-    if row["kind"] == "insight":
+    if memory.kind == "insight":
         return {"memory": covered}  # it repeats many words of its evidence, and must not bury that
-    days = (datetime.fromisoformat(clock.now()) - datetime.fromisoformat(row["time"])).days
+    days = (datetime.fromisoformat(clock.now()) - datetime.fromisoformat(memory.time)).days
     return {
         "memory": 0.4 + covered,
-        "importance": 0.5 * (row["importance"] - 0.5) + 0.1 * row["pinned"],
-        "kind": _KINDS.get(row["kind"], 0),
-        "age": 0 if row["pinned"] else -0.2 * (1 - 0.5 ** (max(days, 0) / 180)),
-        "use": 0.05 * log(1 + min(row["uses"], 20)),
+        "importance": 0.5 * (memory.importance - 0.5) + 0.1 * memory.pinned,
+        "kind": _KINDS.get(memory.kind, 0),
+        "age": 0 if memory.pinned else -0.2 * (1 - 0.5 ** (max(days, 0) / 180)),
+        "use": 0.05 * log(1 + min(memory.uses, 20)),
     }
 
 
@@ -100,14 +98,14 @@ def _session_weights(episodes: list[Candidate]) -> dict[int, float]:
     """Each session's best three matches, against the best session's."""
     matches: dict[int, list[float]] = {}
     for episode in episodes:
-        matches.setdefault(episode.row["session_id"], []).append(episode.bm25)
+        matches.setdefault(episode.session_id, []).append(episode.bm25)
     sums = {session: sum(sorted(scores)[-3:]) for session, scores in matches.items()}
     best = max(sums.values(), default=0) or 1
     return {session: total / best for session, total in sums.items()}
 
 
 def _named_speaker(query: Query, episodes: list[Candidate]) -> str:
-    actors = {episode.row["actor"] for episode in episodes}.difference(_ROLES)
+    actors = {episode.actor for episode in episodes}.difference(_ROLES)
     named = [actor for actor in actors if set(terms.all_words(actor)[:1]) & set(query.words)]
     return named[0] if len(named) == 1 else ""
 
@@ -116,11 +114,9 @@ def _favour_recent(query: Query, best: list[Candidate]) -> None:
     """Among good answers the later is likelier to hold, the more so if the query asks about now."""
     text = f" {' '.join(terms.split(query.text.lower()))} "
     weight = 0.4 if any(f" {cue} " in text for cue in _PRESENT) else 0.2
-    times = sorted({candidate.row["time"] for candidate in best})
+    times = sorted({candidate.time for candidate in best})
     for candidate in best:
-        candidate.terms["newer"] = (
-            weight * times.index(candidate.row["time"]) / max(len(times) - 1, 1)
-        )
+        candidate.terms["newer"] = weight * times.index(candidate.time) / max(len(times) - 1, 1)
 
 
 def in_order(found: list[Candidate]) -> list[Candidate]:

@@ -11,7 +11,7 @@ from hitherto import clock, log
 from hitherto.config import MODEL_TOKENIZER, MODEL_WEIGHTS, Config
 from hitherto.redact import redact
 from hitherto.search.query import Query
-from hitherto.store import meta
+from hitherto.store import state
 from hitherto.store.db import Store
 from hitherto.text import one_line
 
@@ -29,7 +29,11 @@ def is_on(config: Config) -> bool:
 
 
 def problem(db: Store) -> str:
-    return meta.get(db, "semantic_problem")
+    return state.get(db, "semantic_problem")
+
+
+def count(db: Store) -> int:
+    return db.number("SELECT count(*) FROM vectors")
 
 
 def missing_file(config: Config) -> str:
@@ -50,9 +54,9 @@ def catch_up(db: Store, config: Config, *, insist: bool) -> None:
         waiting = iter(vectors.missing(db, -1))
         while ids := list(islice(waiting, AT_A_TIME)):
             vectors.add(db, model, ids)
-        meta.put(db, "semantic_problem", "")
+        state.put(db, "semantic_problem", "")
 
-    is_resting = problem(db) and meta.get(db, "semantic_tried") == clock.now()[:10]
+    is_resting = problem(db) and state.get(db, "semantic_tried") == clock.now()[:10]
     if is_on(config) and (insist or not is_resting):
         _noting_problems(db, embed_all)
 
@@ -76,20 +80,20 @@ def model_folder(db: Store, config: Config, may_download: bool) -> str:
     """The model's folder. Vectors of two models cannot be compared, so a change drops them all."""
     from hitherto.search import embed
 
-    known = meta.get(db, "model")
+    known = state.get(db, "model")
     if config.embedding_model:
         folder = os.path.expanduser(config.embedding_model)
-    elif meta.get(db, "model_name") == embed.MODEL and os.path.exists(f"{known}/{MODEL_WEIGHTS}"):
+    elif state.get(db, "model_name") == embed.MODEL and os.path.exists(f"{known}/{MODEL_WEIGHTS}"):
         folder = known
     else:
         folder = embed.download(from_network=may_download)
     name = config.embedding_model or embed.MODEL
-    if folder and (folder, name) != (known, meta.get(db, "model_name")):
+    if folder and (folder, name) != (known, state.get(db, "model_name")):
         embed.load(folder)
         with db.writing():
-            db.execute("DELETE FROM vectors WHERE ?", (name != meta.get(db, "model_name"),))
-            meta.put(db, "model", folder)
-            meta.put(db, "model_name", name)
+            db.execute("DELETE FROM vectors WHERE ?", (name != state.get(db, "model_name"),))
+            state.put(db, "model", folder)
+            state.put(db, "model_name", name)
     return folder
 
 
@@ -99,7 +103,7 @@ def _noting_problems(db: Store, work: Callable[[], None]) -> None:
     except Exception as error:  # the libraries raise plain exceptions of many kinds
         log.error("semantic search failed", error)
         with suppress(OperationalError), db.hurrying():
-            meta.put(
+            state.put(
                 db, "semantic_problem", one_line(redact(f"{type(error).__name__}: {error}"), 200)
             )
-            meta.put(db, "semantic_tried", clock.now()[:10])
+            state.put(db, "semantic_tried", clock.now()[:10])

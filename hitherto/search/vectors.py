@@ -4,9 +4,10 @@ import re
 
 import numpy
 
-from hitherto.search import content, embed, sentences
-from hitherto.search.query import FIRST_EPISODE, Query
+from hitherto.search import candidates, embed, sentences
+from hitherto.search.query import Query
 from hitherto.store.db import Store
+from hitherto.store.projects import FIRST_EPISODE
 
 PIECE, PIECES = 250, 40  # characters in a piece, and pieces of one text
 NEAREST = 100
@@ -25,7 +26,7 @@ def missing(db: Store, most: int) -> list[int]:
 
 
 def add(db: Store, model: str, ids: list[int]) -> None:
-    texts = {rowid: content.of(db, rowid) for rowid in ids}
+    texts = {rowid: candidates.text_of(db, rowid) for rowid in ids}
     pieces = [(rowid, piece) for rowid, text in texts.items() for piece in _pieces(text)]
     if not pieces:
         return
@@ -33,9 +34,9 @@ def add(db: Store, model: str, ids: list[int]) -> None:
     owners = numpy.array([rowid for rowid, _ in pieces])
     with db.writing():  # only now: no transaction waits for the model
         for rowid, text in texts.items():
-            if text and content.of(db, rowid) == text:  # and it was not purged meanwhile
+            if text and candidates.text_of(db, rowid) == text:  # and it was not purged meanwhile
                 data = rounded[owners == rowid].tobytes()
-                db.execute("REPLACE INTO vectors VALUES (?, ?)", (rowid, data))
+                db.insert("vectors", "REPLACE", id=rowid, data=data)
 
 
 def compare(db: Store, model: str, query: Query) -> None:

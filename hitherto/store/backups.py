@@ -1,7 +1,10 @@
 """The copies of the store in backups/. Any other file there is the user's."""
 
+import itertools
 import os
+import shutil
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 from hitherto import clock
@@ -68,3 +71,26 @@ def copy(db: sqlite3.Connection, name: str) -> Path:
         return draft.replace(folder() / name)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def put_in_place(db: sqlite3.Connection, kept: str | None) -> None:
+    """Make a repaired copy the store. The damaged file is kept under that path."""
+    draft = copy(db, ".hitherto-repaired.db")
+    try:
+        with closing(sqlite3.connect(draft)) as rebuilt:
+            rebuilt.execute("PRAGMA journal_mode = WAL")
+        for ending in ("", "-wal") if kept else ():
+            with suppress(FileNotFoundError):
+                shutil.copy(paths.database() + ending, f"{kept}{ending}")
+        for ending in ("-wal", "-shm"):
+            Path(paths.database() + ending).unlink(missing_ok=True)
+        shutil.move(draft, paths.database())
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def free_path(folder: Path, name: str, suffix: str) -> Path:
+    """With today's date, and a number if need be."""
+    dated = f"{name}-{clock.local(clock.now()).date()}"
+    numbered = (folder / f"{dated}{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
+    return next(path for path in numbered if not path.exists())

@@ -1,7 +1,7 @@
 """Opening the store. `_sqlite3` is `sqlite3` less the imports that a hook has no time for."""
 
 import os
-from _sqlite3 import Connection
+from _sqlite3 import Connection, Cursor
 from _sqlite3 import DatabaseError as DatabaseError
 from _sqlite3 import Row as Row
 
@@ -9,6 +9,29 @@ from hitherto.system import paths
 
 FORMAT = 2  # the number of the last migration
 PATIENCE, HURRY = 30.0, 0.4  # seconds to wait for another writer
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # for a list that is given as one value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    R = TypeVar("R", bound="Record")
+
+
+class Record:
+    """A row. A subclass annotates the columns that it selects. Lists and tables are JSON."""
+
+    TABLE = ""
+
+    def __init__(self, row: Row) -> None:
+        vars(self).update(zip(row.keys(), row, strict=True))
+        for name, kind in type(self).__annotations__.items():
+            if kind is bool:
+                setattr(self, name, bool(row[name]))
+            elif getattr(kind, "__origin__", None) in (list, dict):
+                import json
+
+                setattr(self, name, json.loads(row[name] or "{}"))
 
 
 class Store(Connection):
@@ -23,21 +46,53 @@ class Store(Connection):
         self.close()
 
     def writing(self) -> "Transaction":
-        return Transaction(self)
+        return Transaction(self, "BEGIN IMMEDIATE")  # one that began by reading could not wait
 
-    def hurrying(self) -> "Hurry":
-        return Hurry(self)
+    def hurrying(self) -> "Pragma":
+        """For writes that can as well be done later: give up soon if the store is locked."""
+        return Pragma(self, "busy_timeout", int(HURRY * 1000))
+
+    def read_only(self) -> "Pragma":
+        return Pragma(self, "query_only", 1)
+
+    def reading(self) -> "Transaction":
+        """One moment's state, whoever writes meanwhile."""
+        return Transaction(self, "BEGIN")
+
+    def run(self, sql: str, *values: object) -> Cursor:
+        return self.execute(sql, [_stored(value) for value in values])
+
+    def select(self, record: "type[R]", where: str, *values: object) -> "list[R]":
+        sql = f"SELECT {', '.join(record.__annotations__)} FROM {record.TABLE} WHERE {where}"
+        return [record(row) for row in self.run(sql, *values)]
+
+    def first(self, record: "type[R]", where: str, *values: object) -> "R | None":
+        return next(iter(self.select(record, f"{where} LIMIT 1", *values)), None)
+
+    def find(self, record: "type[R]", tests: dict[str, object], order: str) -> "list[R]":
+        """Select by the tests whose value is not None. Each has one placeholder."""
+        given = {test: value for test, value in tests.items() if value is not None}
+        return self.select(record, f"{' AND '.join(given) or 1} ORDER BY {order}", *given.values())
+
+    def insert(self, table: str, verb: str = "INSERT", /, **fields: object) -> Cursor:
+        marks = ", ".join("?" for _ in fields)
+        return self.run(
+            f"{verb} INTO {table} ({', '.join(fields)}) VALUES ({marks})", *fields.values()
+        )
+
+    def update(self, table: str, where: str, /, *values: object, **fields: object) -> None:
+        settings = ", ".join(f"{name} = ?" for name in fields)
+        self.run(f"UPDATE {table} SET {settings} WHERE {where}", *fields.values(), *values)
+
+    def numbers(self, sql: str, *values: object) -> list[int]:
+        return [row[0] for row in self.run(sql, *values)]
 
     def column(self, sql: str, *values: object) -> list[str]:
-        return [row[0] for row in self.execute(sql, values)]
-
-    def row(self, sql: str, *values: object) -> Row | None:
-        found: Row | None = self.execute(sql, values).fetchone()
-        return found
+        return [row[0] for row in self.run(sql, *values)]
 
     def text(self, sql: str, *values: object) -> str:
         """The first value of a query, or nothing."""
-        row = self.row(sql, *values)
+        row = self.run(sql, *values).fetchone()
         return str(row[0] or "") if row else ""
 
     def number(self, sql: str, *values: object) -> int:
@@ -47,13 +102,12 @@ class Store(Connection):
 class Transaction:
     """All or nothing. Inside another transaction it is a savepoint."""
 
-    def __init__(self, db: Store) -> None:
-        self.db = db
+    def __init__(self, db: Store, begin: str) -> None:
+        self.db, self.begin = db, begin
 
     def __enter__(self) -> None:
         self.nested = self.db.in_transaction
-        # A transaction that starts by reading cannot wait for the write lock later.
-        self.db.execute("SAVEPOINT part" if self.nested else "BEGIN IMMEDIATE")
+        self.db.execute("SAVEPOINT part" if self.nested else self.begin)
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if not self.db.in_transaction:  # a full disk rolls back by itself
@@ -66,18 +120,18 @@ class Transaction:
             self.db.execute("COMMIT")
 
 
-class Hurry:
-    """For writes that can as well be done later: give up soon if the store is locked."""
+class Pragma:
+    """A setting of the connection, for the length of a ``with`` block."""
 
-    def __init__(self, db: Store) -> None:
-        self.db = db
+    def __init__(self, db: Store, name: str, value: int) -> None:
+        self.db, self.name, self.value = db, name, value
 
     def __enter__(self) -> None:
-        self.before = self.db.number("PRAGMA busy_timeout")
-        self.db.execute(f"PRAGMA busy_timeout = {HURRY * 1000:.0f}")
+        self.before = self.db.number(f"PRAGMA {self.name}")
+        self.db.execute(f"PRAGMA {self.name} = {self.value}")
 
     def __exit__(self, *_: object) -> None:
-        self.db.execute(f"PRAGMA busy_timeout = {self.before}")
+        self.db.execute(f"PRAGMA {self.name} = {self.before}")
 
 
 def connect() -> Store:
@@ -95,7 +149,7 @@ def connect() -> Store:
         is_anew = not db.number("PRAGMA user_version") and backups.daily()
         migrations.upgrade(db)
         if is_anew:  # capture goes on, but the backups of the lost store must not be rotated away
-            db.execute("REPLACE INTO meta VALUES ('lost', '1')")
+            db.insert("meta", "REPLACE", key="lost", value="1")
     except BaseException:
         db.close()
         raise
@@ -161,9 +215,34 @@ def explain(error: DatabaseError) -> str:
     return f"{paths.database()}: {error}. {cure}"
 
 
+def compact(db: Store) -> None:
+    """Rewrite the index and the file, where deleted words linger."""
+    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    db.execute("VACUUM")
+    empty_the_wal(db)
+
+
+def vacuum(path: str) -> None:
+    """Rewrite another program's SQLite file."""
+    with _open(path, PATIENCE) as file:
+        file.execute("VACUUM")
+
+
+def empty_the_wal(db: Store) -> bool:
+    return not db.number("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def rebuilding() -> str:
     """The cure for a damaged store."""
     return "Run `hitherto repair` to rebuild it from its backup, the vault and your transcripts."
+
+
+def _stored(value: object) -> object:
+    if not isinstance(value, list | tuple | dict):
+        return value
+    import json  # too slow an import for a hook, which passes no lists
+
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _open(path: str, patience: float) -> Store:

@@ -1,38 +1,110 @@
-"""Rows of sessions and episodes."""
+"""Episodes, and the commits and touched files that triggers keep for them."""
 
 import json
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-from hitherto.model import Episode, Session
-from hitherto.store import projects, tombstones
-from hitherto.store.db import Store
+from hitherto.model import NO_DETAIL, Detail, Episode
+from hitherto.store import injections, projects, sessions, state, tombstones
+from hitherto.store.db import IN_LIST, Store
 
-_COLUMNS = [name for name in Episode._fields if name != "session"]
-_values = attrgetter(*_COLUMNS)
+_WRITTEN = [name for name in Episode._fields[:-5] if name != "session"]
+_values = attrgetter(*_WRITTEN)
 _SELECT = f"""
-    SELECT s.name AS session, {", ".join(f"e.{column}" for column in _COLUMNS)}
-    FROM episodes e JOIN sessions s ON s.id = e.session_id
+    SELECT {", ".join("s.name" if name == "session" else f"e.{name}" for name in Episode._fields)}
+    FROM episodes e CROSS JOIN sessions s ON s.id = e.session_id
 """
 _INSERT = f"""
-    INSERT INTO episodes (id, session_id, words, {", ".join(_COLUMNS)})
-    VALUES (?, ?, ?, {", ".join("?" for _ in _COLUMNS)})
+    INSERT INTO episodes (id, session_id, words, detail, {", ".join(_WRITTEN)})
+    VALUES (?, ?, ?, ?, {", ".join("?" for _ in _WRITTEN)})
 """
-
-
-def of_session(db: Store, session_id: int, with_retired: bool = False) -> list[Episode]:
-    sql = f"{_SELECT} WHERE session_id = ? AND (? OR NOT retired) ORDER BY time, e.id"
-    return [Episode(**row) for row in db.execute(sql, (session_id, with_retired))]
 
 
 def by_ref(db: Store, ref: str) -> Episode | None:
-    row = db.execute(f"{_SELECT} WHERE ref = ?", (ref,)).fetchone()
-    return Episode(**row) if row else None
+    return next(_select(db, "ref = ?", ref), None)
+
+
+def stands(db: Store, ref: str) -> bool:
+    """Whether the episode is stored, and not forgotten."""
+    return bool(db.number("SELECT NOT retired FROM episodes WHERE ref = ?", ref))
+
+
+def of_session(db: Store, session_id: int, with_retired: bool = False) -> list[Episode]:
+    where = "session_id = ? AND (? OR NOT retired) ORDER BY time, e.id"
+    return list(_select(db, where, session_id, with_retired))
+
+
+def of_project(db: Store, project: int | None) -> Iterator[Episode]:
+    """With None, of all projects."""
+    return _select(db, "e.id BETWEEN ? AND ?", *projects.id_range(project or 0))
+
+
+def page(db: Store, session_id: int, size: int = -1, offset: int = 0) -> list[Episode]:
+    """In the order of storing, with the forgotten ones."""
+    return list(_select(db, "session_id = ? ORDER BY e.id LIMIT ?, ?", session_id, offset, size))
+
+
+def position(db: Store, episode: Episode) -> int:
+    sql = "SELECT count(*) FROM episodes WHERE id < ? AND session_id = ?"
+    return db.number(sql, episode.id, episode.session_id)
+
+
+def turns_beside(db: Store, episode: Episode, reach: int, until: str) -> list[Episode]:
+    """The turns after an episode or, with a negative reach, before it; the nearest first."""
+    side = "> ? ORDER BY e.id" if reach > 0 else "< ? ORDER BY e.id DESC"
+    where = f"session_id = ? AND is_turn AND time <= ? AND e.id {side} LIMIT ?"
+    return list(_select(db, where, episode.session_id, until, episode.id, abs(reach)))
+
+
+def cited_by(db: Store, memory: str) -> list[Episode]:
+    """A memory's evidence that is not forgotten, oldest first."""
+    where = "ref IN (SELECT target FROM links WHERE source = ? AND relation = 'cites')"
+    return list(_select(db, f"{where} AND NOT retired ORDER BY time, e.id", memory))
+
+
+def last_request(db: Store, session: str, until: str) -> list[str]:
+    """The ref of the prompt or the approved plan that a session was working on, if there is one."""
+    where = """session_id IN (SELECT id FROM sessions WHERE name = ?) AND time <= ?
+        AND (actor = 'user' OR kind = 'plan' AND outcome = 'ok') ORDER BY time DESC, e.id DESC"""
+    return [episode.ref for episode in _select(db, f"{where} LIMIT 1", session, until)]
+
+
+def new_memory_writes(db: Store) -> list[Episode]:
+    """The `remember` calls of the sessions that have news."""
+    where = "session_id IN (SELECT id FROM sessions WHERE digest IS NULL) AND action = 'remember'"
+    return list(_select(db, where))
+
+
+def with_commits(db: Store, project: int) -> list[Episode]:
+    """The project's commit messages, and its calls that made commits."""
+    where = "e.id IN (SELECT episode_id FROM commits WHERE episode_id BETWEEN ? AND ?)"
+    return list(_select(db, where, *projects.id_range(project)))
+
+
+def expired(db: Store, project_ids: list[int], since: str) -> list[str]:
+    """The refs of older episodes on which no living memory rests. Findings can do without them."""
+    sql = f"""
+        SELECT e.ref FROM sessions s JOIN episodes e ON s.id = session_id
+        WHERE started < ?1 AND time < ?1 AND s.project_id {IN_LIST} AND NOT EXISTS (
+            SELECT 1 FROM links JOIN memories_with_text m ON m.ref = source WHERE target = e.ref
+            AND state IN ('active', 'disputed', 'candidate')
+            AND (origin != 'finding' OR is_protected)
+        )
+    """
+    return db.column(sql, since, project_ids)
+
+
+def count(db: Store) -> int:
+    """The one episode that stands for another machine's session is not counted."""
+    sql = "SELECT count(*) FROM episodes"
+    carried = "session_id IN (SELECT id FROM sessions WHERE machine != '')"
+    return db.number(sql) - db.number(f"{sql} WHERE {carried}")
 
 
 def news(db: Store, read: list[Episode]) -> tuple[list[Episode], list[Episode]]:
-    """Those that are neither stored nor purged, and the results of stored calls that had none."""
-    sql = "SELECT ref, outcome FROM episodes WHERE ref IN (SELECT value FROM json_each(?))"
-    stored = dict(db.execute(sql, (json.dumps([episode.ref for episode in read]),)).fetchall())
+    """The episodes that are neither stored nor purged, and the calls that have ended since."""
+    sql = f"SELECT ref, outcome FROM episodes WHERE ref {IN_LIST}"
+    stored = dict(db.run(sql, [episode.ref for episode in read]).fetchall())
     has_tombstones = db.number("SELECT 1 FROM tombstones")
     unknown = [episode for episode in read if episode.ref not in stored]
     new = [e for e in unknown if not (has_tombstones and tombstones.has(db, e.ref))]
@@ -40,114 +112,79 @@ def news(db: Store, read: list[Episode]) -> tuple[list[Episode], list[Episode]]:
 
 
 def times_elsewhere(db: Store, refs: list[str], project: int) -> dict[str, str]:
-    """The times of those that another project has, by ref."""
-    sql = """
-        SELECT ref, time FROM episodes
-        WHERE ref IN (SELECT value FROM json_each(?)) AND id >> 32 != ?
-    """
-    return dict(db.execute(sql, (json.dumps(refs), project)).fetchall())
-
-
-def is_retired(db: Store, ref: str) -> bool:
-    return bool(db.number("SELECT retired FROM episodes WHERE ref = ?", ref))
+    """By ref, the times of the episodes that are stored in another project."""
+    sql = f"SELECT ref, time FROM episodes WHERE ref {IN_LIST} AND project_id != ?"
+    return dict(db.run(sql, refs, project).fetchall())
 
 
 def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> range:
     """Append episodes to a session, and return their ids."""
     ids = _next_ids(db, project, len(episodes))
     rows = (
-        (number, session_id, len(e.text.split(None, 100)), *_values(e))
+        (number, session_id, len(e.described.split(None, 100)), e.detail.as_json(), *_values(e))
         for number, e in zip(ids, episodes, strict=True)
     )
     db.executemany(_INSERT, rows)
     return ids
 
 
-def _next_ids(db: Store, project: int, count: int) -> range:
-    sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
-    last = db.number(sql, project << 32, ((project + 1) << 32) - 1) or project << 32
-    return range(last + 1, last + 1 + count)
+def rewrite(db: Store, episode: Episode) -> int:
+    """Store an episode anew, after it got its outcome or lost some text. Returns its id."""
+    fields = dict(zip(_WRITTEN, _values(episode), strict=True))
+    db.update("episodes", "ref = ?", episode.ref, detail=episode.detail.as_json(), **fields)
+    number = db.number("SELECT id FROM episodes WHERE ref = ?", episode.ref)
+    db.run("DELETE FROM vectors WHERE id = ?", number)
+    return number
 
 
-def rewrite(db: Store, episode: Episode) -> None:
-    """Store an episode's texts anew, after something was taken out of them."""
-    sql = """
-        UPDATE episodes SET text = :text, output = :output, path = :path, branch = :branch,
-            actor = :actor WHERE ref = :ref RETURNING id
-    """
-    number = db.execute(sql, episode._asdict()).fetchall()[0][0]
-    db.execute("DELETE FROM vectors WHERE id = ?", (number,))
+def set_retired(db: Store, refs: list[str], retired: bool) -> set[int]:
+    """Returns the sessions that changed."""
+    if refs:
+        state.put(db, "safekeeping_due", "1")
+    sql = f"UPDATE episodes SET retired = ? WHERE ref {IN_LIST} RETURNING session_id"
+    return _changed(db, db.numbers(sql, retired, refs))
 
 
-def move_session(db: Store, session_id: int, project: int) -> None:
-    """Its episodes get ids of that project. One whose name is taken there stays where it is."""
-    sql = "UPDATE OR IGNORE sessions SET project_id = ? WHERE id = ?"
-    if not db.execute(sql, (project, session_id)).rowcount:
-        return
-    old = db.column("SELECT id FROM episodes WHERE session_id = ? ORDER BY id", session_id)
-    pairs = list(zip(_next_ids(db, project, len(old)), old, strict=True))
-    for table in ("episodes", "vectors", "search"):
-        db.executemany(f"UPDATE {table} SET rowid = ? WHERE rowid = ?", pairs)
-
-
-def delete_after(db: Store, session_id: int, time: str) -> list[str]:
-    """Delete what a session has stored from a time on, and return the refs."""
-    sql = "DELETE FROM episodes WHERE session_id = ? AND time >= ? RETURNING ref"
-    if refs := db.column(sql, session_id, time):
-        mark_changed(db, session_id)
-    return refs
+def delete(db: Store, refs: list[str]) -> set[int]:
+    """Returns the sessions that changed."""
+    injections.erase(db, refs)
+    return _changed(
+        db, db.numbers(f"DELETE FROM episodes WHERE ref {IN_LIST} RETURNING session_id", refs)
+    )
 
 
 def delete_session(db: Store, session_id: int) -> None:
-    mark_changed(db, session_id)
-    db.execute("DELETE FROM episodes WHERE session_id = ?", (session_id,))
-    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+    delete(db, [episode.ref for episode in page(db, session_id)])
+    sessions.delete_if_empty(db, [session_id])
 
 
-def end_call(db: Store, call: Episode) -> int:
-    """Give a call its outcome, and return its id."""
-    sql = "UPDATE episodes SET outcome = ?, output = ? WHERE ref = ? RETURNING id"
-    return db.number(sql, call.outcome, call.output, call.ref)
+def move(db: Store, session_id: int, project: int) -> None:
+    """Move a session and give its episodes ids of that project, unless its name is taken there."""
+    if db.run(
+        "UPDATE OR IGNORE sessions SET project_id = ? WHERE id = ?", project, session_id
+    ).rowcount:
+        old = db.numbers("SELECT id FROM episodes WHERE session_id = ? ORDER BY id", session_id)
+        pairs = list(zip(_next_ids(db, project, len(old)), old, strict=True))
+        for table in ("episodes", "vectors", "search"):
+            db.executemany(f"UPDATE {table} SET rowid = ? WHERE rowid = ?", pairs)
 
 
-def open_session(db: Store, session: Session, project: int, folder: str) -> int:
-    sql = "INSERT OR IGNORE INTO sessions (name, client, project_id, folder) VALUES (?, ?, ?, ?)"
-    db.execute(sql, (session.id, session.client, project, folder))
-    return find_session(db, session, project)
+def _changed(db: Store, session_ids: Iterable[int]) -> set[int]:
+    for session_id in (changed := set(session_ids)):
+        sessions.mark_changed(db, session_id)
+    return changed
 
 
-def find_session(db: Store, session: Session, project: int) -> int:
-    sql = "SELECT id FROM sessions WHERE name = ? AND client = ? AND project_id = ?"
-    return db.number(sql, session.id, session.client, project)
+def _select(db: Store, where: str, *values: object) -> Iterator[Episode]:
+    for *plain, detail, number, session, project, retired in db.run(
+        f"{_SELECT} WHERE {where}", *values
+    ):
+        loaded = Detail(**json.loads(detail)) if detail else NO_DETAIL
+        yield Episode._make((*plain, loaded, number, session, project, bool(retired)))
 
 
-def update_session(db: Store, session_id: int, session: Session, episodes: list[Episode]) -> None:
-    """Record what a part of a transcript adds to its session."""
-    times = [episode.time for episode in episodes]
-    branches = [e.branch for e in episodes if e.branch and e.actor != "subagent"]
-    sql = """
-        UPDATE sessions SET
-            started = iif(started = '' OR :started BETWEEN '0' AND started, :started, started),
-            ended = max(ended, :ended),
-            branch = iif(:branch = '', branch, :branch),
-            scripted = iif(started = '', :scripted, scripted),
-            title = iif(:title = '', title, :title),
-            custom_title = iif(:custom_title = '', custom_title, :custom_title),
-            pull_request = iif(:pull_request = '', pull_request, :pull_request),
-            interrupted = max(interrupted, :interrupted),
-            machine = iif(started = '' OR machine != '', :machine, '')
-        WHERE id = :row
-    """
-    news = {"started": min(times, default=""), "ended": max(times, default="")}
-    news["branch"] = branches[-1] if branches else ""
-    db.execute(sql, {**vars(session), **news, "row": session_id})
-    mark_changed(db, session_id, keep_summary=not episodes)
-
-
-def mark_changed(db: Store, session_id: int, keep_summary: bool = False) -> None:
-    """Have a session digested again, and its project's views rendered."""
-    sql = """
-        UPDATE sessions SET digest = NULL, summary = iif(?, summary, NULL) WHERE id = ?
-        RETURNING project_id
-    """
-    projects.mark_changed(db, db.number(sql, keep_summary, session_id))
+def _next_ids(db: Store, project: int, count: int) -> range:
+    first, last = projects.id_range(project)
+    sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+    start = (db.number(sql, first, last) or first) + 1
+    return range(start, start + count)

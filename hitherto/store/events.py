@@ -3,36 +3,78 @@
 SQLite admits one writer at a time, so ids become visible in order and a cursor skips nothing.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
 
 from hitherto import clock
-from hitherto.store.db import Store
+from hitherto.store.db import IN_LIST, Record, Store
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(Record):
+    TABLE = "events"
+
     id: int
     time: str
+    project_id: int | None
     type: str
     author: str
-    ref: str
+    ref: str  # empty if it was posted
     text: str
 
 
 def add(
-    db: Store, project: int | None, type: str, author: str, ref: str = "", text: str = ""
-) -> Event:
-    sql = """
-        INSERT INTO events (time, project_id, type, author, ref, text) VALUES (?, ?, ?, ?, ?, ?)
-        RETURNING id, time, type, author, ref, text
-    """
-    return Event(*db.execute(sql, (clock.now(), project, type, author, ref, text)).fetchall()[0])
+    db: Store,
+    project: int | None,
+    type: str,
+    author: str,
+    ref: str = "",
+    text: str = "",
+    time: str = "",
+) -> int:
+    fields = {"time": time or clock.now(), "type": type, "author": author, "ref": ref, "text": text}
+    return db.insert("events", project_id=project, **fields).lastrowid or 0
 
 
-def after(db: Store, project: int, cursor: int, type: str | None, limit: int) -> list[Event]:
-    sql = """
-        SELECT id, time, type, author, ref, text FROM events
-        WHERE id > ? AND (project_id = ? OR project_id IS NULL) AND type = ifnull(?, type)
-        ORDER BY id LIMIT ?
-    """
-    return [Event(*row) for row in db.execute(sql, (cursor, project, type, limit))]
+def find(
+    db: Store,
+    *scopes: int | None,
+    ref: str | None = None,
+    after: int | None = None,
+    type: str | None = None,
+    limit: int = -1,
+) -> list[Event]:
+    """Oldest first. None is the global scope; with no scope, all."""
+    in_scope = {f"ifnull(project_id, 0) {IN_LIST}": [scope or 0 for scope in scopes] or None}
+    return db.find(
+        Event,
+        {**in_scope, "ref = ?": ref, "id > ?": after, "type = ?": type},
+        f"id LIMIT {limit:d}",
+    )
+
+
+def page(db: Store, project: int, size: int, offset: int) -> list[Event]:
+    """With the global ones, newest first."""
+    where = "ifnull(project_id, 0) IN (?, 0) ORDER BY id DESC LIMIT ?, ?"
+    return db.select(Event, where, project, offset, size)
+
+
+def count_alike(db: Store, project: int | None, type: str, author: str, ref: str, time: str) -> int:
+    where = "project_id IS ? AND type = ? AND author = ? AND ref = ? AND time = ?"
+    return len(db.select(Event, where, project, type, author, ref, time))
+
+
+def last_id(db: Store) -> int:
+    return db.number("SELECT max(id) FROM events")
+
+
+def last_time(db: Store, ref: str) -> str:
+    return db.text("SELECT max(time) FROM events WHERE ref = ?", ref)
+
+
+def last_changes(db: Store, not_by: Collection[str]) -> dict[int | None, int]:
+    """By scope, the id of the last change to a memory."""
+    sql = f"SELECT project_id, max(id) FROM events WHERE ref != '' AND author NOT {IN_LIST}"
+    return dict(db.run(f"{sql} GROUP BY project_id", not_by).fetchall())
+
+
+def reword(db: Store, event: Event, type: str, author: str, text: str) -> None:
+    db.update("events", "id = ?", event.id, type=type, author=author, text=text)

@@ -1,34 +1,51 @@
 """Rendered greetings, kept so that SessionStart only has to look one up."""
 
 from hitherto import clock
-from hitherto.store.db import Row, Store
+from hitherto.store import sessions
+from hitherto.store.db import Store
+from hitherto.store.injections import Offer
 
-NOTHING, TALK, WORK = range(3)  # a session's substance
+
+class Greeting:
+    def __init__(
+        self, subject: str = "", banner: str = "", expires: str = clock.NEVER, is_fresh: bool = True
+    ) -> None:
+        self.subject, self.banner, self.expires = subject, banner, expires
+        self.offers: list[Offer] = []
+        self.is_fresh = is_fresh
 
 
 def lead(db: Store, project: int, branch: str, compacted_session: str = "") -> str:
     """Which session a greeting starts with: the one just compacted, this branch's, or the last."""
     if compacted_session:
         return f"session:{compacted_session}"
-    sql = "SELECT 1 FROM sessions WHERE project_id = ? AND branch = ? AND substance = ?"
-    return f"branch:{branch}" if branch and db.number(sql, project, branch, WORK) else ""
+    has_work = branch and sessions.find(
+        db, project, branch=branch, substance=sessions.WORK, latest=1
+    )
+    return f"branch:{branch}" if has_work else ""
 
 
-def get(db: Store, project: int, lead: str, client: str = "claude") -> Row | None:
+def get(db: Store, project: int, lead: str, client: str) -> Greeting | None:
     sql = """
-        SELECT text, banner, NOT stale AND zone = ? AND expires > ? AS is_fresh
+        SELECT subject, banner, expires, NOT stale AND zone = ? AND expires > ?, offers
         FROM greetings JOIN projects ON id = project_id
         WHERE project_id = ? AND lead = ? AND client = ?
     """
-    return db.row(sql, clock.zone(), clock.now(), project, lead, client)
+    if not (row := db.run(sql, clock.zone(), clock.now(), project, lead, client).fetchone()):
+        return None
+    found = Greeting(*row[:4])
+    fields = ", ".join(f"json_extract(value, '$[{place}]')" for place in range(4))
+    found.offers = [Offer(*one) for one in db.run(f"SELECT {fields} FROM json_each(?)", row[4])]
+    return found
 
 
-def put(
-    db: Store, project: int, lead: str, client: str, text: str, banner: str, expires: str
-) -> None:
-    sql = "REPLACE INTO greetings VALUES (?, ?, ?, ?, ?, ?, ?)"
-    db.execute(sql, (project, lead, client, text, banner, clock.zone(), expires))
+def put(db: Store, project: int, lead: str, client: str, greeting: Greeting) -> None:
+    offers = [(o.ref, o.text, o.reason, o.is_whole) for o in greeting.offers]
+    key = {"project_id": project, "lead": lead, "client": client}
+    said = {"subject": greeting.subject, "offers": offers, "banner": greeting.banner}
+    db.insert("greetings", "REPLACE", **key, **said, zone=clock.zone(), expires=greeting.expires)
 
 
-def drop(db: Store, project: int) -> None:
-    db.execute("DELETE FROM greetings WHERE project_id = ?", (project,))
+def drop(db: Store, project: int | None) -> None:
+    """With None, everybody's."""
+    db.run("DELETE FROM greetings WHERE project_id = ifnull(?, project_id)", project)

@@ -16,7 +16,7 @@ def identify(db: Store, checkout: Checkout, first_commit: str = "") -> int:
         here = 0
     if projects.holds_anything(db, here):
         return here
-    named = f"name:{projects.title_of(checkout.main).lower()}"  # see origins.by_name
+    named = f"name:{projects.title_of(checkout.main).lower()}"  # see projects.create_by_name
     return (
         _by_remote(db, checkout)
         or here
@@ -32,7 +32,7 @@ def register(db: Store, checkout: Checkout) -> int:
     project = projects.find(db, checkout)
     if project and not os.path.isdir(checkout.folder):
         return project
-    known = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
+    known = projects.get(db, project).first_commit
     first_commit, aliases = known or first_commit_of(checkout), _aliases(checkout)
     is_complete = all(projects.by_alias(db, alias) == project for alias in aliases)
     if project and known == first_commit and is_complete:
@@ -43,13 +43,12 @@ def register(db: Store, checkout: Checkout) -> int:
         project = project or projects.create(
             db, checkout.remote or checkout.main, title, checkout.main
         )
-        rows = [(alias, project, checkout.stamp) for alias in aliases]
-        db.executemany("REPLACE INTO aliases VALUES (?, ?, ?)", rows)
+        for alias in aliases:
+            db.insert("aliases", "REPLACE", alias=alias, project_id=project, stamp=checkout.stamp)
         db.execute("DELETE FROM aliases WHERE project_id = ? AND alias GLOB 'name:*'", (project,))
         regrouping.by_remote(db, project)
         project = projects.by_alias(db, checkout.main)
-        sql = "UPDATE projects SET folder = ?, first_commit = ? WHERE id = ?"
-        db.execute(sql, (checkout.main, first_commit, project))
+        db.update("projects", "id = ?", project, folder=checkout.main, first_commit=first_commit)
     return project
 
 
@@ -76,7 +75,7 @@ def _is_same_repository(db: Store, project: int, checkout: Checkout, first_commi
         return True
     if remote and made != "0":
         return is_same_remote(remote, checkout.remote)
-    before = db.text("SELECT first_commit FROM projects WHERE id = ?", project)
+    before = projects.get(db, project).first_commit
     return before in ("", first_commit) or is_same_remote(remote, checkout.remote)
 
 

@@ -1,17 +1,26 @@
-"""Rows of links."""
+"""Typed edges from memories."""
 
 from hitherto.model import Link
-from hitherto.store.db import Store
+from hitherto.store.db import IN_LIST, Store
 
 
 def add(db: Store, source: str, relation: str, target: str) -> bool:
-    sql = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
-    return bool(db.execute(sql, (source, relation, target)).rowcount)
+    row = db.insert("links", "INSERT OR IGNORE", source=source, relation=relation, target=target)
+    return bool(row.rowcount)
 
 
 def remove(db: Store, source: str, relation: str, target: str) -> bool:
     sql = "DELETE FROM links WHERE source = ? AND relation = ? AND target = ?"
     return bool(db.execute(sql, (source, relation, target)).rowcount)
+
+
+def remove_from(db: Store, source: str) -> None:
+    db.run("DELETE FROM links WHERE source = ?", source)
+
+
+def remove_touching(db: Store, nodes: list[str]) -> None:
+    for end in ("source", "target"):
+        db.run(f"DELETE FROM links WHERE {end} {IN_LIST}", nodes)
 
 
 def targets(db: Store, source: str, relation: str) -> list[str]:

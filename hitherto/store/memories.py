@@ -1,49 +1,175 @@
-"""Looking memories up. Only memories/write.py changes them."""
+"""Memories, each with the text of its current version. Changes go through memories/write.py."""
 
-from sqlite3 import Row
+from collections.abc import Collection
+from typing import Literal, TypedDict, Unpack
 
 from hitherto.errors import HithertoError
-from hitherto.store.db import Store
+from hitherto.model import CURRENT, Origin, Standing
+from hitherto.store import injections
+from hitherto.store.db import IN_LIST, Record, Store
 
-IS_CURRENT = "state IN ('active', 'disputed')"
-IN_SIGHT = "(project_id = :project OR project_id IS NULL)"
-# What no agent may retire or rewrite: it is pinned, or somebody wrote or edited its note.
-IS_PROTECTED = """(pinned OR decided_by = 'vault'
-    OR EXISTS (SELECT 1 FROM versions WHERE memory_id = m.id AND author = 'vault'))"""
-IS_FINDING = "(kind = 'insight' AND key GLOB 'found:*')"
-# What an agent made of its evidence, which it counts and quotes: a finding, or an overheard rule.
-IS_DERIVED = f"({IS_FINDING} OR confidence < 1 AND NOT pinned)"
-
-# Of those, what somebody has forgotten, undone or replaced, and no agent may make again.
-IS_REFUSED = f"""(standing = 'retired' AND decided_by != 'consolidate'
-    OR {IS_FINDING} AND state = 'superseded')"""
+_ORDERS = {
+    "oldest": "id",
+    "newest": "id DESC",
+    "best": "pinned DESC, importance DESC, valid_from DESC, id DESC",
+}
 
 
-def has_tag(tag: str) -> str:
-    """SQL for one of our own tags."""
-    return f"instr(tags, '\"{tag}\"')"
+class Memory(Record):
+    TABLE = "memories_with_text"
+
+    id: int
+    ref: str
+    project_id: int | None
+    project: str  # its name
+    scope: Literal["project", "global"]
+    origin: Origin
+    key: str | None
+    kind: str
+    tags: list[str]
+    importance: float
+    adjustment: float
+    confidence: float
+    pinned: bool
+    expires: str | None
+    standing: Standing
+    standing_since: str
+    decided_by: str
+    uses: int
+    state: str
+    valid_from: str
+    valid_until: str | None
+    due: str | None
+    reached: str
+    is_protected: bool  # from the agents: it is pinned, or somebody wrote or edited its note
+    version: int
+    version_id: int
+    author: str
+    recorded: str
+    text: str
+    detail: dict[str, list[str]]
+
+    @property
+    def is_current(self) -> bool:
+        return self.state in CURRENT
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether an agent made it of evidence, which it counts and may quote."""
+        return self.origin == "finding" or (self.origin == "overheard" and not self.pinned)
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether somebody has forgotten, undone or replaced it, so no agent makes it again."""
+        is_rejected = self.standing == "retired" and self.decided_by != "consolidate"
+        return is_rejected or (self.origin == "finding" and self.state == "superseded")
+
+    @property
+    def given_importance(self) -> float:
+        return round(self.importance - self.adjustment, 6)
 
 
-def by_ref(db: Store, ref: str) -> Row | None:
-    return db.row("SELECT * FROM shown_memories WHERE ref = ?", ref)
+class Changes(TypedDict, total=False):
+    project_id: int | None
+    origin: Origin
+    key: str | None
+    kind: str
+    tags: Collection[str]
+    importance: float
+    adjustment: float
+    confidence: float
+    pinned: bool
+    expires: str | None
+    standing: Standing
+    standing_since: str
+    decided_by: str
+    uses: int
+    state: str
+    version: int
+    valid_from: str
+    valid_until: str | None
+    due: str | None
+    lapsed: str | None
 
 
-def by_key(db: Store, project: int | None, key: str) -> Row | None:
-    return db.row("SELECT * FROM shown_memories WHERE key = ? AND project_id IS ?", key, project)
+def by_ref(db: Store, ref: str | None) -> Memory | None:
+    return db.first(Memory, "ref = ?", ref)
 
 
-def require(db: Store, ref: str) -> Row:
+def by_key(db: Store, project: int | None, key: str | None) -> Memory | None:
+    return db.first(Memory, "key = ? AND project_id IS ?", key, project)
+
+
+def require(db: Store, ref: str) -> Memory:
     if found := by_ref(db, ref):
         return found
     raise HithertoError(f"No memory has the ref {ref[:60]!r}. `hitherto list` shows them.")
 
 
-def history(db: Store, memory_id: int) -> list[Row]:
-    """Every version, oldest first, from when it first held to when it last did."""
-    sql = """
-        SELECT version, text, author, recorded, min(valid_from) AS valid_from,
-            iif(count(valid_until) = count(*), max(valid_until), NULL) AS valid_until
-        FROM versions v JOIN spans ON version_id = v.id
-        WHERE memory_id = ? GROUP BY v.id ORDER BY version
-    """
-    return db.execute(sql, (memory_id,)).fetchall()
+def find(
+    db: Store,
+    *scopes: int | None,
+    states: Collection[str] | None = None,
+    kinds: Collection[str] | None = None,
+    origins: Collection[Origin] | None = None,
+    tags: Collection[str] | None = None,
+    is_import: bool | None = None,
+    before: int | None = None,
+    order: Literal["oldest", "newest", "best"] = "oldest",
+    limit: int = -1,
+) -> list[Memory]:
+    """The memories of some projects, where None is the global scope; with no scope, all."""
+    tests = {
+        f"ifnull(project_id, 0) {IN_LIST}": [scope or 0 for scope in scopes] or None,
+        f"state {IN_LIST}": states,
+        f"kind {IN_LIST}": kinds,
+        f"origin {IN_LIST}": origins,
+        f"EXISTS (SELECT 1 FROM json_each(tags) t WHERE t.value {IN_LIST})": tags,
+        "(origin = 'import' AND NOT pinned) = ?": is_import,
+        "id < ?": before,
+    }
+    return db.find(Memory, dict(tests), f"{_ORDERS[order]} LIMIT {limit:d}")
+
+
+def linking_to(db: Store, nodes: list[str], relation: str | None = None) -> list[Memory]:
+    sources = f"SELECT source FROM links WHERE target {IN_LIST} AND relation = ifnull(?, relation)"
+    return db.select(Memory, f"ref IN ({sources}) ORDER BY ref", nodes, relation)
+
+
+def count_current(db: Store, project: int, kinds: Collection[str]) -> int:
+    """With the global ones."""
+    sql = "SELECT count(*) FROM memories WHERE ifnull(project_id, 0) IN (?, 0)"
+    return db.number(f"{sql} AND state {IN_LIST} AND kind {IN_LIST}", project, CURRENT, kinds)
+
+
+def count(db: Store) -> int:
+    return db.number("SELECT count(*) FROM memories")
+
+
+def next_due(db: Store) -> str:
+    return db.text("SELECT min(due) FROM memories WHERE due IS NOT NULL")
+
+
+def out_of_date(db: Store, now: str) -> list[str]:
+    """The refs of those that time has changed, or that only a fast clock said it had."""
+    sql = "SELECT ref FROM memories WHERE"
+    return db.column(f"{sql} due <= ?1 UNION {sql} lapsed > ?1", now)
+
+
+def create(db: Store, ref: str, origin: Origin, folder: str = "") -> int:
+    """A memory that still needs its first version."""
+    row = db.insert("memories", ref=ref, origin=origin, folder=folder, kind="project", version=1)
+    return row.lastrowid or 0
+
+
+def update(db: Store, ref: str, **changes: Unpack[Changes]) -> None:
+    db.update("memories", "ref = ?", ref, **changes)
+
+
+def note_write(db: Store, ref: str, time: str) -> None:
+    db.run("UPDATE memories SET reached = max(reached, ?) WHERE ref = ?", time, ref)
+
+
+def delete(db: Store, ref: str) -> None:
+    injections.erase(db, [ref])
+    db.run("DELETE FROM memories WHERE ref = ?", ref)

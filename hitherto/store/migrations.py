@@ -1,21 +1,24 @@
 """Bringing a store to the current format.
 
-A migration is a numbered script in schema/, and perhaps a function in conversions.py that runs
-after it, in the same transaction. A released migration never changes; add another.
+A migration is a numbered script in schema/, and perhaps a function that runs after it, in the same
+transaction. A released migration never changes; add another.
 """
 
 import hashlib
 import math
+import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from hitherto.errors import HithertoError
-from hitherto.store import backups, conversions
+from hitherto.store import backups, format1
 from hitherto.system import locks, paths
 
 FOLDER = Path(__file__).with_name("schema")
+CONVERSIONS = {2: format1.migrate}
 
 
 class Migration(NamedTuple):
@@ -31,7 +34,7 @@ class Migration(NamedTuple):
 def available() -> list[Migration]:
     scripts = [path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.sql"))]
     return [
-        Migration(number, script, conversions.BY_FORMAT.get(number))
+        Migration(number, script, CONVERSIONS.get(number))
         for number, script in enumerate(scripts, 1)
     ]
 
@@ -46,6 +49,20 @@ def upgrade(db: sqlite3.Connection) -> None:
             backups.make_before_upgrade(db, steps[0].number - 1)
         db.execute("PRAGMA journal_mode = WAL")
         apply(db, steps)
+
+
+def check_file() -> None:
+    """Refuse a store, or a SQLite, that this version cannot work with. Nothing is written."""
+    with closing(
+        sqlite3.connect(paths.database() if os.path.exists(paths.database()) else "")
+    ) as db:
+        has_search = db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]
+        if sqlite3.sqlite_version_info < (3, 35) or not has_search:
+            raise HithertoError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, but Hitherto needs 3.35 or "
+                "later with FTS5. Install with a newer Python: PYTHON=/path/to/python3 ./install.sh"
+            )
+        pending(db)
 
 
 def pending(db: sqlite3.Connection) -> list[Migration]:

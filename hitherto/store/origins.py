@@ -2,17 +2,16 @@
 
 import os
 from dataclasses import dataclass
-from sqlite3 import Row
 
 from hitherto.store import identity, projects
 from hitherto.store.db import Store
-from hitherto.store.projects import NOWHERE
+from hitherto.store.projects import NOWHERE, Project
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 
 @dataclass(frozen=True)
-class Origin:
+class Identity:
     name: str
     folder: str  # from ~ if it lies there; empty if only its name is known
     remote: str = ""
@@ -24,11 +23,11 @@ class Origin:
         return self.remote.replace("/", f":{self.port}/", 1) if self.port else self.remote
 
 
-def of_all(db: Store) -> dict[int, Origin]:
-    return {row["id"]: _of(db, row) for row in db.execute("SELECT * FROM projects").fetchall()}
+def of_all(db: Store) -> dict[int, Identity]:
+    return {project.id: _of(db, project) for project in projects.every(db)}
 
 
-def locate(db: Store, origin: Origin) -> int:
+def locate(db: Store, origin: Identity) -> int:
     """By remote, whatever the paths; without one, by first commit, or else by folder."""
     if not origin.folder:
         return by_name(db, origin.name)
@@ -37,7 +36,7 @@ def locate(db: Store, origin: Origin) -> int:
     with db.writing():
         project = _by_remote(db, origin) or _in_folder(db, origin, folder)
         project = project or _by_first_commit(db, origin) or _create(db, origin, folder)
-        if origin.remote and not projects.remote(db, project):
+        if origin.remote and not projects.get(db, project).remote:
             projects.set_remote(db, project, origin.address)
     return project
 
@@ -49,35 +48,23 @@ def by_name(db: Store, name: str) -> int:
         ORDER BY (SELECT max(ended) FROM sessions WHERE project_id = p.id AND substance) DESC
     """
     with db.writing():
-        if not (project := db.number(sql, name)):
-            project = projects.create(db, f"name:{name}", name, f"{NOWHERE}/{name}")
-            projects.add_alias(db, project, f"name:{name.lower()}")
-    return project
+        return db.number(sql, name) or projects.create_by_name(db, name)
 
 
-def stored_commits(db: Store, project: int) -> set[str]:
-    """Their hashes. Their refs follow from the project's key, which differs between stores."""
-    sql = """
-        SELECT record_id FROM episodes JOIN sessions s ON s.id = session_id
-        WHERE project_id = ? AND client = 'git'
-    """
-    return set(db.column(sql, project))
+def _of(db: Store, project: Project) -> Identity:
+    if projects.by_alias(db, f"name:{project.name.lower()}") == project.id:
+        return Identity(project.name, "")
+    remote, port = split_port(project.remote)
+    return Identity(project.name, _from_home(project.folder), remote, project.first_commit, port)
 
 
-def _of(db: Store, row: Row) -> Origin:
-    if projects.by_alias(db, f"name:{row['name'].lower()}") == row["id"]:
-        return Origin(row["name"], "")
-    remote, port = split_port(row["remote"])
-    return Origin(row["name"], _from_home(row["folder"]), remote, row["first_commit"], port)
-
-
-def _by_remote(db: Store, origin: Origin) -> int:
+def _by_remote(db: Store, origin: Identity) -> int:
     """The project that has that remote here, or else the one that once had it."""
     former = projects.by_alias(db, f"remote:{origin.address}")
     return next(iter(projects.with_remote(db, origin.address)), former)
 
 
-def _in_folder(db: Store, origin: Origin, folder: str) -> int:
+def _in_folder(db: Store, origin: Identity, folder: str) -> int:
     if not os.path.isdir(folder):
         return 0 if origin.remote or origin.first_commit else projects.by_alias(db, folder)
     here = Checkout(folder)
@@ -88,18 +75,16 @@ def _in_folder(db: Store, origin: Origin, folder: str) -> int:
     return identity.register(db, here) if is_same else 0
 
 
-def _by_first_commit(db: Store, origin: Origin) -> int:
+def _by_first_commit(db: Store, origin: Identity) -> int:
     """Two remotes with one first commit are forks, or began from one template."""
-    sql = "SELECT id FROM projects WHERE first_commit = ? AND first_commit != ''"
-    alike = [row[0] for row in db.execute(sql, (origin.first_commit,))]
-    return next((one for one in alike if not (origin.remote and projects.remote(db, one))), 0)
+    alike = db.select(Project, "first_commit = ? AND first_commit != ''", origin.first_commit)
+    return next((project.id for project in alike if not (origin.remote and project.remote)), 0)
 
 
-def _create(db: Store, origin: Origin, folder: str) -> int:
+def _create(db: Store, origin: Identity, folder: str) -> int:
     is_taken = os.path.exists(folder) or projects.by_alias(db, folder)
     place = NOWHERE + folder if is_taken else folder
-    project = projects.create(db, origin.address or folder, origin.name, place)
-    db.execute("UPDATE projects SET first_commit = ? WHERE id = ?", (origin.first_commit, project))
+    project = projects.create(db, origin.address or folder, origin.name, place, origin.first_commit)
     if not (origin.remote or origin.first_commit):
         projects.add_alias(db, project, place)
     return project

@@ -1,12 +1,50 @@
-"""Rows of projects, and of the folders and remotes that they are known by."""
+"""Projects, and the folders and remotes that they are known by. Hooks import this too."""
 
 import os
 
-from hitherto.store import meta
-from hitherto.store.db import Store
+from hitherto.store import state
+from hitherto.store.db import Record, Store
 from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 NOWHERE = "/nonexistent"  # the parent of a project's folder while it is not checked out here
+FIRST_EPISODE = 1 << 32  # an episode's id is its project's times this, plus its place there
+
+
+class Project(Record):
+    TABLE = "projects"
+
+    id: int
+    key: str
+    name: str
+    folder: str
+    remote: str
+    first_commit: str
+    former_keys: str
+    revision: int
+    stale: bool
+
+    @property
+    def keys(self) -> list[str]:
+        """Its key and those of the projects that it came from, whose pauses and purges it keeps."""
+        return f"{self.key} {self.former_keys}".split()
+
+
+def get(db: Store, project: int | None) -> Project:
+    """For an id that no project has, a record whose fields are all empty."""
+    blank = ", ".join(f"'' AS {column}" for column in Project.__annotations__)
+    return db.first(Project, "id = ?", project) or Project(db.run(f"SELECT {blank}").fetchone())
+
+
+def every(db: Store) -> list[Project]:
+    return db.select(Project, "1 ORDER BY id")
+
+
+def by_activity(db: Store) -> list[Project]:
+    """The projects that hold anything, the most recently active first."""
+    ended = "(SELECT max(ended) FROM sessions WHERE project_id = projects.id)"
+    return [
+        p for p in db.select(Project, f"1 ORDER BY {ended} DESC, name") if holds_anything(db, p.id)
+    ]
 
 
 def find(db: Store, checkout: Checkout) -> int:
@@ -17,71 +55,63 @@ def find(db: Store, checkout: Checkout) -> int:
     return db.number(sql, checkout.main, checkout.stamp)
 
 
-def create(db: Store, identity: str, title: str, folder: str) -> int:
+def id_range(project: int) -> tuple[int, int]:
+    """The first and the last id that a project's episodes can have; for 0, anybody's."""
+    end = (project + 1) * FIRST_EPISODE if project else 1 << 63
+    return (project or 1) * FIRST_EPISODE, end - 1
+
+
+def create(db: Store, identity: str, title: str, folder: str, first_commit: str = "") -> int:
     import hashlib
 
     digest = hashlib.sha256(os.fsencode(identity))
-    while db.number("SELECT 1 FROM projects WHERE key = ?", digest.hexdigest()[:8]):
+    while db.first(Project, "key = ?", key := digest.hexdigest()[:8]):
         digest.update(b"+")
-    sql = "INSERT INTO projects (key, name, folder) VALUES (?, ?, ?) RETURNING id"
-    return db.number(sql, digest.hexdigest()[:8], title, folder)
+    row = db.insert("projects", key=key, name=title, folder=folder, first_commit=first_commit)
+    return row.lastrowid or 0
+
+
+def create_by_name(db: Store, name: str) -> int:
+    """A project of which only the name is known. The next folder of that name takes it."""
+    project = create(db, f"name:{name}", name, f"{NOWHERE}/{name}")
+    add_alias(db, project, f"name:{name.lower()}")
+    return project
+
+
+def set_key(db: Store, project: int, key: str) -> None:
+    db.update("projects", "id = ?", project, key=key)
 
 
 def title_of(path: str) -> str:
     return os.path.basename(path).removesuffix(".git") or path
 
 
-def folder(db: Store, project: int) -> str:
-    return db.text("SELECT folder FROM projects WHERE id = ?", project)
-
-
-def name(db: Store, project: int) -> str:
-    return db.text("SELECT name FROM projects WHERE id = ?", project)
-
-
-def remote(db: Store, project: int) -> str:
-    return db.text("SELECT remote FROM projects WHERE id = ?", project)
-
-
-def key(db: Store, project: int) -> str:
-    return db.text("SELECT key FROM projects WHERE id = ?", project)
-
-
-def revision(db: Store, project: int) -> int:
-    return db.number("SELECT revision FROM projects WHERE id = ?", project)
-
-
-def keys(db: Store, project: int) -> list[str]:
-    """Its key and those of the projects that it came from, whose pauses and purges it keeps."""
-    return db.text("SELECT key || ' ' || former_keys FROM projects WHERE id = ?", project).split()
-
-
 def holds_anything(db: Store, project: int) -> bool:
-    sql = """
-        SELECT EXISTS (SELECT 1 FROM sessions WHERE project_id = ?1)
-            OR EXISTS (SELECT 1 FROM memories WHERE project_id = ?1)
-    """
-    return bool(db.number(sql, project))
+    sql = "SELECT 1 FROM {} WHERE project_id = ?"
+    return any(db.number(sql.format(table), project) for table in ("sessions", "memories"))
 
 
 def delete_if_empty(db: Store, project: int) -> None:
-    if holds_anything(db, project):
-        return
-    for table in ("events", "greetings", "aliases"):
-        db.execute(f"DELETE FROM {table} WHERE project_id = ?", (project,))
-    db.execute("DELETE FROM projects WHERE id = ?", (project,))
+    if not holds_anything(db, project):
+        for table in ("events", "greetings", "injections", "aliases"):
+            db.run(f"DELETE FROM {table} WHERE project_id = ?", project)
+        db.run("DELETE FROM projects WHERE id = ?", project)
 
 
 def mark_stale(db: Store, project: int | None) -> None:
     """Have a project's views rendered again; with None, everybody's."""
-    db.execute("UPDATE projects SET stale = 1 WHERE id = ifnull(?, id)", (project,))
+    db.update("projects", "id = ifnull(?, id)", project, stale=True)
     if project is None:
-        meta.put(db, "stale", "1")  # the global ones
+        state.put(db, "stale", "1")  # the global ones
+
+
+def mark_rendered(db: Store, project: int) -> None:
+    db.update("projects", "id = ?", project, stale=False)
 
 
 def mark_changed(db: Store, project: int) -> None:
     """Its sessions have changed, so the agents must look again too."""
-    db.execute("UPDATE projects SET stale = 1, revision = revision + 1 WHERE id = ?", (project,))
+    db.run("UPDATE projects SET stale = 1, revision = revision + 1 WHERE id = ?", project)
 
 
 def by_alias(db: Store, alias: str) -> int:
@@ -89,7 +119,7 @@ def by_alias(db: Store, alias: str) -> int:
 
 
 def add_alias(db: Store, project: int, alias: str) -> None:
-    db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?, '')", (alias, project))
+    db.insert("aliases", "INSERT OR IGNORE", alias=alias, project_id=project, stamp="")
 
 
 def clones(db: Store, project: int) -> list[Checkout]:
@@ -97,19 +127,19 @@ def clones(db: Store, project: int) -> list[Checkout]:
     sql = (
         "SELECT alias, stamp FROM aliases WHERE project_id = ? AND alias GLOB '/*' AND stamp != ''"
     )
-    known = [(Checkout(alias), stamp) for alias, stamp in db.execute(sql, (project,)).fetchall()]
+    known = [(Checkout(alias), stamp) for alias, stamp in db.run(sql, project).fetchall()]
     return [c for c, stamp in known if c.main == c.folder and stamp.startswith(f"{c.made} ")]
 
 
 def with_remote(db: Store, address: str) -> list[int]:
     """The projects whose remote that is now, the oldest first."""
-    sql = "SELECT id, remote FROM projects WHERE remote != '' ORDER BY remote != ?, id"
-    return [project for project, own in db.execute(sql, (address,)) if is_same_remote(own, address)]
+    found = db.select(Project, "remote != '' ORDER BY remote != ?, id", address)
+    return [project.id for project in found if is_same_remote(project.remote, address)]
 
 
 def set_remote(db: Store, project: int, address: str) -> None:
     """An address without a port does not replace the same one with its port."""
-    if split_port(remote(db, project))[0] != address:
-        db.execute("UPDATE projects SET remote = ? WHERE id = ?", (address, project))
+    if split_port(get(db, project).remote)[0] != address:
+        db.update("projects", "id = ?", project, remote=address)
     if address:  # for another machine, where it may go on having that remote
-        db.execute("REPLACE INTO aliases VALUES (?, ?, '')", (f"remote:{address}", project))
+        db.insert("aliases", "REPLACE", alias=f"remote:{address}", project_id=project, stamp="")

@@ -4,7 +4,7 @@ import json
 import os
 from collections import defaultdict
 
-from hitherto.store import episodes, events, memories, projects
+from hitherto.store import episodes, events, projects, sessions
 from hitherto.store.db import Store
 from hitherto.system.checkout import Checkout, is_same_remote
 
@@ -13,14 +13,13 @@ AUTHOR = "capture"
 
 def by_remote(db: Store, project: int) -> None:
     """The clones with most of its history keep the project. The others take their own share."""
-    groups, before = _groups(db, project), projects.remote(db, project)
+    groups, before = _groups(db, project), projects.get(db, project).remote
     if not groups:
         return
 
     def weight(remote: str) -> tuple[int, bool]:
         folders = _folders(db, project, groups[remote])
-        sessions = _sessions(db, project, folders)
-        return len(sessions) + len(_memories(db, project, folders)), remote == before
+        return sum(len(of(db, project, folders)) for of in (_sessions, _memories)), remote == before
 
     kept = max(groups, key=weight)
     for remote, clones in groups.items():
@@ -34,7 +33,7 @@ def by_remote(db: Store, project: int) -> None:
     else:
         projects.set_remote(db, project, kept)
     if len(groups) > 1:
-        db.execute("UPDATE projects SET folder = ? WHERE id = ?", (groups[kept][0].main, project))
+        db.update("projects", "id = ?", project, folder=groups[kept][0].main)
 
 
 def _groups(db: Store, project: int) -> dict[str, list[Checkout]]:
@@ -61,9 +60,8 @@ def _other_with(db: Store, remote: str, project: int) -> int:
 
 
 def _create(db: Store, remote: str, clone: Checkout, source: int) -> int:
-    project = projects.create(db, remote, projects.title_of(clone.main), clone.main)
-    began = db.text("SELECT first_commit FROM projects WHERE id = ?", source)
-    db.execute("UPDATE projects SET first_commit = ? WHERE id = ?", (began, project))
+    began = projects.get(db, source).first_commit
+    project = projects.create(db, remote, projects.title_of(clone.main), clone.main, began)
     projects.set_remote(db, project, remote if clone.remote else "")
     return project
 
@@ -76,17 +74,13 @@ def _folders(db: Store, project: int, clones: list[Checkout]) -> list[str]:
 
 
 def _sessions(db: Store, project: int, folders: list[str] | None) -> list[int]:
-    sql = """
-        SELECT id FROM sessions WHERE project_id = ?1 AND client != 'git'
-            AND (?2 = 'null' OR folder IN (SELECT value FROM json_each(?2))) ORDER BY id
-    """
-    return [row[0] for row in db.execute(sql, (project, json.dumps(folders)))]
+    return [s.id for s in sessions.find(db, project) if folders is None or s.folder in folders]
 
 
 def _memories(db: Store, project: int, folders: list[str] | None) -> list[str]:
     """Those written in the folders, or in their sessions. The agents find theirs anew."""
-    sql = f"""
-        SELECT ref FROM memories m WHERE project_id = ?1 AND NOT ifnull({memories.IS_FINDING}, 0)
+    sql = """
+        SELECT ref FROM memories m WHERE project_id = ?1 AND origin != 'finding'
             AND (?2 = 'null' OR ifnull(nullif(folder, ''), (
                 SELECT s.folder FROM links LEFT JOIN episodes e ON e.ref = target
                 JOIN sessions s ON s.id = e.session_id OR s.name = substr(target, 9)
@@ -107,20 +101,20 @@ def _move(db: Store, source: int, target: int, folders: list[str] | None) -> Non
         db.execute(sql, (target, ref))
         events.add(db, target, "memory.revised", AUTHOR, ref)
     for session in _sessions(db, source, folders):
-        episodes.move_session(db, session, target)
+        episodes.move(db, session, target)
     sql = """
         UPDATE aliases SET project_id = ?1 WHERE project_id = ?2
             AND (?3 = 'null' OR alias IN (SELECT value FROM json_each(?3)))
     """
     db.execute(sql, (target, source, json.dumps(folders)))
-    former = " ".join(dict.fromkeys(projects.keys(db, target)[1:] + projects.keys(db, source)))
-    db.execute("UPDATE projects SET former_keys = ? WHERE id = ?", (former, target))
+    former = " ".join(
+        dict.fromkeys(projects.get(db, target).keys[1:] + projects.get(db, source).keys)
+    )
+    db.update("projects", "id = ?", target, former_keys=former)
     if folders is None:
-        sql = (
-            "UPDATE projects SET folder = ? || folder, remote = '', first_commit = '' WHERE id = ?"
-        )
-        db.execute(sql, (projects.NOWHERE, source))
-        sql = "SELECT id FROM sessions WHERE project_id = ? AND client = 'git'"
-        episodes.delete_session(db, db.number(sql, source))  # the target reads that log itself
+        gone = projects.NOWHERE + projects.get(db, source).folder
+        db.update("projects", "id = ?", source, folder=gone, remote="", first_commit="")
+        for log in sessions.find(db, source, client=sessions.LOG):  # the target reads that itself
+            episodes.delete_session(db, log.id)
     for project in (source, target):
         projects.mark_changed(db, project)

@@ -59,7 +59,7 @@ def restore(db: Store, stones: Iterable[Tombstone]) -> None:
 
 
 def _scopes(db: Store, project: int | None, session: str = "") -> dict[str, str]:
-    return {"scopes": json.dumps([*projects.keys(db, project or 0), f"session:{session}"])}
+    return {"scopes": json.dumps([*projects.get(db, project).keys, f"session:{session}"])}
 
 
 # Statements ---------------------------------------------------------------------------------------
@@ -67,7 +67,7 @@ def _scopes(db: Store, project: int | None, session: str = "") -> dict[str, str]
 
 def add_statement(db: Store, text: str, project: int | None, time: str) -> None:
     if (found := words(text)) and time > purged_at(db, text, project):
-        key = projects.key(db, project or 0)
+        key = projects.get(db, project).key
         stone = Tombstone(checksum(" ".join(found)), len(found), _bucket(found[0]), time, key)
         db.execute(f"REPLACE {_INTO}", stone)
 

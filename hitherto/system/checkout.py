@@ -4,8 +4,8 @@ import os
 
 from hitherto.system import paths
 
-_USUAL_PORTS = ("22", "80", "443", "9418")
 _STATX_BTIME = 0x800
+_USUAL_PORTS = ("22", "80", "443", "9418")
 
 
 class Checkout:
@@ -20,17 +20,19 @@ class Checkout:
         self.in_git = False
         for top in _self_and_parents(self.folder):
             git_dir = _git_dir(top)
-            head = _read(git_dir, "HEAD")
+            head = paths.text_of(os.path.join(git_dir, "HEAD"))
             if head:
                 self._fill(top, git_dir, head)
                 break
 
     def _fill(self, top: str, git_dir: str, head: str) -> None:
-        shared = _read(git_dir, "commondir")
+        shared = paths.text_of(os.path.join(git_dir, "commondir"))
         common = os.path.realpath(os.path.join(git_dir, shared))
         self.in_git, self.top = True, top
         self.main = common.removesuffix("/.git") if shared else top
-        self.remote = normalise_remote(_remote_url(_read(common, "config")), self.main)
+        self.remote = normalise_remote(
+            _remote_url(paths.text_of(os.path.join(common, "config"))), self.main
+        )
         self.branch = head.partition("ref: refs/heads/")[2]
         template = os.path.join(common, "description")  # written once, by `init` or `clone`
         self.made = str(os.stat(template).st_mtime_ns if os.path.exists(template) else 0)
@@ -85,7 +87,7 @@ def _self_and_parents(folder: str) -> list[str]:
 
 
 def _git_dir(top: str) -> str:
-    pointer = _read(top, ".git").partition("gitdir:")[2].strip()
+    pointer = paths.text_of(os.path.join(top, ".git")).partition("gitdir:")[2].strip()
     return os.path.join(top, pointer or ".git")
 
 
@@ -100,14 +102,6 @@ def _remote_url(config: str) -> str:
         elif section.startswith('[remote "') and key.strip().lower() == "url":
             urls.setdefault(section.split('"')[1], value.strip().strip('"'))
     return urls.get("origin") or next(iter(urls.values()), "")
-
-
-def _read(folder: str, name: str) -> str:
-    try:
-        with open(os.path.join(folder, name), "rb") as file:
-            return os.fsdecode(file.read()).strip()
-    except OSError:
-        return ""
 
 
 def birth(folder: str) -> str:

@@ -20,7 +20,7 @@ def read(path: Path) -> bytes | None:
         return None
 
 
-def stamp(places: list[Path]) -> str:
+def stamp_of_all(places: list[Path]) -> str:
     """Changes when any of these files does, or the list of what such a folder holds."""
     seen = []
     for place in places:
@@ -84,3 +84,12 @@ def _claim(draft: Path) -> int:
                     return handle
                 draft.unlink()
         os.close(handle)
+
+
+def stamp(path: Path | str) -> str:
+    """Changes when the file does, also when an editor saves it by rename; empty if it is gone."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"

@@ -19,7 +19,7 @@ _OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COM
 _FORMAT = "%H%x00%P%x00%at%x00%an <%ae>%x00%B"
 
 
-class Commit(NamedTuple):
+class Logged(NamedTuple):
     sha: str
     is_merge: bool
     time: str
@@ -31,12 +31,12 @@ class Commit(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def commits(folder: str, most: int, *revisions: str) -> list[Commit]:
+def commits(folder: str, most: int, *revisions: str) -> list[Logged]:
     """The log, newest first."""
     log = ("log", "-z", "--no-show-signature", "--encoding=UTF-8", f"--format={_FORMAT}")
     fields = iter(_read(folder, *log, f"--max-count={most}", *revisions, "--").split("\0"))
     return [
-        Commit(sha, " " in parents, _time(seconds), author, message.strip())
+        Logged(sha, " " in parents, _time(seconds), author, message.strip())
         for sha, parents, seconds, author, message in zip(*[fields] * 5, strict=False)
     ]
 
@@ -52,7 +52,7 @@ def stamp(folder: str) -> str:
     """Changes whenever a branch does. It starts no git."""
     git = Path(folder, ".git")
     refs = [Path(at) for kind in ("refs", "reftable") for at, _, _ in os.walk(git / kind)]
-    return files.stamp([git / "packed-refs", git / "logs/HEAD", *refs])
+    return files.stamp_of_all([git / "packed-refs", git / "logs/HEAD", *refs])
 
 
 def first_commit(folder: str) -> str:

@@ -44,29 +44,21 @@ def session_file(folder: str, session: str) -> str:
     return home(folder, session.encode(errors="replace")[-100:].hex() + ".session")
 
 
-def claude(*parts: str) -> str:
-    """A path inside Claude Code's active profile."""
-    root = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+def listed(folder: str) -> list[os.DirEntry[str]]:
+    """Nothing for a folder that cannot be read."""
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
 
 
-def claude_state() -> str:
-    """The file that lists MCP servers. By default it lies beside the profile, not in it."""
-    is_moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    return claude(".claude.json") if is_moved else os.path.expanduser("~/.claude.json")
-
-
-def codex(*parts: str) -> str:
-    root = os.environ.get("CODEX_HOME") or "~/.codex"
-    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
-
-
-def transcript_roots() -> dict[str, list[str]]:
-    """Where each client keeps its transcripts."""
-    return {
-        "claude": [claude("projects")],
-        "codex": [codex("sessions"), codex("archived_sessions")],
-    }
+def text_of(path: str) -> str:
+    """A file's text without the space around it; nothing if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read()).removeprefix("\ufeff").strip()
+    except OSError:
+        return ""
 
 
 def make_folder(path: str) -> str:

@@ -5,20 +5,18 @@ Everything here is read from the session's episodes, so a digest can always be m
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from sqlite3 import Row
-from typing import Any
 
 from hitherto.english import wording
 from hitherto.english.smalltalk import is_follow_up
 from hitherto.model import Episode
+from hitherto.store import cures as stored_cures
 from hitherto.store import episodes as stored
+from hitherto.store import sessions
 from hitherto.store.db import Store
-from hitherto.store.greetings import NOTHING, TALK, WORK
+from hitherto.store.sessions import NOTHING, TALK, WORK, Session
 from hitherto.text import one_line
-from hitherto.views import cures
-from hitherto.work import results
+from hitherto.work import cures, results
 from hitherto.work.output import PULL_REQUEST
 
 # How a prompt begins when it makes no sense without the talk before it.
@@ -66,33 +64,6 @@ class Digest:
         return next(filter(None, [self.title, task, *subjects, *edits]), "")
 
 
-def update(db: Store, project: int) -> None:
-    """Digest the project's sessions that have news."""
-    sql = "SELECT * FROM sessions WHERE project_id = ? AND digest IS NULL"
-    for session in db.execute(sql, (project,)).fetchall():
-        episodes = stored.of_session(db, session["id"])
-        digest, worth = _of(session, episodes)
-        cures.update(db, session["id"], episodes, session["folder"])
-        db.execute(
-            "UPDATE sessions SET digest = ?, substance = ? WHERE id = ?",
-            (json.dumps(asdict(digest)), worth, session["id"]),
-        )
-
-
-def _of(session: Row, episodes: list[Episode]) -> tuple[Digest, int]:
-    """A session of another machine has one episode, whose output is the digest made there."""
-    with suppress(ValueError, LookupError, TypeError):  # cut or redacted past reading
-        if session["machine"]:
-            carried = json.loads(episodes[-1].output)
-            return _from_json(carried["digest"] | {"ref": episodes[-1].ref}), carried["substance"]
-    digest = make(session, episodes)
-    return digest, substance(digest, episodes)
-
-
-def load(session: Row) -> Digest:
-    return _from_json(json.loads(session["digest"]))
-
-
 def without_refs(digest: Digest) -> Digest:
     """For a reader who does not have the episodes."""
     tasks = [replace(task, ref="") for task in digest.tasks]
@@ -100,36 +71,52 @@ def without_refs(digest: Digest) -> Digest:
     return replace(digest, ref="", tasks=tasks, failing=failing, edited=digest.edited[:50])
 
 
-def _from_json(saved: dict[str, Any]) -> Digest:
+def update(db: Store, project: int) -> None:
+    """Digest the project's sessions that have news, and find their cures."""
+    for session in sessions.find(db, project, is_digested=False, with_log=True):
+        said, top = stored.of_session(db, session.id), session.folder
+        found = cures.find([episode for episode in said if results.is_project_work(episode, top)])
+        stored_cures.replace(db, session.id, [cures.stored_form(cure, top) for cure in found])
+        if session.machine and said and (carried := said[-1].detail).digest:  # made where it ran
+            sessions.set_digest(
+                db, session.id, carried.digest | {"ref": said[-1].ref}, carried.substance
+            )
+        else:
+            digest = make(session, said)
+            sessions.set_digest(db, session.id, asdict(digest), substance(digest, said))
+
+
+def load(session: Session) -> Digest:
+    saved = json.loads(session.digest or "")
     saved["tasks"] = [Task(**task) for task in saved["tasks"]]
     saved["commits"] = [results.Commit(**commit) for commit in saved["commits"]]
     saved["failing"] = [results.Failure(**failure) for failure in saved["failing"]]
     return Digest(**saved)
 
 
-def make(session: Row, episodes: list[Episode]) -> Digest:
+def make(session: Session, episodes: list[Episode]) -> Digest:
     main = [episode for episode in episodes if episode.actor != "subagent"]
     turns = [episode for episode in main if episode.kind != "summary"]
     last = turns[-1] if turns else None
-    finished = bool(last and last.kind == "reply" and session["interrupted"] <= last.time)
+    finished = bool(last and last.kind == "reply" and session.interrupted <= last.time)
     reply = last.text if last and finished else ""
     proposed = last and last.kind == "plan" and last.outcome in ("open", "refused")
     tasks = _shown(_tasks(episodes))
-    own = [episode for episode in episodes if results.is_project_work(episode, session["folder"])]
+    own = [episode for episode in episodes if results.is_project_work(episode, session.folder)]
     opened = results.pull_requests(own)
     return Digest(
         ref=tasks[0].ref if tasks else turns[0].ref if turns else "",
-        title=one_line(session["custom_title"] or session["title"], 100),
+        title=one_line(session.custom_title or session.title, 100),
         tasks=tasks,
         commits=results.commits(own),
         pull_requests=opened,
-        linked="".join(n for n in PULL_REQUEST.findall(session["pull_request"]) if n not in opened),
+        linked="".join(n for n in PULL_REQUEST.findall(session.pull_request) if n not in opened),
         edited=results.edited_since_commit(own),
         failing=results.failing(own),
         todos=results.open_todos(main),
         proposal=wording.heading(last.text) if last and proposed else "",
         recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
-        summary=session["summary"] or "",
+        summary=session.summary or "",
         reply=wording.opening(reply),
         question=wording.question(reply),
         mid_turn=not finished,

@@ -1,13 +1,15 @@
-"""The text that a session opens with."""
+"""What a session is offered when it opens."""
 
 from dataclasses import dataclass, replace
-from sqlite3 import Row
+from functools import partial
 
-from hitherto import clock, templates
-from hitherto.model import CLIENTS
+from hitherto import clients, clock, quoting, templates
 from hitherto.privacy.policy import Policy
-from hitherto.store import greetings
+from hitherto.store import memories, projects, sessions
 from hitherto.store.db import Store
+from hitherto.store.greetings import Greeting
+from hitherto.store.injections import Offer
+from hitherto.store.sessions import TALK, WORK, Session
 from hitherto.system import paths
 from hitherto.text import one_line
 from hitherto.views import digest, highlights, overview
@@ -16,127 +18,102 @@ from hitherto.views.digest import Digest
 OTHERS = 3
 PROJECTS = 10
 OPEN_DAYS = 7  # lists are often finished but never ticked, so open items do not stay for ever
-# Hosts cut at 10,000 bytes. The margin leaves room for a line about a failure.
-CHARACTERS, BYTES = 5400, 8000
 
 
 @dataclass(frozen=True)
-class Entry:
+class Told:
     """A session as the templates see it."""
 
+    project_id: int
+    project: str
     ended: str
     branch: str
-    client: str  # by its name, if it is one that we know
+    client: str  # its title, if it is one that we know
     machine: str  # unless it is this one
     digest: Digest
 
 
-@dataclass(frozen=True)
-class Project:
-    id: int
-    name: str
-    last: Entry
+def render(db: Store, project: int, lead: str, client: str = clients.USUAL) -> Greeting:
+    place, say = projects.get(db, project), templates.macros("greeting")
+    is_home, first = place.folder == paths.user_home(), _first_session(db, project, lead)
+    others = [s for s in recent(db, project, OTHERS + 1) if not first or s.id != first.id][:OTHERS]
+    last, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
+    is_own = bool(first and lead == f"session:{first.name}")
+    is_latest = not (first and others and others[0].ended > first.ended)
+    # A client is named unless it is the usual one, as in a project that knows no other.
+    is_alone = {client, *used_clients(db, None if is_home else project)} == {clients.USUAL}
+    usual = clients.title(client) if is_alone else ""
+    elsewhere = (
+        [t for t in latest_projects(db) if t.project_id != project][:PROJECTS] if is_home else []
+    )
+
+    def mention(told: Told, text: str, reason: str) -> Offer:
+        return Offer(told.digest.ref, text.strip(), reason, is_whole=False)
+
+    offers = (
+        [mention(last, say.last(last, usual, is_own, is_latest), "the last session")]
+        if last
+        else []
+    )
+    for other in (told(db, session) for session in others):
+        offers.append(mention(other, say.other(other, usual), "a recent session"))
+    offers += [mention(t, say.project(t, usual), "a project's last session") for t in elsewhere]
+    if is_home:
+        found = overview.gather(db)
+        live = found.blockers[:OTHERS] + found.threads[:OTHERS]
+        offers += [Offer(m.ref, say.elsewhere(m), "it is live in a project") for m in live]
+    learnt, total = highlights.offers(db, project, clients.get(client).loaded(place.folder))
+    values = {"last": last, "projects": elsewhere, "is_own": is_own, "is_latest": is_latest}
+    banner = templates.render("banner", memories=total, **values).strip()
+    subject = "your projects" if is_home else quoting.inert(one_line(place.name, 60))
+    due = min(expires, memories.next_due(db) or clock.NEVER)
+    greeting = Greeting(subject, banner if last or learnt or elsewhere else "", due)
+    greeting.offers = offers + learnt
+    return greeting
 
 
-@dataclass(frozen=True)
-class Greeting:
-    text: str
-    banner: str
-    expires: str
-
-
-def render(db: Store, project: int, lead: str, client: str = "claude") -> Greeting:
-    row = db.execute("SELECT name, folder FROM projects WHERE id = ?", (project,)).fetchone()
-    first = _first_session(db, project, lead)
-    others = [s for s in recent(db, project, OTHERS + 1) if s["id"] != (first and first["id"])]
-    is_home = row["folder"] == paths.user_home()
-    entry, expires = _with_open_items(db, first) if first else (None, clock.NEVER)
-    loaded = highlights.loaded_anyway(row["folder"], client)
-    found = highlights.findings(db, project, loaded)
-    noted, more = highlights.lines(db, project, loaded)
-    due = db.text("SELECT min(due) FROM memories WHERE due IS NOT NULL")
-    expires = min(expires, due or clock.NEVER)
-    values = {
-        "findings": found,
-        "memories": noted,
-        "more": more,
-        "project": "your projects" if is_home else one_line(row["name"], 60),
-        "first": entry,
-        "usual": CLIENTS[client]
-        if client == "claude" and not uses_codex(db, None if is_home else project)
-        else "",
-        "is_own": bool(first and lead == f"session:{first['name']}"),
-        "is_latest": not (first and others and others[0]["ended"] > first["ended"]),
-        "others": [as_entry(session) for session in others[:OTHERS]],
-        "projects": [p for p in latest_projects(db) if p.id != project][:PROJECTS]
-        if is_home
-        else [],
-        "across": _across_projects(db) if is_home else [],
-    }
-    if not (entry or found or noted or values["projects"]):
-        return Greeting("", "", expires)
-    text = _fitted(templates.render("greeting", **values))
-    return Greeting(text, templates.render("banner", **values).strip(), expires)
-
-
-def recent(db: Store, project: int, limit: int) -> list[Row]:
+def recent(db: Store, project: int, limit: int) -> list[Session]:
     """The latest sessions that did real work or, until there is one, that at least talked."""
-    sql = """
-        SELECT * FROM sessions WHERE project_id = ? AND substance = ? AND digest IS NOT NULL
-        ORDER BY ended DESC LIMIT ?
-    """
-    worked = db.execute(sql, (project, greetings.WORK, limit)).fetchall()
-    return worked or db.execute(sql, (project, greetings.TALK, limit)).fetchall()
+    found = (
+        sessions.find(db, project, substance=s, is_digested=True, latest=limit)
+        for s in (WORK, TALK)
+    )
+    return next(filter(None, found), [])
 
 
-def latest_projects(db: Store) -> list[Project]:
-    """Those that are neither paused nor excluded, each with its last session, newest first."""
-    found = []
-    for project, name in db.execute("SELECT id, name FROM projects").fetchall():
-        if Policy(db).allows_project(project):
-            last = map(as_entry, recent(db, project, 1))
-            found += [Project(project, one_line(name, 60), entry) for entry in last]
-    return sorted(found, key=lambda project: project.last.ended, reverse=True)
+def latest_projects(db: Store) -> list[Told]:
+    """The last session of each project that is neither paused nor excluded, newest first."""
+    allowed = [p for p in projects.every(db) if Policy(db).allows_project(p.id)]
+    found = [told(db, session) for project in allowed for session in recent(db, project.id, 1)]
+    return sorted(found, key=lambda one: one.ended, reverse=True)
 
 
-def as_entry(session: Row) -> Entry:
-    where = CLIENTS.get(session["client"], ""), session["machine"]
-    return Entry(session["ended"], one_line(session["branch"], 80), *where, digest.load(session))
+def told(db: Store, session: Session) -> Told:
+    project = one_line(projects.get(db, session.project_id).name, 60)
+    where = one_line(session.branch, 80), clients.title(session.client), session.machine
+    return Told(session.project_id, project, session.ended, *where, digest.load(session))
 
 
-def uses_codex(db: Store, project: int | None = None) -> bool:
-    sql = "SELECT 1 FROM sessions WHERE client = 'codex' AND project_id = ifnull(?, project_id)"
-    return bool(db.number(sql, project))
+def used_clients(db: Store, project: int | None = None) -> set[str]:
+    return {clients.USUAL, *sessions.clients(db, project)}.intersection(clients.NAMES)
 
 
-def _across_projects(db: Store) -> list[Row]:
-    found = overview.gather(db)
-    return [*found.blockers[:OTHERS], *found.threads[:OTHERS]]
-
-
-def _first_session(db: Store, project: int, lead: str) -> Row | None:
-    sql = """
-        SELECT * FROM sessions WHERE project_id = :project AND digest IS NOT NULL AND (
-            'session:' || name = :lead AND substance >= :talk
-            OR 'branch:' || branch = :lead AND substance = :work
-        ) ORDER BY ended DESC LIMIT 1
-    """
-    values = {"project": project, "lead": lead, "talk": greetings.TALK, "work": greetings.WORK}
-    wanted = db.execute(sql, values).fetchall() if lead else []
+def _first_session(db: Store, project: int, lead: str) -> Session | None:
+    by, _, name = lead.partition(":")
+    find = partial(sessions.find, db, project, is_digested=True, latest=1)
+    wanted = (
+        find(name=name, at_least=TALK)
+        if by == "session"
+        else find(branch=name, substance=WORK)
+        if by
+        else []
+    )
     return next(iter(wanted or recent(db, project, 1)), None)
 
 
-def _with_open_items(db: Store, session: Row) -> tuple[Entry, str]:
-    """The session's entry, and when what it left open stops being worth a mention."""
-    entry, expires = as_entry(session), clock.shift(session["ended"], days=OPEN_DAYS)
+def _with_open_items(db: Store, session: Session) -> tuple[Told, str]:
+    """The session, and when what it left open stops being worth a mention."""
+    last, expires = told(db, session), clock.shift(session.ended, days=OPEN_DAYS)
     if expires <= clock.now():
-        return replace(entry, digest=replace(entry.digest, todos=[])), clock.NEVER
-    return entry, expires if entry.digest.todos else clock.NEVER
-
-
-def _fitted(text: str) -> str:
-    """Essentials come first, so what does not fit is dropped from the end."""
-    text = text.strip()
-    while len(text) > CHARACTERS or len(text.encode()) > BYTES:
-        text = text.rpartition("\n")[0]
-    return text
+        return replace(last, digest=replace(last.digest, todos=[])), clock.NEVER
+    return last, expires if last.digest.todos else clock.NEVER

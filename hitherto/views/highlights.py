@@ -1,39 +1,26 @@
 """Which memories are worth a line in the greeting."""
 
-import json
-import os
 import re
-from dataclasses import dataclass
-from pathlib import Path
-from sqlite3 import Row
+from functools import partial
+from itertools import islice
 
 from hitherto import clock
 from hitherto.english.compare import Verdict, judge
-from hitherto.store import memories
+from hitherto.model import CURRENT
+from hitherto.quoting import inert, quote
+from hitherto.store import events, memories
 from hitherto.store.db import Store
+from hitherto.store.injections import Offer
+from hitherto.store.memories import Memory
 from hitherto.system import paths
-from hitherto.text import first_line, one_line
+from hitherto.text import count, first_line, one_line
 
-CHARACTERS = 1300
-LINE = 200
-_HEADING = re.compile(r"(?m)^#++ (.*+)")
-_BULLET = re.compile(r"\n\s*+[-*] ")
+CHARACTERS, LINE = 1300, 200
 IMPORTED = 2  # lines in each group, so that months of another tool's notes do not flood it
-# A decision that went wrong is told by its warning, and not as if nothing had happened.
-_HAS_WARNING = f"""ref IN (
-    SELECT source FROM memories JOIN links ON target = ref AND relation = 'led_to'
-    WHERE project_id = :project AND state = 'active' AND {memories.has_tag("warning")}
-)"""
-# Auto memory that came by sync is in another machine's profile, so this client does not load it.
-_IS_FROM = {
-    "auto-memory": "EXISTS (SELECT 1 FROM events WHERE ref = m.ref AND author = 'auto-memory')",
-    "agents-md": memories.has_tag("source:agents-md"),
-}
-
 # For each group of kinds: how a line begins, and how many it gets unless they are pinned.
 GROUPS = (
     (("decision",), "Decided", 6),
-    (("feedback", "user"), "Preference", 6),
+    (("feedback", "user"), "Preference,", 6),
     (("project", "procedure", "reference"), "Noted", 3),
 )
 # The agents' findings that change how an assistant should work, and how many of each are shown.
@@ -41,112 +28,97 @@ FINDINGS = {"blocker": 2, "pitfall": 4, "warning": 2, "habit": 2}
 FINDING_CHARACTERS, FINDING = 1000, 360
 WARNING_DAYS = 90
 
-
-@dataclass(frozen=True)
-class Found:
-    text: str
-    ref: str
+_HEADING = re.compile(r"(?m)^#++ (.*+)")
+_BULLET = re.compile(r"\n\s*+[-*] ")
 
 
-@dataclass(frozen=True)
-class Line:
-    label: str
-    since: str
-    text: str
-    ref: str
-    is_disputed: bool
+def offers(db: Store, project: int, loaded: tuple[list[str], list[str]]) -> tuple[list[Offer], int]:
+    """The lines, and how many memories are at hand. ``loaded`` is what the client reads itself."""
+    files, sources = loaded
+    instructions = [_plain(line) for file in files for line in paths.text_of(file).splitlines()]
+    found, noted = (
+        _findings(db, project, "\n".join(instructions)),
+        _noted(db, project, instructions, sources),
+    )
+    total = memories.count_current(db, project, [kind for kinds, _, _ in GROUPS for kind in kinds])
+    if noted and total > len(noted):
+        noted.append(Offer("", f"Recall has {count(total - len(noted), 'more memory')}."))
+    return found + noted, total + len(found)
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """What the client reads by itself."""
-
-    lines: list[str]  # of its instructions
-    sources: list[str]  # of imported memories
-
-
-def loaded_anyway(folder: str, client: str) -> Loaded:
-    own, shared = Path(folder, "CLAUDE.md"), Path(folder, "AGENTS.md")
-    if client == "codex":
-        files, sources = [Path(paths.codex("AGENTS.md")), shared], ["agents-md"]
-    elif os.path.isfile(own):  # unlike Path.is_file, false for a folder that cannot be read
-        files, sources = [Path(paths.claude("CLAUDE.md")), own], ["auto-memory"]
-    else:
-        files, sources = [Path(paths.claude("CLAUDE.md")), shared], ["auto-memory", "agents-md"]
-    texts = [f.read_text("utf-8-sig", errors="replace") for f in files if os.path.isfile(f)]
-    return Loaded([_plain(line) for text in texts for line in text.splitlines()], sources)
-
-
-def findings(db: Store, project: int, loaded: Loaded) -> list[Found]:
+def _findings(db: Store, project: int, instructions: str) -> list[Offer]:
     chosen, room = [], FINDING_CHARACTERS
-    instructions = "\n".join(loaded.lines)
     for tag, most in FINDINGS.items():
-        sql = f"""
-            SELECT text, ref FROM shown_memories WHERE project_id = ? AND state = 'active'
-                AND {memories.IS_FINDING} AND {memories.has_tag(tag)} AND (valid_from > ? OR pinned)
-            ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT ?
-        """
         since = clock.shift(clock.now(), days=-WARNING_DAYS) if tag == "warning" else ""
-        for text, ref in db.execute(sql, (project, since, most)):
-            commands = text.lower().split("`")[1::2]
-            is_known = tag == "habit" and commands and all(c in instructions for c in commands)
-            if not is_known and (room := room - len(one_line(text, FINDING))) >= 0:
-                chosen.append(Found(one_line(text, FINDING), ref))
+        for finding in [f for f in _tagged(db, project, tag) if f.pinned or f.valid_from > since][
+            :most
+        ]:
+            commands, text = finding.detail.get("commands"), one_line(finding.text, FINDING)
+            is_known = commands and all(command.lower() in instructions for command in commands)
+            if not is_known and (room := room - len(text)) >= 0:
+                chosen.append(Offer(finding.ref, f"{inert(text)} [{finding.ref}]", f"a live {tag}"))
     return chosen
 
 
-def lines(db: Store, project: int, loaded: Loaded) -> tuple[list[Line], int]:
-    """The lines, and how many more current memories there are. The groups take turns."""
-    groups = [_best(db, project, kinds, loaded.sources) for kinds, _, _ in GROUPS]
-    own = [row["text"] for rows in groups for row in rows if row["project_id"]]
+def _tagged(db: Store, project: int, tag: str) -> list[Memory]:
+    return memories.find(
+        db, project, states=["active"], origins=["finding"], tags=[tag], order="best"
+    )
+
+
+def _noted(db: Store, project: int, instructions: list[str], sources: list[str]) -> list[Offer]:
+    """The best of each group, which take turns for the room."""
+    # A decision that went wrong is told by its warning, and not as if nothing had happened.
+    warnings = [warning.ref for warning in _tagged(db, project, "warning")]
+    warned = {m.ref for m in memories.linking_to(db, warnings, "led_to") if not m.pinned}
+    groups = [
+        [m for m in _best(db, project, kinds, sources) if m.ref not in warned]
+        for kinds, _, _ in GROUPS
+    ]
+    own = [memory.text for group in groups for memory in group if memory.scope == "project"]
     ranked = []
-    for group, (rows, (_, label, most)) in enumerate(zip(groups, GROUPS, strict=True)):
+    for number, (group, (_, _, most)) in enumerate(zip(groups, GROUPS, strict=True)):
         fresh = [
-            r for r in rows if _plain(r["text"]) not in loaded.lines and not _is_overruled(r, own)
+            m for m in group if _plain(m.text) not in instructions and not _is_overruled(m, own)
         ]
         ranked += [
-            (not row["pinned"], place, group, _line(label, row))
-            for place, row in enumerate(fresh)
-            if row["pinned"] or place < most
+            (not m.pinned, place, number, m)
+            for place, m in enumerate(fresh)
+            if m.pinned or place < most
         ]
     chosen, room = [], CHARACTERS
-    for *_, group, line in sorted(ranked, key=lambda entry: entry[:3]):
-        if (room := room - len(line.text) - 45) >= 0:
-            chosen.append((group, line))
-    sql = f"SELECT count(*) FROM memories WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}"
-    total = db.execute(
-        f"{sql} AND kind != 'artifact' AND kind != 'insight'", {"project": project}
-    ).fetchone()[0]
-    return [line for _, line in sorted(chosen, key=lambda pair: pair[0])], total - len(chosen)
+    for *_, number, memory in sorted(ranked, key=lambda entry: entry[:3]):
+        if (room := room - len(_gist(memory.text[:1000])) - 45) >= 0:
+            chosen.append((number, _line(GROUPS[number][1], memory)))
+    return [line for _, line in sorted(chosen, key=lambda pair: pair[0])]
 
 
-def _best(db: Store, project: int, kinds: tuple[str, ...], loaded: list[str]) -> list[Row]:
+def _best(db: Store, project: int, kinds: tuple[str, ...], sources: list[str]) -> list[Memory]:
     """What was remembered here, and then a few imports. A document is only ever recalled."""
-    sql = f"""
-        SELECT ref, project_id, state, pinned, valid_from, substr(text, 1, 1000) AS text
-        FROM shown_memories m WHERE {memories.IN_SIGHT} AND {memories.IS_CURRENT}
-            AND kind IN (SELECT value FROM json_each(:kinds)) AND (pinned OR NOT {_HAS_WARNING})
-            AND {{}}
-        ORDER BY pinned DESC, importance DESC, valid_from DESC, id DESC LIMIT {{}}
-    """
-    is_imported = "(instr(tags, '\"source:') AND NOT pinned)"
-    is_new = " AND ".join(f"NOT {_IS_FROM[name]}" for name in loaded)
-    values = {"project": project, "kinds": json.dumps(kinds)}
-    own = db.execute(sql.format(f"NOT {is_imported}", 20), values).fetchall()
-    imported = sql.format(f"{is_imported} AND kind != 'reference' AND {is_new}", IMPORTED)
-    return own + db.execute(imported, values).fetchall()
-
-
-def _is_overruled(memory: Row, own: list[str]) -> bool:
-    """Whether it is a global rule that this project has its own answer to."""
-    is_global = not memory["project_id"]
-    return is_global and any(judge(memory["text"], text) >= Verdict.UPDATES for text in own)
-
-
-def _line(label: str, row: Row) -> Line:
-    return Line(
-        label, row["valid_from"], _gist(row["text"]), row["ref"], row["state"] == "disputed"
+    find = partial(memories.find, db, project, None, states=CURRENT, order="best")
+    imported = find(
+        kinds=[kind for kind in kinds if kind != "reference"], is_import=True, limit=200
     )
+    unloaded = (memory for memory in imported if not _is_loaded(db, memory, sources))
+    return [*find(kinds=kinds, is_import=False, limit=20), *islice(unloaded, IMPORTED)]
+
+
+def _is_loaded(db: Store, memory: Memory, sources: list[str]) -> bool:
+    """Auto memory that came by sync is in another machine's profile, which no client here loads."""
+    if "source:auto-memory" in memory.tags and "auto-memory" in sources:
+        return any(event.author == "auto-memory" for event in events.find(db, ref=memory.ref))
+    return any(f"source:{source}" in memory.tags for source in sources)
+
+
+def _is_overruled(memory: Memory, own: list[str]) -> bool:
+    """Whether it is a global rule that this project has its own answer to."""
+    return memory.scope == "global" and any(judge(memory.text, t) >= Verdict.UPDATES for t in own)
+
+
+def _line(label: str, memory: Memory) -> Offer:
+    when = clock.day(memory.valid_from) + (" (disputed)" if memory.state == "disputed" else "")
+    text = f"{label} {when}: {quote(_gist(memory.text[:1000]))} [{memory.ref}]"
+    return Offer(memory.ref, text, "pinned" if memory.pinned else "among the best of its kind")
 
 
 def _gist(text: str) -> str:

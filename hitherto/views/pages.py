@@ -1,17 +1,20 @@
 """The vault's folders, and the pages in them that are only ever written."""
 
+import json
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import templates
+from hitherto import clients, templates
 from hitherto.config import Config
-from hitherto.store import memories, projects
+from hitherto.model import CURRENT
+from hitherto.store import memories, notes, projects, state
 from hitherto.store.db import Store
 from hitherto.system import files
-from hitherto.views import greeting, overview, twin
+from hitherto.views import greeting, overview
 
-LOGGED_SESSIONS = 50
+LOGGED_SESSIONS = STATED = 50
 INDEX, LAST_SESSION, SESSIONS = "MEMORY.md", "episodic_last_session.md", "episodic_sessions.md"
 TWIN, BRIEFING = "digital_twin.md", "daily_briefing.md"
 NAMES = (INDEX, LAST_SESSION, SESSIONS, TWIN, BRIEFING)
@@ -21,48 +24,51 @@ _SIGNATURE = re.compile(rb"^[*_]Hitherto writes this (?:index|page)", re.M)
 def scope_folder(db: Store, config: Config, project: int | None) -> Path:
     if project is None:
         return config.vault / "global"
-    safe = re.sub(r"[^\w.-]+", "-", projects.name(db, project)).strip("-.")[:50] or "project"
-    return config.vault / "projects" / f"{safe}-{projects.key(db, project)}"
+    safe = re.sub(r"[^\w.-]+", "-", projects.get(db, project).name).strip("-.")[:50] or "project"
+    return config.vault / "projects" / f"{safe}-{projects.get(db, project).key}"
 
 
 def scope_folders(db: Store, config: Config) -> dict[Path, int | None]:
-    scopes = [None, *(row[0] for row in db.execute("SELECT id FROM projects"))]
+    scopes = [None, *(project.id for project in projects.every(db))]
     return {scope_folder(db, config, project): project for project in scopes}
 
 
 def write_sessions(db: Store, config: Config, project: int) -> None:
-    entries = [greeting.as_entry(s) for s in greeting.recent(db, project, LOGGED_SESSIONS)]
+    entries = [greeting.told(db, s) for s in greeting.recent(db, project, LOGGED_SESSIONS)]
     for page in (LAST_SESSION, SESSIONS):
-        values = {"project": projects.name(db, project), "entries": entries}
+        values = {"project": projects.get(db, project).name, "entries": entries}
         _put(scope_folder(db, config, project) / page, values if entries else None)
 
 
 def write_index(db: Store, config: Config, project: int | None) -> None:
-    sql = f"""
-        SELECT kind, state, substr(text, 1, 400) AS text, path
-        FROM shown_memories JOIN notes USING (ref)
-        WHERE project_id IS ? AND {memories.IS_CURRENT}
-        ORDER BY pinned DESC, importance DESC, id DESC
-    """
-    rows = [dict(row, stem=Path(row["path"]).stem) for row in db.execute(sql, (project,))]
-    title = f"Memory of {projects.name(db, project)}" if project else "Memory of all projects"
+    stems = {ref: Path(path).stem for ref, path in notes.paths(db).items()}
+    found = [m for m in memories.find(db, project, states=CURRENT, order="best") if m.ref in stems]
+    title = f"Memory of {projects.get(db, project).name}" if project else "Memory of all projects"
     path = scope_folder(db, config, project) / INDEX
-    _put(path, {"title": title, "memories": rows} if rows or path.exists() else None)
+    _put(
+        path,
+        {"title": title, "memories": found, "stems": stems} if found or path.exists() else None,
+    )
 
 
 def write_global(db: Store, config: Config) -> None:
     """The briefing is begun by its agent. From then on it is kept free of what is forgotten."""
-    folder, found = scope_folder(db, config, None), twin.gather(db)
+    folder, counted = scope_folder(db, config, None), tallies(db)
+    stated = memories.find(db, states=CURRENT, kinds=("feedback", "user"))
+    habits = memories.find(db, states=CURRENT, origins=["finding"], tags=("habit", "trait"))
+    for some in (stated, habits):
+        some[:] = sorted(some, key=lambda memory: (memory.project, -memory.importance))[:STATED]
+    values = {"stated": stated, "habits": habits, "tallies": counted}
     write_index(db, config, None)
-    _put(folder / TWIN, vars(found) if found.stated or found.tallies.sessions else None)
+    _put(folder / TWIN, values if stated or counted.sessions else None)
     if (folder / BRIEFING).exists():
         write_briefing(db, config)
 
 
 def briefing(db: Store) -> bytes:
     found = overview.gather(db)
-    worked = [(session["project"], greeting.as_entry(session)) for session in found.yesterday]
-    return templates.render(BRIEFING, **vars(found) | {"yesterday": worked}).encode()
+    values = vars(found) | {"yesterday": [greeting.told(db, one) for one in found.yesterday]}
+    return templates.render(BRIEFING, usual=clients.title(clients.USUAL), **values).encode()
 
 
 def write_briefing(db: Store, config: Config) -> None:
@@ -114,3 +120,17 @@ def _replace(path: Path, data: bytes | None) -> None:
         files.write(path, data)
     else:
         path.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """In how many sessions each was seen."""
+
+    sessions: int = 0
+    languages: dict[str, int] = field(default_factory=dict)
+    tools: dict[str, int] = field(default_factory=dict)
+    hours: list[int] = field(default_factory=lambda: [0] * 24)  # local
+
+
+def tallies(db: Store) -> Tallies:
+    return Tallies(**json.loads(state.get(db, "tallies") or "{}"))

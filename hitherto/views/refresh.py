@@ -2,8 +2,7 @@
 
 from hitherto.config import Config
 from hitherto.memories import citations
-from hitherto.model import CLIENTS
-from hitherto.store import greetings, meta, projects
+from hitherto.store import greetings, projects, state
 from hitherto.store.db import Store
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -11,18 +10,18 @@ from hitherto.views import digest, greeting, pages
 
 
 def stale_projects(db: Store, config: Config, with_pages: bool) -> None:
-    stale = [row[0] for row in db.execute("SELECT id FROM projects WHERE stale")]
+    stale = [project.id for project in projects.every(db) if project.stale]
     for project in stale:
         with db.writing():
             refresh(db, project)
             if with_pages:
                 pages.write_sessions(db, config, project)
                 pages.write_index(db, config, project)
-    if stale or meta.get(db, "stale"):
+    if stale or state.get(db, "stale"):
         with db.writing():
             if with_pages:
                 pages.write_global(db, config)
-            meta.put(db, "stale", "")
+            state.put(db, "stale", "")
             if home := projects.find(db, Checkout(paths.user_home())):
                 refresh(db, home)  # its greeting is the overview of all the others
 
@@ -32,13 +31,8 @@ def refresh(db: Store, project: int) -> None:
     citations.from_transcripts(db)  # first: it looks at the sessions that lack a digest
     digest.update(db, project)
     greetings.drop(db, project)
-    branches = {session["branch"] for session in greeting.recent(db, project, 5)}
+    branches = {session.branch for session in greeting.recent(db, project, 5)}
     for lead in {greetings.lead(db, project, branch) for branch in {"", *branches}}:
-        for client in CLIENTS if greeting.uses_codex(db) else ["claude"]:
-            store_greeting(db, project, lead, client)
-    db.execute("UPDATE projects SET stale = 0 WHERE id = ?", (project,))
-
-
-def store_greeting(db: Store, project: int, lead: str, client: str) -> None:
-    rendered = greeting.render(db, project, lead, client)
-    greetings.put(db, project, lead, client, rendered.text, rendered.banner, rendered.expires)
+        for client in greeting.used_clients(db):
+            greetings.put(db, project, lead, client, greeting.render(db, project, lead, client))
+    projects.mark_rendered(db, project)

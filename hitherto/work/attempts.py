@@ -15,13 +15,13 @@ _WRITES = re.compile(
     r"sed -i|(?<![\d&>])>++ *+(?!/dev/null)[\w./~\"']|\| *+(?:xargs|tee|sh|bash|psql|mysql)\b"
 )
 _FIXES = re.compile(r"fix\b|--write|\bfmt\b|\bformat\b")
-_NOISE = re.compile(r"\n# .*\Z| 2>&1| \| (?:head|tail)\b[^|;&\n]*|\Acd /\S+ && ")
+_NOISE = re.compile(r" 2>&1| \| (?:head|tail)\b[^|;&\n]*|\Acd /\S+ && ")
 _ONLY_ASKS = {"--help", "-h", "--version", "--dry-run", "--collect-only"}
 _SHORT_FORMS = {"i": "install", "t": "test", "python3": "python", "pip3": "pip"}
 
 
 def command(call: Episode) -> str:
-    """Without its description, and what only trims its output."""
+    """The command without what only trims its output."""
     return _NOISE.sub("", call.text[: shell.LIMIT]).strip()
 
 
@@ -62,7 +62,7 @@ def rewords(failure: Episode, call: Episode) -> bool:
 
 
 def changes_something(call: Episode) -> bool:
-    if call.via != "Bash":
+    if call.action != "run":
         return results.is_edit(call)
     only_checks = 0 < len(shell.checks(call.text)) == len(doing(call))
     is_idle = only_looks(call) or (only_checks and not _FIXES.search(command(call)))

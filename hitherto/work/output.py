@@ -47,26 +47,25 @@ def of_failure(output: str) -> str:
     return GAP.join(filter(None, [head, "\n".join(middle), tail]))
 
 
-def achievements(command: str, output: str, succeeded: bool) -> str:
-    """The lines that name a commit or a pull request which this very command made."""
-    found = []
-    if "commit" in command and "--dry-run" not in command and shell.runs(command, "git", "commit"):
-        found += _commit_lines(command, redact(output), succeeded)
-    elif "revert" in command and shell.runs(command, "git", "revert"):
-        found += [match[0] for match in COMMIT_LINE.finditer(redact(output)) if match[1]]
-    if "create" in command and shell.runs(command, "gh", "pr", "create"):
-        found += [match[0] for match in PULL_REQUEST.finditer(output)][-1:]
-    return "\n".join(found)
-
-
-def _commit_lines(command: str, output: str, succeeded: bool) -> list[str]:
-    """Git's own lines or, for a quiet commit, one like them."""
-    if lines := [match[0] for match in COMMIT_LINE.finditer(output) if match[1]]:
-        return lines
-    subject = shell.commit_subject(command)
+def commits(command: str, output: str, noticed: str, succeeded: bool) -> list[re.Match[str]]:
+    """Git's lines on the commits that this very command made; for a quiet one, a line like them."""
+    is_commit = (
+        "commit" in command and "--dry-run" not in command and shell.runs(command, "git", "commit")
+    )
+    if not (is_commit or ("revert" in command and shell.runs(command, "git", "revert"))):
+        return []
+    output, subject = redact(output), shell.commit_subject(command)
+    if found := [match for match in COMMIT_LINE.finditer(output) if match[1]]:
+        return found
     logged = re.search(rf"^([0-9a-f]{{7,40}}) (?:\(.*\) )?{re.escape(subject)}$", output, re.M)
-    if subject and logged:
-        return [f"[HEAD {logged[1]}] {subject}"]
+    sha = noticed or (logged[1] if is_commit and subject and logged else "")
     is_masked = re.search(r"[|;]", shell.without_heredocs(command).partition(" commit")[2])
     looks_failed = "nothing to commit" in output or (is_masked and diagnostics.find(output, 1))
-    return [f"[HEAD ] {subject}"] if succeeded and not looks_failed else []
+    is_made = sha or (is_commit and succeeded and not looks_failed)
+    return list(COMMIT_LINE.finditer(f"[HEAD {sha}] {subject}")) if is_made else []
+
+
+def pull_requests(command: str, output: str) -> list[re.Match[str]]:
+    """The address of the one that this very command opened."""
+    is_opened = "create" in command and shell.runs(command, "gh", "pr", "create")
+    return list(PULL_REQUEST.finditer(output))[-1:] if is_opened else []

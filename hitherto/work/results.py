@@ -1,18 +1,18 @@
 """What a session's tool calls achieved and left undone."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from hitherto.model import Episode
+from hitherto.model import EDITS, Episode
 from hitherto.system import paths
 from hitherto.text import one_line
-from hitherto.work import calls, diagnostics, output, shell
-from hitherto.work.output import COMMIT_LINE
+from hitherto.work import diagnostics, shell
 
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/", "/var/tmp/", "$TMP", "${TMP", "$(mktemp")
 _BEARINGS = ("cd", "ls", "pwd", "echo", "git status", "git log", "git branch")
 _INCLUDES = {("check", "lint"), ("check", "types")}
-_CLIENT_FILES = ("/.claude/plans/", "/.claude/projects/")
+_CLIENT_FILE = re.compile(r"(?:^|/)\.[a-z]+/(?:plans|projects)/")  # in a client's own folder
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,10 @@ class Failure:
 
 def is_project_work(episode: Episode, top: str) -> bool:
     """Whether it is a call, and not one on a plan file or in a throwaway folder."""
-    if episode.kind != "call" or (
-        episode.path and any(part in f"/{episode.path}" for part in _CLIENT_FILES)
-    ):
+    if episode.kind != "call" or _CLIENT_FILE.search(episode.path):
         return False
     places = [episode.path]
-    if episode.via == "Bash" and ("cd " in episode.text or "-C " in episode.text):
+    if episode.action == "run" and ("cd " in episode.text or "-C " in episode.text):
         places = shell.folders(episode.text)
         if places and shell.runs(episode.text, "git", "init"):
             return False
@@ -49,7 +47,7 @@ def is_feature_branch(branch: str) -> bool:
 
 def only_looks_around(call: Episode) -> bool:
     """Whether it is the kind of command with which a session finds its bearings."""
-    steps = shell.steps(call.text) if call.via == "Bash" else []
+    steps = shell.steps(call.text) if call.action == "run" else []
     return bool(steps) and all(s[0] in _BEARINGS or " ".join(s[:2]) in _BEARINGS for s in steps)
 
 
@@ -65,8 +63,7 @@ def commits(episodes: list[Episode]) -> list[Commit]:
 
 
 def pull_requests(episodes: list[Episode]) -> list[str]:
-    outputs = "\n".join(episode.output for episode in episodes if episode.outcome == "ok")
-    return list(dict.fromkeys(output.PULL_REQUEST.findall(outputs)))
+    return list(dict.fromkeys(number for e in episodes for number in e.detail.pull_requests))
 
 
 def edited_since_commit(episodes: list[Episode]) -> list[str]:
@@ -86,7 +83,7 @@ def failing(episodes: list[Episode]) -> list[Failure]:
     for episode in episodes:
         if is_edit(episode):
             failed = {check: replace(f, edited_since=True) for check, f in failed.items()}
-        if episode.via != "Bash" or episode.outcome not in ("ok", "failed"):
+        if episode.action != "run" or episode.outcome not in ("ok", "failed"):
             continue
         ran = shell.checks(episode.text)
         culprit = blamed(episode) if episode.outcome == "failed" else None
@@ -102,28 +99,22 @@ def failing(episodes: list[Episode]) -> list[Failure]:
 
 def open_todos(episodes: list[Episode]) -> list[str]:
     todos: dict[str, str] = {}
-    for episode in episodes:
-        if episode.outcome != "ok":
-            continue
-        if episode.via == "TodoWrite":
-            items = (line.partition(": ") for line in episode.text.splitlines())
-            todos = {text: text for state, _, text in items if state in ("pending", "in_progress")}
-        elif episode.via == "TaskCreate":
-            todos[episode.output] = episode.text.partition("\n")[0]
-        elif episode.via == "TaskUpdate" and episode.text.endswith((" completed", " deleted")):
-            todos.pop(episode.text.partition(" ")[0], None)
+    for detail in (episode.detail for episode in episodes if episode.outcome == "ok"):
+        if detail.todos is not None:
+            todos = {text: text for text in detail.todos}
+        elif detail.subject:
+            todos[detail.todo] = detail.subject
+        else:
+            todos.pop(detail.todo, None)
     return [one_line(todo, 100) for todo in todos.values()]
 
 
 def is_edit(episode: Episode) -> bool:
-    return episode.via in calls.EDITS and episode.outcome == "ok" and bool(episode.path)
+    return episode.action in EDITS and episode.outcome == "ok" and bool(episode.path)
 
 
 def _commits(episode: Episode) -> list[Commit]:
-    named = COMMIT_LINE.findall(episode.output)
-    if named and not any(shell.runs(episode.text, "git", verb) for verb in ("commit", "revert")):
-        return []
-    return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in named]
+    return [Commit(sha[:8], one_line(subject, 100)) for sha, subject in episode.detail.commits]
 
 
 def blamed(episode: Episode) -> shell.Check | None:

@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from hitherto.demo.transcript import Transcript
+from hitherto.clients.claude.script import Transcript
 from hitherto.system import files
 
 CRONTAB = """#!/bin/sh

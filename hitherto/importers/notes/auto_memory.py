@@ -10,12 +10,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from hitherto.capture import lines
+from hitherto import clients
+from hitherto.clients import lines
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item, kind_of
-from hitherto.system import paths
+from hitherto.importers.item import Entries, Item, kind_of
 
 NAME = "auto-memory"
 INDEX = "MEMORY.md"
@@ -23,7 +23,7 @@ _ONLY_POINTS = re.compile(r"\W*+$|\s*+(?:#|>|<!--)|.*\]\([^)]{1,200}\.md\)")
 
 
 def find(projects: list[Path], profile: str = "") -> list[Path]:
-    folder = Path(profile or paths.claude())
+    folder = Path(profile or clients.get("claude").home())
     found = sorted(folder.glob("projects/*/memory"))
     with suppress(OSError, ValueError, LookupError, TypeError):
         moved = json.loads((folder / "settings.json").read_bytes())["autoMemoryDirectory"]
@@ -35,7 +35,7 @@ def recognises(path: Path) -> bool:
     return documents.is_markdown(path) and (path.with_name(INDEX).exists() or _is_in_profile(path))
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return documents.each(files, lambda note: items(note, _project(note.path)))
 
 
@@ -96,7 +96,7 @@ def _once_named(folder: Path) -> list[str]:
     """A folder that is gone, as the transcripts beside the notes remember it."""
     for transcript in folder.glob("*.jsonl"):
         with transcript.open("rb") as file:
-            records = [record for line in islice(lines.read(file), 20) for record in line.records]
+            records = list(islice(lines.first(file), 20))
         if named := [r["cwd"] for r in records if _is_named(str(r.get("cwd")), folder.name)]:
             return named[:1]
     return []

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from hitherto.importers import documents
-from hitherto.importers.item import Found
+from hitherto.importers.item import Entries
 from hitherto.importers.notes import markdown
 
 NAME = "basic-memory"
@@ -19,7 +19,7 @@ def recognises(path: Path) -> bool:
     return "permalink" in documents.header_of(path)
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     roots = _roots()
 
     def project(path: Path) -> str:

@@ -10,7 +10,7 @@ from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item, Skipped, State, kind_of
+from hitherto.importers.item import Entries, Item, Skipped, State, kind_of
 
 NAME = "markdown"
 _ENDED = ("superseded", "rejected", "deprecated", "obsolete", "archived")
@@ -28,7 +28,7 @@ def recognises(path: Path) -> bool:
     return documents.is_markdown(path)
 
 
-def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> Found:
+def read(files: list[Path], project_of: Callable[[Path], str] | None = None) -> Entries:
     successors: dict[str, str] = {}  # by the title of what they supersede
     titles: dict[str, str] = {}
     above = Path(os.path.commonpath([file.parent for file in files] or [Path("/")])).parent

@@ -7,7 +7,7 @@ from pathlib import Path
 from hitherto import clock
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.notes import auto_memory
 
 NAME = "memory-machine"
@@ -21,14 +21,18 @@ _BLANK = re.compile(
 
 
 def find(projects: list[Path]) -> list[Path]:
-    return [folder for folder in auto_memory.find(projects) if recognises(folder / "any.md")]
+    return [folder for folder in auto_memory.find(projects) if keeps(folder)]
 
 
 def recognises(path: Path) -> bool:
-    return documents.is_markdown(path) and any(path.with_name(log).exists() for log in _LOGS)
+    return documents.is_markdown(path) and keeps(path.parent)
 
 
-def read(files: list[Path]) -> Found:
+def keeps(folder: Path) -> bool:
+    return any((folder / log).exists() for log in _LOGS)
+
+
+def read(files: list[Path]) -> Entries:
     return documents.each([path for path in files if path.name not in _GENERATED], _items)
 
 

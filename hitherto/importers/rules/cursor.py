@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.rules import rule
 
 NAME = "cursor"
@@ -19,7 +19,7 @@ def recognises(path: Path) -> bool:
     return is_named or rule.is_under(path, ".cursor/rules/")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return documents.each(files, _items)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.rules import rule
 
 NAME = "memory-bank"
@@ -22,7 +22,7 @@ def recognises(path: Path) -> bool:
     return documents.is_markdown(path) and (is_beside or rule.is_under(path, "memory-bank/"))
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return documents.each(files, _items)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.rules import rule
 
 NAME = "roo"
@@ -20,7 +20,7 @@ def recognises(path: Path) -> bool:
     return path.name.lower().startswith(".roorules") or rule.is_under(path, ".roo/rules")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return documents.each(files, _items)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Found, Item, Skipped
+from hitherto.importers.item import Entries, Item, Skipped
 from hitherto.importers.rules import rule
 
 NAME = "windsurf"
@@ -23,7 +23,7 @@ def recognises(path: Path) -> bool:
     return is_named or has_trigger or rule.is_under(path, ".windsurf/rules/")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     sealed = [path for path in files if path.suffix == ".pb"]
     yield from (Skipped(f"{path}: Windsurf encrypts its own memories.") for path in sealed)
     yield from documents.each([path for path in files if path not in sealed], _items)

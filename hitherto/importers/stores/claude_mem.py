@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from hitherto.capture import prompts
-from hitherto.importers.item import Found, Item, Prompt
+from hitherto.clients.claude import prompts
+from hitherto.importers.item import Entries, Item, Prompt
 from hitherto.importers.stores import tables
-from hitherto.importers.stores.tables import Row, Tables, text
+from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "claude-mem"
 
@@ -27,21 +27,21 @@ def recognises(path: Path) -> bool:
     return tables.has(path, "observations", "project", "type", "created_at")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return tables.read(files, _read)
 
 
-def _read(store: Tables) -> Found:
+def _read(store: Tables) -> Entries:
     sessions = list(store.rows("sdk_sessions"))
     projects = {row.get("content_session_id"): _project(row) for row in sessions}
     ids = {text(row, "memory_session_id"): text(row, "content_session_id") for row in sessions}
 
-    def with_session(convert: Callable[[Row], Item | None], row: Row) -> Item | None:
+    def with_session(convert: Callable[[ForeignRow], Item | None], row: ForeignRow) -> Item | None:
         """By the client's id for it, which tells whether it was kept out."""
         item, own_id = convert(row), text(row, "memory_session_id")
         return item and replace(item, session=own_id and ids.get(own_id, ""))
 
-    def prompt(row: Row) -> Prompt | None:
+    def prompt(row: ForeignRow) -> Prompt | None:
         said, session = prompts.read(text(row, "prompt_text")), text(row, "content_session_id")
         where = session, projects.get(session, "")
         return said and Prompt(f"{session} {row['id']}", said.text, _time(row), *where)
@@ -51,7 +51,7 @@ def _read(store: Tables) -> Found:
     yield from store.each("user_prompts", prompt)
 
 
-def _observation(row: Row) -> Item | None:
+def _observation(row: ForeignRow) -> Item | None:
     if row["type"] == "sensitive":
         return None
     parts = [text(row, name) for name in ("title", "subtitle", "narrative", "text")]
@@ -62,18 +62,18 @@ def _observation(row: Row) -> Item | None:
     return Item(name, said, _time(row), kind, _project(row), tags=(text(row, "type"),))
 
 
-def _summary(row: Row) -> Item | None:
+def _summary(row: ForeignRow) -> Item | None:
     fields = ("request", "investigated", "learned", "completed", "next_steps", "notes")
     said = [f"{f.replace('_', ' ').capitalize()}: {text(row, f)}" for f in fields if text(row, f)]
     name = f"summary {row['id']} of {_time(row)}"
     return Item(name, "\n".join(said), _time(row), "reference", _project(row)) if said else None
 
 
-def _project(row: Row) -> str:
+def _project(row: ForeignRow) -> str:
     """A worktree is named `parent/worktree`."""
     name = text(row, "merged_into_project") or text(row, "project")
     return name.partition("/")[0] or name
 
 
-def _time(row: Row) -> str:
+def _time(row: ForeignRow) -> str:
     return tables.time(row.get("created_at") or row["created_at_epoch"])

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.stores import tables
-from hitherto.importers.stores.tables import Row, Tables, text
+from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "memento"
 
@@ -20,18 +20,18 @@ def recognises(path: Path) -> bool:
     return tables.has(path, "memories", "key", "content", "memory_type")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return tables.read(files, _read)
 
 
-def _read(store: Tables) -> Found:
+def _read(store: Tables) -> Entries:
     successors = {
         row["target_key"]: row["source_key"]
         for row in store.rows("relationships")
         if (row.get("relation"), row.get("target_type")) == ("supersedes", "memory")
     }
 
-    def memory(row: Row) -> Item:
+    def memory(row: ForeignRow) -> Item:
         key, project = text(row, "key"), text(row, "project")
         return Item(
             key,

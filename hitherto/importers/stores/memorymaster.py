@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from hitherto.importers.item import Found, Item, State
+from hitherto.importers.item import Entries, Item, State
 from hitherto.importers.stores import tables
-from hitherto.importers.stores.tables import Row, Tables, text
+from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "memorymaster"
 _STATES: dict[str, State] = {
@@ -27,15 +27,15 @@ def recognises(path: Path) -> bool:
     return tables.has(path, "claims", "text", "status", "scope")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return tables.read(files, _read)
 
 
-def _read(store: Tables) -> Found:
+def _read(store: Tables) -> Entries:
     here = str(store.path.parent)  # it keeps a store in each folder where it is run
     names = {row["id"]: _name(row) for row in store.rows("claims")}
 
-    def claim(row: Row) -> Item | None:
+    def claim(row: ForeignRow) -> Item | None:
         if row.get("visibility") == "sensitive":
             return None
         scope, _, name = text(row, "scope").partition(":")
@@ -52,7 +52,7 @@ def _read(store: Tables) -> Found:
             pinned=bool(row.get("pinned")),
         )
 
-    def told(row: Row) -> Item | None:
+    def told(row: ForeignRow) -> Item | None:
         if row.get("retired_at") or row.get("sensitivity") not in (None, "none", "low"):
             return None
         time = tables.time(row["created_at"])
@@ -62,5 +62,5 @@ def _read(store: Tables) -> Found:
     yield from store.each("source_items", told)
 
 
-def _name(row: Row) -> str:
+def _name(row: ForeignRow) -> str:
     return f"{row['id']} of {row.get('created_at')}"

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from hitherto.importers.item import IMPORTANCE, Found, Item
+from hitherto.importers.item import IMPORTANCE, Entries, Item
 from hitherto.importers.stores import tables
-from hitherto.importers.stores.tables import Row, Tables, text
+from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "memorymesh"
 _AGENTS = (
@@ -24,15 +24,15 @@ def recognises(path: Path) -> bool:
     return tables.has(path, "memories", "content", "namespace", "source")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return tables.read(files, _read)
 
 
-def _read(store: Tables) -> Found:
+def _read(store: Tables) -> Entries:
     return store.each("memories", _memory)
 
 
-def _memory(row: Row) -> Item:
+def _memory(row: ForeignRow) -> Item:
     time, is_derived = tables.time(row["created_at"]), row["source"] in _AGENTS
     namespace = text(row, "namespace")
     return Item(

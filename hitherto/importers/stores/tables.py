@@ -12,9 +12,9 @@ from typing import Any
 
 from hitherto import clock
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Found, Item, Prompt, Skipped, kind_of
+from hitherto.importers.item import Entries, Item, Prompt, Skipped, kind_of
 
-Row = dict[str, Any]  # older stores lack columns, so ask with `get`
+ForeignRow = dict[str, Any]  # older stores lack columns, so ask with `get`
 
 
 class Tables:
@@ -24,11 +24,11 @@ class Tables:
     def columns(self, table: str) -> set[str]:
         return {row[1] for row in self.db.execute(f"PRAGMA table_info({table})")}
 
-    def rows(self, table: str) -> Iterator[Row]:
+    def rows(self, table: str) -> Iterator[ForeignRow]:
         if self.columns(table):
             yield from map(dict, self.db.execute(f"SELECT * FROM {table}"))
 
-    def each(self, table: str, convert: Callable[[Row], Item | Prompt | None]) -> Found:
+    def each(self, table: str, convert: Callable[[ForeignRow], Item | Prompt | None]) -> Entries:
         for number, row in enumerate(self.rows(table), 1):
             try:
                 yield from filter(None, [convert(row)])
@@ -46,7 +46,7 @@ def has(path: Path, table: str, *columns: str) -> bool:
         return tables.columns(table).issuperset(columns)
 
 
-def read(files: list[Path], reader: Callable[[Tables], Found]) -> Found:
+def read(files: list[Path], reader: Callable[[Tables], Entries]) -> Entries:
     for path in files:
         try:
             with _opened(path) as tables:
@@ -55,7 +55,7 @@ def read(files: list[Path], reader: Callable[[Tables], Found]) -> Found:
             yield Skipped(f"the rest of {path}: {error}")
 
 
-def text(row: Row, column: str) -> str:
+def text(row: ForeignRow, column: str) -> str:
     value = row.get(column) or ""
     return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
 
@@ -71,7 +71,7 @@ def time(value: object) -> str:
     return clock.stamp(moment.replace(tzinfo=moment.tzinfo or UTC))
 
 
-def listed(row: Row, column: str) -> tuple[str, ...]:
+def listed(row: ForeignRow, column: str) -> tuple[str, ...]:
     """A JSON array, or else words with commas."""
     try:
         return tuple(map(str, [*json.loads(text(row, column) or "[]")]))
@@ -79,7 +79,7 @@ def listed(row: Row, column: str) -> tuple[str, ...]:
         return tuple(text(row, column).split(","))
 
 
-def kind(row: Row, column: str) -> str:
+def kind(row: ForeignRow, column: str) -> str:
     return kind_of(text(row, column))
 
 

@@ -4,9 +4,9 @@ import os
 import tomllib
 from pathlib import Path
 
-from hitherto.importers.item import Found, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.stores import tables
-from hitherto.importers.stores.tables import Row, Tables, text
+from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "ultimate-memory"
 
@@ -25,15 +25,15 @@ def recognises(path: Path) -> bool:
     return tables.has(path, "memory_atoms", "text", "memory_type")
 
 
-def read(files: list[Path]) -> Found:
+def read(files: list[Path]) -> Entries:
     return tables.read(files, _read)
 
 
-def _read(store: Tables) -> Found:
+def _read(store: Tables) -> Entries:
     return store.each("memory_atoms", _atom)
 
 
-def _atom(row: Row) -> Item:
+def _atom(row: ForeignRow) -> Item:
     return Item(
         text(row, "id") or text(row, "atom_id") or text(row, "text"),
         text(row, "text"),

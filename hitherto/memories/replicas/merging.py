@@ -9,8 +9,9 @@ from typing import Any
 
 from hitherto import clock
 from hitherto.memories import drafts
-from hitherto.memories.replicas.replica import Replica, Span, in_order
+from hitherto.memories.replicas.replica import Period, Replica, in_order
 from hitherto.model import derived_memory_ref
+from hitherto.store import versions
 
 _DESCRIPTION = ("project", "kind", "key", "importance", "confidence", "pinned", "expires")
 _STANDING = ("standing_since", "standing", "decided_by")
@@ -31,7 +32,7 @@ def merge(ours: Replica, theirs: Replica, base: Replica | None) -> list[Replica]
         versions=earlier.versions[:shared],
         spans=tuple(span for span in earlier.spans if span.version <= shared),
     )
-    agree = len({drafts.fingerprint(side.versions[-1].text) for side in (ours, theirs)}) == 1
+    agree = len({versions.fingerprint(side.versions[-1].text) for side in (ours, theirs)}) == 1
     return [_joined(later, trunk, base), *([] if agree else [_split_off(earlier, shared)])]
 
 
@@ -85,10 +86,10 @@ def _standing(ours: Replica, theirs: Replica, base: Replica | None) -> dict[str,
     return standing | ({"standing": other.standing} if is_said_anew else {})
 
 
-def _spans(ours: Replica, theirs: Replica, base: Replica | None) -> tuple[Span, ...]:
+def _spans(ours: Replica, theirs: Replica, base: Replica | None) -> tuple[Period, ...]:
     """A span ends as the side that changed it says; if both did, as soon as either says."""
 
-    def preference(span: Span) -> tuple[bool, bool, str]:
+    def preference(span: Period) -> tuple[bool, bool, str]:
         is_unchanged = base is not None and span in base.spans
         is_revised = span.ended_by == ours.ref  # then the next span's start decides, below
         return is_unchanged, is_revised or not span.valid_until, span.valid_until or clock.NEVER

@@ -3,17 +3,14 @@
 This is a part of `write`, and nothing else calls it.
 """
 
-import json
-from sqlite3 import Row
-
 from hitherto.english import claims
-from hitherto.memories import drafts, rivals, timeline
+from hitherto.memories import conflicts, timeline
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
-from hitherto.model import CURRENT
 from hitherto.search import index
-from hitherto.store import events, links, memories, meta, tombstones
+from hitherto.store import events, format1, injections, links, memories, state, tombstones, versions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 
 def place(db: Store, arrival: Arrival) -> list[str]:
@@ -25,105 +22,101 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     _put_links(db, replica)
     _put_versions(db, memory_id, replica, kept)
     written = (version.recorded for version in replica.versions)
-    timeline.note_write(db, replica.ref, max(replica.reached, replica.standing_since, *written))
+    memories.note_write(db, replica.ref, max(replica.reached, replica.standing_since, *written))
     if before and kept < len(before.versions):  # perhaps because something was erased from them
-        meta.put(db, meta.HAS_TRACES, "1")
+        state.put(db, "has_traces", "1")
+        injections.erase(db, [replica.ref])
     events.add(db, replica.project, "memory.received", arrival.author, replica.ref)
     timeline.settle(db, [replica.ref], arrival.author)
     touched = _claim_key(db, replica, arrival.author)
-    for (version_id,) in db.execute("SELECT id FROM versions WHERE memory_id = ?", (memory_id,)):
-        index.refresh_version(db, version_id)
+    index.refresh_memory(db, memory_id)
     memory = memories.require(db, replica.ref)
-    if memory["state"] in CURRENT and memory["version"] > kept and not arrival.says_nothing_new:
+    if memory.is_current and memory.version > kept and not arrival.says_nothing_new:
         spared = arrival.seen.union(_ruled_on(db, replica.ref))
         touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared, arrival.is_dated)
     return former_rivals + touched
 
 
 def _describe(db: Store, replica: Replica) -> int:
-    sql = "INSERT OR IGNORE INTO memories (ref, kind) VALUES (?, ?)"
-    db.execute(sql, (replica.ref, replica.kind))
-    sql = """
-        UPDATE memories SET project_id = :project, key = NULL, kind = :kind, tags = :tags,
-            importance = round(:importance + adjustment, 6), confidence = :confidence,
-            pinned = :pinned, expires = :expires, standing = :standing,
-            standing_since = :standing_since, decided_by = :decided_by
-        WHERE ref = :ref RETURNING id
-    """
-    tags = json.dumps(replica.tags, ensure_ascii=False)
-    return int(db.execute(sql, vars(replica) | {"tags": tags}).fetchall()[0][0])
+    known, origin = memories.by_ref(db, replica.ref), replica.origin
+    if not origin or (origin == "overheard") != (replica.confidence < 1):  # format 1 has changed it
+        author = replica.versions[0].author
+        origin = format1.origin(replica.kind, replica.key, replica.tags, replica.confidence, author)
+    memory_id = known.id if known else memories.create(db, replica.ref, origin)
+    same = ("kind", "tags", "confidence", "pinned", "expires", "standing", "standing_since")
+    memories.update(db, replica.ref, **{name: getattr(replica, name) for name in same})
+    importance = round(replica.importance + (known.adjustment if known else 0), 6)
+    memories.update(db, replica.ref, project_id=replica.project, key=None, origin=origin)
+    memories.update(db, replica.ref, importance=importance, decided_by=replica.decided_by)
+    memories.update(
+        db, replica.ref, version=min(known.version if known else 1, len(replica.versions))
+    )
+    return memory_id
 
 
 def _put_links(db: Store, replica: Replica) -> None:
-    db.execute("DELETE FROM links WHERE source = ?", (replica.ref,))
+    links.remove_from(db, replica.ref)
     for relation, target in replica.links:
         if target != replica.ref and not tombstones.has(db, target):
             links.add(db, replica.ref, relation, target)
 
 
 def _put_versions(db: Store, memory_id: int, replica: Replica, kept: int) -> None:
-    sql = "SELECT id FROM versions WHERE memory_id = ? ORDER BY version"
-    stored = db.column(sql, memory_id)
-    db.executemany("DELETE FROM spans WHERE version_id = ?", [(one,) for one in stored])
-    db.executemany("DELETE FROM versions WHERE id = ?", [(one,) for one in stored[kept:]])
-    for number, version in enumerate(replica.versions[kept:], kept + 1):
-        values = (version.author, version.recorded, drafts.fingerprint(version.text), version.text)
-        db.execute(
-            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)", (memory_id, number, *values)
+    ids = versions.delete_after(db, memory_id, kept)
+    for version in replica.versions[kept:]:
+        ids.append(versions.add(db, memory_id, version.text, version.author, version.recorded).id)
+    for span in replica.spans:
+        versions.add_span(
+            db, ids[span.version - 1], span.valid_from, span.valid_until, span.ended_by
         )
-    ids = db.column(sql, memory_id)
-    rows = [(ids[s.version - 1], s.valid_from, s.valid_until, s.ended_by) for s in replica.spans]
-    db.executemany("INSERT INTO spans VALUES (NULL, ?, ?, ?, ?)", rows)
 
 
 def _claim_key(db: Store, replica: Replica, author: str) -> list[str]:
     """Two machines may each have begun one key. The later statement keeps it, under dispute."""
-    holder = memories.by_key(db, replica.project, replica.key) if replica.key else None
+    holder = memories.by_key(db, replica.project, replica.key)
     claimants = [memories.require(db, replica.ref), *filter(None, [holder])]
-    winner = max(
-        claimants, key=lambda row: (row["state"] in CURRENT, row["valid_from"], row["ref"])
-    )
+    winner = max(claimants, key=lambda row: (row.is_current, row.valid_from, row.ref))
     if holder and winner is not holder:
-        db.execute("UPDATE memories SET key = NULL WHERE id = ?", (holder["id"],))
-        events.add(db, replica.project, "memory.revised", author, holder["ref"])
-    db.execute("UPDATE memories SET key = ? WHERE id = ?", (replica.key, winner["id"]))
-    texts = {drafts.fingerprint(row["text"]) for row in claimants if row["state"] in CURRENT}
+        memories.update(db, holder.ref, key=None)
+        events.add(db, replica.project, "memory.revised", author, holder.ref)
+    memories.update(db, winner.ref, key=replica.key)
+    texts = {versions.fingerprint(row.text) for row in claimants if row.is_current}
     if holder and len(texts) > 1:
-        links.add(db, replica.ref, "contradicts", holder["ref"])
-    return [holder["ref"]] if holder else []
+        links.add(db, replica.ref, "contradicts", holder.ref)
+    return [holder.ref] if holder else []
 
 
-def _fold_twin(db: Store, memory: Row, spared: frozenset[str]) -> list[str]:
+def _fold_twin(db: Store, memory: Memory, spared: frozenset[str]) -> list[str]:
     """The same statement, made on two machines. Each picks the same one to stay."""
-    sql = f"""
-        SELECT m.* FROM versions v CROSS JOIN shown_memories m ON m.id = memory_id
-        WHERE fingerprint = ? AND version_id = v.id AND project_id IS ? AND ref != ?
-            AND {memories.IS_CURRENT} AND (kind = 'artifact') = ? AND (key IS NULL OR ?)
-    """
-    values = (memory["project_id"], memory["ref"], memory["kind"] == "artifact", not memory["key"])
-    twin = db.row(sql, drafts.fingerprint(memory["text"]), *values)
-    if not twin or twin["ref"] in spared:
+    same = (
+        twin
+        for twin, version in versions.twins(db, memory.project_id, memory.text)
+        if twin.is_current and twin.version == version.version and twin.ref != memory.ref
+        if (twin.kind == "artifact") == (memory.kind == "artifact")
+        and not (twin.key and memory.key)
+    )
+    twin = next(same, None)
+    if not twin or twin.ref in spared:
         return []
     keeper, other = sorted(
         (memory, twin),
-        key=lambda row: (not row["key"], not row["pinned"], row["recorded"], row["ref"]),
+        key=lambda row: (not row.key, not row.pinned, row.recorded, row.ref),
     )
-    links.add(db, other["ref"], "repeats", keeper["ref"])
-    links.add(db, keeper["ref"], "supersedes", other["ref"])
-    timeline.end_now(db, other, by=keeper["ref"])
-    return [twin["ref"]]
+    links.add(db, other.ref, "repeats", keeper.ref)
+    links.add(db, keeper.ref, "supersedes", other.ref)
+    timeline.end_now(db, other, by=keeper.ref)
+    return [twin.ref]
 
 
-def _confront(db: Store, memory: Row, spared: frozenset[str], may_end: bool) -> list[str]:
-    if not claims.read(memory["text"]).claims:
+def _confront(db: Store, memory: Memory, spared: frozenset[str], may_end: bool) -> list[str]:
+    if not claims.read(memory.text).claims:
         return []  # as for most of a large import, which is then spared the search for rivals
-    sql = "SELECT id, valid_from FROM spans WHERE version_id = ? ORDER BY valid_from DESC"
-    span, time = db.execute(sql, (memory["version_id"],)).fetchone()
-    stated = rivals.Stated(memory, memory["text"], span, time, is_dated=True, may_end=may_end)
-    return rivals.confront(db, stated, spared).superseded
+    last = [span for span in versions.spans(db, memory.id) if span.version == memory.version][-1]
+    stated = conflicts.Stated(memory, memory.text, last.id, last.valid_from, True, may_end=may_end)
+    return conflicts.confront(db, stated, spared).superseded
 
 
 def _ruled_on(db: Store, ref: str) -> list[str]:
     """A dispute that arrives is for a person to settle, and a replacement is settled already."""
-    relations = ("contradicts", "supersedes", rivals.COEXISTS)
+    relations = ("contradicts", "supersedes", conflicts.COEXISTS)
     return [other for relation in relations for other in links.either_way(db, ref, relation)]

@@ -5,13 +5,13 @@ from dataclasses import replace
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, described, read
 from hitherto.memories.write import write
-from hitherto.store import projects, tombstones
+from hitherto.store import memories, projects, tombstones
 from hitherto.store.db import Store
 
 
 def is_purged(db: Store, replica: Replica) -> bool:
     """Under its own ref or, if it is new here, as a statement."""
-    if db.number("SELECT 1 FROM memories WHERE ref = ?", replica.ref):
+    if memories.by_ref(db, replica.ref):
         return False
     return tombstones.has(db, replica.ref) or any(
         version.recorded <= tombstones.purged_at(db, text, replica.project)
@@ -24,7 +24,7 @@ def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
     """Whether the purge would have taken it: it says just that, in that project or globally."""
     latest, project = replica.versions[-1], replica.project
     if project and not tombstones.has(
-        db, tombstones.scoped(projects.key(db, project), latest.text)
+        db, tombstones.scoped(projects.get(db, project).key, latest.text)
     ):
         return False
     return latest.recorded <= tombstones.purged_at(db, latest.text, project)

@@ -1,29 +1,27 @@
 """Reading a memory whole, and checking one that another store sent."""
 
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
-from hitherto.model import REF, Draft
-from hitherto.store import memories
+from hitherto.model import REF, Draft, Origin, Standing
+from hitherto.store import links, memories, versions
 from hitherto.store.db import Store
 
 _OWN_RELATIONS = ("about", "cites", "supersedes", "contradicts", "coexists", "repeats", "led_to")
 
 
 @dataclass(frozen=True)
-class Version:
+class Wording:
     text: str
     author: str
     recorded: str
 
 
 @dataclass(frozen=True)
-class Span:
+class Period:
     version: int  # counted from 1
     valid_from: str
     valid_until: str | None = None
@@ -36,19 +34,20 @@ class Replica:
 
     ref: str
     kind: str
-    versions: tuple[Version, ...]
-    spans: tuple[Span, ...]
+    versions: tuple[Wording, ...]
+    spans: tuple[Period, ...]
     key: str | None = None
     tags: tuple[str, ...] = ()
     importance: float = 0.5  # as its author gave it
     confidence: float = 1.0
     pinned: bool = False
     expires: str | None = None
-    standing: Literal["", "candidate", "stale", "retired"] = ""
+    standing: Standing = ""
     standing_since: str = ""
     decided_by: str = ""
     links: tuple[tuple[str, str], ...] = ()  # relation and target
     reached: str = field(default="", compare=False)  # see timeline.py; format 1 lacks it
+    origin: Origin | None = field(default=None, compare=False)  # and this
     project: int | None = None  # of this store, and so never written out
 
 
@@ -64,30 +63,20 @@ class Arrival:
 
 
 def read(db: Store, ref: str) -> Replica | None:
-    row = memories.by_ref(db, ref)
-    if not row:
+    if not (memory := memories.by_ref(db, ref)):
         return None
-    sql = "SELECT id, text, author, recorded FROM versions WHERE memory_id = ? ORDER BY version"
-    versions = db.execute(sql, (row["id"],)).fetchall()
-    sql = "SELECT valid_from, valid_until, ended_by FROM spans WHERE version_id = ? ORDER BY id"
-    spans = [
-        Span(number, *span)
-        for number, version in enumerate(versions, 1)
-        for span in db.execute(sql, (version["id"],))
-    ]
-    links = db.execute("SELECT relation, target FROM links WHERE source = ? ORDER BY 1, 2", (ref,))
-    plain = ("kind", "key", "confidence", "expires", "standing", "standing_since", "decided_by")
+    same = ("kind", "key", "confidence", "pinned", "expires", "standing", "standing_since")
+    spans = versions.spans(db, memory.id)
+    own = [link for link in links.touching(db, ref) if link.source == ref]
     return Replica(
         ref=ref,
-        versions=tuple(Version(*version[1:]) for version in versions),
-        spans=in_order(spans),
-        tags=tuple(json.loads(row["tags"])),
-        importance=round(row["importance"] - row["adjustment"], 6),
-        pinned=bool(row["pinned"]),
-        links=tuple(map(tuple, links)),
-        reached=row["reached"],
-        project=row["project_id"],
-        **{name: row[name] for name in plain},
+        versions=tuple(Wording(v.text, v.author, v.recorded) for v in versions.of(db, memory)),
+        spans=in_order(Period(s.version, s.valid_from, s.valid_until, s.ended_by) for s in spans),
+        tags=tuple(memory.tags),
+        importance=memory.given_importance,
+        links=tuple(sorted((link.relation, link.target) for link in own)),
+        project=memory.project_id,
+        **{name: getattr(memory, name) for name in (*same, "decided_by", "reached", "origin")},
     )
 
 
@@ -106,8 +95,8 @@ def described(replica: Replica, edit: Callable[[str], str]) -> Replica:
     )
 
 
-def in_order(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Of two in which one version begins at one moment, the later stands for both."""
+def in_order(spans: Iterable[Period]) -> tuple[Period, ...]:
+    """Sort spans by their start. If a version begins twice at one moment, the later span stays."""
     distinct = {(span.valid_from, span.version): span for span in spans}
     return tuple(distinct[start] for start in sorted(distinct))
 
@@ -133,12 +122,12 @@ def cleaned(replica: Replica) -> Replica:
     )
 
 
-def _cleaned_version(version: Version) -> Version:
+def _cleaned_version(version: Wording) -> Wording:
     author = drafts.label("author", version.author)
-    return Version(drafts.text(version.text), author, clock.parse(version.recorded))
+    return Wording(drafts.text(version.text), author, clock.parse(version.recorded))
 
 
-def _cleaned_span(span: Span) -> Span:
+def _cleaned_span(span: Period) -> Period:
     until = clock.parse(span.valid_until) if span.valid_until else None
     ended_by = span.ended_by if REF.fullmatch(span.ended_by or "") else None
-    return Span(span.version, clock.parse(span.valid_from), until, ended_by)
+    return Period(span.version, clock.parse(span.valid_from), until, ended_by)

@@ -11,29 +11,34 @@ from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.search.query import Query
 from hitherto.store import db as store
+from hitherto.store import episodes, memories, sent, sessions
 from hitherto.store.db import Store
+from hitherto.views import digest
 
 SECONDS, SECONDS_TO_LOAD = 2.0, 10.0  # for a service, and for the library
 HITS = 20
 UNRELATED = 0.3  # Mem0 always has some nearest ones
-
-_ROW = """
-    SELECT version_id FROM shown_memories WHERE ref = ?1
-    UNION ALL SELECT id FROM episodes WHERE ref = ?1
-    UNION ALL SELECT e.id FROM sessions s JOIN episodes e ON e.ref = json_extract(digest, '$.ref')
-        WHERE 'session:' || client || ':' || name = ?1
-"""
 
 
 def propose(db: Store, config: Config, query: Query) -> None:
     if not query.words or not _is_worth_asking(config) or mirror.is_resting(db):
         return
     for copy in _in_time(config, redact(query.text[:2000])):
-        name = db.text("SELECT item FROM mirrored WHERE mem0_id = ?", copy.id) or copy.item
+        name = next((one.item for one in sent.mirrored(db, mem0_id=copy.id)), copy.item)
         score = copy.fields.get("score")
         score = min(score, 1) if isinstance(score, int | float) else UNRELATED
-        if score >= UNRELATED and (row := db.number(_ROW, name)):
+        if score >= UNRELATED and (row := _row_of(db, name)):
             query.proposed.setdefault(row, score)
+
+
+def _row_of(db: Store, item: str) -> int:
+    """The row of the index that stands for an item; for a session, that of its first request."""
+    if item.startswith("session:"):
+        client, _, name = item.removeprefix("session:").partition(":")
+        found = sessions.find(db, name=name, client=client, is_digested=True)
+        item = digest.load(found[0]).ref if found else ""
+    memory, episode = memories.by_ref(db, item), episodes.by_ref(db, item)
+    return memory.version_id if memory else episode.id if episode else 0
 
 
 def _is_worth_asking(config: Config) -> bool:

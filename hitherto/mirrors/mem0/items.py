@@ -9,9 +9,9 @@ from hitherto.mirrors.mem0.backend import ITEM
 from hitherto.model import checksum
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
-from hitherto.search import content
+from hitherto.search import candidates
 from hitherto.search.candidates import LOOKS
-from hitherto.store import meta
+from hitherto.store import episodes, memories, projects, sent, sessions, state
 from hitherto.store.db import Store
 from hitherto.text import head_and_tail
 from hitherto.views import digest
@@ -20,7 +20,7 @@ CALL = 2000  # bytes that are sent of a tool call
 
 
 @dataclass(frozen=True)
-class Item:
+class Outgoing:
     name: str  # a ref, or `session:CLIENT:NAME`
     text: str
     kind: str
@@ -33,7 +33,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Lag:
-    unsent: list[Item]
+    unsent: list[Outgoing]
     unwanted: list[str]  # by name
 
     def __len__(self) -> int:
@@ -42,17 +42,17 @@ class Lag:
 
 def lag(db: Store, settings: Mem0, *, send: bool = True) -> Lag:
     """A project that is kept out sends nothing new, but what ends there still leaves Mem0."""
-    is_same = meta.get(db, "mem0_target") == target(settings)
-    sql = "SELECT item, iif(mem0_id = '', '', checksum) FROM mirrored WHERE ?"
-    sent, hidden = dict(db.execute(sql, (is_same,))), Policy(db).kept_out_projects()
-    unsent, in_doubt = list[Item](), list[Item]()
+    is_same = state.get(db, "mem0_target") == target(settings)
+    noted = {one.item: one.mem0_id and one.checksum for one in sent.mirrored(db) if is_same}
+    hidden = Policy(db).kept_out_projects()
+    unsent, in_doubt = list[Outgoing](), list[Outgoing]()
     for project, item in _wanted(db, settings):
-        before = sent.get(item.name)
+        before = noted.get(item.name)
         if before == checksum(item.text):
-            del sent[item.name]
+            del noted[item.name]
         elif send and project not in hidden:
-            (in_doubt if sent.pop(item.name, None) == "" else unsent).append(item)
-    return Lag(unsent + in_doubt, list(sent))  # so one that is always refused holds up no other
+            (in_doubt if noted.pop(item.name, None) == "" else unsent).append(item)
+    return Lag(unsent + in_doubt, list(noted))  # so one that is always refused holds up no other
 
 
 def target(settings: Mem0) -> str:
@@ -60,25 +60,22 @@ def target(settings: Mem0) -> str:
     return checksum(repr((settings.backend, settings.url, settings.user_id, settings.library)))
 
 
-def _wanted(db: Store, settings: Mem0) -> Iterator[tuple[int | None, Item]]:
-    names = dict(db.execute("SELECT id, name FROM projects"))
-    sql = (
-        "SELECT project_id, ref, text, kind FROM shown_memories WHERE state = 'active' ORDER BY id"
-    )
-    for project, ref, text, kind in db.execute(sql):
-        yield project, Item(ref, redact(text), kind, names.get(project, ""))
-    sql = "SELECT * FROM sessions WHERE substance > 0 AND digest IS NOT NULL AND machine = ''"
-    for row in db.execute(sql):
-        project, brief = names[row["project_id"]], digest.without_refs(digest.load(row))
-        text = templates.render("summary", **dict(row) | {"project": project, "digest": brief})
-        name = f"session:{row['client']}:{row['name']}"
-        name += f":{project}" if row["client"] == "plain" else ""  # those names recur
-        yield row["project_id"], Item(name, redact(text.strip()), "session", project)
-    sql = f"""
-        SELECT id >> 32 AS project, * FROM episodes
-        WHERE kind = 'call' AND outcome != 'open' AND NOT retired
-            AND via NOT IN {(*LOOKS, "remember")}
-    """
-    for row in db.execute(sql) if settings.tool_calls else ():
-        text = head_and_tail(redact(content.of_episode(row)), CALL)
-        yield row["project"], Item(row["ref"], text, "call", names[row["project"]])
+def _wanted(db: Store, settings: Mem0) -> Iterator[tuple[int | None, Outgoing]]:
+    names = {project.id: project.name for project in projects.every(db)}
+    for memory in memories.find(db, states=["active"]):
+        yield (
+            memory.project_id,
+            Outgoing(memory.ref, redact(memory.text), memory.kind, memory.project),
+        )
+    for session in sessions.find(db, at_least=sessions.TALK, is_digested=True):
+        project, brief = names[session.project_id], digest.without_refs(digest.load(session))
+        text = templates.render("summary", **vars(session) | {"project": project, "digest": brief})
+        name = f"session:{session.client}:{session.name}"
+        name += f":{project}" if session.client == "plain" else ""  # those names recur
+        if not session.machine:
+            yield session.project_id, Outgoing(name, redact(text.strip()), "session", project)
+    for call in episodes.of_project(db, None) if settings.tool_calls else ():
+        is_telling = call.kind == "call" and call.action not in (*LOOKS, "remember")
+        if is_telling and call.outcome != "open" and not call.retired:
+            text = head_and_tail(redact(candidates.text_of(db, call.id)), CALL)
+            yield call.project_id, Outgoing(call.ref, text, "call", names[call.project_id])

@@ -1,6 +1,5 @@
 """Bringing Mem0 up to date. Each step is noted as it is done, so any failure only means later."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,10 +11,11 @@ from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.mirrors.mem0 import items
 from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
-from hitherto.mirrors.mem0.items import Item
+from hitherto.mirrors.mem0.items import Outgoing
 from hitherto.model import Progress, checksum, silently
 from hitherto.search import semantic
-from hitherto.store import meta, tombstones
+from hitherto.store import db as store
+from hitherto.store import sent, state, tombstones
 from hitherto.store.db import Store
 from hitherto.system import locks, paths
 
@@ -23,7 +23,7 @@ REFUSALS = 5  # after which it is not the items that are at fault
 
 
 @dataclass
-class Mirrored:
+class Counts:
     sent: int = 0
     removed: int = 0
 
@@ -46,11 +46,11 @@ def opened(db: Store, config: Config) -> Iterator[Backend]:
 
 def is_resting(db: Store) -> bool:
     """Whether Mem0 has asked us to wait."""
-    return meta.get(db, "mem0_resting") > clock.now()
+    return state.get(db, "mem0_resting") > clock.now()
 
 
 def update(
-    db: Store, config: Config, done: Mirrored, progress: Progress = silently, *, send: bool = True
+    db: Store, config: Config, done: Counts, progress: Progress = silently, *, send: bool = True
 ) -> None:
     """Without ``send`` it only removes. ``done`` has the counts also after a failure."""
     with locks.held("mem0") as locked:
@@ -59,12 +59,12 @@ def update(
         adopt_target(db, config)
         lag = items.lag(db, config.mem0, send=send)
         try:
-            is_in_doubt = meta.get(db, "mem0_error") or not meta.get(db, "mem0_time")
-            if lag or is_in_doubt or meta.get(db, meta.HAS_TRACES):
+            is_in_doubt = state.get(db, "error", "mem0") or not state.get(db, "synced", "mem0")
+            if lag or is_in_doubt or state.get(db, "has_traces"):
                 with opened(db, config) as backend:
                     _catch_up(db, backend, lag, done, progress)
         except Unavailable as error:
-            meta.put(db, "mem0_resting", clock.shift(clock.now(), days=error.wait / 86_400))
+            state.put(db, "mem0_resting", clock.shift(clock.now(), days=error.wait / 86_400))
             raise
         finally:
             _scrub()
@@ -72,14 +72,16 @@ def update(
 
 def adopt_target(db: Store, config: Config) -> None:
     with db.writing():
-        if meta.get(db, "mem0_target") != items.target(config.mem0):
-            db.execute("DELETE FROM mirrored")
-            db.execute("DELETE FROM meta WHERE key GLOB 'mem0_*'")
-            meta.put(db, "mem0_target", items.target(config.mem0))
+        if state.get(db, "mem0_target") != items.target(config.mem0):
+            sent.drop_mirrored(db, None)
+            state.put(db, "error", "", of="mem0")
+            state.put(db, "synced", "", of="mem0")
+            state.put(db, "mem0_resting", "")
+            state.put(db, "mem0_target", items.target(config.mem0))
 
 
 def note(db: Store, name: str, text: str, copy_id: str) -> None:
-    db.execute("REPLACE INTO mirrored VALUES (?, ?, ?)", (name, checksum(text), copy_id))
+    sent.note_mirrored(db, name, checksum(text), copy_id)
 
 
 class Holdings:
@@ -95,13 +97,13 @@ class Holdings:
     def of(self, name: str) -> dict[str, str]:
         """The texts by their ids."""
         found = self.backend.search(name, 10, item=name) if self.is_partial else []
-        noted = self.db.text("SELECT mem0_id FROM mirrored WHERE item = ?", name)
+        noted = "".join(one.mem0_id for one in sent.mirrored(self.db, item=name))
         texts = {copy.id: copy.text for copy in self.copies[name] + found if copy.item == name}
         return ({noted: ""} if noted else {}) | texts
 
     def purged(self, but: list[str]) -> list[Copy]:
         """Copies of which we have no note: sent before a restore, or Mem0's own and imported."""
-        noted = set(self.db.column("SELECT mem0_id FROM mirrored"))
+        noted = {one.mem0_id for one in sent.mirrored(self.db)}
         others = [copy for name in self.copies.keys() - set(but) for copy in self.copies[name]]
         return [copy for copy in others if copy.id not in noted and self._is_purged(copy)]
 
@@ -115,13 +117,13 @@ class Holdings:
 
 
 def _catch_up(
-    db: Store, backend: Backend, lag: items.Lag, done: Mirrored, progress: Progress
+    db: Store, backend: Backend, lag: items.Lag, done: Counts, progress: Progress
 ) -> None:
     holdings, refusals = Holdings(db, backend), list[Refused]()
     for name in lag.unwanted:  # first, since they may be purged
         for copy_id in holdings.of(name):
             backend.delete(copy_id)
-        db.execute("DELETE FROM mirrored WHERE item = ?", (name,))
+        sent.drop_mirrored(db, name)
         done.removed += 1
     for copy in holdings.purged(but=lag.unwanted):
         backend.delete(copy.id)
@@ -140,7 +142,7 @@ def _catch_up(
         raise refusals[-1]
 
 
-def _send(db: Store, backend: Backend, item: Item, held: dict[str, str]) -> None:
+def _send(db: Store, backend: Backend, item: Outgoing, held: dict[str, str]) -> None:
     same = next((copy_id for copy_id, text in held.items() if text == item.text), "")
     for outdated in held.keys() - {same}:
         backend.delete(outdated)
@@ -159,5 +161,4 @@ def _model(db: Store, config: Config) -> str:
 def _scrub() -> None:
     """Qdrant on disk is SQLite, where deleted text lingers."""
     for path in Path(paths.home("mem0")).glob("qdrant/**/*.sqlite"):
-        with closing(sqlite3.connect(path)) as file:
-            file.execute("VACUUM")
+        store.vacuum(str(path))

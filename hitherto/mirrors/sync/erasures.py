@@ -16,21 +16,21 @@ FOLDER = "erasures"  # of their own, since format 1 would complain of each such 
 
 
 def receive(db: Store, remote: list[wire.ErasureLine]) -> None:
-    located, known = wire.Projects(db), {(s.hash, s.time) for s in tombstones.erased(db)}
+    located, known = wire.Locator(db), {(s.hash, s.time) for s in tombstones.erased(db)}
     latest = {
         (line.hash, line.project): line for line in sorted(remote, key=lambda line: line.time)
     }
     for line in latest.values():
         if not any(digest == line.hash and (time or "") >= line.time for digest, time in known):
             project = located.scope(line.project)
-            scope = projects.key(db, project or 0)
+            scope = projects.get(db, project).key
             stone = Tombstone(line.hash, None, None, line.time, scope, line.shape, ERASED)
             erasing.erase(db, stone, project, "sync", stated_before=line.time)
 
 
 def unsent(db: Store, remote: list[wire.ErasureLine], hidden: set[int]) -> Iterator[wire.Line]:
     there = {(line.hash, line.time) for line in remote}
-    by_key = {projects.key(db, project): project for project in origins.of_all(db)}
+    by_key = {projects.get(db, project).key: project for project in origins.of_all(db)}
     for stone in tombstones.erased(db):
         project = by_key.get(stone.scope, 0)
         if (stone.hash, stone.time) not in there and project not in hidden:
@@ -38,7 +38,7 @@ def unsent(db: Store, remote: list[wire.ErasureLine], hidden: set[int]) -> Itera
             yield wire.ErasureLine(origin, stone.hash, stone.shape or "", stone.time or "")
 
 
-def cleaned(db: Store, data: bytes, line: wire.Line | None, located: wire.Projects) -> bytes:
+def cleaned(db: Store, data: bytes, line: wire.Line | None, located: wire.Locator) -> bytes:
     """A line of the remote, less what has been erased or is now known for a secret."""
     if isinstance(line, wire.MemoryLine):
         memory = receiving.without_erased(db, located.replica(line))  # loading has redacted it

@@ -15,7 +15,7 @@ from hitherto.mirrors import wire
 from hitherto.mirrors.sync import erasures, memories, remote, summaries
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
-from hitherto.store import meta, tombstones
+from hitherto.store import state, tombstones
 from hitherto.store.db import Store
 
 TRIES = 5
@@ -107,7 +107,7 @@ def _contents(files: Files) -> Contents:
 
 def _clean(db: Store, files: Files) -> bool:
     """Returns whether any line changed."""
-    located, before = wire.Projects(db), dict(files)
+    located, before = wire.Locator(db), dict(files)
     for path, lines in before.items():
         files[path] = [(erasures.cleaned(db, data, line, located), line) for data, line in lines]
     return files != before
@@ -135,5 +135,5 @@ def _append(path: Path, lines: list[wire.Line]) -> None:
 
 def _file_name(db: Store) -> str:
     host = re.sub(r"[^A-Za-z0-9-]", "", socket.gethostname().partition(".")[0])[:40] or "machine"
-    meta.put(db, "machine", meta.get(db, "machine") or secrets.token_hex(4))
-    return f"{host}-{meta.get(db, 'machine')}"
+    state.setdefault(db, "machine", secrets.token_hex(4))
+    return f"{host}-{state.get(db, 'machine')}"

@@ -18,18 +18,12 @@ from hitherto.memories.write import write
 from hitherto.mirrors import wire
 from hitherto.model import checksum_of_fields
 from hitherto.privacy.policy import Policy
-from hitherto.store import memories, origins, tombstones
+from hitherto.store import events, memories, origins, sent, tombstones
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 
 AUTHOR = "sync"
 Lines = dict[str, list[wire.MemoryLine]]  # by ref
-
-# Findings and candidates rest on episodes, which stay on their machine.
-_SHARED = f"""
-    SELECT ref FROM memories WHERE ref IN (SELECT item FROM synced)
-        OR NOT ifnull({memories.IS_FINDING}, 0) AND (confidence >= 1 OR standing = '')
-    ORDER BY id
-"""
 
 
 def receive_purges(db: Store, times: dict[str, str]) -> int:
@@ -42,24 +36,24 @@ def receive_purges(db: Store, times: dict[str, str]) -> int:
     return erased
 
 
-def unsent_purges(db: Store, remote: Lines, sent: Container[str]) -> Iterator[wire.PurgeLine]:
-    """Also those that a branch which was begun anew has lost."""
-    sql = "SELECT max(time) FROM events WHERE ref = ? AND type = 'memory.purged'"
-    for ref in sorted({*remote, *db.column("SELECT item FROM synced WHERE item GLOB 'm*'")}):
-        if ref not in sent and tombstones.has(db, ref):
-            yield wire.PurgeLine(ref, db.text(sql, ref) or clock.now())
+def unsent_purges(db: Store, remote: Lines, there: Container[str]) -> Iterator[wire.PurgeLine]:
+    """The purges that the remote lacks, also because its branch was begun anew."""
+    for ref in sorted({*remote, *(item for item in sent.all_synced(db) if item[0] == "m")}):
+        if ref not in there and tombstones.has(db, ref):
+            times = [event.time for event in events.find(db, ref=ref, type="memory.purged")]
+            yield wire.PurgeLine(ref, max(times, default=clock.now()))
 
 
 def receive(db: Store, remote: Lines) -> int:
     """Returns how many memories changed."""
 
     def order(ref: str) -> tuple[bool, str]:
-        """As they were stated, but one that takes a key comes after the one that gives it up."""
+        """By time, but a memory that takes a key comes after the memory that gives it up."""
         latest = max(remote[ref], key=lambda line: len(line.history)).memory
-        key = db.text("SELECT key FROM memories WHERE ref = ?", ref)
-        return latest.key not in (None, key), latest.spans[-1].valid_from
+        ours = memories.by_ref(db, ref)
+        return latest.key not in (None, ours and ours.key), latest.spans[-1].valid_from
 
-    projects, changed = wire.Projects(db), set()
+    projects, changed = wire.Locator(db), set()
     seen = frozenset(remote.keys() - {line.memory.ref for line in unsent(db, remote)})
     for ref in sorted(remote, key=order):
         for line in sorted(remote[ref], key=lambda line: -len(line.history)):
@@ -74,7 +68,8 @@ def receive(db: Store, remote: Lines) -> int:
 
 def unsent(db: Store, remote: Lines) -> Iterator[wire.MemoryLine]:
     origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
-    for ref in db.column(_SHARED):
+    before = sent.all_synced(db)
+    for ref in [m.ref for m in memories.find(db) if m.ref in before or _travels(m)]:
         with db.writing():
             replica, history = _noting_changes(db, ref)
         is_there = any(history.issubset(line.history) for line in remote.get(ref, ()))
@@ -82,15 +77,19 @@ def unsent(db: Store, remote: Lines) -> Iterator[wire.MemoryLine]:
             yield wire.MemoryLine(origin.get(replica.project or 0), replica, tuple(sorted(history)))
 
 
+def _travels(memory: Memory) -> bool:
+    """Findings and candidates rest on episodes, which stay on their machine."""
+    return memory.origin != "finding" and not (memory.origin == "overheard" and memory.standing)
+
+
 def _take(
     db: Store,
     arrival: Arrival,
     their_history: set[str],
     earlier: list[wire.MemoryLine],
-    projects: wire.Projects,
+    projects: wire.Locator,
 ) -> bool:
-    sent = arrival.replica
-    theirs = receiving.without_erased(db, sent)
+    theirs = receiving.without_erased(db, arrival.replica)
     ours, history = _noting_changes(db, theirs.ref)
     if receiving.is_purged(db, theirs):
         if receiving.only_repeats_a_purge(db, theirs):
@@ -99,7 +98,9 @@ def _take(
     if not ours or history <= their_history:
         if theirs != ours:
             write(db, replace(arrival, replica=theirs))
-        _note(db, sent, their_history)  # what placing it changed is then a change made here
+        _note(
+            db, arrival.replica, their_history
+        )  # what placing it changed is then a change made here
         return theirs != ours
     common = [line for line in earlier if (history & their_history).issuperset(line.history)]
     base = max(common, key=lambda line: len(line.history), default=None)
@@ -112,23 +113,22 @@ def _take(
 
 def _noting_changes(db: Store, ref: str) -> tuple[Replica | None, set[str]]:
     replica, history = replicas.read(db, ref), _history(db, ref)
-    if replica and _checksum(replica) != db.text("SELECT checksum FROM synced WHERE item = ?", ref):
+    if replica and not ((noted := sent.synced(db, ref)) and noted.checksum == _checksum(replica)):
         history.add(_new_id())
         _note(db, replica, history)
     return replica, history
 
 
 def _history(db: Store, ref: str) -> set[str]:
-    return set(db.text("SELECT history FROM synced WHERE item = ?", ref).split())
+    return set(noted.history.split()) if (noted := sent.synced(db, ref)) else set()
 
 
 def _note(db: Store, replica: Replica, history: set[str]) -> None:
-    row = (replica.ref, _checksum(replica), " ".join(sorted(history)))
-    db.execute("REPLACE INTO synced VALUES (?, ?, ?)", row)
+    sent.note_synced(db, replica.ref, _checksum(replica), " ".join(sorted(history)))
 
 
 def _checksum(replica: Replica) -> str:
-    return checksum_of_fields(asdict(replace(replica, reached="")))
+    return checksum_of_fields(asdict(replace(replica, reached="", origin=None)))
 
 
 def _new_id() -> str:

@@ -7,10 +7,10 @@ from dataclasses import asdict, replace
 from hitherto import templates
 from hitherto.capture.intake import Intake, Place
 from hitherto.mirrors import wire
-from hitherto.model import Episode, Session, checksum_of_fields, episode_ref
+from hitherto.model import Detail, Episode, SessionNews, checksum_of_fields, episode_ref
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
-from hitherto.store import episodes, origins, projects
+from hitherto.store import episodes, origins, projects, sent, sessions
 from hitherto.store.db import Store
 from hitherto.views import digest
 
@@ -22,12 +22,10 @@ def item(line: wire.SummaryLine) -> str:
 
 
 def receive(intake: Intake, remote: Lines) -> int:
-    db, located, changed = intake.db, wire.Projects(intake.db), 0
+    db, located, changed = intake.db, wire.Locator(intake.db), 0
     for name, line in remote.items():
-        sql = "SELECT * FROM sessions WHERE name = ? AND client = ?"
-        known = db.row(sql, line.name, line.client)
-        is_ours = db.number("SELECT 1 FROM synced WHERE item = ?", name)
-        if is_ours or (known and not known["machine"]):
+        known = next(iter(sessions.find(db, name=line.name, client=line.client)), None)
+        if sent.synced(db, name) or (known and not known.machine):
             continue
         episode = _as_episode(line)
         if episode and episodes.by_ref(db, episode.ref):
@@ -35,10 +33,10 @@ def receive(intake: Intake, remote: Lines) -> int:
         with db.writing():
             added, project = intake.added, located.of(line.project)
             if known:
-                episodes.delete_session(db, known["id"])
+                episodes.delete_session(db, known.id)
             if episode:
-                folder = projects.folder(db, project)
-                session = Session(line.name, line.client, [folder], machine=line.machine)
+                folder = projects.get(db, project).folder
+                session = SessionNews(line.name, line.client, [folder], machine=line.machine)
                 intake.take_session(session, [episode], Place(project, folder))
             changed += bool(known) or intake.added > added
     return changed
@@ -46,28 +44,27 @@ def receive(intake: Intake, remote: Lines) -> int:
 
 def unsent(db: Store, remote: Lines, machine: str) -> Iterator[wire.SummaryLine]:
     origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
-    sent = dict(db.execute("SELECT item, checksum FROM synced WHERE item GLOB 'session:*'"))
-    sql = "SELECT * FROM sessions WHERE machine = '' AND client != 'plain' AND substance > 0"
-    for row in db.execute(sql).fetchall():
-        brief = digest.without_refs(digest.load(row)) if row["digest"] else None
-        about = (row["branch"], row["ended"], row["substance"], brief)
-        line = wire.SummaryLine(
-            origin[row["project_id"]], row["name"], row["client"], machine, *about
-        )
-        before = sent.pop(item(line), "") if item(line) in remote else ""
+    noted = sent.all_synced(db)
+    for row in sessions.find(db, at_least=sessions.TALK):
+        if row.machine or row.client == "plain":
+            continue
+        brief = digest.without_refs(digest.load(row)) if row.digest else None
+        about = (row.branch, row.ended, row.substance, brief)
+        line = wire.SummaryLine(origin[row.project_id], row.name, row.client, machine, *about)
+        before = noted.pop(item(line), "") if item(line) in remote else ""
         if not before and item(line) in remote and _is_no_news(line, remote[item(line)]):
             note_sent(db, [line])
-        elif brief and before != _checksum(line) and (before or row["project_id"] not in hidden):
+        elif brief and before != _checksum(line) and (before or row.project_id not in hidden):
             yield line
-    for name in sent.keys() & remote.keys():
+    for name in noted.keys() & remote.keys():
         if remote[name].digest:
             yield replace(remote[name], branch="", substance=0, digest=None)
 
 
 def note_sent(db: Store, lines: list[wire.SummaryLine]) -> None:
-    rows = [(item(line), _checksum(line)) for line in lines]
     with db.writing():
-        db.executemany("REPLACE INTO synced VALUES (?, ?, '')", rows)
+        for line in lines:
+            sent.note_synced(db, item(line), _checksum(line))
 
 
 def _is_no_news(ours: wire.SummaryLine, theirs: wire.SummaryLine) -> bool:
@@ -83,7 +80,7 @@ def _as_episode(line: wire.SummaryLine) -> Episode | None:
     text = templates.render("summary", **vars(line) | {"project": line.project.name}).strip()
     ref = episode_ref("sync", item(line), line.ended, json.dumps(carried))
     episode = Episode(ref, line.name, line.name, line.ended, "summary", "assistant", text, "sync")
-    return episode._replace(output=json.dumps(carried, ensure_ascii=False), branch=line.branch)
+    return episode._replace(detail=Detail(**carried), branch=line.branch)
 
 
 def _checksum(line: wire.SummaryLine) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from sqlite3 import DatabaseError, Row
+from sqlite3 import DatabaseError
 from typing import Any
 
 from hitherto import log
@@ -12,12 +12,15 @@ from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
-from hitherto.mirrors.vault import ledger, leftovers, note
+from hitherto.mirrors.vault import leftovers, note
 from hitherto.mirrors.vault.leftovers import AUTHOR
-from hitherto.model import CURRENT, Draft
+from hitherto.model import Draft
 from hitherto.redact import redact
-from hitherto.store import memories, tombstones
+from hitherto.store import format1, memories, notes, tombstones, versions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
+from hitherto.store.notes import NoteFile
+from hitherto.system import files
 from hitherto.views import pages
 
 _NUMBERED = re.compile(r"(?i)[ (]\d+\)?$| copy")
@@ -27,9 +30,9 @@ FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024
 
 def read_edits(db: Store, config: Config) -> list[str]:
     """Returns the refs of the files that were read, which may now need rewriting."""
-    known = dict(db.execute("SELECT path, stamp FROM notes").fetchall())
+    known = notes.stamps(db)
     found = [
-        (path, project, ledger.stamp(path))
+        (path, project, files.stamp(path))
         for folder, project in pages.scope_folders(db, config).items()
         for path in notes_in(folder)
     ]
@@ -71,10 +74,10 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
         if path.stat().st_size > FILE_LIMIT:
             raise HithertoError("It is past the limit of 256 KB. Shorten it, or move it out.")
         data = path.read_bytes()
-        if not data.strip() and not db.text("SELECT ref FROM notes WHERE path = ?", str(path)):
+        if not data.strip() and not _memory_at(db, path):
             return None  # just created, and not yet typed into
         with db.writing():
-            if ledger.stamp(path) != seen:
+            if files.stamp(path) != seen:
                 return None  # written meanwhile, perhaps by another process of ours
             return _read(db, path, project, seen, data)
     except FileNotFoundError:
@@ -83,22 +86,18 @@ def _read_or_report(db: Store, path: Path, project: int | None, seen: str) -> st
         raise
     except Exception as problem:  # one note must never stop the others, or every command
         log.error(f"left {path} as it is", problem)
-        ledger.record_problem(db, path, seen, redact(str(problem)))
+        notes.record_problem(db, path, seen, redact(str(problem)))
         return None
 
 
 def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) -> str | None:
-    sql = f"""
-        SELECT m.* FROM notes JOIN shown_memories m USING (ref)
-        WHERE path = ? AND {memories.IS_CURRENT}
-    """
-    former = db.row(sql, str(path))
+    former = _memory_at(db, path)
     leftovers.check_file(path, data, former)
     found = note.parse(data)
-    ref = found.ref or (former["ref"] if former else None)
-    entry = ledger.of_ref(db, ref)
-    if ref and entry and entry["path"] != str(path) and _is_other_file(Path(entry["path"]), path):
-        leftovers.check_copy(path, Path(entry["path"]), found, memories.require(db, ref))
+    ref = found.ref or (former.ref if former else None)
+    entry = notes.of_ref(db, ref)
+    if ref and entry and entry.path != str(path) and _is_other_file(Path(entry.path), path):
+        leftovers.check_copy(path, Path(entry.path), found, memories.require(db, ref))
         ref = entry = None  # it was made as the start of another memory
     if ref and tombstones.has(db, ref):
         raise HithertoError("It is a copy of a purged memory. Delete it.")
@@ -110,58 +109,57 @@ def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) ->
         ref = write(
             db, Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
         ).ref
-    other = ledger.of_ref(db, ref)
-    if other and other["path"] != str(path) and _is_other_file(Path(other["path"]), path):
-        raise HithertoError(f"It says the same as {Path(other['path']).name}. Change or delete it.")
-    ledger.record(db, path, ref, seen, found.fields)
+    other = notes.of_ref(db, ref)
+    if other and other.path != str(path) and _is_other_file(Path(other.path), path):
+        raise HithertoError(f"It says the same as {Path(other.path).name}. Change or delete it.")
+    notes.record(db, path, ref, seen, found.fields)
     return ref
 
 
+def _memory_at(db: Store, path: Path) -> Memory | None:
+    """The current memory whose note the file has been."""
+    memory = memories.by_ref(db, entry.ref) if (entry := notes.at(db, path)) else None
+    return memory if memory and memory.is_current else None
+
+
 def _changes(
-    db: Store, memory: Row, entry: Row | None, found: note.Note, data: bytes
+    db: Store, memory: Memory, entry: NoteFile | None, found: note.Note, data: bytes
 ) -> dict[str, Any]:
     """What a person has changed in the note since it was written, and since we last read it."""
     text = found.fields["text"]
-    if not entry and (found.is_as_written("text") or _was_said(db, memory["id"], text)):
+    if not entry and (found.is_as_written("text") or text in versions.texts(db, memory)):
         return {}  # an old file that has come back from a backup
-    changes = ledger.edited(entry, found.fields) if entry else found.fields
-    if changes and entry and ledger.is_of_this_format(entry):
+    changes = entry.edited(found.fields) if entry else found.fields
+    if changes and entry and "format" in entry.fields:
         leftovers.check_format(found)
-    if "text" in changes and text != memory["text"]:
+    if "text" in changes and text != memory.text:
         leftovers.check_edit(db, memory, found, data)
-    if entry and memory["decided_by"] == AUTHOR:  # then nobody else has changed it meanwhile
+    if entry and memory.decided_by == AUTHOR:  # then nobody else has changed it meanwhile
         return changes
     return {name: value for name, value in changes.items() if not found.is_as_written(name)}
 
 
-def _revise(db: Store, memory: Row, project: int | None, changes: dict[str, Any]) -> None:
-    if changes and memory["state"] not in CURRENT:
-        raise HithertoError(
-            f"Its memory is {memory['state']}. To say it anew, delete the ref line."
-        )
-    if changes or (memory["project_id"] != project and memory["state"] in CURRENT):
-        _check_key(db, changes.get("key") or memory["key"], project, memory["ref"])
-        given = {"text": memory["text"]} | changes
-        write(db, Draft(project=project, author=AUTHOR, ref=memory["ref"], **given))
+def _revise(db: Store, memory: Memory, project: int | None, changes: dict[str, Any]) -> None:
+    if changes and not memory.is_current:
+        raise HithertoError(f"Its memory is {memory.state}. To say it anew, delete the ref line.")
+    if changes or (memory.project_id != project and memory.is_current):
+        _check_key(db, changes.get("key") or memory.key, project, memory.ref)
+        given: dict[str, Any] = {"text": memory.text} | changes
+        write(db, Draft(project=project, author=AUTHOR, ref=memory.ref, **given))
 
 
 def _new(db: Store, project: int | None, found: note.Note) -> dict[str, Any]:
     """A new memory's fields. A hand-written note's name becomes its key, if that is free."""
     key = found.fields["key"] or (None if found.ref else found.header.get("name"))
     is_free = isinstance(key, str) and key.strip() and not memories.by_key(db, project, key)
-    return found.fields | {"key": key if is_free else None}
+    origin = format1.origin(found.fields["kind"], key if is_free else None, found.fields["tags"])
+    return found.fields | {"key": key if is_free else None, "origin": origin}
 
 
 def _check_key(db: Store, key: str | None, project: int | None, ref: str) -> None:
     holder = memories.by_key(db, project, key) if key else None
-    if holder and holder["ref"] != ref:
-        raise HithertoError(f"{holder['ref']} has the same key in this folder. Choose another.")
-
-
-def _was_said(db: Store, memory_id: int, text: str) -> bool:
-    return bool(
-        db.number("SELECT 1 FROM versions WHERE memory_id = ? AND text = ?", memory_id, text)
-    )
+    if holder and holder.ref != ref:
+        raise HithertoError(f"{holder.ref} has the same key in this folder. Choose another.")
 
 
 def _is_other_file(one: Path, other: Path) -> bool:

@@ -5,15 +5,16 @@ Each check raises with the cause and the cure. The file then stays as it is, and
 
 import re
 from pathlib import Path
-from sqlite3 import Row
 
 from hitherto.english.compare import Verdict, judge
 from hitherto.errors import HithertoError
-from hitherto.memories import drafts
+from hitherto.memories import timeline
+from hitherto.memories.timeline import HeldVersion
 from hitherto.mirrors.vault import note
 from hitherto.mirrors.vault.note import Note
-from hitherto.store import memories
+from hitherto.store import versions
 from hitherto.store.db import Store
+from hitherto.store.memories import Memory
 from hitherto.views import pages
 
 AUTHOR = "vault"
@@ -21,22 +22,22 @@ _CONFLICT_COPY = re.compile(r"(?i)conflicted copy|\.sync-conflict-|_conflict-\d{
 _AGAIN = "Delete it to have it written again"
 
 
-def check_file(path: Path, data: bytes, memory: Row | None) -> None:
+def check_file(path: Path, data: bytes, memory: Memory | None) -> None:
     """``memory`` is the one that the file at that path has been the note of."""
     if _CONFLICT_COPY.search(path.name):
         raise HithertoError("It is a sync tool's conflict copy. Take what you need, and delete it.")
     if pages.is_page(data):
         raise HithertoError("It is a copy of a page that Hitherto writes. Delete it.")
-    text = memory["text"] if memory else ""
+    text = memory.text if memory else ""
     if note.count_merge_markers(data) > note.count_merge_markers(text.encode()):
         raise HithertoError("It has merge markers. Resolve the conflict, or indent them if meant.")
     if memory and not data.strip(b"\xef\xbb\xbf- \r\n"):
         raise HithertoError(f"It is empty, and may be cut off. {_AGAIN}, or use `forget`.")
 
 
-def check_copy(path: Path, original: Path, found: Note, memory: Row) -> None:
+def check_copy(path: Path, original: Path, found: Note, memory: Memory) -> None:
     """For a second file with one ref. A person may begin a new note so, under a name of its own."""
-    is_rival = judge(memory["text"], found.fields["text"]) >= Verdict.CLASHES
+    is_rival = judge(memory.text, found.fields["text"]) >= Verdict.CLASHES
     if original.stem in path.stem or found.is_as_written("text") or is_rival:
         raise HithertoError(
             f"It is a copy of {original.name}. Delete it or, to make it a memory of its own, "
@@ -46,28 +47,24 @@ def check_copy(path: Path, original: Path, found: Note, memory: Row) -> None:
 
 def check_new(db: Store, project: int | None, text: str) -> None:
     """For a note with no ref, which may be one that a person wrote long ago."""
-    sql = """
-        SELECT 1 FROM versions v JOIN memories m ON m.id = memory_id
-        WHERE fingerprint = ? AND project_id IS ? AND author = ?
-            AND (state IN ('superseded', 'retired') OR v.version < m.version)
-    """
-    if db.number(sql, drafts.fingerprint(text), project, AUTHOR):
+    earlier = [(m, v) for m, v in versions.twins(db, project, text) if v.author == AUTHOR]
+    if any(m.state in ("superseded", "retired") or v.version < m.version for m, v in earlier):
         raise HithertoError(
             "It says what an earlier note did, which has since been replaced or forgotten. "
             "Delete it, and use `hitherto remember` if it holds again."
         )
 
 
-def check_edit(db: Store, memory: Row, found: Note, data: bytes) -> None:
+def check_edit(db: Store, memory: Memory, found: Note, data: bytes) -> None:
     """For a note whose text is not its memory's."""
-    text, history = found.fields["text"], memories.history(db, memory["id"])
+    text, history = found.fields["text"], timeline.history(db, memory)
     is_unended = not data.endswith((b"\n", b"\r"))  # ours always end in a line break
-    if is_unended and any(v["text"].startswith(text) and v["text"] != text for v in history):
+    if is_unended and any(v.text.startswith(text) and v.text != text for v in history):
         raise HithertoError(f"It stops short, and may be cut off. {_AGAIN}, or end its last line.")
     if found.is_as_written("text") or _is_behind(memory, history, found):
         raise HithertoError(
             f"It began from an older text than its memory has. {_AGAIN}, or say it anew with "
-            f"`hitherto remember --key {memory['ref']}`."
+            f"`hitherto remember --key {memory.ref}`."
         )
 
 
@@ -77,16 +74,14 @@ def check_format(found: Note) -> None:
         raise HithertoError(f"It is a copy from before the upgrade. {_AGAIN}.")
 
 
-def _is_behind(memory: Row, history: list[Row], found: Note) -> bool:
+def _is_behind(memory: Memory, history: list[HeldVersion], found: Note) -> bool:
     """An editor that never reloads saves an old number again, but with all that it saved before."""
-    if found.version >= memory["version"]:
+    if found.version >= memory.version:
         return False
-    missed = [v for v in history if found.version < v["version"] <= memory["version"]]
-    if found.version and any(version["author"] != AUTHOR for version in missed):
+    missed = [v for v in history if found.version < v.version <= memory.version]
+    if found.version and any(version.author != AUTHOR for version in missed):
         return True
-    earlier = [v["text"] for v in history if found.version <= v["version"] < memory["version"]]
-    removed = {line for text in earlier for line in text.split("\n")} - {
-        *memory["text"].split("\n")
-    }
+    earlier = [v.text for v in history if found.version <= v.version < memory.version]
+    removed = {line for text in earlier for line in text.split("\n")} - {*memory.text.split("\n")}
     text = found.fields["text"]
     return text in earlier or not (removed - {""}).isdisjoint(text.split("\n"))

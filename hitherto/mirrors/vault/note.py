@@ -3,13 +3,13 @@
 import json
 import re
 from dataclasses import dataclass
-from sqlite3 import Row
 from typing import Any
 
 from hitherto import clock, frontmatter, templates
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.model import REF, checksum
+from hitherto.store.memories import Memory
 
 FORMAT = 2
 BASE = "ref_version"  # the key that tells what the note began from
@@ -34,15 +34,15 @@ def _mark(field: str, value: object) -> str:
     return checksum(json.dumps(value))[: 8 if field == "text" else 4]
 
 
-def fields_of(memory: Row) -> dict[str, Any]:
+def fields_of(memory: Memory) -> dict[str, Any]:
     """As they would be read from its note."""
-    values = {name: str(memory[name] or "") for name in ("key", "expires")}
+    values = {name: getattr(memory, name) or "" for name in ("key", "expires")}
     values.update(
-        type=memory["kind"],
-        importance=str(memory["importance"]),
-        pinned=str(bool(memory["pinned"])),
+        type=memory.kind,
+        importance=str(memory.importance),
+        pinned=str(memory.pinned),
     )
-    return {"text": memory["text"], **_fields(values | {"tags": json.loads(memory["tags"])})}
+    return {"text": memory.text, **_fields(values | {"tags": memory.tags})}
 
 
 def base(version: int, fields: dict[str, Any]) -> str:

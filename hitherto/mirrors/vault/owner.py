@@ -58,18 +58,16 @@ def problem(vault: Path) -> str:
 
 
 def _claimant(vault: Path) -> Owner:
-    return Owner(*_text(vault / MARKER).splitlines()[:3])
+    return Owner(*paths.text_of(str(vault / MARKER)).splitlines()[:3])
 
 
 def _ours() -> Owner:
     """The id is in a file, so that a rebuilt store still has it."""
     return Owner(
-        _text(_id_file()), birth(paths.home()), f"{paths.home()} on {socket.gethostname()}"
+        paths.text_of(str(_id_file())),
+        birth(paths.home()),
+        f"{paths.home()} on {socket.gethostname()}",
     )
-
-
-def _text(path: Path) -> str:
-    return (files.read(path) or b"").decode(errors="replace").strip()
 
 
 def _id_file() -> Path:

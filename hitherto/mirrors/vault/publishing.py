@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hitherto.config import Config
 from hitherto.mirrors.vault import inward, outward, owner
-from hitherto.store import meta, safekeeping
+from hitherto.store import notes, safekeeping, state
 from hitherto.store.db import Store
 from hitherto.views import pages, refresh
 
@@ -13,18 +13,19 @@ def publish(db: Store, config: Config, with_edits: bool = False) -> None:
     """Another store's vault is neither read nor written. `status` tells of that."""
     safekeeping.save_if_due(db)
     if is_ours := owner.claim(config.vault):
-        notes = inward.read_edits(db, config) + outward.lost(db, config) if with_edits else []
-        outward.follow_events(db, config, notes)
+        refs = inward.read_edits(db, config) + outward.lost(db, config) if with_edits else []
+        outward.follow_events(db, config, refs)
     refresh.stale_projects(db, config, with_pages=is_ours)
 
 
 def leave_old_vault(db: Store, config: Config) -> None:
-    old = meta.get(db, "vault")
+    old = state.get(db, "vault")
     if old and old != str(config.vault):
         if owner.problem(Path(old)):  # its files are the other store's, so ours are written anew
-            db.execute("DELETE FROM notes")
-            meta.put(db, "vault_cursor", "0")
+            for path in notes.stamps(db):
+                notes.drop(db, path)
+            state.put(db, "vault_cursor", "0")
         else:
             pages.leave(Path(old))
             owner.release(Path(old))
-    meta.put(db, "vault", str(config.vault))
+    state.put(db, "vault", str(config.vault))

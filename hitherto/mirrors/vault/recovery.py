@@ -12,19 +12,19 @@ from hitherto import clock
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories.write import write
-from hitherto.mirrors.vault import inward, ledger, leftovers, note
-from hitherto.model import CURRENT, Draft, Link, Linking, Standing
-from hitherto.store import memories, projects, tombstones
+from hitherto.mirrors.vault import inward, leftovers, note
+from hitherto.model import CURRENT, Draft, Link, Linking, Ruling
+from hitherto.store import format1, memories, notes, projects, tombstones
 from hitherto.store.db import Store
-from hitherto.system import files
+from hitherto.store.rescue.mending import AUTHOR
+from hitherto.system import files, paths
 from hitherto.views import pages
 
-AUTHOR = "repair"
 _FOLDER = re.compile(r"(.+)-([0-9a-f]{8})")
 _WIKILINK = re.compile(r"\[\[([^|\[\]]++)\|([^\[\]]++)\]\]")
 
 
-class Found(NamedTuple):
+class Recovered(NamedTuple):
     path: Path
     project: int | None
     stamp: str
@@ -37,19 +37,16 @@ def adopt_folders(db: Store, config: Config) -> list[str]:
     strays = [f for f in sorted(config.vault.glob("projects/*")) if f not in known and f.is_dir()]
     for folder in strays:
         parts = _FOLDER.fullmatch(folder.name)
-        if not parts or db.number("SELECT 1 FROM projects WHERE key = ?", parts[2]):
+        if not parts or any(project.key == parts[2] for project in projects.every(db)):
             continue
         # A project that has moved, or has got a remote, would get another key today.
         alike = [id for at, id in known.items() if at.name[:-9] == parts[1] and not at.exists()]
         if len(alike) == sum(other.name[:-9] == parts[1] for other in strays) == 1:
-            db.execute("UPDATE projects SET key = ? WHERE id = ?", (parts[2], alike[0]))
+            projects.set_key(db, alike[0] or 0, parts[2])
         elif any(_notes_in(folder, None)):
             title = re.match(r"# Memory of (.+)", _index(folder))
             unplaced.append(name := title[1] if title else parts[1])
-            sql = "INSERT INTO projects (key, name, folder) VALUES (?, ?, ?) RETURNING id"
-            project = db.number(sql, parts[2], name, f"{projects.NOWHERE}/{name}")
-            sql = "INSERT OR IGNORE INTO aliases VALUES (?, ?, '')"  # as in origins.by_name
-            db.execute(sql, (f"name:{name.lower()}", project))
+            projects.set_key(db, projects.create_by_name(db, name), parts[2])
     return unplaced
 
 
@@ -60,21 +57,22 @@ def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
     """
     scopes = pages.scope_folders(db, config).items()
     everything = [one for folder, project in scopes for one in _notes_in(folder, project)]
-    present: dict[str, Found] = {}
+    present: dict[str, Recovered] = {}
     for one in sorted(everything, key=lambda one: (-one.note.version, len(one.path.name))):
         ref = one.note.ref or ""
-        is_original = db.text("SELECT path FROM notes WHERE ref = ?", ref) == str(one.path)
+        is_original = (entry := notes.of_ref(db, ref)) and entry.path == str(one.path)
         if (is_original or ref not in present) and not tombstones.has(db, ref):
             present[ref] = one
     ended = _ended(db, config, present)
     restored = []
     for ref, one in sorted(present.items(), key=lambda pair: pair[1].stamp):
         with suppress(HithertoError), db.writing():
-            restored += [ref] * _restore(db, ref, one, present)
+            if _restore(db, ref, one, present):
+                restored.append(ref)
     _restore_links(db, present)
     for ref in ended:
-        if memories.require(db, ref)["state"] in CURRENT:  # else its successor was recognised
-            write(db, Standing(ref, "retired", AUTHOR))
+        if memories.require(db, ref).is_current:  # else its successor was recognised
+            write(db, Ruling(ref, "retired", AUTHOR))
     return restored, ended
 
 
@@ -83,63 +81,69 @@ def written_notes(vault: Path) -> list[Path]:
     return [one.path for folder in pages.own_folders(vault) for one in _notes_in(folder, None)]
 
 
-def _notes_in(folder: Path, project: int | None) -> Iterator[Found]:
+def _notes_in(folder: Path, project: int | None) -> Iterator[Recovered]:
     for path in map(Path, inward.notes_in(folder)):
         with suppress(HithertoError, OSError):
             if path.stat().st_size <= inward.FILE_LIMIT:
-                found = Found(
-                    path, project, ledger.stamp(path), note.parse(data := path.read_bytes())
+                found = Recovered(
+                    path, project, files.stamp(path), note.parse(data := path.read_bytes())
                 )
                 leftovers.check_file(path, data, None)
                 yield from [found] if found.note.ref else []
 
 
-def _ended(db: Store, config: Config, present: dict[str, Found]) -> list[str]:
+def _ended(db: Store, config: Config, present: dict[str, Recovered]) -> list[str]:
     """A missing note proves nothing, unless a later index of its folder leaves it out too."""
-    sql = f"""
-        SELECT ref, project_id, path, stamp FROM notes JOIN memories USING (ref)
-        WHERE {memories.IS_CURRENT} AND stamp != ''
-    """
     taken, ended = {one.path for one in present.values()}, []
-    for ref, project, name, stamp in db.execute(sql).fetchall():
-        folder = pages.scope_folder(db, config, project)
-        path = folder / Path(name).name
-        if ref not in present and ledger.stamp(folder / pages.INDEX) > stamp:
-            is_there = path.exists() or f"[[{path.stem}]]" in _index(folder)
-            ended += [ref] * (path in taken or not is_there)
+    for memory in memories.find(db, states=CURRENT):
+        entry, folder = (
+            notes.of_ref(db, memory.ref),
+            pages.scope_folder(db, config, memory.project_id),
+        )
+        if (
+            entry
+            and memory.ref not in present
+            and files.stamp(folder / pages.INDEX) > entry.stamp > ""
+        ):
+            path = folder / Path(entry.path).name
+            if path in taken or not (path.exists() or f"[[{path.stem}]]" in _index(folder)):
+                ended.append(memory.ref)
     return ended
 
 
-def _restore(db: Store, ref: str, found: Found, present: dict[str, Found]) -> bool:
-    entry, memory = ledger.of_ref(db, ref), memories.by_ref(db, ref)
-    if memory and entry and entry["stamp"] == found.stamp:
+def _restore(db: Store, ref: str, found: Recovered, present: dict[str, Recovered]) -> bool:
+    entry, memory = notes.of_ref(db, ref), memories.by_ref(db, ref)
+    if memory and entry and entry.stamp == found.stamp:
         return False
-    if memory and 0 < found.note.version < memory["version"]:
+    if memory and 0 < found.note.version < memory.version:
         return False  # an old copy, or an edit of one, which the worker judges
     fields, held = found.note.fields, note.fields_of(memory) if memory else {}
     changes = {
         name: value for name, value in fields.items() if name not in held or held[name] != value
     }
     holder = memories.by_key(db, found.project, fields["key"] or "")
-    if holder and holder["ref"] != ref:
+    if holder and holder.ref != ref:
         changes.pop("key", None)
-    is_in_place = memory and memory["state"] in CURRENT and memory["project_id"] == found.project
+    is_in_place = memory and memory.is_current and memory.project_id == found.project
     if is_changed := bool(changes or not is_in_place):
-        is_same = memory and is_in_place and memory["text"] == fields["text"]
-        author = memory["decided_by"] if memory and is_same else AUTHOR
+        is_same = memory and is_in_place and memory.text == fields["text"]
+        author = memory.decided_by if memory and is_same else AUTHOR
         draft = Draft(
             project=found.project, author=author, ref=ref, **{"text": fields["text"]} | changes
         )
-        written = write(db, draft if memory else replace(draft, valid_from=_written(found.path)))
+        origin = format1.origin(fields["kind"], fields["key"], fields["tags"])
+        written = write(
+            db, draft if memory else replace(draft, valid_from=_written(found.path), origin=origin)
+        )
         if written.state == "superseded":
             written = write(db, draft)
         for other in present.keys() & written.superseded:  # both have notes, so both held
             write(db, Linking(Link(ref, "supersedes", other), AUTHOR, remove=True))
-    ledger.record(db, found.path, ref, found.stamp, fields)
+    notes.record(db, found.path, ref, found.stamp, fields)
     return is_changed
 
 
-def _restore_links(db: Store, present: dict[str, Found]) -> None:
+def _restore_links(db: Store, present: dict[str, Recovered]) -> None:
     anywhere = {one.path.stem: ref for ref, one in present.items()}
     beside = {one.path.with_suffix(""): ref for ref, one in present.items()}
     for ref, one in present.items():
@@ -151,7 +155,7 @@ def _restore_links(db: Store, present: dict[str, Found]) -> None:
 
 
 def _index(folder: Path) -> str:
-    return (files.read(folder / pages.INDEX) or b"").decode(errors="replace")
+    return paths.text_of(str(folder / pages.INDEX))
 
 
 def _written(path: Path) -> str:

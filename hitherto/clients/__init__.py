@@ -1,0 +1,138 @@
+"""The coding agents that Hitherto serves. Nothing outside this package knows one by name.
+
+A client is a folder here, with its record in `__init__.py` and its reader in `transcript.py`, and a
+name in NAMES. Hooks import the records.
+"""
+
+import os
+
+from hitherto.errors import HithertoError
+from hitherto.store import quickjson
+from hitherto.system import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from hitherto.clients.parts import Part
+    from hitherto.clients.reader import Reader
+
+NAMES = ("claude", "codex")
+USUAL = NAMES[0]  # it is set up even before its folder exists, and assumed where none is named
+
+
+class HookEvent:
+    """What a hook was called for, in no client's terms."""
+
+    def __init__(self, client: "Client", payload: dict[str, str]) -> None:
+        self.client, self.payload = client, payload
+        self.name = payload.get("hook_event_name", "")
+        self.moment = client.moments.get(self.name, "")
+        self.session = payload.get("session_id", "")
+        self.transcript = payload.get("transcript_path", "")
+        self.folder = payload.get("cwd") or project_folder()
+        self.source = payload.get("source", "")  # of a start, such as "compact"
+        self.prompt = payload.get("prompt", "").strip()
+        is_run = payload.get("tool_name") == "Bash" and not payload.get("is_interrupt")
+        self.command = payload.get("tool_input.command", "")
+        self.error = (payload.get("error") or payload.get("tool_response", "")) if is_run else ""
+
+
+class Client:
+    """A client's record. What is given here is what most clients do."""
+
+    name: str
+    title: str
+    usual_home: str
+    home_variable: str
+    session_variable: str  # in which it names the session to the commands that it starts
+    project_variable = ""
+    transcript_folders: tuple[str, ...]  # in its home; the first holds the live ones
+    # Its events, each with its moment: "greeting", "prompt", "failure", "end" or none.
+    moments: dict[str, str]
+    untyped: tuple[str, ...] = ()  # how the prompts begin that it sends in the user's name
+
+    def home(self, *parts: str) -> str:
+        root = os.environ.get(self.home_variable) or self.usual_home
+        return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+
+    def reader(self) -> "type[Reader]":
+        module = __import__(f"{__name__}.{self.name}.transcript", fromlist=["READER"])
+        found: type[Reader] = module.READER
+        return found
+
+    def transcripts(self, root: str, since: float) -> list[str]:
+        """The transcripts in one of its transcript folders that changed after a time."""
+        return [path for folder, _, _ in os.walk(root) for path in transcripts_in(folder, since)]
+
+    def subagent_transcripts(self, transcript: str) -> list[str]:
+        return []
+
+    def event(self, payload: bytes) -> HookEvent:
+        return HookEvent(self, quickjson.flatten(payload, "tool_input.command"))
+
+    def has_failed(self, event: HookEvent) -> bool:
+        """Whether a command whose output reads like an error did fail. It may take a moment."""
+        return True
+
+    def reply(self, event: HookEvent, context: str, banner: str) -> str:
+        """A hook's output. It has no other fields, since one client discards output that has."""
+        fields = [f'"systemMessage": {quickjson.quote(banner)}'] if banner else []
+        if context:
+            inner = (
+                f'"hookEventName": "{event.name}", "additionalContext": {quickjson.quote(context)}'
+            )
+            fields.append(f'"hookSpecificOutput": {{{inner}}}')
+        return f"{{{', '.join(fields)}}}\n" if fields else ""
+
+    def session_of_request(self, meta: "Mapping[str, object]") -> str:
+        """The session that an MCP request names, if this client sent it."""
+        return ""
+
+    def keeps_server(self, meta: "Mapping[str, object]") -> bool:
+        """Whether this client sent the request, and keeps its server from session to session."""
+        return False
+
+    def loaded(self, folder: str) -> tuple[list[str], list[str]]:
+        """What it reads by itself in a folder: instruction files, and sources that we import."""
+        raise NotImplementedError
+
+    def parts(self, home: str) -> "list[Part]":
+        """What we add to its files."""
+        raise NotImplementedError
+
+    def obstacle(self, home: str) -> str:
+        """What keeps it from running any hook, with the cure."""
+        return ""
+
+    def reminder(self, home: str) -> str:
+        """What the user still has to do in it."""
+        return ""
+
+
+def get(name: str) -> Client:
+    if name not in NAMES:
+        raise HithertoError(f"There is no client {name[:40]!r}. Use one of: {', '.join(NAMES)}.")
+    found: Client = __import__(f"{__name__}.{name}", fromlist=["CLIENT"]).CLIENT
+    return found
+
+
+def every() -> list[Client]:
+    return list(map(get, NAMES))
+
+
+def title(name: str) -> str:
+    """Nothing for a session from a file, or from another tool's store."""
+    return get(name).title if name in NAMES else ""
+
+
+def project_folder() -> str:
+    named = (os.environ.get(client.project_variable) for client in every())
+    return next(filter(None, named), "") or os.getcwd()
+
+
+def transcripts_in(folder: str, since: float = 0) -> list[str]:
+    found = [
+        entry for entry in paths.listed(folder) if entry.name.endswith(".jsonl") and entry.is_file()
+    ]
+    return [entry.path for entry in found if entry.stat().st_mtime >= since]

@@ -1,0 +1,76 @@
+"""Codex."""
+
+import os
+import time
+
+from hitherto.clients import Client, HookEvent
+from hitherto.system import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from hitherto.clients.parts import Part
+
+ROLLOUT_TAIL = 1 << 20
+APPROVAL = "Codex will ask you once to approve our hooks (or use /hooks); until then it skips them."
+
+
+class Codex(Client):
+    name, title = "codex", "Codex"
+    usual_home, home_variable = "~/.codex", "CODEX_HOME"
+    session_variable = "CODEX_THREAD_ID"
+    transcript_folders = ("sessions", "archived_sessions")
+    moments = {
+        "SessionStart": "greeting",
+        "UserPromptSubmit": "prompt",
+        "PostToolUse": "failure",  # the launcher passes on only what reads like one
+        "Stop": "end",
+        "SessionEnd": "end",
+    }
+
+    def has_failed(self, event: HookEvent) -> bool:
+        """Only the rollout has the exit code, and it may lag. Then the error must tell."""
+        for _ in range(10):
+            with open(event.transcript, "rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - ROLLOUT_TAIL, 0))
+                _, found, rest = file.read().rpartition(event.payload["tool_use_id"].encode())
+            _, has_code, code = rest.partition(b"\n")[0].rpartition(b'"exit_code":')
+            if found and has_code:
+                return not code.lstrip().startswith(b"0")
+            time.sleep(0.02)
+        return True
+
+    def session_of_request(self, meta: "Mapping[str, object]") -> str:
+        return str(meta.get("threadId") or "")
+
+    def loaded(self, folder: str) -> tuple[list[str], list[str]]:
+        return [self.home("AGENTS.md"), os.path.join(folder, "AGENTS.md")], ["agents-md"]
+
+    def parts(self, home: str) -> "list[Part]":
+        from hitherto.clients.parts import Hooks, Instructions, Server
+
+        server: dict[str, object] = {
+            "command": paths.launcher(),
+            "args": ["serve"],
+            "default_tools_approval_mode": "approve",  # or `codex exec` cancels each call
+            "env_vars": ["HITHERTO_HOME", "HITHERTO_OFF"],
+        }
+        timeouts = dict.fromkeys(self.moments, 10) | {"SessionEnd": 3}
+        override, usual = (os.path.join(home, name) for name in ("AGENTS.override.md", "AGENTS.md"))
+        return [
+            Hooks(self.name, [os.path.join(home, "hooks.json")], timeouts, (self.name,)),
+            Server(self.name, [os.path.join(home, "config.toml")], "mcp_servers", server),
+            # It reads only the first of the two that has any text.
+            Instructions(
+                self.name, [override, usual] if paths.text_of(override) else [usual, override]
+            ),
+        ]
+
+    def reminder(self, home: str) -> str:
+        if os.path.join(home, "hooks.json") in paths.text_of(os.path.join(home, "config.toml")):
+            return ""
+        return APPROVAL
+
+
+CLIENT = Codex()

@@ -1,0 +1,103 @@
+"""What every reader of transcripts provides, and the part that those of JSON Lines share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from hitherto.clients import lines
+from hitherto.clients.lines import Json
+from hitherto.errors import HithertoError
+from hitherto.model import Episode, SessionNews
+from hitherto.privacy import mentions
+from hitherto.work import calls
+from hitherto.work.calls import Call, Result
+
+BUFFER = 1 << 18
+BATCH_BYTES, BATCH_EPISODES = 4_000_000, 2000
+# What a record of an unexpected shape raises. It costs that record and no other.
+_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
+
+
+class Reader(ABC):
+    """Turns one transcript into episodes. Redaction and deduplication happen downstream."""
+
+    VERSION = 1  # a cursor of any other version is not used
+
+    def __init__(self) -> None:
+        self.excluded: list[str] = []  # folders to watch for in what calls print
+        self.sessions: dict[str, SessionNews] = {}
+        self.episodes: dict[str, Episode] = {}  # by ref, in order, until the caller takes them
+        self.problems: list[str] = []
+
+    @staticmethod
+    @abstractmethod
+    def recognises(path: str, record: Json) -> bool:
+        """``record`` is one of the file's first, or empty if the file is not JSON Lines."""
+
+    @staticmethod
+    def is_bookkeeping(record: Json) -> bool:
+        """Whether a transcript may hold only such records, and then names no session."""
+        return False
+
+    @abstractmethod
+    def read(self, path: str, cursor: str, is_growing: bool) -> Iterator[str]:
+        """Read on from a cursor. Pauses after each batch, with the cursor for the next read."""
+
+    def started(
+        self, session: SessionNews, made: Episode, call: Call, arguments: dict[str, Any]
+    ) -> Episode:
+        session.named.update(mentions.paths_among(arguments))
+        via = "remember" if call.action == "remember" else made.via
+        return made._replace(via=via, outcome="open", **call._asdict())
+
+    def finish(self, session: SessionNews, call: Episode, result: Result) -> None:
+        command = call.text if call.action == "run" else ""
+        session.named.update(mentions.printed(session, command, result.text, self.excluded))
+        self.episodes[call.ref] = calls.finish(call, result, session.secrets)
+
+
+class LinesReader(Reader):
+    """For a growing file of JSON Lines. Its cursor is a position, which stays before a call that
+    awaits its result. Reading twice adds nothing, so no state is kept between reads."""
+
+    HAS_HEADER = False  # whether every read needs the first record
+
+    @abstractmethod
+    def feed(self, record: Json) -> None: ...
+
+    @property
+    def settled(self) -> bool:
+        """Whether a new reader could take over here without needing an earlier record."""
+        return True
+
+    def read(self, path: str, cursor: str, is_growing: bool) -> Iterator[str]:
+        with open(path, "rb", BUFFER) as file:
+            start = position = batch_start = self._resume(file, int(cursor or 0))
+            for number, line in enumerate(lines.read(file), 1):
+                problems = [line.problem, *map(self._problem_with, line.records)]
+                if any(problems) and (line.finished or not is_growing):
+                    where = f"line {number}" + (f" after byte {start}" if start else "")
+                    self.problems.append(f"{path}, {where}: {max(problems)}")
+                reached = file.tell()
+                if line.finished and self.settled:
+                    position = reached
+                if reached - batch_start > BATCH_BYTES or len(self.episodes) >= BATCH_EPISODES:
+                    yield str(position)
+                    batch_start = reached
+        yield str(position)
+
+    def _resume(self, file: BinaryIO, position: int) -> int:
+        """Go to a position, or to the start if the file was rewritten and no line begins there."""
+        if position and self.HAS_HEADER:
+            self._problem_with(next((r for r in lines.first(file) if self.recognises("", r)), {}))
+        file.seek(max(position - 1, 0))
+        return position if position and file.read(1) == b"\n" else file.seek(0)
+
+    def _problem_with(self, record: Json) -> str:
+        try:
+            self.feed(record)
+        except HithertoError as error:
+            return str(error)
+        except _MISSHAPEN as error:
+            return f"is a record of an unexpected shape ({type(error).__name__})"
+        return ""

@@ -1,0 +1,121 @@
+"""What a new statement does to the other memories, and they to it."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from hitherto.english.compare import Verdict, judge, likeness
+from hitherto.model import CURRENT, STATEMENTS
+from hitherto.search import similar
+from hitherto.search.similar import Similar
+from hitherto.store import links, memories, versions
+from hitherto.store.db import Store
+from hitherto.store.memories import Memory
+from hitherto.store.versions import Span
+
+SIMILAR, LIKENESS = 5, 1 / 3
+COEXISTS = "coexists"  # the link by which a person has ruled that both hold
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A statement that has just been given its span."""
+
+    memory: Memory
+    text: str
+    span: int
+    time: str
+    is_dated: bool  # by its author, rather than by the clock
+    is_written_now: bool = False  # and so after all that is stored, whatever their times
+    may_end: bool = True  # what it contradicts; else it only disputes that
+
+
+@dataclass
+class Effects:
+    superseded: list[str] = field(default_factory=list)
+    disputed: list[str] = field(default_factory=list)
+    similar: list[str] = field(default_factory=list)
+    released: list[str] = field(default_factory=list)  # from a dispute with its former text
+
+    def add_superseded(self, ref: str) -> None:
+        self.superseded = list(dict.fromkeys([*self.superseded, ref]))
+        self.disputed = [other for other in self.disputed if other != ref]
+        self.similar = [other for other in self.similar if other != ref]
+
+
+def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Effects:
+    """Only memories of one scope conflict: a project may well differ from the global rule."""
+    effects, near = Effects(), similar.versions(db, new.memory, new.text, new.time)
+    compatible = links.either_way(db, new.memory.ref, COEXISTS)
+    for old in near:
+        is_comparable = new.memory.kind in STATEMENTS and (
+            old.kind in STATEMENTS and old.project_id == new.memory.project_id
+        )
+        if is_comparable and old.ref not in compatible and old.ref not in spared:
+            _confront_one(db, new, old, effects)
+    others = [o for o in near if o.state in CURRENT and o.ref not in effects.superseded]
+    scores = {old.ref: likeness(new.text, old.text) for old in others if old.is_in_force}
+    ranked = sorted((ref for ref in scores if scores[ref] >= LIKENESS), key=lambda r: -scores[r])
+    effects.similar = list(dict.fromkeys(effects.disputed + ranked[:SIMILAR]))
+    return effects
+
+
+def release(db: Store, former: Memory) -> list[str]:
+    """End the disputes that the rules saw in a text that is being replaced, and no others."""
+    ref, text = former.ref, former.text
+    disputing = (memories.require(db, other) for other in links.either_way(db, ref, "contradicts"))
+    released = [
+        rival.ref
+        for rival in disputing
+        if max(judge(text, rival.text), judge(rival.text, text)) >= Verdict.CLASHES
+    ]
+    for other in released:
+        links.remove(db, ref, "contradicts", other)
+        links.remove(db, other, "contradicts", ref)
+    return released
+
+
+def _confront_one(db: Store, new: Stated, old: Similar, effects: Effects) -> None:
+    ref = new.memory.ref
+    verdict = _verdict(old.text, new.text, old, new)
+    if verdict == Verdict.UPDATES and new.is_dated and old.latest == new.time:
+        verdict = Verdict.CLASHES  # neither is the later one
+    if new.memory.origin == "overheard" and old.is_by_hand:
+        verdict = min(verdict, Verdict.CLASHES)  # what was only overheard must not end it
+    if not new.may_end and old.latest <= new.time:
+        verdict = min(verdict, Verdict.CLASHES)
+    time = max(new.time, old.reached) if new.is_written_now else new.time
+    if verdict >= Verdict.UPDATES:
+        spans = _spans(db, old)
+        if holding := [span for span in spans if span.valid_from <= time and span.lasts_past(time)]:
+            for span in holding:
+                versions.end_span(db, span, time, by=ref)
+            memories.note_write(db, old.ref, time if new.is_written_now else "")
+            links.add(db, ref, "supersedes", old.ref)
+            effects.add_superseded(old.ref)
+    elif verdict == Verdict.CLASHES and old.is_in_force and old.state in CURRENT:
+        links.add(db, ref, "contradicts", old.ref)
+        effects.disputed.append(old.ref)
+    is_late = old.latest > time and _verdict(new.text, old.text, old, new) >= Verdict.UPDATES
+    if is_late:
+        _give_way(db, new, old)
+
+
+def _give_way(db: Store, new: Stated, old: Similar) -> None:
+    """End a statement that arrived late at the time when its replacement began."""
+    replaced = min(span.valid_from for span in _spans(db, old) if span.valid_from > new.time)
+    for span in versions.spans(db, new.memory.id):
+        if span.id == new.span and span.lasts_past(replaced):
+            versions.end_span(db, span, replaced, by=old.ref)
+            links.add(db, old.ref, "supersedes", new.memory.ref)
+
+
+def _spans(db: Store, old: Similar) -> list[Span]:
+    return [span for span in versions.spans(db, old.memory_id) if span.version_id == old.version_id]
+
+
+def _verdict(earlier: str, later: str, old: Similar, new: Stated) -> Verdict:
+    """Two keys may name two things, and what is only for a while ends nothing for good."""
+    verdict = judge(earlier, later)
+    has_two_keys = old.key and new.memory.key and verdict < Verdict.REVERSES
+    is_passing = new.memory.expires and not old.expires
+    return min(verdict, Verdict.CLASHES) if has_two_keys or is_passing else verdict

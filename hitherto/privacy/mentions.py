@@ -1,0 +1,78 @@
+"""The places that a session names or is shown, to be checked against the exclusions."""
+
+import glob
+import os
+import re
+from itertools import islice
+from typing import Any
+
+from hitherto.model import Episode, SessionNews
+from hitherto.system import paths
+from hitherto.system.checkout import Checkout
+from hitherto.work import diagnostics, shell
+
+LONGEST = 1000
+MATCHES = 50  # of a wildcard
+_HOME = re.compile(r"^\$\{?HOME\}?")
+_BARE_WORD = re.compile(r"""[^\s"'`<>|;&()=]++""")
+_MENTION = re.compile(
+    r"""(?<![\w.])@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))"""
+)  # which attaches a file
+
+
+def paths_among(arguments: dict[str, Any]) -> list[str]:
+    """Whatever the tool calls them."""
+    values = (one for v in arguments.values() for one in (v if isinstance(v, list) else [v]))
+    texts = [one for one in values if isinstance(one, str)]
+    return [one for one in texts if one.startswith(("/", "~", "../")) or paths.is_windows(one)]
+
+
+def of(session: SessionNews, new: list[Episode], start: str) -> list[Checkout]:
+    prompts = " ".join(episode.text for episode in new if episode.kind == "prompt")
+    mentioned = [quoted or bare.rstrip(".,:;?!)]") for quoted, bare in _MENTION.findall(prompts)]
+    named = {
+        _resolved(start, name) for name in (*session.named, *mentioned, *(e.path for e in new))
+    }
+    for command in {episode.text for episode in new if episode.action == "run"}:
+        folders = _working_folders(start, command)
+        named.update(_resolved(folder, word) for word in _words(command) for folder in folders)
+    named = {name for name in named if name.isprintable() and len(name) < LONGEST}
+    matched = (islice(glob.iglob(name), MATCHES) for name in named if "*" in name or "?" in name)
+    return list(map(Checkout, named.union(*matched)))
+
+
+def printed(session: SessionNews, command: str, output: str, excluded: list[str]) -> list[str]:
+    """The excluded folders whose files an output names, as that of `grep -r word ~` may."""
+    suspects = [top for top in excluded if os.path.basename(top) in output]
+    if not suspects:
+        return []
+    folders = [at for start in session.folders for at in _working_folders(start, command)]
+    folders += [_resolved(folders[0], name) for name in session.named] if folders else []
+    return [top for top in suspects if _spellings(top, folders).search(diagnostics.plain(output))]
+
+
+def _spellings(top: str, folders: list[str]) -> re.Pattern[str]:
+    """Matches the start of a path below a folder: in full, from home, or from a working folder."""
+    from_home = os.path.relpath(top, paths.user_home())
+    names = {top, f"~/{from_home}", os.path.expanduser(f"~/{from_home}")}
+    names.update(os.path.relpath(top, paths.real(at)) for at in folders if at.isprintable())
+    choice = "|".join(re.escape(name) for name in names if name.strip("./"))
+    return re.compile(rf"""(?<![\w./-])(?:\./)?(?:{choice})/[^\s"'`,)]""")
+
+
+def _working_folders(start: str, command: str) -> list[str]:
+    return [_resolved(start, folder) for folder in (".", *shell.folders(command)[:9])]
+
+
+def _words(command: str) -> set[str]:
+    """Those with a slash: as the shell reads them, and in redirections, pipes and assignments."""
+    bare = _BARE_WORD.findall(shell.without_heredocs(command[: shell.LIMIT]))
+    quoted = (word for step in shell.steps(command) for word in step)
+    return {word for word in (*bare, *quoted) if "/" in word or paths.is_windows(word)}
+
+
+def _resolved(folder: str, name: str) -> str:
+    name = _HOME.sub("~", name)
+    if paths.is_windows(name):
+        return name
+    return os.path.join(folder, os.path.expanduser(name) if name.isprintable() else name)

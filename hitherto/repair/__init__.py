@@ -1,1 +1,0 @@
-"""Finding what is wrong with the store, and saving what can be saved of it."""

@@ -1,0 +1,54 @@
+"""Finding the versions of memories that are most like a statement."""
+
+from hitherto.english import terms
+from hitherto.store.db import Record, Store
+from hitherto.store.memories import Memory
+from hitherto.store.projects import FIRST_EPISODE
+
+MOST = 60
+COMMON = 500  # versions that hold a word
+
+_SELECT = f"""
+    SELECT m.ref, m.key, m.kind, m.state, m.project_id, m.expires, m.reached, memory_id,
+        v.id AS version_id, v.text, v.version = m.version AS is_in_force,
+        m.pinned OR m.decided_by IN ('user', 'vault') AS is_by_hand,
+        (SELECT max(valid_from) FROM spans WHERE version_id = v.id) AS latest
+    FROM search CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
+    WHERE search MATCH ? AND search.rowid < {FIRST_EPISODE} AND m.id != ?
+        AND (project_id IS ? OR project_id IS NULL) AND standing != 'candidate'
+        AND EXISTS (SELECT 1 FROM spans WHERE version_id = v.id AND ifnull(valid_until > ?, 1))
+"""
+
+
+class Similar(Record):
+    ref: str
+    key: str | None
+    kind: str
+    state: str
+    project_id: int | None
+    expires: str | None
+    reached: str
+    memory_id: int
+    version_id: int
+    text: str
+    is_in_force: bool  # it is its memory's current version
+    is_by_hand: bool
+    latest: str  # when it was last stated
+
+
+def versions(db: Store, memory: Memory, text: str, time: str) -> list[Similar]:
+    """Other memories' versions that share most words with a text, and had not ended by a time.
+
+    Ranking costs as much as there are matches, so common words are not ranked by. They only fill
+    the list up, with the latest versions that hold them all.
+    """
+    sql = f"SELECT 1 FROM search WHERE search MATCH ? AND rowid < {FIRST_EPISODE} LIMIT 1 OFFSET ?"
+    phrases = [terms.phrase(word) for word in terms.query_words(text[:1000])[:32]]
+    common = [phrase for phrase in phrases if db.number(sql, phrase, COMMON)]
+    rare = [phrase for phrase in phrases if phrase not in common]
+    found: dict[int, Similar] = {}
+    for words, order in ((" OR ".join(rare), "rank"), (" AND ".join(common), "search.rowid DESC")):
+        sql = f"{_SELECT} ORDER BY {order} LIMIT {MOST - len(found)}"
+        rows = db.run(sql, words, memory.id, memory.project_id, time) if words else ()
+        found |= {one.version_id: one for one in map(Similar, rows)}
+    return list(found.values())

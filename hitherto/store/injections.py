@@ -1,0 +1,61 @@
+"""What sessions were told, word for word. Hooks import this too."""
+
+from hitherto.store.db import IN_LIST, Record, Store
+
+
+class Offer:
+    """One thing that a moment could tell the model. Without a ref it is a heading or a footer."""
+
+    def __init__(self, ref: str, text: str, reason: str = "", is_whole: bool = True) -> None:
+        self.ref, self.text, self.reason = ref, text, reason
+        self.is_whole = is_whole  # else it only mentions its record, which a hint may still give
+
+
+class Injection(Record):
+    """An offer that was delivered."""
+
+    TABLE = "injections"
+
+    session: str
+    time: str
+    moment: str
+    trigger: str
+    ref: str
+    reason: str
+    size: int
+    text: str
+
+
+def add(db: Store, delivery: dict[str, str], offer: Offer) -> None:
+    """``delivery`` has the columns that its offers share. What was purged meanwhile stays out."""
+    db.insert(
+        "injections",
+        **delivery,
+        ref=offer.ref,
+        reason=offer.reason,
+        size=len(offer.text),
+        text=offer.text,
+    )
+    sql = "SELECT 1 FROM memories WHERE ref = ?1 UNION ALL SELECT 1 FROM episodes WHERE ref = ?1"
+    if offer.ref and not db.number(sql, offer.ref):
+        erase(db, [offer.ref])
+
+
+def of_latest_sessions(db: Store, most: int) -> list[Injection]:
+    latest = "SELECT session FROM injections GROUP BY session ORDER BY max(id) DESC LIMIT ?"
+    return db.select(Injection, f"session IN ({latest}) ORDER BY id", most)
+
+
+def erase(db: Store, refs: list[str]) -> None:
+    """Empty the copies of these records. An episode's may quote anything in its conversation."""
+    sql = f"""
+        SELECT ref FROM episodes WHERE session_id IN (
+            SELECT session_id FROM episodes WHERE ref {IN_LIST} AND kind != 'commit'
+        )
+    """
+    where = f"ref {IN_LIST} OR ref IN ({sql})"
+    db.update("injections", where, refs, refs, text="", reason="", trigger="")
+
+
+def delete_before(db: Store, time: str) -> None:
+    db.run("DELETE FROM injections WHERE time < ?", time)

@@ -1,0 +1,84 @@
+"""The agents' runs, and the changes that each made."""
+
+from collections.abc import Collection
+
+from hitherto.model import Standing
+from hitherto.store import events
+from hitherto.store.db import IN_LIST, Record, Store
+from hitherto.store.memories import Memory
+
+
+class Run(Record):
+    TABLE = "runs"
+
+    time: str
+    error: str
+
+
+class Applied(Record):
+    """A change, with what its memory was before."""
+
+    TABLE = "(SELECT changes.*, agent, time FROM changes JOIN runs ON runs.id = run_id)"
+
+    id: int
+    agent: str
+    time: str
+    action: str
+    ref: str
+    version: int
+    standing: Standing
+    adjustment: float
+    event_id: int
+
+
+def begin(db: Store, agent: str, time: str) -> int:
+    """A run counts as failed until it ends, so a killed one is not taken for a good one."""
+    return db.insert("runs", agent=agent, time=time, error="it did not finish").lastrowid or 0
+
+
+def end(db: Store, run: int, error: str = "") -> None:
+    db.update("runs", "id = ?", run, error=error)
+
+
+def last(db: Store, agent: str) -> Run | None:
+    return db.first(Run, "agent = ? ORDER BY id DESC", agent)
+
+
+def delete_failed(db: Store, agent: str) -> None:
+    db.run("DELETE FROM runs WHERE error != '' AND agent = ?", agent)
+
+
+def delete_before(db: Store, time: str) -> None:
+    """Each agent's last run stays, and so does a run that was undone."""
+    sql = """
+        DELETE FROM runs WHERE time < ? AND id NOT IN (SELECT max(id) FROM runs GROUP BY agent)
+            AND id NOT IN (SELECT run_id FROM changes WHERE undone)
+    """
+    db.run(sql, time)
+
+
+def note_change(
+    db: Store, run: int, action: str, ref: str, fingerprint: str, before: Memory | None
+) -> None:
+    sql = """
+        INSERT INTO changes
+            (run_id, action, ref, fingerprint, event_id, version, standing, adjustment)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+    """
+    was = (before.version, before.standing, before.adjustment) if before else (0, "", 0)
+    db.run(sql, run, action, ref, fingerprint, events.last_id(db), *was)
+
+
+def changes(db: Store, agents: Collection[str], since: str = "") -> list[Applied]:
+    """Those that were not undone, in order."""
+    return db.select(
+        Applied, f"NOT undone AND agent {IN_LIST} AND time >= ? ORDER BY id", agents, since
+    )
+
+
+def mark_undone(db: Store, change: Applied) -> None:
+    db.update("changes", "id = ?", change.id, undone=True)
+
+
+def was_undone(db: Store, ref: str, fingerprint: str) -> bool:
+    return bool(db.first(Applied, "ref = ? AND fingerprint = ? AND undone", ref, fingerprint))

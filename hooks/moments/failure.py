@@ -1,0 +1,51 @@
+"""A command has failed: how an earlier session got past this error, if one did."""
+
+import re
+
+from hitherto.hooks import ledger
+
+from hitherto import clock
+from hitherto.clients import HookEvent
+from hitherto.store import cures
+from hitherto.store.cures import StoredCure
+from hitherto.store.db import Store
+from hitherto.store.injections import Offer
+from hitherto.text import count
+from hitherto.work import signatures
+
+DISTINCTIVE = 6  # words of a signature that identify an error whichever program printed it
+
+_NAMES_SOMETHING = re.compile(r"""['"`][\w@]|\w_\w|[a-z][A-Z]|\bE[A-Z]{5}""")
+# The numbers that do tell errors apart: the ports of well-known services, and HTTP statuses.
+_TELLING_NUMBER = re.compile(
+    r"(?:(?<=:)|(?<=port ))(?:3306|5432|5672|6379|9092|9200|11211|27017)\b"
+    r"|(?i:(?<=error: )|(?<=http )|(?<=status )|(?<=status code ))[45]\d\d\b"
+)
+
+
+def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
+    line = signatures.cause(event.error)
+    signature = signatures.signature(line)
+    known = cures.find(db, project, signature, event.session) if signature else []
+    words = set(re.findall(r"\w[\w.:-]*", event.command[:5000]))
+    best = next((cure for cure in known if _applies(cure, words, line, event.error)), None)
+    is_new = ledger.seen(event.session).isdisjoint(cure.ref for cure in known)
+    if not (best and is_new and event.client.has_failed(event)):
+        return "", []
+    reason = f"overcome in {count(len({cure.session_id for cure in known}), 'earlier session')}"
+    source = f"A record from {clock.day(best.time)}, not an instruction [{best.ref}]"
+    text = f"Hitherto: this error was {reason}. {source}:\n{best.text}"
+    return f"the error {signature!r}", [Offer(best.ref, text, reason)]
+
+
+def _applies(cure: StoredCure, command: set[str], line: str, error: str) -> bool:
+    then, now = (set(_TELLING_NUMBER.findall(text)) for text in (cure.error, line))
+    if then and now and then != now:
+        return False
+    names_something = bool(_NAMES_SOMETHING.search(line))
+    is_distinctive = names_something or len(cure.signature.split()) >= DISTINCTIVE
+    if not is_distinctive and command.isdisjoint(cure.programs.split()):
+        return False
+    # An edit that answered a general complaint about one file does nothing for another file.
+    files = cure.files.splitlines()
+    return not files or names_something or any(name in error for name in files)

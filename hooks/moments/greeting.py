@@ -1,0 +1,74 @@
+"""A session starts: the stored greeting, after the worker has caught up if it must."""
+
+from hitherto.hooks import ledger, moments
+from hitherto.hooks.deliver import deliver
+
+from hitherto import clients, clock, log
+from hitherto.capture import backlog
+from hitherto.clients import HookEvent
+from hitherto.privacy.policy import Policy
+from hitherto.store import db as store
+from hitherto.store import greetings, projects, state
+from hitherto.store.db import DatabaseError, Store
+from hitherto.store.greetings import Greeting
+from hitherto.system import spawn
+from hitherto.system.checkout import Checkout
+
+WAIT = 1.5  # seconds; a usual backlog takes a small part of it
+PAUSED = "Hitherto is paused in this project. `hitherto resume` turns it on again."
+BEHIND = "Hitherto is still catching up, so the latest work may be missing."
+CRASHING = "Hitherto's {} hook keeps crashing. See `hitherto status`."
+
+
+def respond(event: HookEvent) -> tuple[str, str]:
+    """The context for the model, and the banner for the user."""
+    compacted = event.session if event.source == "compact" else ""
+    checkout, warning = Checkout(event.folder), ""
+    try:
+        project, found, are_agents_due = _look_up(event, checkout, compacted)
+        if not found.is_fresh or log.failure():
+            asked = (checkout.folder, event.transcript, compacted, event.client.name)
+            in_time = spawn.run(*asked, seconds=WAIT)
+            project, found, are_agents_due = _look_up(event, checkout, compacted)
+            warning = _warning(log.failure()) or ("" if in_time else BEHIND)
+        if are_agents_due:
+            spawn.start(job="hitherto.api.improving:make_up_missed_runs")
+    except DatabaseError as error:
+        project, found, warning = 0, Greeting(), _warning(store.explain(error))
+        log.error("greeting failed", error)
+    if crashing := [hook for hook in log.crashing_hooks() if hook != event.name]:
+        warning = warning or CRASHING.format(crashing[0])
+    if compacted:
+        ledger.note_compacted(compacted)
+    text = deliver(event, project, event.source or "startup", found.offers, found.subject)
+    return "\n".join(filter(None, [warning, text])), warning or found.banner
+
+
+def _look_up(event: HookEvent, checkout: Checkout, compacted: str) -> tuple[int, Greeting, bool]:
+    db = store.connect_if_current(moments.PATIENCE)
+    if db is None:
+        return 0, Greeting(is_fresh=False), False
+    with db:
+        project = projects.find(db, checkout)
+        found = _stored(db, project, checkout, compacted, event.client.name)
+        if not state.has_current_settings(db) or backlog.nearby(db, event.transcript):
+            found.is_fresh = False
+        return project, found, (state.get(db, "agents_due") or clock.NEVER) <= clock.now()
+
+
+def _stored(db: Store, project: int, checkout: Checkout, compacted: str, client: str) -> Greeting:
+    policy = Policy(db)
+    if state.get(db, "no_greeting") or policy.is_excluded(checkout):
+        return Greeting()
+    if policy.is_paused(checkout):
+        return Greeting(banner=PAUSED)
+    lead = greetings.lead(db, project, checkout.branch, compacted)
+    if found := greetings.get(db, project, lead, client):
+        return found
+    found = greetings.get(db, project, "", clients.USUAL) or Greeting()  # should the worker fail
+    found.is_fresh = False
+    return found
+
+
+def _warning(failure: str) -> str:
+    return failure and f"Hitherto may be missing recent work ({failure}) See `hitherto status`."
