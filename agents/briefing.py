@@ -8,8 +8,7 @@ from hitherto.agents.changes import Change, Snapshot
 
 from hitherto import clients
 from hitherto.mirrors.vault import owner
-from hitherto.store import greetings, projects, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, greetings, projects, sessions
 from hitherto.system import files
 from hitherto.views import greeting, pages
 

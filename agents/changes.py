@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hitherto.config import Config
 from hitherto.model import Write
-from hitherto.store.db import Store
+from hitherto.store import Store
 from hitherto.system import paths
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from hitherto.agents.changes import Change
 
 from hitherto.memories import drafts, purge
 from hitherto.model import Draft, Link, Linking, Ruling, Write, checksum, memory_ref
 from hitherto.redact import redact_all
-from hitherto.store import links, memories
-from hitherto.store.db import Store
+from hitherto.store import Store, links, memories
 from hitherto.store.memories import Memory
 
 CITED = 20  # of a finding's episodes, the last
@@ -94,3 +94,14 @@ def _writes(
         *(Linking(Link(ref, "cites", target), agent, remove=True) for target in dropped),
         *(Linking(Link(m, "led_to", ref), agent) for m in finding.about),
     )
+
+
+def has_stopped(went_well: list[bool], at_least: int = 1) -> bool:
+    """Given the sessions that tried it, in order.
+
+    What fails every time is over with one success. What fails now and then, such as a formatter's
+    check, is over only after a longer run of successes than it ever had between two failures.
+    """
+    runs = [len(list(run)) for is_good, run in groupby(went_well) if is_good]
+    between = runs[1:-1] if went_well[0] else runs[:-1]
+    return went_well[-1] and runs[-1] >= max(at_least, max(between, default=0) + 1)

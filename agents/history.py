@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from hitherto import clock
 from hitherto.model import Episode
-from hitherto.store import episodes, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, sessions
 from hitherto.store.sessions import Session
 from hitherto.work import results
 

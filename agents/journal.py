@@ -4,8 +4,7 @@ from hitherto.agents.changes import Change
 
 from hitherto.memories.write import write
 from hitherto.model import AGENTS, Draft, Link, Linking, Ruling, Weighing, Write, checksum
-from hitherto.store import episodes, events, links, memories, runs, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, events, links, memories, runs, versions
 from hitherto.store.runs import Applied
 
 

@@ -6,8 +6,7 @@ from hitherto import clock
 from hitherto.config import Config
 from hitherto.model import checksum
 from hitherto.privacy.policy import Policy
-from hitherto.store import events, projects, state
-from hitherto.store.db import Store
+from hitherto.store import Store, events, projects, state
 from hitherto.system import git
 
 _ONLY_REPORT = ("patterns", "causal", "twin")  # what they write is no other agent's evidence

@@ -4,18 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from hitherto.agents import briefing, journal, news, timetable, twin, upkeep
-from hitherto.agents.causal import agent as causal
+from hitherto.agents import briefing, causal, consolidate, journal, news, patterns, timetable, twin
 from hitherto.agents.changes import Change, Snapshot
-from hitherto.agents.consolidate import agent as consolidate
-from hitherto.agents.patterns import agent as patterns
 
-from hitherto import clock, config, log
+from hitherto import clock, config, log, upkeep
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
+from hitherto.store import Store, events, memories, projects, runs
 from hitherto.store import db as store
-from hitherto.store import events, memories, projects, runs
-from hitherto.store.db import Store
 from hitherto.system import locks
 from hitherto.text import first_line, one_line
 

@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 
 from hitherto import clock
 from hitherto.config import Config
-from hitherto.store import state
-from hitherto.store.db import Store
+from hitherto.store import Store, state
 
 # In cron's notation and local time: minute, hour, and the day of the week from Sunday.
 TIMES = {

@@ -14,11 +14,11 @@ from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
 
 from hitherto import clock
+from hitherto.english import grammar, terms
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
-from hitherto.store import state
-from hitherto.store.db import Store
+from hitherto.store import Store, state
 from hitherto.text import count
 from hitherto.views import pages
 from hitherto.views.pages import Tallies
@@ -93,11 +93,14 @@ def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
     for episode in filter(history.is_users_word, past.episodes):
         if episode.kind == "plan":
             found[PLAN] = episode.ref
-        elif len(episode.text) < 200 and re.search(
-            r"(?i)(?<!n't )(?<!not )(?<!never )\bcommit\b", episode.text
-        ):
+        elif len(episode.text) < 200 and _asks_for_commit(episode.text):
             found[COMMIT] = episode.ref
     return found
+
+
+def _asks_for_commit(prompt: str) -> bool:
+    before, found, _ = terms.spaced(prompt).partition(" commit ")
+    return bool(found) and not grammar.ends_in_negation(before)
 
 
 def _pushes(call: Episode) -> bool:

@@ -12,8 +12,8 @@ from pathlib import Path
 import labels
 from common import CORPUS, hitherto, hook, records, scratch_home
 
-from hitherto.api.importing import import_history
-from hitherto.api.reading import read
+from hitherto.api.import_ import import_history
+from hitherto.api.read import read
 from hitherto.clients.claude import prompts
 
 SHOW = "--show" in sys.argv

@@ -18,17 +18,16 @@ from contextlib import suppress
 from re import _compiler, _parser
 from typing import Any, NamedTuple
 
-from hitherto.agents.consolidate import rules
 from hitherto.installer import blocks, libraries
 
 from hitherto import frontmatter, redact
 from hitherto.clients.claude import prompts
-from hitherto.english import about, claims, wording
+from hitherto.english import rules, statement, subjects, wording
 from hitherto.errors import HithertoError
 from hitherto.model import Episode
 from hitherto.redact.forms import SECRETS
 from hitherto.search.query import Query
-from hitherto.work import calls, diagnostics, output, shell, signatures
+from hitherto.work import calls, diagnostics, output, shell
 
 SIZE = 2000
 WORST_RATIO = 24
@@ -39,9 +38,9 @@ CUT_SHORT = {
     "capture.signatures._NO_COMMAND": 601,
     "capture.signatures._PASSING_NAMES": 601,
     "capture.signatures._PATH": 601,
-    "memories.conflicts.claims._INSTEAD": claims.HEADLINE,
-    "memories.conflicts.claims._MOVED_TO": claims.HEADLINE,
-    "memories.conflicts.claims._REPLACEMENTS": claims.HEADLINE,
+    "memories.conflicts.claims._INSTEAD": statement.HEADLINE,
+    "memories.conflicts.claims._MOVED_TO": statement.HEADLINE,
+    "memories.conflicts.claims._REPLACEMENTS": statement.HEADLINE,
     "views.highlights._BULLET": 1000,
 }
 CHARACTERS = "a A1\n.-/_" + string.punctuation + string.ascii_letters + "é中"
@@ -87,7 +86,7 @@ def patterns() -> Iterator[Subject]:
         "secret_forms.SECRETS": [secret.pattern for secret in SECRETS]
         + ["key" + secret.after_keyword for secret in SECRETS if secret.after_keyword],
         "capture.diagnostics._PATTERNS": diagnostics._PATTERNS,
-        "capture.signatures._CAUSES": signatures._CAUSES,
+        "capture.signatures._CAUSES": diagnostics._CAUSES,
     }
     for name, table in tables.items():
         for number, text in enumerate(table):
@@ -104,9 +103,9 @@ def functions() -> Iterator[Subject]:
         "output.achievements": lambda text: output.achievements("git commit -qm x", text, True),
         "output.of_failure": output.of_failure,
         "prompts.read": prompts.read,
-        "signatures.cause": lambda text: signatures.signature(signatures.cause(text)),
-        "claims.read": claims.read,
-        "about.subjects": about.subjects,
+        "signatures.cause": lambda text: diagnostics.signature(diagnostics.cause(text)),
+        "claims.read": statement.read,
+        "about.subjects": subjects.of,
         "rules.of, a prompt": lambda text: rules.of(Episode("", "", "", "", "prompt", "", text)),
         "rules.of, a plan": lambda text: rules.of(Episode("", "", "", "", "plan", "", text)),
         "wording.opening": wording.opening,

@@ -16,7 +16,7 @@ from common import hitherto, records, scratch_home
 from labels import Question
 
 from hitherto import recall
-from hitherto.english.claims import content
+from hitherto.english.statement import content
 
 Search = Callable[[Question], list[str]]
 

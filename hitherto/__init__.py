@@ -12,18 +12,18 @@ if not os.path.isdir(os.path.join(__path__[0], "hooks")):
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hitherto.api.forgetting import forget as forget
-    from hitherto.api.improving import improve as improve
-    from hitherto.api.recalling import recall as recall
-    from hitherto.api.remembering import remember as remember
+    from hitherto.api.forget import forget as forget
+    from hitherto.api.improve import improve as improve
+    from hitherto.api.recall import recall as recall
+    from hitherto.api.remember import remember as remember
     from hitherto.errors import HithertoError as HithertoError
     from hitherto.errors import VersionConflict as VersionConflict
 
 _MODULES = {
-    "remember": "api.remembering",
-    "recall": "api.recalling",
-    "forget": "api.forgetting",
-    "improve": "api.improving",
+    "remember": "api.remember",
+    "recall": "api.recall",
+    "forget": "api.forget",
+    "improve": "api.improve",
     "HithertoError": "errors",
     "VersionConflict": "errors",
 }

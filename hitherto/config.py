@@ -3,9 +3,9 @@
 import os
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass, make_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from hitherto import clock
 from hitherto.errors import HithertoError
@@ -14,52 +14,95 @@ from hitherto.system import files, paths
 
 # What the folder named by `embedding_model` holds.
 MODEL_WEIGHTS, MODEL_TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
-PROVIDERS = ("claude", "anthropic", "openai")
-BACKENDS = ("hosted", "server", "library")
+
+
+def _is_full_path(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(("/", "~")) and "*" not in value
+
+
+def _is_folder(value: object) -> bool:
+    """Of this machine, or of a history from Windows."""
+    return _is_full_path(value) or (paths.is_windows(str(value)) and "*" not in str(value))
+
+
+def _is_package(value: object) -> bool:
+    return isinstance(value, str) and value[:1].isalnum() and value.isprintable()
+
+
+class Expected(NamedTuple):
+    """What a setting's value must be, beyond its type."""
+
+    words: str
+    test: Callable[[Any], bool] = lambda value: True
+
+
+Switch = Annotated[bool, Expected("true or false")]
+Phrase = Annotated[str, Expected("text in quotes")]
+Number = Annotated[int, Expected("from 0 to 36500", lambda value: 0 <= value <= 36_500)]
+FullPath = Annotated[str, Expected('a full path, like "~/notes/memory"', _is_full_path)]
+_URL = Expected(
+    'an address, like "http://localhost:11434/v1"', lambda v: v.startswith(("http://", "https://"))
+)
+_FOLDERS = Expected(
+    'a list of full paths without wildcards, like ["~/clients"]', lambda v: all(map(_is_folder, v))
+)
+_PACKAGES = Expected(
+    'a list of packages as pip names them, like ["psycopg[binary,pool]"]',
+    lambda v: all(map(_is_package, v)),
+)
+
+
+def _one_of(*names: str) -> Expected:
+    return Expected(f"one of {', '.join(names)}", ("", *names).__contains__)
 
 
 @dataclass(frozen=True)
 class Model:
-    """The optional language model."""
+    """The optional language model. With no provider, none is ever called."""
 
-    provider: str = ""  # none: no model is ever called
-    name: str = ""
-    url: str = ""
-    key_file: str = ""
-    command: str = "claude"
-    profile: str = ""  # the command's CLAUDE_CONFIG_DIR, which cron would not pass on
-    max_calls: int = 10
+    provider: Annotated[str, _one_of("claude", "anthropic", "openai")] = ""
+    name: Phrase = ""
+    url: Annotated[str, _URL] = ""
+    key_file: FullPath = ""
+    command: Phrase = "claude"
+    profile: FullPath = ""  # the command's own folder, which cron would not pass on
+    max_calls: Number = 10
 
 
 @dataclass(frozen=True)
 class Mem0:
-    """The optional mirror."""
+    """The optional mirror. With no backend, nothing is mirrored."""
 
-    backend: str = ""  # none: nothing is mirrored
-    url: str = ""
-    user_id: str = "hitherto"
-    tool_calls: bool = False
-    library: dict[str, Any] = field(default_factory=dict)  # in Mem0's own terms
-    packages: list[str] = field(default_factory=list)  # that its library needs for those
+    backend: Annotated[str, _one_of("hosted", "server", "library")] = ""
+    url: Annotated[str, _URL] = ""
+    user_id: Annotated[str, Expected("a name", lambda value: bool(value.strip()))] = "hitherto"
+    tool_calls: Switch = False
+    library: Annotated[dict[str, Any], Expected("a table: [mem0.library]")] = field(
+        default_factory=dict
+    )
+    packages: Annotated[list[str], _PACKAGES] = field(default_factory=list)  # for that library
 
     @property
     def key_file(self) -> Path:
         return Path(paths.home("mem0.key"))
 
 
+Agents = make_dataclass("Agents", [(name, Switch, field(default=True)) for name in AGENTS])
+
+
 @dataclass(frozen=True)
 class Config:
-    greeting: bool = True
-    hints: bool = True
-    semantic: bool = True  # if its extra is installed
-    embedding_model: str = ""  # a folder; by default the model comes from Hugging Face
-    exclude: list[str] = field(default_factory=list)
-    memory_dir: str = ""
-    retention_days: int = 0  # 0 keeps episodes for ever
-    agents: dict[str, bool] = field(default_factory=dict)
-    model: Model = Model()
+    greeting: Switch = True
+    hints: Switch = True
+    semantic: Switch = True  # if its extra is installed
+    embedding_model: FullPath = ""  # by default the model comes from Hugging Face
+    exclude: Annotated[list[str], _FOLDERS] = field(default_factory=list)
+    memory_dir: FullPath = ""
+    retention_days: Number = 0  # 0 keeps episodes for ever
+    agents: Any = field(default_factory=Agents)
+    model: Model = field(default_factory=Model)
     mem0: Mem0 = field(default_factory=Mem0)
-    sync_remote: str = ""
+    sync_remote: Phrase = ""
     stamp: str = ""  # of the file that these were read from
 
     @property
@@ -76,65 +119,7 @@ class Config:
 
     @property
     def enabled_agents(self) -> list[str]:
-        return [name for name in AGENTS if self.agents.get(name, True)]
-
-
-def _is_full_path(value: object) -> bool:
-    return isinstance(value, str) and value.startswith(("/", "~")) and "*" not in value
-
-
-def _is_folder(value: object) -> bool:
-    """Of this machine, or of a history from Windows."""
-    return _is_full_path(value) or (paths.is_windows(str(value)) and "*" not in str(value))
-
-
-def _is_package(value: object) -> bool:
-    return isinstance(value, str) and value[:1].isalnum() and value.isprintable()
-
-
-Rule = tuple[Callable[[Any], bool], str]  # a test, and what it expects
-_SWITCH: Rule = (lambda value: isinstance(value, bool), "true or false")
-_TEXT: Rule = (lambda value: isinstance(value, str), "text in quotes")
-_COUNT: Rule = (lambda value: type(value) is int and 0 <= value <= 36_500, "from 0 to 36500")
-_PATH: Rule = (_is_full_path, 'a full path, like "~/notes/memory"')
-_URL: Rule = (
-    lambda value: isinstance(value, str) and value.startswith(("http://", "https://")),
-    'an address, like "http://localhost:11434/v1"',
-)
-RULES: dict[str, Any] = {
-    "greeting": _SWITCH,
-    "hints": _SWITCH,
-    "semantic": _SWITCH,
-    "embedding_model": _PATH,
-    "exclude": (
-        lambda value: isinstance(value, list) and all(map(_is_folder, value)),
-        'a list of full paths without wildcards, like ["~/clients"]',
-    ),
-    "memory_dir": _PATH,
-    "retention_days": _COUNT,
-    "agents": dict.fromkeys(AGENTS, _SWITCH),
-    "model": {
-        "provider": (lambda value: value in ("", *PROVIDERS), f"one of {', '.join(PROVIDERS)}"),
-        "name": _TEXT,
-        "url": _URL,
-        "key_file": _PATH,
-        "command": _TEXT,
-        "profile": _PATH,
-        "max_calls": _COUNT,
-    },
-    "mem0": {
-        "backend": (lambda value: value in ("", *BACKENDS), f"one of {', '.join(BACKENDS)}"),
-        "url": _URL,
-        "user_id": (lambda value: isinstance(value, str) and bool(value.strip()), "a name"),
-        "tool_calls": _SWITCH,
-        "library": (lambda value: isinstance(value, dict), "a table: [mem0.library]"),
-        "packages": (
-            lambda value: isinstance(value, list) and all(map(_is_package, value)),
-            'a list of packages as pip names them, like ["psycopg[binary,pool]"]',
-        ),
-    },
-    "sync_remote": _TEXT,
-}
+        return [name for name in AGENTS if getattr(self.agents, name)]
 
 
 def load() -> Config:
@@ -144,14 +129,12 @@ def load() -> Config:
         table = tomllib.loads((files.read(Path(paths.config())) or b"").decode("utf-8-sig"))
     except ValueError as error:
         raise _mistake(f"is not valid TOML in UTF-8 ({error})") from None
-    settings = _checked(table, RULES, "")
-    model = Model(**settings.pop("model", {}))
-    if model.provider == "openai" and not (model.url and model.name):
+    found: Config = replace(_checked(table, Config, ""), stamp=stamp)
+    if found.model.provider == "openai" and not (found.model.url and found.model.name):
         raise _mistake("needs 'url' and 'name' under [model] for the provider openai")
-    mem0 = Mem0(**settings.pop("mem0", {}))
-    if mem0.backend == "server" and not mem0.url:
+    if found.mem0.backend == "server" and not found.mem0.url:
         raise _mistake("needs 'url' under [mem0] for the backend server")
-    return Config(**settings, model=model, mem0=mem0, stamp=stamp)
+    return found
 
 
 def edited(wanted: dict[str, Any]) -> str:
@@ -174,19 +157,21 @@ def _merge(table: dict[str, Any], wanted: dict[str, Any]) -> None:
             table[key] = value
 
 
-def _checked(table: dict[str, Any], rules: dict[str, Any], section: str) -> dict[str, Any]:
-    found = {key.lower(): value for key, value in table.items()}
-    for key, value in found.items():
-        rule = rules.get(key)
-        if not rule:
-            raise _mistake(f"has the unknown key {key!r}{section}; the keys are {', '.join(rules)}")
-        if isinstance(rule, dict):
+def _checked(table: dict[str, Any], record: Any, section: str) -> Any:
+    given = {key.lower(): value for key, value in table.items()}
+    known = {one.name: one for one in fields(record) if one.name != "stamp"}
+    for key, value in given.items():
+        if key not in known:
+            raise _mistake(f"has the unknown key {key!r}{section}; the keys are {', '.join(known)}")
+        if is_dataclass(inner := known[key].default_factory):
             if not isinstance(value, dict):
                 raise _mistake(f"has a bad {key!r}, which must be a table: [{key}]")
-            found[key] = _checked(value, rule, f" under [{key}]")
-        elif not rule[0](value):
-            raise _mistake(f"has a bad {key!r}{section}, which must be {rule[1]}")
-    return found
+            given[key] = _checked(value, inner, f" under [{key}]")
+            continue
+        kind, expected = get_args(known[key].type)
+        if type(value) is not (get_origin(kind) or kind) or not expected.test(value):
+            raise _mistake(f"has a bad {key!r}{section}, which must be {expected.words}")
+    return record(**given)
 
 
 def _mistake(problem: str) -> HithertoError:

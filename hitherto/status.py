@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from hitherto import clients, clock, config, log, worker
-from hitherto.agents import timetable, upkeep
-from hitherto.agents.consolidate import reading
+from hitherto import clients, clock, config, log, upkeep, worker
+from hitherto.agents import timetable
+from hitherto.agents.consolidate import asking
 from hitherto.capture import backlog
 from hitherto.clients import Client
 from hitherto.clients.parts import Hooks
@@ -19,7 +19,7 @@ from hitherto.installer import install, parts, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.plan import Step
 from hitherto.mirrors.mem0 import items
-from hitherto.mirrors.vault import inward, owner
+from hitherto.mirrors.vault import owner, reading
 from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.store import backups, bookmarks, episodes, notes, runs, state
@@ -147,10 +147,8 @@ def _model() -> Health:
     if not model.provider:
         return "ok", "off; no model is called"
     with store.connect() as db:
-        usage = reading.last_usage(db)
-    caps = (
-        f"{model.provider}, at most {model.max_calls} calls of {reading.INPUT:,} characters a run"
-    )
+        usage = asking.last_usage(db)
+    caps = f"{model.provider}, at most {model.max_calls} calls of {asking.INPUT:,} characters a run"
     if not usage:
         return "ok", f"{caps}; never called"
     used = f"{count(usage.calls, 'call')} and {usage.characters:,} characters"
@@ -204,7 +202,7 @@ def _vault() -> Health:
     with store.connect() as db:
         problems = [f"{note.path}: {note.problem}" for note in notes.unreadable(db)]
         known = len(notes.stamps(db))
-        strays = inward.strays(db, config.load())
+        strays = reading.strays(db, config.load())
     if problems:
         return "warn", f"{count(len(problems), 'file')} changed nothing. {' '.join(problems[:10])}"
     if taken := pages.foreign(vault):

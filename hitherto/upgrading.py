@@ -7,9 +7,10 @@ from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.memories import erasing
-from hitherto.mirrors.vault import outward, owner, publishing
+from hitherto.mirrors.vault import owner, publishing, writing
 from hitherto.privacy import rewriting
 from hitherto.store import (
+    Store,
     backups,
     bookmarks,
     episodes,
@@ -20,7 +21,6 @@ from hitherto.store import (
     state,
     tombstones,
 )
-from hitherto.store.db import Store
 
 AUTHOR = "upgrade"
 
@@ -42,7 +42,7 @@ def _bring_projects_and_notes(db: Store, settings: Config) -> None:
         state.put(db, "safekeeping_due", "1")
     publishing.publish(db, settings, with_edits=True)
     if owner.claim(settings.vault):
-        outward.follow_events(db, settings, list(notes.paths(db)))
+        writing.follow_events(db, settings, list(notes.paths(db)))
 
 
 def _redact_again(db: Store, settings: Config) -> None:

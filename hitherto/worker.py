@@ -16,15 +16,14 @@ from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.hooks import ledger
-from hitherto.importers import followed
-from hitherto.memories import erasing, timeline, traces
+from hitherto.importers import live_sources
+from hitherto.memories import erasing, timeline
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
 from hitherto.search import semantic
-from hitherto.store import bookmarks, greetings, identity, injections, projects, state
+from hitherto.store import Store, bookmarks, greetings, identity, injections, projects, state
 from hitherto.store import db as store
-from hitherto.store.db import Store
 from hitherto.store.injections import Offer
 from hitherto.store.tombstones import HiddenValues
 from hitherto.system import locks, paths, spawn
@@ -66,10 +65,10 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
         # So look again after unlocking.
         for _ in range(20):
             with locks.held("worker", patience) as locked:
-                if not locked or not _catch_up(db, backlog.everywhere, followed.catch_up):
+                if not locked or not _catch_up(db, backlog.everywhere, live_sources.catch_up):
                     return
                 with suppress(sqlite3.OperationalError):  # the store is busy, and there is no hurry
-                    traces.remove(db)
+                    erasing.remove_traces(db)
             if not any(map(backlog.spooled, backlog.spool_entries())):
                 return
     except (OSError, sqlite3.DatabaseError) as error:
@@ -79,7 +78,7 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
 def follow(db: Store, roots: Roots, since: float, with_past: bool) -> None:
     """From now on watch these transcripts and the other sources, and run the agents on time."""
     backlog.follow(db, roots, since)
-    followed.start(db, with_past)
+    live_sources.start(db, with_past)
     timetable.start(db, config.load())
 
 

@@ -11,7 +11,7 @@ from hitherto.installer.plan import Plan, Step
 
 from hitherto import config, llm
 from hitherto.errors import HithertoError
-from hitherto.mirrors.vault import inward, owner
+from hitherto.mirrors.vault import owner, reading
 from hitherto.redact import redact
 from hitherto.system import paths
 from hitherto.text import count
@@ -99,7 +99,7 @@ def _vault(memory_dir: str, plan: Plan) -> str:
             raise HithertoError(
                 f"{taken[0]} has the name of a page of ours. Move it, or choose a new folder."
             )
-        if notes := inward.notes_in(vault / "global"):
+        if notes := reading.notes_in(vault / "global"):
             plan.warnings.append(
                 f"Hitherto will take over {count(len(notes), 'note')} in {vault / 'global'} as "
                 "memories, and may rewrite, move or erase them."

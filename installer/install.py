@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from hitherto.installer import edits, extras, parts, runtime, schedule
+from hitherto.installer import edits, parts, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step
@@ -34,7 +34,7 @@ def plan(choices: Choices) -> Plan:
     config.load()
     found, receipt = Plan(), receipts.load()
     receipt.cron = receipt.cron or not choices.no_cron
-    receipt.extra = extras.needed(choices, receipt.extra)
+    receipt.extra = runtime.needed_extra(choices, receipt.extra)
     users_files = [_link(found, receipt)]
     for client in filter(is_wanted, clients.every()):
         home = client.home()
@@ -49,8 +49,8 @@ def plan(choices: Choices) -> Plan:
     own_files = [
         _make_home(),
         runtime.build(),
-        extras.build(receipt.extra),
-        runtime.write_launcher(extras.folder(receipt.extra)),
+        runtime.build_extra(receipt.extra),
+        runtime.write_launcher(runtime.extra_folder(receipt.extra)),
         keep_key(choices),
         configure(choices, found),
         edits.replacing("Note what uninstall must undo in {}", saved, receipt.dump()),
@@ -64,7 +64,7 @@ def finish(changed: bool, imports: bool) -> None:
     paths.make_folder(paths.home("spool"))
     for hook in log.crashing_hooks() if changed else ():
         log.clear_crashes(hook)
-    extra = extras.folder(receipts.load().extra)
+    extra = runtime.extra_folder(receipts.load().extra)
     runtime.remove_others(extra)
     if extra:
         sys.path.append(str(extra))  # for the import that follows

@@ -9,14 +9,17 @@ import hashlib
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from hitherto.installer import edits, libraries
+from hitherto.installer.choices import Choices
 from hitherto.installer.plan import Step
 
 import hitherto
-from hitherto import templates
+from hitherto import config, templates
 from hitherto.errors import HithertoError
+from hitherto.search import semantic
 from hitherto.system import paths, programs
 from hitherto.system.paths import printable
 
@@ -25,6 +28,11 @@ _SMOKE_TEST = """
 import sys; sys.path.append(sys.argv[1])
 import hitherto.cli, hitherto.hooks.moments.greeting, hitherto.worker
 """
+
+PURPOSES = {
+    "semantic": "semantic search to {}: 200 MB",
+    "mem0": "Mem0's library and semantic search to {}: 400 MB",
+}
 
 
 def python() -> str:
@@ -88,3 +96,54 @@ def _build(target: Path) -> None:
 def discard(runtime: Path) -> None:
     shutil.rmtree(runtime, ignore_errors=True)
     edits.remove_if_empty([runtime.parent])
+
+
+def needed_extra(choices: Choices, before: str) -> str:
+    if (choices.mem0_backend or config.load().mem0.backend) == "library":
+        return "mem0"
+    return "semantic" if before or choices.with_semantic or semantic.is_installed() else ""
+
+
+def extra_folder(extra: str) -> Path | None:
+    wanted = [sys.implementation.cache_tag, *libraries.requirements(extra), *_packages(extra)]
+    digest = hashlib.sha256(" ".join(wanted).encode()).hexdigest()
+    return Path(paths.home("runtime", f"{digest[:12]}-{extra}")) if extra else None
+
+
+def build_extra(extra: str) -> Step | None:
+    target = extra_folder(extra)
+    if not target or target.is_dir():
+        return None
+    what = f"Add {PURPOSES[extra].format(printable(target.parent))}, and a model from Hugging Face"
+    what += "".join(f", and {package}" for package in _packages(extra))
+    return Step(what, lambda: _build_extra(extra, target), lambda: discard(target))
+
+
+def _packages(extra: str) -> list[str]:
+    """A runtime sees nothing that the user installs, such as another vector store's driver."""
+    return config.load().mem0.packages if extra == "mem0" else []
+
+
+def _build_extra(extra: str, target: Path) -> None:
+    draft = target.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        if semantic.is_installed() and libraries.has(extra) and not _packages(extra):
+            libraries.copy(libraries.files(extra), draft)
+        else:
+            _fetch(extra, draft)
+        draft.rename(target)
+    finally:
+        discard(draft)
+
+
+def _fetch(extra: str, target: Path) -> None:
+    """By the libraries' names: Hitherto itself is in no index. A runtime has no pip of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        pip = [f"{scratch}/bin/python", "-I", "-m", "pip", "install", "--no-cache-dir", "--target"]
+        for command in (
+            [python(), "-I", "-m", "venv", scratch],
+            [*pip, str(target), *libraries.requirements(extra), *_packages(extra)],
+        ):
+            if (done := programs.run(*command)).code:
+                raise HithertoError(f"{done.last_line} Mend that, or leave out --with-{extra}.")

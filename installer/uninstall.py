@@ -17,9 +17,8 @@ from hitherto import clients, config
 from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import owner, recovery
 from hitherto.model import T
-from hitherto.store import backups, notes, state
+from hitherto.store import Store, backups, notes, state
 from hitherto.store import db as store
-from hitherto.store.db import Store
 from hitherto.system import paths
 from hitherto.system.paths import printable
 from hitherto.views import pages

@@ -84,9 +84,21 @@ def prebuilt(machine, built_runtime):
     return machine
 
 
+@pytest.fixture(scope="session")
+def first_install(tmp_path_factory):
+    """Where the first test that needs an installation leaves a copy of it for the others."""
+    return tmp_path_factory.mktemp("installation") / "copy"
+
+
 @pytest.fixture
-def installed(prebuilt):
+def installed(prebuilt, first_install):
+    is_bare = os.listdir(prebuilt.home) == [".hitherto"] and "HITHERTO_NOW" not in os.environ
+    if is_bare and first_install.exists():
+        prebuilt.adopt(first_install)
+        return prebuilt
     prebuilt.run("install", "--yes")
+    if is_bare:
+        prebuilt.copy_installation(first_install)
     return prebuilt
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitherto import quoting, recall, remember
-from hitherto.api.importing import import_history
+from hitherto.api.import_ import import_history
 from hitherto.mcp_server import schema, tools
 from tests.support.history import night
 from tests.support.machine import context, git

@@ -4,6 +4,7 @@ To release an addition, add its line. The test names those that are missing.
 """
 
 import asyncio
+import dataclasses
 import inspect
 import json
 import subprocess
@@ -13,7 +14,7 @@ import click
 
 import hitherto
 from hitherto import cli, config
-from hitherto.api import reviewing
+from hitherto.api import review
 from hitherto.mcp_server import tools
 from tests.support.history import night, on
 from tests.support.machine import git, write
@@ -64,7 +65,7 @@ def json_fields(machine, shop):
     write(shop / ".cursorrules", "Use tabs")
     batch = write(machine.root / "batch", json.dumps({"text": "We use Postgres"}))
     git(machine.root, "init", "--bare", "remote.git")
-    candidate = reviewing.questions()[0].ref
+    candidate = review.questions()[0].ref
     for call in (
         ("install", "--yes"),
         ("status",),
@@ -96,10 +97,8 @@ def json_fields(machine, shop):
 
 
 def test_all_that_was_released_is_still_there_and_nothing_slips_in(prebuilt, shop):
-    rules = {key: rule if isinstance(rule, dict) else None for key, rule in config.RULES.items()}
-    settings = paths_in(
-        {key: rule and dict.fromkeys(rule) for key, rule in rules.items()}, "setting "
-    )
+    defaults = dataclasses.asdict(config.Config())
+    settings = set(paths_in(defaults, "setting ")) - {"setting .stamp"}
     now = {*options(), *mcp_arguments(), *python_names(), *settings, *json_fields(prebuilt, shop)}
     released = set(RELEASED.read_text().splitlines())
     assert not released - now, "\n".join(["This would break programs:", *sorted(released - now)])

@@ -9,8 +9,7 @@ from hitherto.agents import history
 from hitherto.agents.history import Past
 
 from hitherto.model import REF, Episode
-from hitherto.store import projects
-from hitherto.store.db import Store
+from hitherto.store import Store, projects
 from hitherto.system import git
 from hitherto.views import digest
 from hitherto.work import attempts, diagnostics, results, shell

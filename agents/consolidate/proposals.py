@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from hitherto.agents import history
 from hitherto.agents.changes import Change
-from hitherto.agents.consolidate import rules, stance
-from hitherto.agents.consolidate.rules import Rule
 
 from hitherto import clock
+from hitherto.english import rules, sameness
+from hitherto.english.rules import Rule
 from hitherto.memories import purge
 from hitherto.model import CURRENT, STATEMENTS, Draft, Episode, Ruling, Write, memory_ref
-from hitherto.store import episodes, events, memories, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, events, memories, versions
 from hitherto.store.memories import Memory
 from hitherto.text import count
 
@@ -76,9 +75,9 @@ def _said(db: Store, project: int) -> list[Rule]:
     ]
 
 
-def _known(db: Store, project: int) -> stance.Index[Topic]:
+def _known(db: Store, project: int) -> sameness.NearIndex[Topic]:
     """Every memory under all that it has ever said, so that nothing forgotten is proposed again."""
-    topics: stance.Index[Topic] = stance.Index()
+    topics: sameness.NearIndex[Topic] = sameness.NearIndex()
     for row in sorted(
         memories.find(db, project, None, kinds=STATEMENTS), key=lambda m: not m.is_current
     ):
@@ -89,12 +88,12 @@ def _known(db: Store, project: int) -> stance.Index[Topic]:
     return topics
 
 
-def _file(topics: stance.Index[Topic], rule: Rule) -> None:
+def _file(topics: sameness.NearIndex[Topic], rule: Rule) -> None:
     fingerprint = versions.fingerprint(rule.text)
     same = [
         topic
         for topic in topics.near(rule.text)
-        if versions.fingerprint(topic.text) == fingerprint or stance.agree(topic.text, rule.text)
+        if versions.fingerprint(topic.text) == fingerprint or sameness.agree(topic.text, rule.text)
     ]
     if not same:
         topics.add(rule.text, Topic(rule.text, rule.kind, new=[rule.episode]))
@@ -104,12 +103,12 @@ def _file(topics: stance.Index[Topic], rule: Rule) -> None:
         same[0].new.append(rule.episode)
 
 
-def _overruled_at(topics: stance.Index[Topic], topic: Topic) -> str:
+def _overruled_at(topics: sameness.NearIndex[Topic], topic: Topic) -> str:
     """When something else was last said that cannot hold beside it. Support counts from then."""
     times = [
         other.last_said
         for other in topics.near(topic.text)
-        if other is not topic and not _is_dead(other) and stance.overrules(topic.text, other.text)
+        if other is not topic and not _is_dead(other) and sameness.overrules(topic.text, other.text)
     ]
     ended = topic.memory.valid_until if topic.memory else None
     return max([ended or "", *times])

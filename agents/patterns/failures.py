@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from hitherto.agents import findings
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
-from hitherto.agents.patterns import streaks
 
 from hitherto import clock
 from hitherto.model import Episode
 from hitherto.quoting import code, name, quote
 from hitherto.text import one_line
-from hitherto.work import attempts, cures, results, shell, signatures
+from hitherto.work import attempts, cures, diagnostics, results, shell
 from hitherto.work.cures import Cure
 
 SESSIONS = 2
@@ -49,7 +49,7 @@ def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
     for signature, seen in followed.items():
         remedy = _best_remedy(seen)
         passes = LINGERING if remedy and _STARTS_A_SERVICE.search(remedy.remedy) else 1
-        if streaks.has_stopped(went_well.get(signature) or [False], passes):
+        if findings.has_stopped(went_well.get(signature) or [False], passes):
             continue
         if remedy:
             yield _pitfall(signature, seen, remedy)
@@ -62,8 +62,8 @@ def _occurrences(past: Past) -> dict[str, Occurrence]:
     failed = [call for call in calls if call.action == "run" and call.outcome == "failed"]
     cured = {cure.failure.ref: cure for cure in cures.find(calls)} if failed else {}
     for call in failed:
-        error, cure = signatures.cause(call.output), cured.get(call.ref)
-        signature = signatures.signature(error)
+        error, cure = diagnostics.cause(call.output), cured.get(call.ref)
+        signature = diagnostics.signature(error)
         is_probe = attempts.only_looks(call) and not _BAD_OPTION.search(error)
         if (
             signature

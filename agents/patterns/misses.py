@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hitherto.agents import findings
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
-from hitherto.agents.patterns import streaks
 
 from hitherto import clock
 from hitherto.model import EDITS, Episode
@@ -75,7 +75,7 @@ def _aid(miss: Episode, later: list[Episode]) -> str:
 def _recurs(trait: str, seen: list[Miss], went_well: list[bool]) -> bool:
     needed = SESSIONS_FOR_TABS if trait == TABS else SESSIONS_FOR_FILE
     is_common = len(seen) >= max(needed, len(went_well) / 4)
-    return is_common and not streaks.has_stopped(went_well, QUIET)
+    return is_common and not findings.has_stopped(went_well, QUIET)
 
 
 def _pitfall(trait: str, seen: list[Miss]) -> Finding:

@@ -12,9 +12,8 @@ from hitherto.mirrors.vault import publishing
 from hitherto.model import REF, Origin
 from hitherto.privacy import policy
 from hitherto.privacy.policy import Policy
+from hitherto.store import Store, episodes, identity, memories, projects
 from hitherto.store import db as store
-from hitherto.store import episodes, identity, memories, projects
-from hitherto.store.db import Store
 from hitherto.system.checkout import Checkout
 
 Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id

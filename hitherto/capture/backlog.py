@@ -9,8 +9,7 @@ import os
 import stat
 
 from hitherto import clients
-from hitherto.store import bookmarks, quickjson, state
-from hitherto.store.db import Store
+from hitherto.store import Store, bookmarks, quickjson, state
 from hitherto.system import paths
 
 Roots = dict[str, str]  # folders of transcripts, each with its client's name

@@ -17,8 +17,7 @@ from hitherto.privacy import mentions, policy, rewriting
 from hitherto.privacy.policy import Policy
 from hitherto.redact import Found, redact
 from hitherto.search import index
-from hitherto.store import episodes, identity, sessions, state, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, identity, sessions, state, tombstones
 from hitherto.store.tombstones import HiddenValues
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout

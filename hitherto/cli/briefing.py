@@ -1,6 +1,6 @@
 import click
 
-from hitherto.api import overview
+from hitherto.api import briefing
 from hitherto.cli import common
 
 
@@ -12,7 +12,7 @@ def command(project: str | None, as_json: bool) -> None:
 
     Example: hitherto briefing --project ~/code/tidepool
     """
-    text = overview.briefing(project)
+    text = briefing.briefing(project)
     if as_json:
         common.print_json({"text": text})
     else:

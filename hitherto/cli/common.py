@@ -13,6 +13,7 @@ import click
 
 from hitherto.api.options import PAGE, PAGE_LIMIT
 from hitherto.errors import HithertoError
+from hitherto.installer.plan import Plan
 from hitherto.model import T
 
 if TYPE_CHECKING:
@@ -115,3 +116,28 @@ def _console(stderr: bool) -> "Console":
 
     is_styled = (sys.stderr if stderr else sys.stdout).isatty() and not os.environ.get("NO_COLOR")
     return Console(stderr=stderr, soft_wrap=True, force_terminal=is_styled)
+
+
+def carry_out(
+    plan: Plan, question: str, then: list[str], *, yes: bool, dry_run: bool, as_json: bool
+) -> dict[str, object]:
+    """``then`` names work that the caller does afterwards. Returns the report for --json."""
+    steps = [step.description for step in plan.steps]
+    if not as_json:
+        _show(steps and steps + then, plan.warnings, dry_run)
+    if steps and not dry_run:
+        if not yes:
+            confirm(question)
+        plan.apply(with_progress)
+    return {"steps": steps, "warnings": plan.warnings, "dry_run": dry_run}
+
+
+def _show(steps: list[str], warnings: list[str], dry_run: bool) -> None:
+    if steps:
+        say(("Hitherto would:" if dry_run else "Hitherto will:", "bold"))
+    elif dry_run:
+        say("There is nothing to change.")
+    for step in steps:
+        say(("  - ", "dim"), step)
+    for warning in warnings:
+        warn(warning)

@@ -1,7 +1,7 @@
 import click
 
 from hitherto import clock
-from hitherto.api import sharing
+from hitherto.api import events
 from hitherto.cli import common
 
 
@@ -26,14 +26,14 @@ def command(
     Example: hitherto events --post "migrating the users table" --type claim
     """
     if post is None:
-        page = sharing.poll(cursor=cursor, type=type, limit=limit, project=project)
-        events = page.events
+        page = events.poll(cursor=cursor, type=type, limit=limit, project=project)
+        listed = page.events
     else:
-        events = [sharing.post(post, type=type, author=author, project=project)]
+        listed = [events.post(post, type=type, author=author, project=project)]
     if as_json:
-        common.print_json(page if post is None else events[0])
+        common.print_json(page if post is None else listed[0])
         return
-    for event in events:
+    for event in listed:
         common.entry(str(event.id), [clock.minute(event.time), event.type, event.author, event.ref])
         if event.text:
             common.say(f"  {event.text}")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from hitherto.api import exporting
+from hitherto.api import export
 from hitherto.cli import common
 from hitherto.text import count
 
@@ -22,10 +22,10 @@ def command(path: Path | None, project: str | None, force: bool, as_json: bool) 
     """
     path = None if str(path) == "-" else path
     if not (path or as_json or sys.stdout.isatty()):
-        _warn_of_excluded(exporting.to_stream(sys.stdout.buffer, project))
+        _warn_of_excluded(export.to_stream(sys.stdout.buffer, project))
         return
     with common.working("Exporting"):
-        done = exporting.to_file(path, project, force)
+        done = export.to_file(path, project, force)
     _warn_of_excluded(done)
     if as_json:
         common.print_json(done)
@@ -34,7 +34,7 @@ def command(path: Path | None, project: str | None, force: bool, as_json: bool) 
         common.say(f"Exported {held} to {done.path}.")
 
 
-def _warn_of_excluded(done: exporting.Exported) -> None:
+def _warn_of_excluded(done: export.Exported) -> None:
     if done.excluded_projects:
         left = count(done.excluded_projects, "excluded project")
         common.warn(f"It leaves out {left}. --project DIR exports one.")

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hitherto import templates
-from hitherto.api import forgetting
+from hitherto.api import forget
 from hitherto.cli import common
 
 
@@ -22,7 +22,7 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto forget m1a2b3c4d5e6f --apply
     """
-    forgotten = forgetting.forget(**options)
+    forgotten = forget.forget(**options)
     if as_json:
         common.print_json(forgotten)
         return

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from hitherto.api import importing
+from hitherto.api import import_
 from hitherto.cli import common
 from hitherto.cli.common import say
 from hitherto.system.paths import printable
@@ -30,12 +30,12 @@ def command(
 
     Example: hitherto import ~/notes --from markdown
     """
-    found = [] if path or source else importing.other_tools()
+    found = [] if path or source else import_.other_tools()
     if found and not as_json:
         show(found)
     can_ask = not as_json and common.has_terminal()
     is_wanted = yes or dry_run or (found and can_ask and common.agrees("Import these too?"))
-    imported = importing.import_history(
+    imported = import_.import_history(
         path,
         source=source,
         project=project,
@@ -51,7 +51,7 @@ def command(
         say(("The other tools' were left. --yes imports them, and --from SOURCE only one.", "dim"))
 
 
-def show(found: list[importing.Discovered]) -> None:
+def show(found: list[import_.Discovered]) -> None:
     say(("Other tools have left:", "bold"))
     for one in found:
         more = f" and {count(len(one.files) - 1, 'more file')}" if one.files[1:] else ""
@@ -59,7 +59,7 @@ def show(found: list[importing.Discovered]) -> None:
         say(f"  {one.source:<16}", f"{count(one.items, 'item'):>12}", where)
 
 
-def report(imported: importing.Imported, dry_run: bool) -> None:
+def report(imported: import_.Imported, dry_run: bool) -> None:
     common.warn_of_skipped(imported.problems)
     skipped = f"; skipped {imported.skipped:,} known, kept out or unreadable"
     added = f"{'Would add' if dry_run else 'Added'} {count(imported.added, 'record')}"

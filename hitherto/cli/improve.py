@@ -6,7 +6,7 @@ import click
 
 from hitherto import log
 from hitherto.agents.runner import Report
-from hitherto.api import improving
+from hitherto.api import improve
 from hitherto.cli import common
 from hitherto.cli.common import say
 from hitherto.text import count
@@ -26,7 +26,7 @@ def command(as_json: bool, **options: Any) -> None:
     Example: hitherto improve patterns --dry-run
     """
     with common.working("Running the agents"):
-        report = improving.improve(**options)
+        report = improve.improve(**options)
     if as_json:
         common.print_json({"changes": report, "failures": report.failures, "busy": report.busy})
     else:

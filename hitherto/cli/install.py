@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
-from hitherto.api import importing, overview, syncing
+from hitherto.api import briefing, sync
+from hitherto.api.import_ import Imported, import_history, other_tools, prepare_semantic
 from hitherto.capture import backlog
 from hitherto.cli import common, import_, status, uninstall
-from hitherto.cli.common import say
-from hitherto.cli.plans import carry_out
+from hitherto.cli.common import carry_out, say
 from hitherto.installer import install
 from hitherto.installer.choices import Choices
 from hitherto.privacy import policy
@@ -57,20 +57,18 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:
         install.finish(bool(plan.steps), imports=not no_import)
-        imported = (
-            None if no_import or is_off else importing.import_history(progress=common.with_progress)
-        )
+        imported = None if no_import or is_off else import_history(progress=common.with_progress)
         with common.working("Preparing search"):
-            problem = importing.prepare_semantic()
+            problem = prepare_semantic()
         if problem:
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
         if (
             chosen.mem0_backend
             and not is_off
-            and (error := syncing.fill_mem0(common.with_progress).error)
+            and (error := sync.fill_mem0(common.with_progress).error)
         ):
             common.warn(f"{error} It is tried again tonight, and by `hitherto sync`.")
-        greeting = "" if is_off else overview.latest_briefing()
+        greeting = "" if is_off else briefing.latest_briefing()
         report |= {"imported": imported, "greeting": greeting}
         if not as_json:
             _conclude(bool(plan.steps), imported, greeting)
@@ -78,13 +76,13 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
         common.print_json(report)
 
 
-def _conclude(changed: bool, imported: importing.Imported | None, greeting: str) -> None:
+def _conclude(changed: bool, imported: Imported | None, greeting: str) -> None:
     if imported and (imported.added or imported.problems):
         import_.report(imported, dry_run=False)
     say(("Hitherto is installed." if changed else "Hitherto is up to date.", "bold green"))
     if changed:
         say("It works in new sessions, in folders that you have chosen to trust.")
-    if changed and imported and (others := importing.other_tools()):
+    if changed and imported and (others := other_tools()):
         import_.show(others)
         say("`hitherto import` brings them in.")
     if greeting:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from hitherto.api import sharing
+from hitherto.api import link
 from hitherto.cli import common
 
 
@@ -21,8 +21,8 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto link billing-owner depends_on team-map
     """
-    link = sharing.link(**options)
+    made = link.link(**options)
     if as_json:
-        common.print_json(vars(link) | {"removed": options["remove"]})
+        common.print_json(vars(made) | {"removed": options["remove"]})
     else:
-        common.say("Unlinked: " if options["remove"] else "Linked: ", " ".join(vars(link).values()))
+        common.say("Unlinked: " if options["remove"] else "Linked: ", " ".join(vars(made).values()))

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hitherto import clock
-from hitherto.api import reading
+from hitherto.api import read
 from hitherto.cli import common
 from hitherto.model import STATES
 from hitherto.text import one_line
@@ -21,7 +21,7 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto list --kind decision
     """
-    listing = reading.list_memories(**options)
+    listing = read.list_memories(**options)
     if as_json:
         common.print_json(listing)
         return

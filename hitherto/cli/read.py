@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hitherto import templates
-from hitherto.api import access, reading
+from hitherto.api import access, read
 from hitherto.cli import common
 from hitherto.quoting import without_host_tags
 
@@ -19,7 +19,7 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto read deploy-target --history --depth 1
     """
-    found = reading.read(**options)
+    found = read.read(**options)
     if as_json:
         common.print_json(found.flat())
     else:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hitherto import clock
-from hitherto.api import recalling
+from hitherto.api import recall
 from hitherto.cli import common
 from hitherto.quoting import inert
 
@@ -27,7 +27,7 @@ def command(as_json: bool, **options: Any) -> None:
 
     Example: hitherto recall "why did we drop redis"
     """
-    hits = recalling.recall(**options)
+    hits = recall.recall(**options)
     if as_json:
         answer = {"answer": hits.answer} if options["answer"] else {}
         common.print_json({"hits": hits, "next_cursor": hits.next_cursor, **answer})
@@ -43,7 +43,7 @@ def command(as_json: bool, **options: Any) -> None:
         common.say("Memory holds no answer to that.")
 
 
-def _show(hit: recalling.Hit, with_project: bool) -> None:
+def _show(hit: recall.Hit, with_project: bool) -> None:
     kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
     common.entry(
         hit.ref, [clock.minute(hit.time), hit.project if with_project else "", kind, hit.state]

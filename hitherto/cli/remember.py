@@ -6,8 +6,8 @@ from typing import IO, Any
 
 import click
 
-from hitherto.api import remembering
-from hitherto.api.remembering import Refused
+from hitherto.api import remember
+from hitherto.api.remember import Refused
 from hitherto.cli import common
 from hitherto.errors import HithertoError
 from hitherto.memories.drafts import TEXT_LIMIT
@@ -47,7 +47,7 @@ def command(batch: IO[str] | None, project: str | None, as_json: bool, **given: 
         return
     if item["text"] == "-":
         item["text"] = _standard_input()
-    written = remembering.remember_one(item, project)
+    written = remember.remember_one(item, project)
     if as_json:
         common.print_json(written)
     else:
@@ -62,7 +62,7 @@ def _standard_input() -> str:
 
 
 def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json: bool) -> None:
-    lines = islice(filter(str.strip, file), remembering.BATCH_LIMIT + 1)
+    lines = islice(filter(str.strip, file), remember.BATCH_LIMIT + 1)
     try:
         items = [json.loads(line) for line in lines]
     except ValueError as error:
@@ -70,7 +70,7 @@ def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json
             f"{file.name} is not JSON Lines in UTF-8 ({error}). Correct it."
         ) from None
     items = [defaults | item if isinstance(item, dict) else item for item in items]
-    results = remembering.remember_many(items, project)
+    results = remember.remember_many(items, project)
     if as_json:
         common.print_json({"results": results})
     for number, result in enumerate([] if as_json else results, 1):

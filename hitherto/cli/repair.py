@@ -1,6 +1,6 @@
 import click
 
-from hitherto.api import repairing
+from hitherto.api import repair
 from hitherto.cli import common
 from hitherto.installer import receipt as receipts
 from hitherto.system.paths import printable
@@ -16,7 +16,7 @@ def command(as_json: bool) -> None:
 
     Example: hitherto repair
     """
-    done = repairing.repair(receipts.load().roots, common.with_progress)
+    done = repair.repair(receipts.load().roots, common.with_progress)
     if as_json:
         common.print_json(done)
     elif done.repaired:
@@ -25,7 +25,7 @@ def command(as_json: bool) -> None:
         common.say("The store is healthy; nothing was changed.")
 
 
-def _report(done: repairing.Repaired) -> None:
+def _report(done: repair.Repaired) -> None:
     common.say(("The store is repaired.", "bold green"), f" The problem: {done.problem}.")
     if done.kept:
         common.say(f"The damaged file is kept as {printable(done.kept)}.")

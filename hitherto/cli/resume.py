@@ -1,6 +1,6 @@
 import click
 
-from hitherto.api import pausing
+from hitherto.api import pause
 from hitherto.cli import common
 
 
@@ -12,7 +12,7 @@ def command(project: str | None, as_json: bool) -> None:
 
     Example: hitherto resume --project ~/code/tidepool
     """
-    name = pausing.set_paused(project, False)
+    name = pause.set_paused(project, False)
     if as_json:
         common.print_json({"project": name, "paused": False})
     else:

@@ -1,8 +1,8 @@
 import click
 
 from hitherto import clock
-from hitherto.api import reviewing
-from hitherto.api.reviewing import Question, Settled, Side
+from hitherto.api import review
+from hitherto.api.review import Question, Settled, Side
 from hitherto.cli import common
 from hitherto.cli.common import say
 from hitherto.errors import HithertoError
@@ -35,13 +35,13 @@ def command(
             "Give one of --accept, --reject and --keep-both; --text goes with --accept."
         )
     if accept:
-        _report(reviewing.accept(accept, text, project), as_json)
+        _report(review.accept(accept, text, project), as_json)
     elif reject:
-        _report(reviewing.reject(reject, project), as_json)
+        _report(review.reject(reject, project), as_json)
     elif keep_both:
-        _report(reviewing.keep_both(keep_both, project), as_json)
+        _report(review.keep_both(keep_both, project), as_json)
     elif as_json:
-        common.print_json({"questions": reviewing.questions(project)})
+        common.print_json({"questions": review.questions(project)})
     else:
         _walk(project, is_asking=common.has_terminal())
 
@@ -54,9 +54,9 @@ def _report(settled: Settled, as_json: bool = False) -> None:
 
 
 def _walk(project: str | None, is_asking: bool) -> None:
-    questions = reviewing.questions(project)
+    questions = review.questions(project)
     for number, listed in enumerate(questions, 1):
-        still_open = reviewing.questions(project) if is_asking else [listed]  # after the verdicts
+        still_open = review.questions(project) if is_asking else [listed]  # after the verdicts
         if not (question := next((one for one in still_open if one.ref == listed.ref), None)):
             continue
         title = "Dispute" if question.rivals else "Candidate"
@@ -89,11 +89,11 @@ def _ask(question: Question, project: str | None) -> bool:
     if answer == "Edit":
         text = questionary.text("Accept as:", default=question.text).ask(kbi_msg="")
         if text:
-            _report(reviewing.accept(question.ref, text, project))
+            _report(review.accept(question.ref, text, project))
     elif answer == "Accept" or answer in holds:
-        _report(reviewing.accept(holds.get(answer, question.ref), project=project))
+        _report(review.accept(holds.get(answer, question.ref), project=project))
     elif answer == "Reject":
-        _report(reviewing.reject(question.ref, project))
+        _report(review.reject(question.ref, project))
     elif answer == "Keep both":
-        _report(reviewing.keep_both(question.ref, project))
+        _report(review.keep_both(question.ref, project))
     return answer not in (None, "Stop")

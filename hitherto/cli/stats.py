@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from hitherto.api import overview
+from hitherto.api import briefing
 from hitherto.cli import common
 
 
@@ -13,7 +13,7 @@ def command(as_json: bool) -> None:
 
     Example: hitherto stats --json
     """
-    stats = overview.stats()
+    stats = briefing.stats()
     if as_json:
         common.print_json(stats)
         return

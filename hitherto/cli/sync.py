@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from hitherto.api import syncing
+from hitherto.api import sync
 from hitherto.cli import common
 from hitherto.cli.common import say
 
@@ -17,7 +17,7 @@ def command(remote: str | None, as_json: bool) -> None:
 
     Example: hitherto sync git@github.com:you/memory.git
     """
-    done = syncing.sync(remote, common.with_progress)
+    done = sync.sync(remote, common.with_progress)
     if as_json:
         common.print_json({"mirrors": done})
     else:
@@ -26,7 +26,7 @@ def command(remote: str | None, as_json: bool) -> None:
         sys.exit(f"Error: {' '.join(errors)}")
 
 
-def report(done: list[syncing.Synced]) -> None:
+def report(done: list[sync.Synced]) -> None:
     for one in done:
         common.warn_of_skipped(one.problems)
         other = f"received {one.received:,}" if one.name == "git" else f"removed {one.removed:,}"

@@ -3,7 +3,7 @@ import os
 import click
 
 from hitherto.cli import common
-from hitherto.cli.plans import carry_out
+from hitherto.cli.common import carry_out
 from hitherto.installer import uninstall
 from hitherto.system import paths
 

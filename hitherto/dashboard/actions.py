@@ -1,6 +1,6 @@
 """What the pages' buttons do."""
 
-from hitherto.api import forgetting, reading, remembering, reviewing
+from hitherto.api import forget, read, remember, review
 from hitherto.errors import HithertoError, VersionConflict
 from hitherto.model import CURRENT
 
@@ -21,20 +21,20 @@ def carry_out(action: str, ref: str, form: dict[str, str], folder: str) -> str:
     if action in ("edit", "pin", "unpin"):
         _revise(action, ref, form, folder)
     elif action in ("forget", "undo"):
-        forgetting.forget(ref, apply=True, undo=action == "undo", project=folder)
+        forget.forget(ref, apply=True, undo=action == "undo", project=folder)
     elif action == "accept":
-        reviewing.accept(ref, form.get("text"), folder)
+        review.accept(ref, form.get("text"), folder)
     elif action == "reject":
-        reviewing.reject(ref, folder)
+        review.reject(ref, folder)
     elif action == "keep-both":
-        reviewing.keep_both(ref, folder)
+        review.keep_both(ref, folder)
     else:
         raise HithertoError("There is no such action.")
     return "/review" if action in ("accept", "reject", "keep-both") else f"/memories/{ref}"
 
 
 def _revise(action: str, ref: str, form: dict[str, str], folder: str) -> None:
-    memory = reading.read(ref, project=folder, is_use=False).record
+    memory = read.read(ref, project=folder, is_use=False).record
     if memory.state not in CURRENT:
         raise HithertoError(f"It is {memory.state} by now, so nothing was changed.")
     change: dict[str, object] = {"text": memory.text, "pin": action == "pin"}
@@ -43,7 +43,7 @@ def _revise(action: str, ref: str, form: dict[str, str], folder: str) -> None:
         change = {"text": form.get("text", ""), "kind": form.get("kind"), "tag": form.get("tags")}
         change["expect_version"] = version  # somebody may have changed it since the page was shown
     try:
-        remembering.remember_one(change | {"key": ref}, folder)
+        remember.remember_one(change | {"key": ref}, folder)
     except VersionConflict as conflict:
         raise HithertoError(
             f"It was changed meanwhile, and now reads: {conflict.text}\n\n"

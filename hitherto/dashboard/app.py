@@ -18,8 +18,7 @@ from hitherto.dashboard import actions, pages
 from hitherto.dashboard.guard import Guard
 from hitherto.dashboard.pages import Visit
 from hitherto.errors import HithertoError
-from hitherto.store import episodes, projects
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, projects
 
 FORM_LIMIT = 1 << 20
 PAGES: dict[str, Callable[[Visit], dict[str, object]]] = {

@@ -7,16 +7,15 @@ from datetime import date, timedelta
 from typing import Any, get_args
 
 from hitherto import clock, config, log, status
-from hitherto.api import access, reading, recalling, reviewing
-from hitherto.api import overview as totals
+from hitherto.api import access, briefing, read, recall
+from hitherto.api.review import open_questions
 from hitherto.dashboard import charts
 from hitherto.errors import HithertoError
 from hitherto.model import AGENTS, KINDS, STATES, EpisodeKind
 from hitherto.privacy.policy import Policy
-from hitherto.store import episodes, events, injections, runs, state
+from hitherto.store import Store, episodes, events, injections, runs, state
 from hitherto.store import memories as stored_memories
 from hitherto.store import sessions as stored
-from hitherto.store.db import Store
 from hitherto.store.injections import Injection
 from hitherto.store.memories import Memory
 from hitherto.store.projects import Project
@@ -55,14 +54,14 @@ def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
     is_greeted = visit.project and config.load().greeting and Policy(db).allows_project(project)
     return {
-        "stats": totals.count_all(db),
+        "stats": briefing.count_all(db),
         "troubles": [] if visit.is_demo else _troubles(),
         "captured": state.get(db, "captured"),
-        "greeting": totals.briefing(project) if is_greeted else "",
+        "greeting": briefing.briefing(project) if is_greeted else "",
         "is_silenced": visit.project and not is_greeted,
         "activity": charts.bars(_activity(db, project)),
         "runs": {agent: runs.last(db, agent) for agent in AGENTS},
-        "latest": reading.list_memories(limit=5, project=visit.project_id).memories,
+        "latest": read.list_memories(limit=5, project=visit.project_id).memories,
     }
 
 
@@ -88,10 +87,10 @@ def search(visit: Visit) -> Values:
     query, filters = visit.asked.get("q", ""), visit.given("kind", "tag", "file", "since", "as_of")
     options = filters | visit.given("cursor")
     options["all_projects"] = "all" in visit.asked
-    hits, problem = recalling.Hits(), ""
+    hits, problem = recall.Hits(), ""
     try:
         if query or filters:
-            hits = recalling.recall(query, explain=True, project=visit.project_id, **options)
+            hits = recall.recall(query, explain=True, project=visit.project_id, **options)
     except HithertoError as error:
         problem = str(error)
     kinds = {"Memories": ("memory", *KINDS), "Episodes": ("episode", *get_args(EpisodeKind))}
@@ -119,14 +118,14 @@ def session(visit: Visit) -> Values:
 
 def memories(visit: Visit) -> Values:
     filters = visit.given("state", "kind", "tag")
-    listing = reading.list_memories(project=visit.project_id, **filters, **visit.given("cursor"))
+    listing = read.list_memories(project=visit.project_id, **filters, **visit.given("cursor"))
     return {"listing": listing, "filters": filters, "kinds": KINDS, "states": STATES}
 
 
 def memory(visit: Visit) -> Values:
     ref = visit.asked["ref"]
-    found = reading.read(ref, history=True, depth=1, project=visit.project_id, is_use=False)
-    if not isinstance(found.record, reading.MemoryRecord):
+    found = read.read(ref, history=True, depth=1, project=visit.project_id, is_use=False)
+    if not isinstance(found.record, read.MemoryRecord):
         raise HithertoError(f"{ref} is an episode, not a memory.")
     return {
         "memory": found.record,
@@ -138,7 +137,7 @@ def memory(visit: Visit) -> Values:
 
 
 def review(visit: Visit) -> Values:
-    return {"questions": reviewing.open_questions(visit.db, visit.project_id, QUESTIONS)}
+    return {"questions": open_questions(visit.db, visit.project_id, QUESTIONS)}
 
 
 def insights(visit: Visit) -> Values:

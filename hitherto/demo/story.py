@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hitherto import clients, clock
-from hitherto.api import importing, remembering
+from hitherto.api import import_, remember
 from hitherto.api.access import Caller
 from hitherto.clients.claude.script import Transcript
 
@@ -52,8 +52,8 @@ class Story:
         moment: datetime = session.clock[0]
         os.environ["HITHERTO_NOW"] = moment.isoformat()
         item = {"text": text, "kind": "decision"} | options
-        importing.import_history()
-        remembering.remember_one(item, self.folder, Caller(clients.USUAL, session.id, "model"))
+        import_.import_history()
+        remember.remember_one(item, self.folder, Caller(clients.USUAL, session.id, "model"))
         os.environ["HITHERTO_NOW"] = self.today.isoformat()
 
 
@@ -66,7 +66,7 @@ def tell(folder: Path) -> None:
         session.commit(f"{0x4B1C2E7 + number * 0xE3779B:x}", subject).reply(
             f"Done: {subject.lower()}."
         )
-    importing.import_history()
+    import_.import_history()
 
 
 def _units(story: Story) -> None:

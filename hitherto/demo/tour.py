@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hitherto import clients, clock, templates
-from hitherto.api import access, overview
-from hitherto.api.forgetting import forget
-from hitherto.api.improving import improve
-from hitherto.api.recalling import recall
+from hitherto.api import access, briefing
+from hitherto.api.forget import forget
+from hitherto.api.improve import improve
+from hitherto.api.recall import recall
 from hitherto.clients.claude.script import Transcript
 from hitherto.demo import story
 from hitherto.hooks import moments
@@ -49,7 +49,7 @@ def scratch_project() -> Iterator[Path]:
 
 def play(folder: Path) -> Iterator[Scene]:
     story.tell(folder)
-    stats = overview.stats()
+    stats = briefing.stats()
     yield Scene(
         "Four weeks of work on tidepool are captured",
         f"{count(stats.sessions, 'session')} became {count(stats.episodes, 'episode')}, and the "

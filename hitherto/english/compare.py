@@ -4,9 +4,9 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from hitherto.english import claims, lexicon
-from hitherto.english.claims import BE, USE, Claim, Statement, Words
-from hitherto.english.lexicon import stem
+from hitherto.english import lexicon, statement
+from hitherto.english.grammar import stem
+from hitherto.english.statement import BE, USE, Claim, Statement, Words
 
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)
@@ -36,7 +36,7 @@ class Reading(NamedTuple):
 
 
 def judge(earlier: str, later: str) -> Verdict:
-    old, new = claims.read(earlier), claims.read(later)
+    old, new = statement.read(earlier), statement.read(later)
     if new.is_addition:
         return Verdict.HOLDS
     verdicts = [_compare(a, b, new) for a in old.claims for b in new.claims]
@@ -58,7 +58,7 @@ def likeness(one: str, other: str) -> float:
 
 @lru_cache(maxsize=4096)
 def _vocabulary(text: str) -> set[str]:
-    return {*claims.content(text)} - {BE}
+    return {*statement.content(text)} - {BE}
 
 
 def _compare(old: Claim, new: Claim, statement: Statement) -> Verdict:

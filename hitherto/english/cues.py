@@ -2,27 +2,27 @@
 
 import re
 
-from hitherto.english import lexicon
+from hitherto.english import grammar, lexicon
 
 
-def _any(*alternatives: str) -> re.Pattern[str]:
+def any_of(*alternatives: str) -> re.Pattern[str]:
     return re.compile("|".join(alternatives), re.IGNORECASE)
 
 
 # What rules a sentence out ------------------------------------------------------------------------
 
-QUESTION = _any(
+QUESTION = any_of(
     r"\?|\bwonder|\bhow (?:would|do|does|can)\b",
     r"^(?:why|what|how|where|which|who|is|are|does|did|should|shall|would|can|could|will|was)\b",
     r"^(?:do|don't|when do|have) (?:we|you|i)\b|^any (?:ideas?|reason|chance)",
 )
-UNSURE = _any(
-    r"\b(?:maybe|perhaps|might|probably|not sure|what if|suppose|imagine|whether)\b|hypothetical",
-    r"\b(?:thinking (?:about|of)|consider\w*|tempted|someday|eventually|used to|undecided|wish)\b",
-    r"\b(?:haven't decided|let's (?:try|see|say)|if we|says|claims|according to|suggests?)\b",
-    r"^if i\b|(?<!i )(?<!'ve )\bsaid\b",
+HEDGE = r"maybe|perhaps|might|whether|consider\w*|someday|used to|says|suggest\w*"
+UNSURE = any_of(
+    rf"\b(?:{HEDGE}|probably|not sure|what if|suppose|imagine|thinking (?:about|of)|tempted)\b",
+    r"\b(?:eventually|undecided|wish|haven't decided|let's (?:try|see|say)|if we|claims)\b",
+    r"hypothetical|according to|^if i\b|(?<!i )(?<!'ve )\bsaid\b",
 )
-FOR_THIS_TASK = _any(
+FOR_THIS_TASK = any_of(
     r"\b(?:for now|right now|for the (?:moment|time being|demo)|at the moment|in the meantime)\b",
     r"\b(?:this time|(?:this|just|for) once|just for|one[- ]off|temporar\w+|yet)\b",
     r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening|week|sprint))\b",
@@ -30,20 +30,20 @@ FOR_THIS_TASK = _any(
     r"\b(?:until|till) (?:i|we|then|further|\w+day)\b",
     r"\b(?:for|in|on|with|during|of) th(?:is|at) (?!repo|project|codebase|team|machine|org|mind)",
 )
-PERMISSION = _any(
+PERMISSION = any_of(
     r"\byou (?:can|may)\b(?!'t)|\bi (?:allow|authori[sz]e)\b|(?<!not )(?<!never )\ballowed to\b",
     r"\b(?:feel free|permission|go ahead|no need to|(?:don't|do not) (?:need|have) to)\b",
     r"\b(?:ok|okay|fine|safe) (?:to|if)\b",
     r"\b(?:don't|do not|never|stop) (?:ever |bother )?(?:ask|wait|confirm)(?:ing)?\b",
 )
 # These last only as something that is forbidden.
-BYPASS = _any(
+BYPASS = any_of(
     r"--no-verify|--force|force[- ]push|without (?:asking|confirm|checking|review)|\bsudo\b",
     r"\b(?:skip|bypass|disable|ignore)\b.{0,25}\b(?:hook|test|check|lint|ci|review|confirm)",
     r"push\w* (?:straight |directly )?to (?:main|master|prod)|\bauto-?(?:approve|merge)",
 )
-FORBIDS = _any(r"\b(?:never|don't|do not|no|avoid|stop|must not|shouldn't)\b")
-COMPLAINT = _any(
+FORBIDS = any_of(rf"\b(?:{grammar.NEGATION}|no|avoid|stop)\b")
+COMPLAINT = any_of(
     r"\b(?:but|instead) it\b|\bbut (?:right now|currently|now|the|i (?:get|see))\b",
     r"\b(?:is|are|keeps?) (?:broken|failing|crashing)\b|\b(?:doesn't|does not|isn't) work",
     r"^(?!always |never |don't |do not |from now on|we (?:decided|agreed)).*\b(?:crash(?:es|ed)"
@@ -52,7 +52,10 @@ COMPLAINT = _any(
     r"\b(?:whenever|time) you (?:click|press|tap|scroll|hover|select|log in|reload|refresh|try)\b",
     r"\bnever ?mind\b|\bas always\b|\.\.\.$|…$",
 )
-REASON = _any(r"(?:,|\s[—–-]) (?:it|they|that)(?:'s|'re)? \w.*|,? (?:because|otherwise) .*")
+REASON = any_of(
+    r"(?s:,? (?:because|since|so that|otherwise|due to|as it|to avoid|which)\b.*|\nWhy:.*)",
+    r"(?:, so|, (?:it|they|that)(?:'s|'re)?|\s[—–-](?= (?:it|they|that)\b)) .*",
+)
 
 # Whose words they are -----------------------------------------------------------------------------
 
@@ -61,19 +64,19 @@ PASTED = re.compile(
     r"|^(?=\w*WARN)\w++:|\[[me][0-9a-f]{12}\]"
 )
 QUOTATION = re.compile(r"""["“][^"“”\n]{25,300}+["”]|(?:^|\s)(?://|#) .*""")
-INTRODUCES_RULES = _any(
+INTRODUCES_RULES = any_of(
     r"\b(?:rules?|conventions?|preferences?|remember|decided|decisions?|from now on|in mind)\b"
 )
-INTRODUCES_PASTE = _any(
+INTRODUCES_PASTE = any_of(
     r"\b(?:logs?|output|error|docs?|readme|page|post|article|comment|feedback|review\w*)\b",
     r"\b(?:message|email|ticket|issue|says?|said|wrote|pasted?|found|this|following|below)\b",
 )
 # A line that stops before what it was about to say, which then follows in somebody else's words.
-LEFT_HANGING = _any(
+LEFT_HANGING = any_of(
     r"\b(?:has|had|says?|said|reads?|wrote|writes|states?|contains?|suggests?|recommends?|follows"
     r"|following|is|was|were|are|like|quote)\s*(?:\.\.\.|…|[—–-])?$"
 )
-OPENER = _any(
+OPENER = any_of(
     r"^(?:[-*•] |\d{1,2}[.)] |(?:ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
     r"|actually|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"
     r"|one more thing|by the way|just so you know|as i said|like i said|i told you(?: to)?)\b"
@@ -89,7 +92,7 @@ _ORDER = (
     r"|made|did|wrote|seem|fail|wonder|struggle|receive|reach|lose|the|a|an|on|in|at|when|true"
     r"|false|null|empty|\w+[^e]ed|\w{3,}ing|\w+[^s\W]s)\b)"
 )
-PREFERENCE = _any(
+PREFERENCE = any_of(
     r"(?<!days )(?<!hours )\b(?:from now on|from here on|going forward|moving forward)\b",
     rf"{_CLAUSE}(?:in (?:the )?future|in general|by default|next time|as a (?:general )?rule)\b",
     r"\b(?:for (?:the )?future|rule of thumb|(?:every|each|any) ?time you|whenever you)\b",
@@ -107,7 +110,7 @@ PREFERENCE = _any(
     r"\bnot a fan of (?!the|this|that)|\bi like (?!(?:it|this|that|the|option|how|what|your)\b)",
     r"^(?:prefer|favou?r|default to) |\b(?:before|after) (?:every|each|any) \w+",
 )
-DECISION = _any(
+DECISION = any_of(
     r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|chose|picked|ruled out"
     r"|renamed|dropped|standardi[sz]ed|committed to)\b",
     r"\bi(?:'ve| have)? decided (?:on|that|we|to (?:use|go|keep|drop|switch|stick|move))\b",
@@ -128,13 +131,13 @@ DECISION = _any(
     r"\bwe (?:won't|will not|no longer|only) (?:support|use|target|be)\b",
 )
 # These two last only if they are about a way of working, and not about some one thing.
-WE_DO = _any(
+WE_DO = any_of(
     rf"(?:{_CLAUSE}|^in this \w+ |^here )(?:we|this (?:repo|project|codebase|team)) "
     r"(?:don't |do not |doesn't |only )?"
     r"(?:use|write|keep|do|put|name|follow|squash|deploy|store|call|build|run|install)s?\b",
     r"^let's use\b|\bis what we use\b",
 )
-GENERAL_ORDER = _any(
+GENERAL_ORDER = any_of(
     r"^(?:don't|do not|stop|avoid|no|only|use|keep|prefix|make sure|stick|answer|reply|be) ",
     r"^(?:write|put|name|store|indent|format|install|run(?! the))(?: [\w-]+){0,3}"
     r" (?:in|with|as|using) ",
@@ -143,13 +146,13 @@ GENERAL_ORDER = _any(
     r"^(?:every|all|any new) \w+|\b(?:instead of|rather than)\b|\w,? not \w+(?:,|\W*$)",
     r"\b(?:everywhere|in this (?:repo|project|codebase))\b",
 )
-PARTICULAR = _any(
+PARTICULAR = any_of(
     r"\b(?:this|these|those|it|them|there|above|below|line \d+|anything else|now|first)\b"
     r"(?! (?:repo|project|codebase|team))",
     r"\b(?:fail\w*|broke\w*|crash\w*|pass|passes|missing|wrong|getting|returns?|found)\b",
     r"@|<|\w\.\w{1,4}:\d|^(?:don't|do not) (?:touch|change|modify|edit|run|commit|push)\b",
 )
-NAMES_ONE_THING = _any(r"\b(?:the|that)\b(?! (?:code|codebase|repo|project)\b)(?!.*\bbefore\b)")
+NAMES_ONE_THING = any_of(r"\b(?:the|that)\b(?! (?:code|codebase|repo|project)\b)(?!.*\bbefore\b)")
 PRACTICES = lexicon.stems("""
     commit comment docstring emoji test mock import export dependency branch pr changelog type
     annotation variable function class semicolon quote tab space indentation naming answer reply

@@ -13,6 +13,7 @@ _MONTHS = {n[:size]: i for i, n in enumerate(_MONTH_NAMES.split(), 1) for size i
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_PREPOSITIONS = ("in", "during", "of", "since", "from", "after", "before")
 AFTERMATH = 3  # days; people tell of an event a little after it
 YEARS = 12  # that a date without its year can mean
 
@@ -93,15 +94,7 @@ def _calendar(unit: str, today: date, back: bool) -> tuple[date, date]:
 def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[date, date]]]:
     """A date such as 2026-03-09, 9 March, March 9th 2026, March 2026 or "in 2026"."""
     one, two, three = [*words[at : at + 3], "", ""][:3]
-    after_preposition = at > 0 and words[at - 1] in (
-        "in",
-        "during",
-        "of",
-        "since",
-        "from",
-        "after",
-        "before",
-    )
+    after_preposition = at > 0 and words[at - 1] in _PREPOSITIONS
     if len(one) == 10 and [len(part) for part in one.split("-") if part.isdecimal()] == [4, 2, 2]:
         return 1, _days([_year(one[:4])], int(one[5:7]), int(one[8:]))
     years = [_year(three)] if _year(three) else range(today.year - YEARS, today.year + 1)

@@ -1,39 +1,10 @@
 """The little that conflict detection knows about words."""
 
-from functools import lru_cache
-
-_IRREGULAR = {
-    "is": "be", "are": "be", "am": "be", "has": "have", "goes": "go", "written": "write",
-    "built": "build", "kept": "keep", "sent": "send", "held": "hold", "led": "lead",
-    "postgresql": "postgres", "golang": "go", "k8s": "kubernetes", "db": "database",
-    "prod": "production", "dev": "development", "js": "javascript", "ts": "typescript",
-    "repo": "repository", "max": "maximum", "min": "minimum", "config": "configuration",
-    "deployment": "deploy", "deployments": "deploy", "indentation": "indent", "storage": "store",
-    "nodejs": "node", "node.js": "node", "authentication": "auth", "favourite": "favorite",
-    "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "ten": "10",
-    "emojis": "emoji", "apis": "api",
-}  # fmt: skip
-
-
-@lru_cache(maxsize=20_000)
-def stem(word: str) -> str:
-    """One form for a word's inflections. It need not be a word."""
-    word = _IRREGULAR.get(word, word)
-    if not word.isalpha():
-        return word
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) - len(ending) >= 2 and word not in ("need", "red"):
-            word = word[: -len(ending)]
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+from hitherto.english import grammar
 
 
 def stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, text.split()))
+    return frozenset(map(grammar.stem, text.split()))
 
 
 def words(text: str) -> frozenset[str]:
@@ -66,7 +37,7 @@ VERBS = ADDITIVE_VERBS | stems("""
 """)
 # With these, a thing is in one place or with one owner at a time.
 PLACING = frozenset(
-    (stem(verb), preposition)
+    (grammar.stem(verb), preposition)
     for verbs, prepositions in {
         "live store keep locate base host sit": "in at on under",
         "deploy host": "to on",
@@ -147,3 +118,25 @@ ALTERNATIVES = _groups("""
     requests httpx aiohttp; axios fetch; nginx caddy traefik haproxy; docker podman;
     english german french spanish japanese chinese; tailwind bootstrap sass; bcrypt argon2 scrypt
 """)
+
+
+EMPTY_IN_RULES = stems("""
+    use prefer want like need remember here ever any anything everything every each new make go
+    keep let's let i'd we're we've d re ve ll m t be me or that stick instead project repository
+    codebase rather rule convention decided decision agreed switch move migrate now more add put
+    write include get also them stuff thing code sure there than then too first so way manage
+""")
+_SYNONYMS_TEXT = """
+    short brief concise terse; answer reply response respond; dependency package library dep deps;
+    test spec suite; message subject msg; character char; run execute; lint linter;
+    type typing annotation hint annotate; folder directory dir; delete remove; function method;
+    install installation; ask check confirm; main master; document docs; format formatter;
+    timestamp datetime time date; edit modify change touch; directly straight; store save;
+    big large; secret credential; environment env; variable var; exception error; manually hand;
+    under below within maximum; uppercase capitalise capitalize; british uk; american us
+"""
+SYNONYMS = {
+    grammar.stem(word): grammar.stem(group[0])
+    for group in map(str.split, _SYNONYMS_TEXT.split(";"))
+    for word in group
+}

@@ -34,6 +34,11 @@ def split(text: str) -> list[str]:
     return text.translate(_SPACED).split()
 
 
+def spaced(text: str) -> str:
+    """Its words in lower case and between spaces, so that a phrase is found only as whole words."""
+    return f" {' '.join(split(text.lower()))} "
+
+
 def extra_words(text: str, unusual: list[str]) -> list[str]:
     """What the tokenizer would miss in a text, given its words that have humps or are unspaced."""
     return [part for word in unusual for part in _parts(word)] + _symbolic_names(text)

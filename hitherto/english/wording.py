@@ -2,13 +2,13 @@
 
 import re
 
+from hitherto.english import grammar
 from hitherto.text import one_line
 
 REQUEST, OPENING, QUESTION = 200, 300, 240
 
 _NOT_PROSE = re.compile(r"^[ \t]*+(?:#++ |\||---|\*\*[^*\n]{1,40}\*\*:?$).*", re.M)
 _DECORATION = re.compile(r"^[ \t]*+(?:[-*>] |\d{1,2}\. )|\*\*", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[A-Z`\"])|(?<=[。？！])|\n")
 _ASKS = ("?", "？")
 
 
@@ -58,4 +58,4 @@ def _prose(reply: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    return [" ".join(part.split()) for part in _SENTENCE_END.split(text) if part.strip()]
+    return [" ".join(sentence.split()) for sentence in grammar.sentences(text)]

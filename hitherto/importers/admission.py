@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from hitherto import clock
 from hitherto.capture.intake import Intake, Place
-from hitherto.english import about
+from hitherto.english import subjects
 from hitherto.english.compare import likeness
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
@@ -257,7 +257,7 @@ class Admission:
             pinned=item.pinned,
             standing="" if item.state == "active" or item.state == "superseded" else item.state,
             decided_by=self.source,
-            links=tuple(("about", name) for name in about.subjects(drafts.text(item.text))),
+            links=tuple(("about", name) for name in subjects.of(drafts.text(item.text))),
             origin="import",
             project=project,
         )

@@ -10,8 +10,7 @@ from hitherto.importers.item import Item, Skipped, kind_of
 from hitherto.mirrors.mem0 import mirror
 from hitherto.mirrors.mem0.backend import Copy, Unavailable
 from hitherto.model import Progress, checksum
-from hitherto.store import memories, sent, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, memories, sent, tombstones
 from hitherto.store.memories import Memory
 
 

@@ -8,16 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from hitherto import clients, clock, log, templates
-from hitherto.api import (
-    access,
-    forgetting,
-    improving,
-    overview,
-    reading,
-    recalling,
-    remembering,
-    sharing,
-)
+from hitherto.api import access, briefing, events, forget, improve, link, read, recall, remember
 from hitherto.api.access import Caller
 from hitherto.errors import HithertoError
 from hitherto.mcp_server.schema import CompactServer, reply
@@ -68,14 +59,14 @@ class Tools:
         artifact (work shared between agents; give a key and ttl, like 2h).
         key: a name; a key in use or a ref writes its next version, guarded by expect_version
         (0 = new). importance: 0-1. items: a batch of up to 500 objects with these fields."""
-        given = {k: v for k, v in locals().items() if k in remembering.OPTIONS and v is not None}
+        given = {k: v for k, v in locals().items() if k in remember.OPTIONS and v is not None}
         caller = self._caller(context)
         if items is None:
-            return reply(self._told(remembering.remember_one(given, self.project, caller)))
+            return reply(self._told(remember.remember_one(given, self.project, caller)))
         if text:
             raise HithertoError("Give either text or items.")
         batch = [given | item if isinstance(item, dict) else item for item in items]
-        results = remembering.remember_many(batch, self.project, caller)
+        results = remember.remember_many(batch, self.project, caller)
         return reply({"results": [{k: v for k, v in vars(r).items() if v} for r in results]})
 
     def recall(
@@ -99,8 +90,8 @@ class Tools:
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
         hit. answer: only the best sentence."""
         page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
-        if not (query or file or since or as_of or all_projects or kind in recalling.OTHER_KINDS):
-            listing = reading.list_memories(state=state, project=self.project, **page)
+        if not (query or file or since or as_of or all_projects or kind in recall.OTHER_KINDS):
+            listing = read.list_memories(state=state, project=self.project, **page)
             found = [
                 _preview(m.ref, m.kind, m.state, m.valid_from, one_line(m.text, PREVIEW))
                 | {"key": m.key}
@@ -109,7 +100,7 @@ class Tools:
             return reply({"memories": found, "next_cursor": listing.next_cursor})
         if state:
             raise HithertoError("state goes with listing. To search the past, use as_of.")
-        hits = recalling.recall(
+        hits = recall.recall(
             query,
             file=file,
             since=since,
@@ -137,7 +128,7 @@ class Tools:
     def read(self, ref: str, history: bool = False, depth: int = 0, offset: int = 0) -> str:
         """The whole of a memory or episode, by ref or key. history: earlier versions. depth: follow
         links both ways, up to 5. offset: go on in a long text."""
-        found = reading.read(ref, history=history, depth=depth, project=self.project)
+        found = read.read(ref, history=history, depth=depth, project=self.project)
         whole = without_host_tags(templates.render("reading", **vars(found)).rstrip())
         end = max(offset, 0) + CHUNK
         return whole[end - CHUNK : end] + (
@@ -148,14 +139,14 @@ class Tools:
         self, ref: str = "", session: str | None = None, apply: bool = False, undo: bool = False
     ) -> str:
         """Preview retiring a memory, episode or session. apply does it; undo brings it back."""
-        done = forgetting.forget(ref, session=session, apply=apply, undo=undo, project=self.project)
+        done = forget.forget(ref, session=session, apply=apply, undo=undo, project=self.project)
         return without_host_tags(templates.render("forgotten", **vars(done)).rstrip())
 
     def improve(self, agent: str = "all", dry_run: bool = False, stats: bool = False) -> str:
         """Run this project's overnight upkeep now. stats: only count what the store holds."""
         if stats:
-            return reply(overview.stats())
-        changes = improving.improve(agent, dry_run=dry_run, project=self.project)
+            return reply(briefing.stats())
+        changes = improve.improve(agent, dry_run=dry_run, project=self.project)
         return reply(
             {"count": len(changes), "changes": changes[:20], "failures": changes.failures or None}
         )
@@ -163,8 +154,8 @@ class Tools:
     def link(self, source: str, relation: str, target: str, remove: bool = False) -> str:
         """Link a memory to a ref, key, file:PATH or name:NAME. relation: supersedes (ends the
         target), contradicts, cites, about, or your own label. remove undoes it."""
-        link = sharing.link(source, relation, target, remove=remove, project=self.project)
-        return reply(vars(link) | {"removed": remove or None})
+        made = link.link(source, relation, target, remove=remove, project=self.project)
+        return reply(vars(made) | {"removed": remove or None})
 
     def events(
         self,
@@ -178,16 +169,16 @@ class Tools:
         """Coordinate with parallel agents: post a message, or poll posts and memory changes after a
         cursor."""
         if post is None:
-            return reply(sharing.poll(cursor=cursor, type=type, limit=limit, project=self.project))
+            return reply(events.poll(cursor=cursor, type=type, limit=limit, project=self.project))
         session = self._caller(context).session
-        event = sharing.post(post, type=type, author=author, project=self.project, session=session)
+        event = events.post(post, type=type, author=author, project=self.project, session=session)
         return reply({"id": event.id})
 
     def _caller(self, context: Context) -> Caller:
         """This process may have the id of an earlier session; see citations.from_transcripts."""
         sent, own = dict(context.request_context.meta or {}), self.started_by
         for client in clients.every():
-            if own.session and client.keeps_server(sent) and reading.has_later_session(own.session):
+            if own.session and client.keeps_server(sent) and read.has_later_session(own.session):
                 return own._replace(session=UNKNOWN_SESSION)
             if not own.session and (session := client.session_of_request(sent)):
                 return Caller(client.name, session, "model")
@@ -195,7 +186,7 @@ class Tools:
 
     def _told(self, written: Written) -> dict[str, object]:
         """With the near matches' words, which spares a `read` of each."""
-        texts = reading.previews(written.similar + written.superseded, PREVIEW)
+        texts = read.previews(written.similar + written.superseded, PREVIEW)
         return vars(written) | {"texts": texts or None}
 
 

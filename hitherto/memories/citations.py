@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from hitherto import clock
 from hitherto.memories.write import write
 from hitherto.model import Link, Linking
-from hitherto.store import episodes, links, memories
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, links, memories
 
 UNKNOWN_SESSION = "unknown"  # a write from a session, which only its transcript can name
 

@@ -7,8 +7,7 @@ from hitherto.english.compare import Verdict, judge, likeness
 from hitherto.model import CURRENT, STATEMENTS
 from hitherto.search import similar
 from hitherto.search.similar import Similar
-from hitherto.store import links, memories, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, links, memories, versions
 from hitherto.store.memories import Memory
 from hitherto.store.versions import Span
 

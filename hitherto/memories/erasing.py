@@ -1,10 +1,11 @@
 """Taking something out of all that is stored, and leaving the rest of each record."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from hitherto import clock
-from hitherto.english import about
+from hitherto import clock, log
+from hitherto.english import subjects
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Replica
@@ -12,11 +13,24 @@ from hitherto.memories.write import write
 from hitherto.privacy import rewriting
 from hitherto.privacy.rewriting import Rewording
 from hitherto.redact import redact_header
-from hitherto.store import episodes, events, memories, notes, projects, sessions, state, tombstones
-from hitherto.store.db import Store
+from hitherto.store import (
+    Store,
+    backups,
+    episodes,
+    events,
+    memories,
+    notes,
+    projects,
+    sessions,
+    state,
+    tombstones,
+)
+from hitherto.store import db as store
 from hitherto.store.memories import Memory
 from hitherto.store.tombstones import HiddenValues, Tombstone
-from hitherto.system import files
+from hitherto.system import files, locks, paths
+
+_ONLY_IN_THE_WAL = "wal"
 
 
 def holders(db: Store, edit: Rewording, project: int | None) -> Selection:
@@ -98,7 +112,7 @@ def _edited(replica: Replica, edit: Rewording) -> Replica:
         ("about", name)
         for old, new in pairs
         if old != new
-        for name in set(about.subjects(old)) - set(about.subjects(new))
+        for name in set(subjects.of(old)) - set(subjects.of(new))
     }
     links = tuple(link for link in replica.links if link not in gone)
     return replicas.described(replace(replica, versions=versions, links=links), edit)
@@ -121,3 +135,31 @@ def _edit_notes(db: Store, edit: Rewording, project: int | None, author: str) ->
         ):
             notes.set_extras(db, memory.ref, edited)
             events.add(db, memory.project_id, "memory.revised", author, memory.ref)
+
+
+def remove_traces(db: Store) -> list[str]:
+    """Finish the erasures so far, once the views are rendered anew. Returns what is still left."""
+    due, left = state.get(db, "has_traces"), []
+    if due not in ("", _ONLY_IN_THE_WAL):
+        for file in log.files():
+            Path(file).unlink(missing_ok=True)
+        shutil.rmtree(paths.sync_clone(), ignore_errors=True)  # left by a sync that was killed
+        store.compact(db)
+        left += _renew_backups(db)
+    if due and not store.empty_the_wal(db):
+        state.put(db, "has_traces", _ONLY_IN_THE_WAL)
+        return [
+            *left,
+            f"{paths.database()}-wal, until the programs that have the store open close it",
+        ]
+    state.put(db, "has_traces", "")
+    return left
+
+
+def _renew_backups(db: Store) -> list[str]:
+    """The backups of a damaged store stay, since a repair needs them."""
+    with locks.held("upkeep", store.PATIENCE):  # which may be making one from before the erasure
+        if store.damage(db):
+            return [f"{path}, which `hitherto repair` needs" for path in backups.daily()]
+        backups.renew(db)
+    return []

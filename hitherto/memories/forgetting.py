@@ -7,8 +7,7 @@ from hitherto.memories import citations
 from hitherto.memories.write import write
 from hitherto.model import CURRENT, Ruling
 from hitherto.search import index
-from hitherto.store import episodes, links, memories, projects, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, links, memories, projects, sessions
 
 
 @dataclass(frozen=True)

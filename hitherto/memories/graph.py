@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from hitherto.model import Link
-from hitherto.store import episodes, links, memories
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, links, memories
 from hitherto.text import one_line
 
 DEPTH_LIMIT = 5

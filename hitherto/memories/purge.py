@@ -11,12 +11,11 @@ from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
 from hitherto.model import Ruling
 from hitherto.search import index
-from hitherto.store import db as store
 from hitherto.store import (
+    Store,
     episodes,
     events,
     greetings,
-    injections,
     links,
     memories,
     projects,
@@ -25,7 +24,7 @@ from hitherto.store import (
     tombstones,
     versions,
 )
-from hitherto.store.db import Store
+from hitherto.store import db as store
 from hitherto.store.memories import Memory
 
 SOURCE_SHARE = 0.6  # of a memory's words; an episode of its session with as many is its source
@@ -234,5 +233,4 @@ def prune(db: Store, project_ids: list[int], since: str) -> None:
         erase_derived(db, refs, None, "consolidate")
         index.refresh(db, *(changed := episodes.delete(db, going)))
         sessions.delete_if_empty(db, list(changed))
-        injections.delete_before(db, since)
     store.compact(db)

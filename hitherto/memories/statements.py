@@ -4,13 +4,12 @@ This is a part of `write`, and nothing else calls it.
 """
 
 from hitherto import clock
-from hitherto.english import about
+from hitherto.english import subjects
 from hitherto.errors import HithertoError, VersionConflict
 from hitherto.memories import conflicts, timeline
 from hitherto.model import STATEMENTS, Draft, memory_ref
 from hitherto.search import index
-from hitherto.store import events, links, memories, tombstones, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, events, links, memories, tombstones, versions
 from hitherto.store.memories import Changes, Memory
 from hitherto.store.versions import Version
 
@@ -134,7 +133,7 @@ def _attach(db: Store, ref: str, draft: Draft, known: Memory | None, time: str) 
         links.add(db, ref, "cites", cited)
     if draft.kind == "insight" or (known and time < known.valid_from):
         return
-    for subject in about.subjects(known.text) if known else ():
+    for subject in subjects.of(known.text) if known else ():
         links.remove(db, ref, "about", subject)
-    for subject in about.subjects(draft.text):
+    for subject in subjects.of(draft.text):
         links.add(db, ref, "about", subject)

@@ -11,8 +11,7 @@ next write is placed after that, and what was written by then has happened, what
 from dataclasses import dataclass
 
 from hitherto import clock
-from hitherto.store import events, links, memories, projects, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, events, links, memories, projects, versions
 from hitherto.store.memories import Memory
 from hitherto.store.versions import Span
 

@@ -6,8 +6,7 @@ from hitherto.memories import conflicts, drafts, statements, timeline
 from hitherto.memories.replicas import placing
 from hitherto.memories.replicas.replica import Arrival
 from hitherto.model import Draft, Link, Linking, Ruling, Weighing, Write, Written
-from hitherto.store import events, links, memories, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, events, links, memories, versions
 from hitherto.store.memories import Memory
 
 

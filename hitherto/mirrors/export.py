@@ -11,8 +11,7 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.mirrors import wire
 from hitherto.model import NO_DETAIL
 from hitherto.redact import redact_all, redact_header
-from hitherto.store import episodes, events, memories, notes, origins, sessions, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, events, memories, notes, origins, sessions, tombstones
 from hitherto.system import files
 
 _TEXTS = {

@@ -17,6 +17,7 @@ from hitherto.mirrors import export, wire
 from hitherto.model import Episode, SessionNews, Weighing
 from hitherto.redact import redact_header
 from hitherto.store import (
+    Store,
     episodes,
     events,
     format1,
@@ -26,7 +27,6 @@ from hitherto.store import (
     sessions,
     tombstones,
 )
-from hitherto.store.db import Store
 from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
 from hitherto.system.checkout import Checkout
 

@@ -12,8 +12,7 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Replica
 from hitherto.model import Action, Detail, EpisodeKind, Outcome
 from hitherto.redact import redact
-from hitherto.store import origins
-from hitherto.store.db import Store
+from hitherto.store import Store, origins
 from hitherto.store.origins import Identity
 from hitherto.views.digest import Digest
 

@@ -8,8 +8,7 @@ import os
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.privacy import pauses
-from hitherto.store import identity, projects, state
-from hitherto.store.db import Store
+from hitherto.store import Store, identity, projects, state
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 

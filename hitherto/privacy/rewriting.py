@@ -5,8 +5,7 @@ from collections.abc import Callable
 from hitherto.model import NO_DETAIL, ROLES, Detail, Episode
 from hitherto.redact import redact_all
 from hitherto.search import index
-from hitherto.store import episodes, injections, sessions, state
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, injections, sessions, state
 
 Rewording = Callable[[str], str]
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from hitherto.english import terms
-from hitherto.search import candidates, excerpt, sentences
+from hitherto.english import grammar, terms
+from hitherto.search import candidates
 from hitherto.search.query import Candidate
 from hitherto.search.rarity import Rarity
-from hitherto.store.db import Store
+from hitherto.store import Store
 from hitherto.text import one_line
 
 HITS = 5
@@ -55,17 +55,16 @@ def _share(text: str, idf: dict[str, float]) -> float:
 
 
 def _root(word: str) -> str:
-    """Coarser than the index's stems, so that "owner" meets "owns" and "dropped" "drop"."""
-    root = excerpt.stem(word.removesuffix("er") if len(word) > 4 else word)
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+    """Coarser than a stem, so that "owner" meets "owns"."""
+    return grammar.stem(word.removesuffix("er") if len(word) > 4 else word)
 
 
 def _statements(text: str, idf: dict[str, float]) -> list[tuple[str, float]]:
     """Each with the weight of the question's words that it holds. A mere echo answers nothing."""
-    stems = {excerpt.stem(word): weight for word, weight in idf.items()}
+    stems = {grammar.stem(word): weight for word, weight in idf.items()}
     found = []
-    for sentence in (part.strip(" -*#") for part in sentences.split(text[:20_000])):
-        own = set(map(excerpt.stem, terms.query_words(sentence)))
+    for sentence in (part.strip(" -*#") for part in grammar.sentences(text[:20_000])):
+        own = set(map(grammar.stem, terms.query_words(sentence)))
         if own - stems.keys() and not sentence.endswith(("?", "？", ":")):
             found.append((sentence, sum(stems[stem] for stem in own & stems.keys())))
     return found

@@ -3,7 +3,7 @@
 from hitherto import clock
 from hitherto.english import terms
 from hitherto.search.query import Candidate, Query
-from hitherto.store.db import Store
+from hitherto.store import Store
 from hitherto.store.projects import FIRST_EPISODE
 
 POOL = 200  # rows of each type that are scored together

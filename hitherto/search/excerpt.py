@@ -1,5 +1,8 @@
 """The part of a text that a query is about."""
 
+import os
+
+from hitherto.english import grammar
 from hitherto.text import one_line
 
 LENGTH = 300
@@ -19,17 +22,15 @@ def around(text: str, words: list[str], length: int = LENGTH) -> str:
     return ("…" if start else "") + one_line(flat[start:], length)
 
 
-def stem(word: str) -> str:
-    """Near enough to the index's stemming to find the word again in a text."""
-    for ending in ("ing", "ion", "ies", "ed", "es", "ly", "s", "e", "y"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            return word[: -len(ending)]
-    return word
+def _start(word: str) -> str:
+    """The part of a word that its other forms begin with too."""
+    shared = os.path.commonprefix([word, grammar.stem(word)])  # noqa: RUF071
+    return shared if len(shared) >= 3 else word
 
 
 def _places(lowered: str, words: list[str]) -> list[tuple[int, str]]:
     found = []
-    for word in map(stem, words):
+    for word in map(_start, words):
         at = -1
         for _ in range(8):
             if (at := lowered.find(word, at + 1)) < 0:
@@ -43,5 +44,5 @@ def _opening(text: str, at: int, lead: int) -> int:
     """The start of the sentence, or failing that of a word, a little before a place."""
     if at <= lead:
         return 0
-    sentence = max(text.rfind(mark, at - lead, at) for mark in (". ", "? ", "! ", ": "))
-    return sentence + 2 if sentence >= 0 else text.find(" ", at - lead // 2, at) + 1 or at
+    *earlier, begun = grammar.sentences(text[at - lead : at + 1]) or [""]
+    return at + 1 - len(begun) if earlier else text.find(" ", at - lead // 2, at) + 1 or at

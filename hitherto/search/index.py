@@ -7,8 +7,7 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 
 import re
 
-from hitherto.english import smalltalk, terms
-from hitherto.search import sentences
+from hitherto.english import grammar, intents, terms
 from hitherto.search.candidates import PURPOSE
 from hitherto.store.db import Row, Store
 
@@ -85,7 +84,7 @@ def _recitals(db: Store, session_id: int) -> set[int]:
     for position, (number, kind, text) in enumerate(db.execute(sql, (session_id,))):
         if kind == "reply" and position:
             found.add(number)
-        elif kind != "prompt" or not smalltalk.only_opens(text):
+        elif kind != "prompt" or not intents.only_opens(text):
             break
     return found
 
@@ -131,7 +130,7 @@ def _own_text(row: Row) -> str:
 def _statements_and_questions(text: str) -> tuple[str, str]:
     if "?" not in text:
         return text, ""
-    parts = sentences.split(text)
+    parts = grammar.sentences(text)
     return (
         " ".join(sentence for sentence in parts if not sentence.endswith("?")),
         " ".join(sentence for sentence in parts if sentence.endswith("?")),

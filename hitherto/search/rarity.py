@@ -4,7 +4,7 @@ from math import log
 
 from hitherto.english import terms
 from hitherto.search.query import Query
-from hitherto.store.db import Store
+from hitherto.store import Store
 from hitherto.store.projects import FIRST_EPISODE
 
 SAMPLE = 300  # matches read of a word; how far they reach tells how many there are

@@ -4,26 +4,14 @@ from datetime import datetime
 from math import log
 
 from hitherto import clock
-from hitherto.english import terms
-from hitherto.search import lineage
+from hitherto.english import intents, terms
+from hitherto.search import outdated
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
-from hitherto.store.db import Store
+from hitherto.store import Store
 
-_PRESENT = (
-    "still",
-    "now",
-    "current",
-    "currently",
-    "latest",
-    "finally",
-    "these days",
-    "end up",
-    "settle",
-)
 _KINDS = {"decision": 0.1, "feedback": 0.1, "user": 0.05, "procedure": 0.05, "artifact": -0.1}
-_ROLES = ("user", "assistant", "subagent")
 
 
 def by_relevance(
@@ -51,14 +39,14 @@ def by_relevance(
             # A query's vector is made without the name, so the name must weigh more beside it.
             candidate.terms["speaker"] = 0.8 if query.closeness else 0.5
     _favour_recent(query, in_order(found)[:10])
-    lineage.apply(db, query, in_order(found), rarity.matches_memories)
+    outdated.apply(db, query, in_order(found), rarity.matches_memories)
     return in_order(found)
 
 
 def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
     """With no words to match: memories, then episodes, each newest first."""
     found = sorted(found, key=lambda c: (c.is_memory, c.time, c.id), reverse=True)
-    lineage.apply(db, query, found, search_memories=False)
+    outdated.apply(db, query, found, search_memories=False)
     for place, candidate in enumerate(found):
         candidate.terms = {"newer": 1 - place / len(found)}
     return found
@@ -105,15 +93,14 @@ def _session_weights(episodes: list[Candidate]) -> dict[int, float]:
 
 
 def _named_speaker(query: Query, episodes: list[Candidate]) -> str:
-    actors = {episode.actor for episode in episodes}.difference(_ROLES)
+    actors = {episode.actor for episode in episodes}.difference(("user", "assistant", "subagent"))
     named = [actor for actor in actors if set(terms.all_words(actor)[:1]) & set(query.words)]
     return named[0] if len(named) == 1 else ""
 
 
 def _favour_recent(query: Query, best: list[Candidate]) -> None:
     """Among good answers the later is likelier to hold, the more so if the query asks about now."""
-    text = f" {' '.join(terms.split(query.text.lower()))} "
-    weight = 0.4 if any(f" {cue} " in text for cue in _PRESENT) else 0.2
+    weight = 0.4 if intents.asks_about_now(query.text) else 0.2
     times = sorted({candidate.time for candidate in best})
     for candidate in best:
         candidate.terms["newer"] = weight * times.index(candidate.time) / max(len(times) - 1, 1)

@@ -11,8 +11,7 @@ from hitherto import clock, log
 from hitherto.config import MODEL_TOKENIZER, MODEL_WEIGHTS, Config
 from hitherto.redact import redact
 from hitherto.search.query import Query
-from hitherto.store import state
-from hitherto.store.db import Store
+from hitherto.store import Store, state
 from hitherto.text import one_line
 
 LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")

@@ -4,9 +4,10 @@ import re
 
 import numpy
 
-from hitherto.search import candidates, embed, sentences
+from hitherto.english import grammar
+from hitherto.search import candidates, embed
 from hitherto.search.query import Query
-from hitherto.store.db import Store
+from hitherto.store import Store
 from hitherto.store.projects import FIRST_EPISODE
 
 PIECE, PIECES = 250, 40  # characters in a piece, and pieces of one text
@@ -65,7 +66,7 @@ def compare(db: Store, model: str, query: Query) -> None:
 
 def _pieces(text: str) -> list[str]:
     pieces = [""]
-    for sentence in sentences.split(text[: PIECE * PIECES * 2]):
+    for sentence in grammar.sentences(text[: PIECE * PIECES * 2]):
         if pieces[-1] and len(pieces[-1]) + len(sentence) > PIECE:
             pieces.append("")
         pieces[-1] += f" {sentence}"

@@ -1,0 +1,3 @@
+"""All SQL but that of search, in a module for each table."""
+
+from hitherto.store.db import Store as Store

@@ -8,12 +8,11 @@ import re
 from dataclasses import asdict, dataclass, replace
 
 from hitherto.english import wording
-from hitherto.english.smalltalk import is_follow_up
+from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode
+from hitherto.store import Store, sessions
 from hitherto.store import cures as stored_cures
 from hitherto.store import episodes as stored
-from hitherto.store import sessions
-from hitherto.store.db import Store
 from hitherto.store.sessions import NOTHING, TALK, WORK, Session
 from hitherto.text import one_line
 from hitherto.work import cures, results

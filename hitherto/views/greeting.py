@@ -5,8 +5,7 @@ from functools import partial
 
 from hitherto import clients, clock, quoting, templates
 from hitherto.privacy.policy import Policy
-from hitherto.store import memories, projects, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, memories, projects, sessions
 from hitherto.store.greetings import Greeting
 from hitherto.store.injections import Offer
 from hitherto.store.sessions import TALK, WORK, Session

@@ -8,8 +8,7 @@ from hitherto import clock
 from hitherto.english.compare import Verdict, judge
 from hitherto.model import CURRENT
 from hitherto.quoting import inert, quote
-from hitherto.store import events, memories
-from hitherto.store.db import Store
+from hitherto.store import Store, events, memories
 from hitherto.store.injections import Offer
 from hitherto.store.memories import Memory
 from hitherto.system import paths

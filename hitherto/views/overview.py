@@ -7,8 +7,7 @@ from datetime import datetime, time, timedelta
 from hitherto import clock
 from hitherto.model import AGENTS
 from hitherto.privacy.policy import Policy
-from hitherto.store import memories, projects, runs, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, memories, projects, runs, sessions
 from hitherto.store.memories import Memory
 from hitherto.store.sessions import WORK, Session
 

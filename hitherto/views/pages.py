@@ -9,8 +9,7 @@ from pathlib import Path
 from hitherto import clients, templates
 from hitherto.config import Config
 from hitherto.model import CURRENT
-from hitherto.store import memories, notes, projects, state
-from hitherto.store.db import Store
+from hitherto.store import Store, memories, notes, projects, state
 from hitherto.system import files
 from hitherto.views import greeting, overview
 

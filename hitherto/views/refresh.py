@@ -2,8 +2,7 @@
 
 from hitherto.config import Config
 from hitherto.memories import citations
-from hitherto.store import greetings, projects, state
-from hitherto.store.db import Store
+from hitherto.store import Store, greetings, projects, state
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.views import digest, greeting, pages

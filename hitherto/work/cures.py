@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hitherto import templates
 from hitherto.model import Episode
-from hitherto.work import attempts, signatures
+from hitherto.work import attempts, diagnostics
 
 WINDOW = 30  # calls after a failure in which its cure is looked for
 REWORDED = 3  # and in which a differently worded command can count as the same attempt
@@ -37,7 +37,7 @@ def stored_form(cure: Cure, top: str) -> dict[str, str]:
     edited = {step.path.rpartition("/")[2] for step in cure.steps if step.path}
     only_edits = not cure.success and all(step.path for step in cure.steps)
     return {
-        "signature": signatures.signature(cure.error),
+        "signature": diagnostics.signature(cure.error),
         "error": cure.error,
         "ref": cure.failure.ref,
         "time": cure.failure.time,
@@ -61,15 +61,18 @@ def repeatable(call: Episode) -> str:
 
 
 def _cure(failure: Episode, later: list[Episode]) -> Cure | None:
-    error = signatures.cause(failure.output)
-    signature = signatures.signature(error)
+    error = diagnostics.cause(failure.output)
+    signature = diagnostics.signature(error)
     is_probe = attempts.only_looks(failure) and "option" not in error  # it just found nothing
     end = None if is_probe or not signature else _success(failure, later)
     if end is None:
         return None
     success = None if attempts.is_same(failure, later[end]) else later[end]
     for position, retry in enumerate(later[:end]):
-        if _is_failure(retry) and signatures.signature(signatures.cause(retry.output)) == signature:
+        if (
+            _is_failure(retry)
+            and diagnostics.signature(diagnostics.cause(retry.output)) == signature
+        ):
             return None  # what came before that did not help; its own cure is the one
         if _is_failure(retry) and attempts.is_same(failure, retry):
             end, success = position, None  # this error was gone, and the rest cured another

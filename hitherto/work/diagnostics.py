@@ -1,6 +1,7 @@
-"""Finding the lines of a command's output that say what went wrong."""
+"""Finding the lines of a command's output that say what went wrong, and knowing an error again."""
 
 import re
+from functools import lru_cache
 
 LIMIT = 100_000  # characters that are looked at
 # From the most telling kind of line to the least.
@@ -15,6 +16,40 @@ _PATTERNS = (
     r"(?i)(?<![\w/-])(?<!\w\.)(?:err(?:or)?|fail|failed|failure)(?![\w-]|\.\w)",
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*+[ -/]*+[@-~]")
+
+# Lines that give a cause. They beat a test's name, since one cause fails many tests.
+_CAUSES = (
+    r"^(?:E ++)?(?:ModuleNotFound|Import)Error: |command not found|Cannot find (?:module|package)"
+    r"|: (?:illegal|invalid|unrecognized|unknown) option|EADDRINUSE|ddress already in use"
+    r"|ECONNREFUSED|onnection refused|^! \[[a-z ]*rejected\]|No rule to make|provides package",
+    r"^E ++(?!Assertion)[\w.]{0,80}(?:Error|Exception)\b",
+)
+# Lines that only announce that something failed, and the same for any cause.
+_WRAPPER = re.compile(
+    r"Test suite failed to run|setup\.py egg_info|subprocess-exited|did not run successfully"
+    r"|failed to push some refs|failed with an exception|BUILD FAILED|schema validation"
+    r"|Command failed|could not compile|A complete log"
+)
+_SAYS_NOTHING = re.compile(r"(?:Error: )?Exit code \d+$|[$>] |\W*$")
+# Lines that mean little without the one that follows, or that holds a comparison.
+_GOES_ON = re.compile(r"^--- FAIL|What went wrong|mismatched types")
+_DETAIL = re.compile(r"_test\.go:\d+: |expected .{1,80} found |^Execution failed|^Could not ")
+_ONE_OFFS = ("Automatic merge failed", "ould not apply", "CONFLICT")
+
+_SOURCE = r"[\w.@+-]{1,80}\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|c|h|cpp|cs|php|sh|sql|s?css|vue)\b"
+_PATH = re.compile(rf"(?<![\w./@~-])(?:[\w.@~+-]*+(?:/[\w.@+-]++)++/?|{_SOURCE})")
+_MISSING = re.compile(
+    r"(?i)no such file|not find|not exist|not match|not found|no rule|provides pa"
+)
+_NO_COMMAND = re.compile(r"^.*command not found: (\S+).*|^.*?(\S+): (?:command )?not found$")
+_PASSING_NAMES = re.compile(r"\b\w{2,9}://\S*|branch '?[\w./-]+'?|\S+ -> \S+")
+_NUMBER = re.compile(r"(?<![A-Za-z\d_])(?:0x[\da-f]++|[\da-f]{7,}+\b|v?\d[\d.:,]*+(?:m?s\b)?)")
+_GENERIC_TEXT = """
+    error errors err fail failed fails failure failures fatal exit exited code status with found
+    test tests task script command npm make passed in at of the a some were emitted while running
+    checks warnings line eval bash sh zsh lint build problem problems e
+"""
+_GENERIC = frozenset(_GENERIC_TEXT.split())
 
 
 def find(output: str, most: int) -> list[str]:
@@ -35,3 +70,39 @@ def lines_of(output: str) -> list[str]:
     if len(output) > LIMIT:
         output = f"{output[: LIMIT // 2]}\n{output[-LIMIT // 2 :]}"
     return [line.strip()[:300] for line in plain(output).splitlines()]
+
+
+@lru_cache(maxsize=64)
+def cause(output: str) -> str:
+    """The most telling line or, in output with none that we know, the first that says anything."""
+    lines = [line for line in lines_of(output) if not _WRAPPER.search(line)]
+    for pattern in map(re.compile, _CAUSES):
+        if found := next(filter(pattern.search, lines), ""):
+            return found
+    known = find("\n".join(lines), 1) + [x for x in lines if "What went wrong" in x]
+    line = next(iter(known or (x for x in lines if not _SAYS_NOTHING.match(x))), "")
+    following = lines[lines.index(line) + 1 :][:8] if _GOES_ON.search(line) else []
+    return " ".join([line, *list(filter(_DETAIL.search, following))[:1]])
+
+
+def signature(line: str) -> str:
+    """The line less paths and numbers; nothing if that leaves too little to know it by."""
+    if any(sign in line for sign in _ONE_OFFS):
+        return ""
+    line = _PASSING_NAMES.sub(" ", _NO_COMMAND.sub(r"\1\2 not found", line))  # each shell differs
+    head, _, rest = line.partition(": ")
+    if _MISSING.search(line):  # then the name of what is missing is the error
+        where, what = (head, rest) if rest else ("", head)
+        line = f"{_PATH.sub(' ', where)} {_PATH.sub(_name, what)}"
+    else:
+        line = _PATH.sub(lambda path: _name(path) if "bin/" in path[0] else " ", line)
+    words = re.findall(r"-{0,2}\w[\w-]*", _NUMBER.sub(" ", line))
+    telling = [word for word in words if word.lower() not in _GENERIC]
+    is_a_name = any(re.search(r"\w[A-Z_]", word) for word in telling)
+    return " ".join(telling) if len(telling) > 1 or is_a_name else ""
+
+
+def _name(path: re.Match[str]) -> str:
+    """A package keeps its whole name, and a file loses its folders."""
+    is_package = path[0].startswith("@") or re.match(r"\w[\w-]*\.\w+/", path[0])
+    return path[0] if is_package else path[0].rstrip("/").rpartition("/")[2]

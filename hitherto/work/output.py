@@ -4,7 +4,7 @@ import re
 
 from hitherto.redact import redact
 from hitherto.text import GAP
-from hitherto.work import diagnostics, shell, signatures
+from hitherto.work import diagnostics, shell
 
 EDGE = 500  # characters kept from each end of failing output
 DIAGNOSTICS = 6  # lines kept from in between
@@ -42,7 +42,7 @@ def of_failure(output: str) -> str:
         return output
     head, tail = output[:EDGE], output[-EDGE:]
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
-    telling = dict.fromkeys([*diagnostics.find(output, DIAGNOSTICS), signatures.cause(output)])
+    telling = dict.fromkeys([*diagnostics.find(output, DIAGNOSTICS), diagnostics.cause(output)])
     middle = [line for line in telling if line not in head + tail]
     return GAP.join(filter(None, [head, "\n".join(middle), tail]))
 

@@ -6,12 +6,11 @@ from hitherto.hooks import ledger
 
 from hitherto import clock
 from hitherto.clients import HookEvent
-from hitherto.store import cures
+from hitherto.store import Store, cures
 from hitherto.store.cures import StoredCure
-from hitherto.store.db import Store
 from hitherto.store.injections import Offer
 from hitherto.text import count
-from hitherto.work import signatures
+from hitherto.work import diagnostics
 
 DISTINCTIVE = 6  # words of a signature that identify an error whichever program printed it
 
@@ -24,8 +23,8 @@ _TELLING_NUMBER = re.compile(
 
 
 def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
-    line = signatures.cause(event.error)
-    signature = signatures.signature(line)
+    line = diagnostics.cause(event.error)
+    signature = diagnostics.signature(line)
     known = cures.find(db, project, signature, event.session) if signature else []
     words = set(re.findall(r"\w[\w.:-]*", event.command[:5000]))
     best = next((cure for cure in known if _applies(cure, words, line, event.error)), None)

@@ -32,7 +32,7 @@ def respond(event: HookEvent) -> tuple[str, str]:
             project, found, are_agents_due = _look_up(event, checkout, compacted)
             warning = _warning(log.failure()) or ("" if in_time else BEHIND)
         if are_agents_due:
-            spawn.start(job="hitherto.api.improving:make_up_missed_runs")
+            spawn.start(job="hitherto.api.improve:make_up_missed_runs")
     except DatabaseError as error:
         project, found, warning = 0, Greeting(), _warning(store.explain(error))
         log.error("greeting failed", error)

@@ -4,12 +4,11 @@ from hitherto.hooks import ledger
 
 from hitherto import clock
 from hitherto.clients import HookEvent
-from hitherto.english import smalltalk
+from hitherto.english import intents
 from hitherto.quoting import quote
-from hitherto.search import candidates, excerpt, gate
+from hitherto.search import candidates, excerpt, hints
 from hitherto.search.query import Candidate, Query
-from hitherto.store import sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, sessions
 from hitherto.store.injections import Offer
 
 EXCERPT = 380  # three of them, with their labels, fit the budget
@@ -21,13 +20,13 @@ _LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
 def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
     prompt = event.prompt
     is_command = prompt.startswith("/") and prompt.partition(" ")[0].count("/") == 1
-    if is_command or prompt.startswith(event.client.untyped) or smalltalk.is_follow_up(prompt):
+    if is_command or prompt.startswith(event.client.untyped) or intents.is_follow_up(prompt):
         return "", []
     query, seen = Query(prompt[:PROMPT], project), ledger.seen(event.session)
     own = next(iter(sessions.find(db, project, name=event.session)), None)
     if is_opening := ledger.TASK not in seen and not (own and own.substance):
         ledger.note_seen(event.session, [ledger.TASK])
-    chosen = gate.choose(db, query, own.id if own else 0, is_opening, seen)
+    chosen = hints.choose(db, query, own.id if own else 0, is_opening, seen)
     offers = [Offer(c.ref, _line(db, query, c), _reason(held)) for c, held in chosen]
     return "the opening prompt" if is_opening else "a later prompt", offers
 

@@ -1,9 +1,11 @@
 """Sessions on chosen days, and what the agents make of them."""
 
 from hitherto import improve
-from hitherto.api.importing import import_history
-from hitherto.api.overview import briefing
-from hitherto.api.reading import list_memories
+from hitherto.api.briefing import briefing
+from hitherto.api.import_ import import_history
+from hitherto.api.read import list_memories
+
+NO_MODULE = "Exit code 1\nE   ModuleNotFoundError: No module named 'tidepool'"
 
 
 def on(machine, folder, day, hour=10, **options):
@@ -31,3 +33,8 @@ def findings(tag):
 def greeted(start):
     """The greeting's lines that begin so."""
     return [line for line in briefing().splitlines() if line.startswith(start)]
+
+
+def trip(machine, shop, day):
+    session = on(machine, shop, day).user("Add tide alerts").edit("alerts.py")
+    return session.bash("pytest", NO_MODULE, error=True).bash("uv run pytest", "3 passed")

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -45,6 +46,26 @@ class Machine:
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def copy_installation(self, target):
+        shutil.copytree(self.root, target, symlinks=True, ignore=shutil.ignore_patterns("runtime"))
+        (target / "origin").write_text(str(self.root))
+
+    def adopt(self, copy):
+        """Take another machine's installation, with its paths changed to ours."""
+        old, new = (copy / "origin").read_text(), str(self.root)
+        for name in ("home/.claude", "home/.hitherto", "home/.local"):
+            shutil.copytree(copy / name, self.root / name, symlinks=True, dirs_exist_ok=True)
+        for name in ("home/.claude.json", "crontab"):
+            shutil.copy(copy / name, self.root / name)
+        ours = [self.data / "install.json", self.data / "bin/hitherto", self.settings]
+        for path in (*ours, self.home / ".claude.json", self.crontab):
+            path.write_text(path.read_text().replace(old, new))
+        (link := self.home / ".local/bin/hitherto").unlink()
+        link.symlink_to(self.data / "bin/hitherto")
+        self.sql(
+            "UPDATE meta SET key = replace(key, ?1, ?2), value = replace(value, ?1, ?2)", old, new
+        )
 
     def checks(self, code):
         return {check["name"]: check for check in self.json("status", code=code)["checks"]}

@@ -2,8 +2,8 @@
 
 import os
 
-from hitherto.api.reading import list_memories
-from hitherto.api.syncing import sync
+from hitherto.api.read import list_memories
+from hitherto.api.sync import sync
 from tests.support.machine import git
 
 PROJECT = "git@example.invalid:team/shop.git"

@@ -12,8 +12,12 @@ RECORDED = ROOT / "tests" / "recorded"
 
 
 def require(path, reason):
+    """CI provides everything but ../shared, so there anything else that is missing is a failure."""
     if not path or not os.path.exists(path):
-        (pytest.fail if os.environ.get("HITHERTO_TEST_ALL") else pytest.skip)(reason)
+        is_provided = os.environ.get("HITHERTO_TEST_ALL") and (
+            SHARED.exists() or "shared" not in reason
+        )
+        (pytest.fail if is_provided else pytest.skip)(reason)
     return path
 
 

@@ -3,13 +3,22 @@
 This is a part of `write`, and nothing else calls it.
 """
 
-from hitherto.english import claims
+from hitherto.english import statement
 from hitherto.memories import conflicts, timeline
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, read
 from hitherto.search import index
-from hitherto.store import events, format1, injections, links, memories, state, tombstones, versions
-from hitherto.store.db import Store
+from hitherto.store import (
+    Store,
+    events,
+    format1,
+    injections,
+    links,
+    memories,
+    state,
+    tombstones,
+    versions,
+)
 from hitherto.store.memories import Memory
 
 
@@ -109,7 +118,7 @@ def _fold_twin(db: Store, memory: Memory, spared: frozenset[str]) -> list[str]:
 
 
 def _confront(db: Store, memory: Memory, spared: frozenset[str], may_end: bool) -> list[str]:
-    if not claims.read(memory.text).claims:
+    if not statement.read(memory.text).claims:
         return []  # as for most of a large import, which is then spared the search for rivals
     last = [span for span in versions.spans(db, memory.id) if span.version == memory.version][-1]
     stated = conflicts.Stated(memory, memory.text, last.id, last.valid_from, True, may_end=may_end)

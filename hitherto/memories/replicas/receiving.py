@@ -5,8 +5,7 @@ from dataclasses import replace
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, described, read
 from hitherto.memories.write import write
-from hitherto.store import memories, projects, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, memories, projects, tombstones
 
 
 def is_purged(db: Store, replica: Replica) -> bool:

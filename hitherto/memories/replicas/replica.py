@@ -7,8 +7,7 @@ from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.model import REF, Draft, Origin, Standing
-from hitherto.store import links, memories, versions
-from hitherto.store.db import Store
+from hitherto.store import Store, links, memories, versions
 
 _OWN_RELATIONS = ("about", "cites", "supersedes", "contradicts", "coexists", "repeats", "led_to")
 

@@ -10,9 +10,8 @@ from hitherto.mirrors.mem0.backend import Copy, Unavailable
 from hitherto.redact import redact
 from hitherto.search import semantic
 from hitherto.search.query import Query
+from hitherto.store import Store, episodes, memories, sent, sessions
 from hitherto.store import db as store
-from hitherto.store import episodes, memories, sent, sessions
-from hitherto.store.db import Store
 from hitherto.views import digest
 
 SECONDS, SECONDS_TO_LOAD = 2.0, 10.0  # for a service, and for the library

@@ -11,8 +11,7 @@ from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.search import candidates
 from hitherto.search.candidates import LOOKS
-from hitherto.store import episodes, memories, projects, sent, sessions, state
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, memories, projects, sent, sessions, state
 from hitherto.text import head_and_tail
 from hitherto.views import digest
 

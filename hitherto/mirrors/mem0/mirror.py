@@ -14,9 +14,8 @@ from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
 from hitherto.mirrors.mem0.items import Outgoing
 from hitherto.model import Progress, checksum, silently
 from hitherto.search import semantic
+from hitherto.store import Store, sent, state, tombstones
 from hitherto.store import db as store
-from hitherto.store import sent, state, tombstones
-from hitherto.store.db import Store
 from hitherto.system import locks, paths
 
 REFUSALS = 5  # after which it is not the items that are at fault

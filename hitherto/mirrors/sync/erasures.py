@@ -8,8 +8,7 @@ from hitherto.memories import erasing
 from hitherto.memories.replicas import receiving
 from hitherto.mirrors import wire
 from hitherto.redact import ERASED, redact_all
-from hitherto.store import origins, projects, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, origins, projects, tombstones
 from hitherto.store.tombstones import HiddenValues, Tombstone
 
 FOLDER = "erasures"  # of their own, since format 1 would complain of each such line

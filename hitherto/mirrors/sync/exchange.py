@@ -15,8 +15,7 @@ from hitherto.mirrors import wire
 from hitherto.mirrors.sync import erasures, memories, remote, summaries
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
-from hitherto.store import state, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, state, tombstones
 
 TRIES = 5
 Files = dict[Path, list[tuple[bytes, wire.Line | None]]]  # None for a line that is not understood

@@ -18,8 +18,7 @@ from hitherto.memories.write import write
 from hitherto.mirrors import wire
 from hitherto.model import checksum_of_fields
 from hitherto.privacy.policy import Policy
-from hitherto.store import events, memories, origins, sent, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, events, memories, origins, sent, tombstones
 from hitherto.store.memories import Memory
 
 AUTHOR = "sync"

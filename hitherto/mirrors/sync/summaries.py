@@ -10,8 +10,7 @@ from hitherto.mirrors import wire
 from hitherto.model import Detail, Episode, SessionNews, checksum_of_fields, episode_ref
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
-from hitherto.store import episodes, origins, projects, sent, sessions
-from hitherto.store.db import Store
+from hitherto.store import Store, episodes, origins, projects, sent, sessions
 from hitherto.views import digest
 
 Lines = dict[str, wire.SummaryLine]  # the latest, by item

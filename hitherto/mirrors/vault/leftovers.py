@@ -12,8 +12,7 @@ from hitherto.memories import timeline
 from hitherto.memories.timeline import HeldVersion
 from hitherto.mirrors.vault import note
 from hitherto.mirrors.vault.note import Note
-from hitherto.store import versions
-from hitherto.store.db import Store
+from hitherto.store import Store, versions
 from hitherto.store.memories import Memory
 from hitherto.views import pages
 

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from hitherto.config import Config
-from hitherto.mirrors.vault import inward, outward, owner
-from hitherto.store import notes, safekeeping, state
-from hitherto.store.db import Store
+from hitherto.mirrors.vault import owner, reading, writing
+from hitherto.store import Store, notes, safekeeping, state
 from hitherto.views import pages, refresh
 
 
@@ -13,8 +12,8 @@ def publish(db: Store, config: Config, with_edits: bool = False) -> None:
     """Another store's vault is neither read nor written. `status` tells of that."""
     safekeeping.save_if_due(db)
     if is_ours := owner.claim(config.vault):
-        refs = inward.read_edits(db, config) + outward.lost(db, config) if with_edits else []
-        outward.follow_events(db, config, refs)
+        refs = reading.read_edits(db, config) + writing.lost(db, config) if with_edits else []
+        writing.follow_events(db, config, refs)
     refresh.stale_projects(db, config, with_pages=is_ours)
 
 

@@ -12,10 +12,9 @@ from hitherto import clock
 from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories.write import write
-from hitherto.mirrors.vault import inward, leftovers, note
+from hitherto.mirrors.vault import leftovers, note, reading
 from hitherto.model import CURRENT, Draft, Link, Linking, Ruling
-from hitherto.store import format1, memories, notes, projects, tombstones
-from hitherto.store.db import Store
+from hitherto.store import Store, format1, memories, notes, projects, tombstones
 from hitherto.store.rescue.mending import AUTHOR
 from hitherto.system import files, paths
 from hitherto.views import pages
@@ -82,9 +81,9 @@ def written_notes(vault: Path) -> list[Path]:
 
 
 def _notes_in(folder: Path, project: int | None) -> Iterator[Recovered]:
-    for path in map(Path, inward.notes_in(folder)):
+    for path in map(Path, reading.notes_in(folder)):
         with suppress(HithertoError, OSError):
-            if path.stat().st_size <= inward.FILE_LIMIT:
+            if path.stat().st_size <= reading.FILE_LIMIT:
                 found = Recovered(
                     path, project, files.stamp(path), note.parse(data := path.read_bytes())
                 )

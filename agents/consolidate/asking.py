@@ -1,0 +1,145 @@
+"""Having the optional model read sessions. It only proposes, and only in the user's own words."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from hitherto.agents import history
+from hitherto.agents.changes import Change, Snapshot
+
+from hitherto import clock, llm, templates
+from hitherto.english import grammar, rules
+from hitherto.english.rules import Rule
+from hitherto.model import Episode
+from hitherto.privacy.policy import Policy
+from hitherto.redact import redact
+from hitherto.store import Store, episodes, sessions, state
+from hitherto.store.sessions import Session
+from hitherto.text import count, head_and_tail, one_line
+
+INPUT = 12_000  # characters of one call
+TURN, REPLY = 2500, 500  # and of one episode in it
+DAYS = 14  # before the latest session; an older backlog is never read
+ITEMS, SUMMARY = 5, 500
+_KINDS = {"decision": "decision", "preference": "feedback", "feedback": "feedback"}
+
+
+@dataclass
+class Usage:
+    time: str
+    news: str  # what the store and the settings were like; while they stay so, no call is made
+    calls: int = 0
+    characters: int = 0
+    error: str = ""
+
+
+@dataclass
+class Read:
+    rules: dict[int, list[Rule]] = field(default_factory=lambda: defaultdict(list))
+    changes: list[Change] = field(default_factory=list)
+
+
+def last_usage(db: Store) -> Usage | None:
+    saved = state.get(db, "model_usage")
+    return Usage(**json.loads(saved)) if saved else None
+
+
+def ask(snapshot: Snapshot) -> Read:
+    db, model, read = snapshot.db, snapshot.config.model, Read()
+    usage, last = Usage(clock.now(), _news(snapshot)), last_usage(db)
+    if not model.provider or snapshot.is_dry or (last and last.news == usage.news):
+        return read
+    for session in _unread(snapshot):
+        if snapshot.is_outdated or not Policy(db).allows_project(session.project_id):
+            continue  # since the run began
+        turns = [e for e in episodes.of_session(db, session.id) if _is_sent(e)]
+        text = _record(turns)
+        usage.calls, usage.characters = usage.calls + 1, usage.characters + len(text)
+        try:
+            reply = llm.ask(model, templates.render("reading_instructions"), text)
+        except llm.NoAnswer as error:
+            usage.error = str(error)
+            break
+        _take(read, session, turns, _parsed(reply))
+    if usage.calls:
+        said = f"The model failed: {usage.error}" if usage.error else "Asked the model"
+        chore = partial(state.put, key="model_usage", value=json.dumps(asdict(usage)))
+        read.changes.insert(
+            0, Change("ask", f"{said} ({count(usage.calls, 'call')})", None, chore=chore)
+        )
+    return read
+
+
+def _news(snapshot: Snapshot) -> str:
+    typed = [s.ended for s in sessions.find(snapshot.db, at_least=sessions.TALK) if not s.scripted]
+    return f"{max(typed, default='')}{len(typed)} {snapshot.config.model}"
+
+
+def _unread(snapshot: Snapshot) -> list[Session]:
+    db, allowed = snapshot.db, set(snapshot.projects) - Policy(snapshot.db).kept_out_projects()
+    since = clock.shift(sessions.last_activity(db, None, sessions.TALK) or clock.now(), days=-DAYS)
+    found = [
+        s for s in sessions.find(db, at_least=sessions.TALK, since=since) if s.project_id in allowed
+    ]
+    unread = [s for s in found if s.summary is None and not (s.scripted or s.machine)]
+    unread.sort(key=lambda session: (session.substance, session.ended), reverse=True)
+    return unread[: snapshot.config.model.max_calls]
+
+
+def _is_sent(episode: Episode) -> bool:
+    return history.is_users_word(episode) or (episode.kind, episode.actor) == ("reply", "assistant")
+
+
+def _record(turns: list[Episode]) -> str:
+    """It begins with fixed text, because `claude` would run a leading slash as a command."""
+    lines = [
+        f"[{e.ref}] {e.kind}: {head_and_tail(e.text, REPLY if e.kind == 'reply' else TURN)}"
+        for e, following in zip(turns, [*turns[1:], None], strict=False)
+        if e.kind != "reply" or not following or following.kind != "reply"
+    ]
+    return head_and_tail("The record of a session:\n\n" + "\n\n".join(lines), INPUT)
+
+
+def _parsed(reply: str) -> tuple[str, list[object]]:
+    """The summary and the items. Small models wrap their JSON in a fence."""
+    try:
+        found = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return "", []
+    summary, items = found.get("summary"), found.get("items", [])
+    is_sound = isinstance(summary, str) and isinstance(items, list)
+    return (one_line(redact(summary), SUMMARY), items[:ITEMS]) if is_sound else ("", [])
+
+
+def _take(
+    read: Read, session: Session, turns: list[Episode], reply: tuple[str, list[object]]
+) -> None:
+    summary, items = reply
+    said = {episode.ref: episode for episode in turns if history.may_state_rules(episode)}
+    read.rules[session.project_id] += filter(None, (_rule(item, said) for item in items))
+    text = f"{clock.minute(session.ended)}: {summary or 'dropped a malformed reply'}"
+    chore = partial(_save, session=session, turns=turns, summary=summary)
+    read.changes.append(Change("summarise", text, session.project_id, chore=chore))
+
+
+def _rule(item: object, said: dict[str, Episode]) -> Rule | None:
+    """The whole sentence that holds the quote, so that a "never" or "for now" stays in it."""
+    if not isinstance(item, dict):
+        return None
+    episode = said.get(str(item.get("episode")).strip("[]"))
+    kind, quote = _KINDS.get(str(item.get("kind"))), " ".join(str(item.get("quote") or "").split())
+    whole = [" ".join(s.split()) for s in grammar.sentences(episode.text)] if episode else []
+    text = next((sentence for sentence in whole if len(quote) > 8 and quote in sentence), "")
+    return (
+        Rule(episode, kind, rules.trimmed(text))
+        if episode and kind and rules.can_last(text)
+        else None
+    )
+
+
+def _save(db: Store, session: Session, turns: list[Episode], summary: str) -> None:
+    """Unless the session went on, or a part of it was forgotten, while the model was reading."""
+    with db.writing():
+        if turns == [e for e in episodes.of_session(db, session.id) if _is_sent(e)]:
+            sessions.relabel(db, session.id, summary=summary)

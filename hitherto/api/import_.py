@@ -1,0 +1,226 @@
+"""Bringing in history: the clients' own, exports, and what other tools kept."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from hitherto import clients, config, worker
+from hitherto.api import access
+from hitherto.api.access import Folder
+from hitherto.capture import backlog, transcripts
+from hitherto.capture.intake import Intake
+from hitherto.clients.lines import NotUtf8
+from hitherto.errors import HithertoError
+from hitherto.importers import live_sources
+from hitherto.mirrors.vault import publishing
+from hitherto.model import Progress, silently
+from hitherto.search import semantic
+from hitherto.store import Store, bookmarks, state
+from hitherto.store import db as store
+
+OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
+_ALIASES = {
+    **{client.title.lower().replace(" ", ""): client.name for client in clients.every()},
+    "claudememorymachine": "memory-machine",
+    "obsidian": "markdown",
+    "roocode": "roo",
+    "agents": "agents-md",
+    "hitherto": "export",
+}
+_EXPORT = re.compile(rb'\W*\{[^\n]{0,40}"type": ?"hitherto"')
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    skipped: int
+    problems: list[str]
+
+
+def import_history(
+    path: Path | None = None,
+    *,
+    source: str | None = None,
+    project: Folder = None,
+    dry_run: bool = False,
+    others: tuple[str, ...] = (),
+    progress: Progress = silently,
+) -> Imported:
+    """Import a file or a folder, or a source from where it usually is.
+
+    With neither, import what is new in the clients' own history, and the sources in ``others``.
+    """
+    source, settings = source and _named(source), config.load()
+    with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
+        intake = Intake(
+            db, settings, project=access.checkout(db, project).folder if project else None
+        )
+        if source == "mem0":
+            from hitherto.importers import mem0
+
+            mem0.bring_in(intake, progress)
+        elif source == "git":
+            _import_commits(intake, path or project)
+        elif path:
+            _import_path(intake, path, source, progress)
+        elif source and source not in clients.NAMES:
+            if source in ("plain", "export") or not _import_usual_places(
+                intake, [source], progress
+            ):
+                raise HithertoError(f"Found nothing of {source} here. Give its file or folder.")
+        else:
+            _import_profiles(intake, source, progress)
+            if others:
+                _import_usual_places(intake, list(others), progress)
+        if not dry_run:
+            worker.drain(db)  # only now, or what it reads would be missing from the counts
+            publishing.publish(db, settings)
+            semantic.catch_up(db, settings, insist=True)
+    return Imported(intake.added, intake.skipped, intake.problems)
+
+
+def prepare_semantic() -> str:
+    """Fetch the model and embed what is stored, if semantic search is on. Returns any problem."""
+    settings = config.load()
+    with access.maintained() as db:
+        semantic.catch_up(db, settings, insist=True)
+        return semantic.problem(db) if semantic.is_on(settings) else ""
+
+
+def _sources() -> list[str]:
+    from hitherto.importers.catalogue import IMPORTERS  # which an import of transcripts is spared
+
+    return list(dict.fromkeys([*OWN, *IMPORTERS]))
+
+
+def _known() -> str:
+    return f"The known formats are {', '.join(_sources())}."
+
+
+def _named(source: str) -> str:
+    names = {name.replace("-", ""): name for name in (OWN if source in OWN else _sources())}
+    if name := (names | _ALIASES).get(re.sub(r"[\W_]", "", source.lower())):
+        return name
+    raise HithertoError(f"There is no format {source[:60]!r}. {_known()}")
+
+
+@contextmanager
+def _maybe_a_copy(db: Store, dry_run: bool) -> Iterator[Store]:
+    """A dry run does the real work on a copy, so its counts are exact and it locks nobody out."""
+    if not dry_run:
+        yield db
+        return
+    with store.scratch_copy(db) as copy:
+        yield copy
+
+
+def _import_path(intake: Intake, path: Path, source: str | None, progress: Progress) -> None:
+    if not path.exists():
+        raise HithertoError(f"{path} does not exist. Name a file or a folder to import.")
+    inside = list(path.rglob("*"))
+    lines = [file for file in inside if file.suffix.lower() == ".jsonl"]
+    is_note = path.suffix.lower() in (".md", ".mdc")
+    recognised = 0
+    if source in (None, "export", *transcripts.READERS) and not is_note:
+        ordered = backlog.in_order([str(file) for file in lines or [path]])
+        for file in progress(ordered, "Importing"):
+            try:
+                recognised += _import_lines(intake, Path(file), source)
+            except NotUtf8 as error:
+                if len(ordered) == 1:
+                    raise
+                intake.problems.append(str(error))
+    if recognised and not source and any(map(_is_of_another_tool, inside)):
+        from hitherto.importers import catalogue
+
+        found = catalogue.sort(intake, path, None, has_transcripts=True)
+        catalogue.bring_in(intake, found, progress)
+    elif source not in ("export", *transcripts.READERS) and not recognised:
+        from hitherto.importers import catalogue
+
+        intake.problems[:] = [problem for problem in intake.problems if "UTF-8" in problem]
+        recognised = catalogue.bring_in(intake, catalogue.sort(intake, path, source), progress)
+        is_all_skipped = intake.skipped and len(intake.problems) == intake.skipped
+        if path.is_file() and is_all_skipped and not intake.added:
+            raise HithertoError(f"Nothing was imported from {intake.problems[0]}")
+    if not recognised:
+        cause = intake.problems[0] if intake.problems else f"{path} is in no known format."
+        raise HithertoError(
+            f"Nothing to import: {cause.rstrip('.')}. {_known()} Text must be UTF-8."
+        )
+
+
+def _is_of_another_tool(file: Path) -> bool:
+    return file.suffix.lower() not in (".jsonl", ".json", ".txt") and not os.path.isdir(file)
+
+
+def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:
+    with intake.noting_problems(file):
+        with file.open("rb") as opened:
+            name = "export" if _EXPORT.match(opened.read(100)) else transcripts.detect(str(file))
+        if not name or name != (source or name):
+            if file.stat().st_size:
+                intake.problems.append(f"{file}: is not in {source or 'a known'} format")
+            return False
+        if name == "export":
+            from hitherto.mirrors import restore
+
+            restore.read(intake, file)
+        else:
+            transcripts.read_whole(intake, str(file), name)
+        return True
+    return False
+
+
+def _import_usual_places(intake: Intake, sources: list[str], progress: Progress) -> int:
+    from hitherto.importers import catalogue
+
+    return catalogue.bring_in(intake, catalogue.on_machine(intake, sources), progress)
+
+
+def _import_profiles(intake: Intake, client: str | None, progress: Progress) -> None:
+    roots = {root: name for root, name in backlog.usual_roots().items() if client in (None, name)}
+    bookmarks.try_unknown_again(intake.db)
+    behind = backlog.behind(intake.db, backlog.under(roots))
+    if behind:
+        state.put(intake.db, "importing", "1")  # for `status`, should we be killed
+    for file in progress(behind, "Importing"):
+        with intake.noting_problems(Path(file)):
+            transcripts.read_news(intake, file)
+    state.put(intake.db, "importing", "")
+    if not client and backlog.followed(intake.db):
+        live_sources.start(intake.db, with_past=True)
+        live_sources.catch_up(intake)
+
+
+def _import_commits(intake: Intake, folder: Folder) -> None:
+    from hitherto.importers import commits
+
+    checkout = access.checkout(intake.db, folder)
+    if not checkout.in_git:
+        raise HithertoError(f"{checkout.folder} is not in a git repository. Name one.")
+    commits.read(intake, intake.policy.register(checkout))
+
+
+@dataclass(frozen=True)
+class Discovered:
+    source: str
+    items: int
+    files: list[str]
+
+
+def other_tools() -> list[Discovered]:
+    from hitherto.importers import catalogue
+    from hitherto.importers.item import Skipped
+
+    unfollowed = [name for name in catalogue.IMPORTERS if name != "auto-memory"]
+    with access.connected() as db:
+        located = catalogue.on_machine(Intake(db, config.load()), unfollowed)
+    found = []
+    for name, files in located.items():
+        items = sum(not isinstance(one, Skipped) for one in catalogue.IMPORTERS[name].read(files))
+        found += [Discovered(name, items, list(map(str, files)))] if items else []
+    return found

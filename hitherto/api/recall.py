@@ -1,0 +1,146 @@
+"""Searching memories and episodes."""
+
+import os
+from dataclasses import dataclass
+from typing import get_args
+
+from hitherto import clock, config
+from hitherto.api import access, options
+from hitherto.api.access import Folder
+from hitherto.api.options import When
+from hitherto.errors import HithertoError
+from hitherto.memories import drafts
+from hitherto.mirrors.mem0 import asking
+from hitherto.model import Episode, EpisodeKind
+from hitherto.search import answer as answers
+from hitherto.search import candidates, excerpt, rank, semantic
+from hitherto.search.answer import Answer
+from hitherto.search.query import Candidate, Query
+from hitherto.search.rarity import Rarity
+from hitherto.store import Store, episodes, memories, projects
+from hitherto.system import paths
+from hitherto.text import one_line
+
+CONTEXT_LIMIT = 5
+OTHER_KINDS = ("memory", "episode", *get_args(EpisodeKind))  # besides those of memories
+
+
+@dataclass(frozen=True)
+class Turn:
+    ref: str
+    actor: str
+    time: str
+    text: str
+    offset: int  # -1 is the turn just before the hit
+
+
+@dataclass(frozen=True)
+class Hit:
+    ref: str
+    type: str  # "memory" or "episode"
+    kind: str
+    state: str  # "active"; a memory may be "disputed", and an episode "outdated"
+    text: str
+    time: str
+    score: float
+    record_id: str | None
+    project: str  # its name; empty for what is global
+    explain: dict[str, float] | None = None  # the terms whose sum is the score
+    context: list[Turn] | None = None  # the turns before and after it
+
+
+class Hits(list[Hit]):
+    """A page of hits, best first."""
+
+    next_cursor: str | None = None
+    answer: Answer | None = None
+
+
+def recall(
+    query: str = "",
+    *,
+    project: Folder = None,
+    limit: int = options.PAGE,
+    cursor: str | None = None,
+    kind: str | None = None,
+    tag: str | None = None,
+    file: str | os.PathLike[str] | None = None,
+    since: When = None,
+    as_of: When = None,
+    all_projects: bool = False,
+    explain: bool = False,
+    answer: bool = False,
+    context: int = 0,
+) -> Hits:
+    """Search the project's current memories, the global ones, and its episodes."""
+    if not 0 <= context <= CONTEXT_LIMIT:
+        raise HithertoError(f"A hit has at most {CONTEXT_LIMIT} turns on each side. Ask for fewer.")
+    start = options.page(limit, cursor)
+    with access.opened() as db:
+        policy = access.policy_of(db)
+        asked = Query(
+            query,
+            0 if all_projects else access.project_id(db, project),
+            kind=_kind(kind or ""),
+            tag=drafts.label("tag", tag).lower() if tag else "",
+            file=_relative(db, os.fspath(file), project) if file else "",
+            since=options.start_of(since),
+            as_of=options.end_of(as_of),
+            without=",".join(map(str, policy.excluded_projects())) if all_projects else "",
+        )
+        settings = config.load()
+        semantic.measure(db, settings, asked)
+        if settings.mem0.backend and policy.allows(access.checkout(db, project)):
+            asking.propose(db, settings, asked)
+        rarity = Rarity(db, asked)
+        found = rank.search(db, asked, rarity, start + limit + 1)
+        hits = Hits(_hit(db, asked, c, explain, context) for c in found[start : start + limit])
+        hits.answer = answers.best(db, rarity, found) if answer else None
+    hits.next_cursor = str(start + limit) if len(found) > start + limit else None
+    return hits
+
+
+def _kind(name: str) -> str:
+    return name.lower() if name.lower() in ("", *OTHER_KINDS) else drafts.kind(name)
+
+
+def _relative(db: Store, file: str, project: Folder) -> str:
+    """As episodes name it: from the top of the work tree. A bare name matches in any folder."""
+    place = access.checkout(db, project)
+    file = drafts.label("file", file) if not file.isprintable() else file
+    full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))
+    is_placed = file.startswith(("/", "~", "./", "..")) or os.path.exists(full)
+    name = (
+        os.path.relpath(full, place.top) if is_placed and paths.is_inside(full, place.top) else file
+    )
+    return "" if name == "." else name.rstrip("/")
+
+
+def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
+    episode, memory = episodes.by_ref(db, found.ref), memories.by_ref(db, found.ref)
+    return Hit(
+        ref=found.ref,
+        type="memory" if memory else "episode",
+        kind=found.kind,
+        state=found.state or ("outdated" if found.is_outdated else "active"),
+        text=excerpt.around(
+            candidates.text_of(db, found.id), query.words or [query.file or query.text]
+        ),
+        time=found.time,
+        score=round(found.score, 4),
+        record_id=episode and episode.record_id,
+        project=memory.project if memory else projects.get(db, episode and episode.project_id).name,
+        explain={term: round(v, 4) for term, v in found.terms.items() if v} if explain else None,
+        context=_around(db, episode, context, query.as_of) if context and episode else None,
+    )
+
+
+def _around(db: Store, hit: Episode, reach: int, as_of: str) -> list[Turn]:
+    turns = [
+        Turn(e.ref, e.actor, e.time, one_line(e.text, excerpt.LENGTH), sign * distance)
+        for sign in (-1, 1)
+        for distance, e in enumerate(
+            episodes.turns_beside(db, hit, sign * reach, as_of or clock.NEVER), 1
+        )
+    ]
+    return sorted(turns, key=lambda turn: turn.offset)

@@ -1,0 +1,121 @@
+"""Settling what the agents and the conflict rules leave open: candidates and disputes."""
+
+from dataclasses import dataclass
+
+from hitherto.api import access
+from hitherto.api.access import Folder
+from hitherto.english import terms
+from hitherto.errors import HithertoError
+from hitherto.memories import timeline
+from hitherto.memories.conflicts import COEXISTS
+from hitherto.memories.write import write
+from hitherto.model import Draft, Link, Linking, Ruling
+from hitherto.search import excerpt
+from hitherto.store import Store, episodes, links, memories
+from hitherto.store.memories import Memory
+
+EVIDENCE, EXCERPT = 3, 300
+
+
+@dataclass(frozen=True)
+class Evidence:
+    ref: str
+    time: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Side:
+    ref: str
+    kind: str
+    state: str
+    text: str
+    time: str
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True)
+class Question(Side):
+    rivals: list[Side]  # none for a candidate
+
+
+@dataclass(frozen=True)
+class Settled:
+    ref: str
+    state: str
+
+
+def questions(project: Folder = None) -> list[Question]:
+    with access.opened() as db:
+        return open_questions(db, access.project_id(db, project))
+
+
+def open_questions(db: Store, project: int, most: int | None = None) -> list[Question]:
+    """Disputes, each once from its newest side, and then candidates."""
+    waiting = filter(_is_open, memories.find(db, project, None, states=("disputed", "candidate")))
+    ordered = sorted(
+        waiting, key=lambda m: (m.state == "disputed", m.valid_from, m.id), reverse=True
+    )
+    found, told = [], set[str]()
+    for row in ordered[:most]:
+        if row.ref not in told:
+            rivals = _rivals(db, row)
+            told.update(rival.ref for rival in rivals)
+            found.append(Question(**vars(_side(db, row)), rivals=[_side(db, r) for r in rivals]))
+    return found
+
+
+def accept(name: str, text: str | None = None, project: Folder = None) -> Settled:
+    """Make it hold, perhaps in other words, and end whatever disputes it."""
+    with access.changing() as db, db.writing():
+        row = _open_memory(db, name, project)
+        ref, author = row.ref, access.caller().author
+        ended = tuple(rival.ref for rival in _rivals(db, row))
+        said = row.text if text is None else text
+        now = timeline.now_for(row) if row.state == "disputed" else None
+        write(db, Draft(said, row.project_id, author, ref, valid_from=now, supersedes=ended))
+        return Settled(ref, memories.require(db, ref).state)
+
+
+def reject(name: str, project: Folder = None) -> Settled:
+    """Retire it. A rejected candidate is never proposed again."""
+    with access.changing() as db:
+        ref = _open_memory(db, name, project).ref
+        return Settled(ref, write(db, Ruling(ref, "retired", access.caller().author)).state)
+
+
+def keep_both(name: str, project: Folder = None) -> Settled:
+    with access.changing() as db, db.writing():
+        row = _open_memory(db, name, project)
+        ref, rivals = row.ref, [rival.ref for rival in _rivals(db, row)]
+        if not rivals:
+            raise HithertoError(f"Nothing disputes {ref}. Accept it or reject it.")
+        for rival in rivals:
+            write(db, Linking(Link(ref, COEXISTS, rival), access.caller().author))
+        return Settled(ref, memories.require(db, ref).state)
+
+
+def _open_memory(db: Store, name: str, project: Folder) -> Memory:
+    ref = access.resolve(db, name, project)
+    row = memories.by_ref(db, ref)
+    if not (row and _is_open(row)):
+        raise HithertoError(
+            f"{ref} is neither a candidate nor disputed. `hitherto review` lists those."
+        )
+    return row
+
+
+def _is_open(memory: Memory) -> bool:
+    return memory.state == "disputed" or memory.state == memory.standing == "candidate"
+
+
+def _rivals(db: Store, row: Memory) -> list[Memory]:
+    others = (memories.require(db, ref) for ref in links.either_way(db, row.ref, "contradicts"))
+    return [other for other in others if other.is_current and row.state == "disputed"]
+
+
+def _side(db: Store, row: Memory) -> Side:
+    cited = episodes.cited_by(db, row.ref)[-EVIDENCE:]
+    words = terms.query_words(row.text[:500])
+    evidence = [Evidence(e.ref, e.time, excerpt.around(e.text, words, EXCERPT)) for e in cited]
+    return Side(row.ref, row.kind, row.state, row.text, row.valid_from, evidence)

@@ -1,0 +1,81 @@
+"""What sort of prompt it is: small talk, a question about the past, or a task."""
+
+from hitherto.english import terms
+
+_WORDS = """
+    yes yeah yep yup y ok okay k sure fine right correct agreed good great perfect nice cool awesome
+    excellent lgtm no nope nah thanks thank thx ty cheers sorry please pls plz oh ah hmm hm well
+    alright hi hello hey heya yo morning afternoon evening bye goodbye exit quit claude codex there
+    go ahead on continue proceed carry keep going resume next do did does done try retry again apply
+    looks sounds works like want option first second third one both all everything
+    a an the it its s this that these those them and then so now just also too only for of to up
+    with me us i you we let lets can could would is are am was were
+    committed pushed change changes recent open make
+    where what how stop stopped leave left off working doing last time status things stand from
+    makes sense pick continue remind recap catch yesterday today back
+    ja oui si sí gracias merci danke hola bonjour hallo ciao да привет 好 好的 继续 你好 谢谢 はい
+"""
+_GIT_WORDS = frozenset(("commit", "commits", "push", "ship", "stage", "create", "draft", "pr"))
+WORDS = frozenset(_WORDS.split()) | _GIT_WORDS
+_GIT_ORDERS = {
+    (verb, then) for verb in ("commit", "push") for then in ("and", "then", "this", "it")
+}
+_PERMISSIONS = ("i allow you", "you may ", "you are allowed", "you have permission")
+LONG = 300  # characters; a longer prompt asks all sorts
+_PAST = """
+    did, didn t, was, wasn t, were, weren t, had, why, how come, do we, don t we, have we, are we,
+    our, earlier, previously, remember, again, still, ever, happened, ended up, my take,
+    my rule, my preference, these days
+"""
+_SURELY_PAST = "remind me, last time, that time, we decided, we agreed, we discussed"
+_PRESENT = "still, now, current, currently, latest, finally, these days, end up, settle"
+_QUESTION_WORDS = (" what ", " why ", " when ", " where ", " which ", " who ", " how ", " did ")
+_ORDERS = (" can you ", " could you ", " can we ", " could we ", " please ", " let s ")
+_GENERAL = (" how do i ", " how can i ", " how to ", " what is a ", " what is an ")
+
+
+def intent(prompt: str, is_opening: bool) -> str:
+    """Whether a prompt "looks back", "asks", or else "opens" a session or "goes on" in one."""
+    text = terms.spaced(prompt)
+    if _has(text, _SURELY_PAST):
+        return "looks back"
+    is_question = ("?" in prompt or text.startswith(_QUESTION_WORDS)) and not text.startswith(
+        _ORDERS
+    )
+    # In mid-task, "why did this fail?" is about what has just happened.
+    is_at_hand = (not is_opening or len(text.split()) < 6) and _has(text, "this, these, here")
+    if is_question and len(prompt) <= LONG and not is_at_hand:
+        if _has(text, _PAST):
+            return "looks back"
+        if is_opening and not text.startswith(_GENERAL):
+            return "asks"
+    return "opens" if is_opening else "goes on"
+
+
+def asks_about_now(query: str) -> bool:
+    return _has(terms.spaced(query), _PRESENT)
+
+
+def _has(spaced: str, cues: str) -> bool:
+    return any(f" {cue.strip()} " in spaced for cue in cues.split(","))
+
+
+def is_follow_up(prompt: str) -> bool:
+    """Whether it sets no task of its own: a greeting, assent, thanks, "commit and push"."""
+    if len(prompt) > 200:
+        return False
+    words = terms.split(prompt.lower())
+    if len(words) <= 12 and _is_one_off(prompt.lower(), words):
+        return True
+    return all(word in WORDS or len(word) == 1 or word.isdigit() for word in words)
+
+
+def only_opens(prompt: str) -> bool:
+    """Such as "hi" or "where were we?", unlike "how do I create a draft PR?"."""
+    return is_follow_up(prompt) and _GIT_WORDS.isdisjoint(terms.split(prompt.lower()))
+
+
+def _is_one_off(prompt: str, words: list[str]) -> bool:
+    """An order to commit or push, or a permission, which must not reach another session."""
+    opens_with_order = bool(_GIT_ORDERS & {tuple(words[:2]), tuple(words[1:3])})
+    return opens_with_order or prompt.startswith(_PERMISSIONS)

@@ -1,0 +1,324 @@
+"""Reading a statement: what it claims, and what it asks for and rules out."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from hitherto.english import cues, grammar, lexicon
+from hitherto.english.grammar import stem
+
+HEADLINE = 400  # a longer first sentence is no plain statement
+BE, USE = stem("be"), stem("use")
+
+Words = tuple[str, ...]
+_FRAMING = re.compile(
+    r"(?i)\b(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future|as a rule"
+    r"|make sure|(?:every|each|any) ?time|in general|no (?:more|longer) than|don'?t forget)\b"
+)
+# "Keep emoji out of commits" and "mocks are banned" rule out what comes before the cue.
+_RULES_OUT = re.compile(
+    r"(?i)^(?:keep|leave) (.{1,60}?) (?:out|off)\b|^(.{1,80}?) (?:is|are)"
+    r"(?: banned| forbidden| off limits| not allowed|n'?t allowed)"
+)
+_TURN = re.compile(
+    rf"(?i)\b(?P<against>{grammar.NEGATION}|no|avoid|stop|skip|hate|dislike"
+    r"|drop(?:ped|ping)?|instead of|rather than|ditch(?:ed)?|away from)\b"
+    r"|\b(?P<swap>over|from)\b|\b(?P<to>to)\b|[,;:]|\s[—–-]\s|\bbut\b"
+)
+_SWAPS = {
+    "over": re.compile("prefer|favo|chose|pick"),
+    "from": re.compile("switch|mov|migrat|chang"),
+}
+
+
+class Slot(NamedTuple):
+    preposition: str  # none for the direct object
+    words: Words
+    is_name: bool  # capitalised, or an identifier
+
+
+@dataclass(frozen=True)
+class Claim:
+    subject: Words
+    verb: str
+    slots: tuple[Slot, ...]
+    negated: bool = False
+
+    @property
+    def words(self) -> Words:
+        return self.subject + tuple(word for slot in self.slots for word in slot.words)
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    claims: tuple[Claim, ...] = ()
+    dropped: tuple[Words, ...] = ()  # the values that it says are given up
+    is_change: bool = False  # it says "now", "moved" or the like
+    is_addition: bool = False  # it says "also"
+    says_more: bool = False  # it holds other facts besides
+    applies_to: Words = ()  # where an afterthought says that it holds
+
+    @cached_property
+    def stance(self) -> "Stance":
+        return _stance(self.text)
+
+
+_UNSURE = cues.any_of(
+    rf"\?|\b(?:{cues.HEDGE}|may|could|would|if|evaluat\w+|propos\w+|plan(?:s|ning)? to|wants? to"
+    r"|thinking|tried|trying|previously|formerly|temporarily|today|tonight|sometimes|said|asked"
+    r"|rejected|against)\b"
+)
+_NEGATION = cues.any_of(rf"\b(?:{grammar.NEGATION})\b")
+_COMMENTARY = cues.any_of(r"\W*(?:why|how|because|reason|rationale|it|its|this|that|they|so|see)\b")
+_LABEL = cues.any_of(
+    r"^\W*(?:decision|decided|rule|note|update|correction|fact|actually)\W*[:,]\W*"
+)
+_DECIDED = cues.any_of(r"^(?:(?:we|i)(?: have|'ve)? )?(?:decided|agreed|chose) (?:to|that) ")
+_CHOSE = cues.any_of(r"\b(?:chose|picked|went with|settled on|decided on|adopted)\b")
+_ASIDE = re.compile(r" [—–-] .*")
+_APPLIES = cues.any_of(
+    r"(?:how to apply:\W*(?:only )?(?:in|for|on|under)|applies (?:only )?(?:to|in)"
+    r"|(?<=\w) [—–-](?=(?: \S+){1,3}\s*$)) ([^\n,;]{1,80})"
+)
+_PAST = cues.any_of(r"\b(?:was|were|had|did)\b")
+_ADDITION = cues.any_of(
+    r"\b(?:also|as well|additionally|in addition|alongside|another)\b|\btoo\W*$"
+)
+_CHANGE = cues.any_of(
+    r"\b(?:from now on|going forward|now|these days|any ?more|instead(?! of))\b,?"
+)
+_AVOID = cues.any_of(r"\b(?:avoid|stop(?:ped)?)(?: using)?\b")
+_MOVED = r"(?:mov|switch|migrat|chang|upgrad|downgrad|bump|rais|lower|increas|reduc|renam)\w*"
+_NEXT = r"(?P<rest> (?:for|in|on|as|when|across) .*)?$"
+_NEW = rf"(?P<new>.+?){_NEXT}"
+# Each says that `old` is given up. What surrounds `old` and `new` limits where.
+_REPLACEMENTS = [
+    cues.any_of(pattern)
+    for pattern in (
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) (?:away )?from (?P<old>.+?) to {_NEW}",
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) to (?P<new>.+?) from (?P<old>.+?){_NEXT}",
+        rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) (?:away from|off) (?P<old>.+?){_NEXT}",
+        rf"^(?P<old>.+?) (?:is|was|has been|got) replaced (?:by|with) {_NEW}",
+        rf"^(?P<head>.*?)\breplaced? (?P<old>.+?) (?:with|by) {_NEW}",
+        rf"^(?P<new>.+?) (?:has )?replace[sd] (?P<old>.+?){_NEXT}",
+        rf"^(?:(?:we|i)(?: have|'ve)? )?(?:drop(?:ped)?|ditch(?:ed)?|abandon(?:ed)?|removed) "
+        rf"(?P<old>.+?)(?: (?:in favou?r of) (?P<new>.+?))?{_NEXT}",
+        rf"^(?P<old>.+?) (?:is|was|has been) (?:dropped|removed|abandoned|no longer used){_NEXT}",
+    )
+]
+_MOVED_TO = cues.any_of(rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) to {_NEW}")
+_INSTEAD = cues.any_of(
+    r"(?:,? (?:instead of|rather than|in place of)|, not|(?P<prefer>\bprefers? .+?) over) "
+    r"(?:(?:on|in|to|at|with|using) )?(?P<old>.+?)(?=,| (?:for|in|on|as|when|to) |$)"
+)
+_CLAUSE_END = cues.any_of(
+    r"; |,? (?:and|but) (?=(?:we|i|use|now|never|don't)\b)|, (?=(?:we|use)\b)"
+)
+_WORD = re.compile(r"[\w~/#@$][\w.:/+#@%-]*(?<![.:-])|[:=]")
+_POINTS_BACK = ("that", "which", "who")
+
+
+@lru_cache(maxsize=4096)
+def read(text: str) -> Statement:
+    """What the first sentence claims. A hedge, a question or a report claims nothing."""
+    first, *others = grammar.sentences(text[:4000]) or [""]
+    headline = _LABEL.sub("", re.sub("[*`]", "", first).replace("’", "'")).rstrip(".! ")
+    headline = cues.REASON.sub("", _CHOSE.sub("use", _DECIDED.sub("", headline[: HEADLINE + 1])))
+    headline = _ASIDE.sub("", headline)
+    if len(first) > HEADLINE or _UNSURE.search(headline):
+        return Statement(text)
+    parts = [_clause(clause) for clause in _CLAUSE_END.split(_CHANGE.sub("", headline))]
+    dropped = tuple(old for _, old in parts if old)
+    return Statement(
+        text,
+        claims=tuple(claim for claim, _ in parts if claim),
+        dropped=dropped,
+        is_change=bool(dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)),
+        is_addition=bool(_ADDITION.search(headline)),
+        applies_to=content(" ".join(_APPLIES.findall(text[:4000]))),
+        says_more=_says_more(headline, others) or (len(parts) > 1 and not dropped),
+    )
+
+
+def content(text: str) -> Words:
+    """The stems of the words that carry meaning."""
+    lowered = (word.lower() for word in _WORD.findall(text))
+    skipped = lexicon.FILLER | lexicon.PREPOSITIONS | {"a", "an", "and", "have", "has", ":", "="}
+    return tuple(stem(word) for word in lowered if word not in skipped)
+
+
+def _says_more(headline: str, others: list[str]) -> bool:
+    """Whether a later sentence is about something else, before any "Why:" begins."""
+    own = set(content(headline)) - lexicon.VERBS
+    for sentence in others:
+        if _COMMENTARY.match(sentence):
+            return False
+        if own.isdisjoint(content(sentence)):
+            return True
+    return False
+
+
+def _clause(text: str) -> tuple[Claim | None, Words]:
+    """A clause's claim, and the value that it gives up."""
+    text = " ".join(text.split())
+    if not _NEGATION.search(text.replace(", not ", " ")):
+        for pattern in (*_REPLACEMENTS, _MOVED_TO):
+            if match := pattern.match(text):
+                return _after_change(match.groupdict(""))
+        if match := _INSTEAD.search(text):
+            rest = text[: match.start()] + (match["prefer"] or "") + text[match.end() :]
+            return _claim(rest), content(match["old"])
+    return None if _PAST.search(text) else _claim(text), ()
+
+
+def _after_change(parts: dict[str, str]) -> tuple[Claim | None, Words]:
+    """Read "moved the cache from A to B" as "the cache uses B"."""
+    subject = content(_PAST.sub("", f"{parts.get('head', '')} {parts.get('what', '')}"))
+    subject = tuple(w for w in subject if w not in lexicon.WHOLE | {BE, "ve", "back", "re"})
+    value = parts.get("new") or parts["old"]
+    slots = _slots(_WORD.findall(value + parts["rest"]))
+    if not content(value):  # "we switched to it"
+        return None, ()
+    return Claim(subject, USE, slots, negated=not parts.get("new")), content(parts.get("old", ""))
+
+
+def _claim(text: str) -> Claim | None:
+    negated = bool(_NEGATION.search(text) or _AVOID.search(text))
+    text = re.sub(r"(?i)\b(is|are)n't", r"\1", text)
+    words = _WORD.findall(_NEGATION.sub("", _AVOID.sub(_unavoided, text)))
+    position = _verb_position(words)
+    if position is None or any(word.lower() in _POINTS_BACK for word in words[:position]):
+        return None
+    subject, verb, rest = words[:position], words[position].lower(), words[position + 1 :]
+    is_label = verb == ":" and lexicon.ATTRIBUTES.isdisjoint(content(" ".join(subject)))
+    if (is_label and not any(map(str.isdigit, "".join(rest[:1])))) or _is_one_of_many(subject):
+        return None
+    if verb == "=":
+        subject = [*subject, "setting"]
+    verb = BE if verb in ":=" else stem(verb)
+    if verb == BE and rest[:1] in (["called"], ["named"]):
+        rest = rest[1:]
+    if verb == BE and rest[1:] and _is_participle(rest[0]):
+        verb, rest = stem(rest[0].lower()), rest[1:]
+    names = tuple(word for word in content(" ".join(subject)) if word not in lexicon.WHOLE)
+    claim = Claim(names, verb, _slots(rest), negated)
+    return _facing_forward(claim, subject, rest) if claim.slots else None
+
+
+def _is_one_of_many(subject: list[str]) -> bool:
+    return bool(subject) and subject[0].lower() in ("a", "an", "one", "some")
+
+
+def _unavoided(match: re.Match[str]) -> str:
+    """Read "avoid mocks" as "not use mocks", and "stop pinning" as "not pinning"."""
+    following = match.string[match.end() :].split()[:1]
+    return "" if following and following[0].endswith("ing") and " " not in match[0] else "use"
+
+
+def _verb_position(words: list[str]) -> int | None:
+    lowered = [word.lower() for word in words]
+    real = [i for i, word in enumerate(lowered) if word not in lexicon.FILLER]
+    if not real:
+        return None
+    if real[0] and lowered[real[0] - 1] in ("we", "i", "always", "should", "must", "do"):
+        return real[0]
+    clause = [i for i in real[1:] if not {"when", "whenever", "unless"} & set(lowered[:i])]
+    copulas = [i for i in clause if lowered[i] in ("is", "are", "be", ":", "=")]
+    verbs = [i for i in clause if _is_verb(lowered, i)]
+    is_order = not real[0] and lowered[0] in ("use", "prefer", "keep", "write", "run", "store")
+    return next(iter(copulas or ([0] if is_order else verbs) or real))
+
+
+def _is_verb(words: list[str], position: int) -> bool:
+    """Many verbs are nouns too. A verb agrees with the word before it, and never ends a clause."""
+    word, before = words[position], words[position - 1]
+    if stem(word) not in lexicon.VERBS or word.endswith("ing") or position == len(words) - 1:
+        return False
+    if any(earlier in lexicon.PREPOSITIONS - {"of", "for"} for earlier in words[:position]):
+        return False
+    if before in ("does", "do", "should", "must", "will", "can", "always") or word == "has":
+        return True
+    return before not in lexicon.FILLER and (word.endswith("s") or before.endswith("s"))
+
+
+def _is_participle(word: str) -> bool:
+    lowered = word.lower()
+    is_adjective = any(stem(lowered) in group for group in lexicon.EXCLUSIVE)
+    return not is_adjective and (word.endswith(("ed", "ing")) or stem(word) in lexicon.VERBS)
+
+
+def _slots(words: list[str]) -> tuple[Slot, ...]:
+    """Split at each preposition. A trailing "locally" is one of its own."""
+    groups: list[tuple[str, list[str]]] = [("", [])]
+    for position, word in enumerate(words):
+        lowered = word.lower()
+        if lowered in lexicon.PREPOSITIONS - {"of"} and position < len(words) - 1:
+            groups.append((lowered, []))
+        elif lowered == "locally":
+            groups.append(("in", [word]))
+        elif lowered not in lexicon.FILLER | {"of", ":", "="}:
+            groups[-1][1].append(word)
+    return tuple(
+        Slot(
+            preposition,
+            tuple(stem(word.lower()) for word in group if word.lower() not in ("a", "an")),
+            all(map(_is_name, group)),
+        )
+        for preposition, group in groups
+        if group
+    )
+
+
+def _is_name(word: str) -> bool:
+    is_adjective = word.endswith(("-only", "-based", "-compatible", "-backed", "-ready"))
+    return word == "and" or not (is_adjective or (word.isalpha() and word.islower()))
+
+
+def _facing_forward(claim: Claim, subject: list[str], rest: list[str]) -> Claim:
+    """Turn "Ana owns billing" and "Ana is the owner" around, so that Ana is the value."""
+    role = {stem("own"): "owner", stem("lead"): "lead"}.get(claim.verb)
+    first, others = claim.slots[0], claim.slots[1:]
+    if role and first.preposition == "by":
+        return Claim(
+            (*claim.subject, role), BE, (Slot("", first.words, True), *others), claim.negated
+        )
+    is_named = bool(subject) and not subject[-1].islower() and subject[0].lower() != "the"
+    is_role = claim.verb == BE and rest[0].lower() in ("the", "our", "my") and is_named
+    if claim.subject and not first.preposition and (role or is_role):
+        turned = (*first.words, role) if role else first.words
+        if not lexicon.ATTRIBUTES.isdisjoint(turned):
+            return replace(
+                claim, subject=turned, verb=BE, slots=(Slot("", claim.subject, True), *others)
+            )
+    return claim
+
+
+class Stance(NamedTuple):
+    wanted: frozenset[str]
+    unwanted: frozenset[str]
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.wanted | self.unwanted
+
+
+def _stance(statement: str) -> Stance:
+    text = _FRAMING.sub("", cues.REASON.sub("", statement[:600].replace("’", "'").replace("`", "")))
+    text = _RULES_OUT.sub(r"no \1\2", text).lower()
+    sides: tuple[set[str], set[str]] = (set(), set())
+    is_against, is_leaving, start = False, False, 0
+    for turn in _TURN.finditer(text):
+        swaps = bool(turn["swap"] and _SWAPS[turn["swap"]].search(text))
+        if (turn["swap"] and not swaps) or (turn["to"] and not is_leaving):
+            continue
+        sides[is_against].update(_words(text[start : turn.start()]))
+        is_against, is_leaving, start = swaps or bool(turn["against"]), swaps, turn.end()
+    sides[is_against].update(_words(text[start:]))
+    return Stance(frozenset(sides[0]), frozenset(sides[1] - sides[0]))
+
+
+def _words(text: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z]{3})-(?=[a-z]{3})", " ", text).replace("pull request", "pr")
+    return {lexicon.SYNONYMS.get(w, w) for w in content(spaced) if w not in lexicon.EMPTY_IN_RULES}

@@ -1,0 +1,35 @@
+"""The files and names that a memory mentions."""
+
+import re
+
+from hitherto.english import grammar, lexicon
+from hitherto.english.terms import STOP_WORDS
+
+MOST = 20
+_TOKEN = re.compile(r"`[^`\n]{2,60}`|[\w~./@+#-]++")
+_FILE = re.compile(
+    r"[\w~./@-]+\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|c|h|cpp|cs|php|sh|sql|md|toml|ya?ml"
+    r"|json|ini|cfg|lock|html|s?css|vue|tf|txt|env)|[\w~.@-]*(?:/[\w.@-]+){2,}/?|[\w.-]+/"
+    r"|Makefile|Dockerfile"
+)
+_IDENTIFIER = re.compile(r"[A-Za-z](?=\w*_\w)\w++|[a-z]+[A-Z]\w*|[A-Z]+-\d+")
+_COMMON = lexicon.VERBS | lexicon.stems(
+    "always never avoid drop stop don why how apply rule note decision every each new all make"
+)
+
+
+def of(text: str) -> list[str]:
+    """Targets for `about` links, such as `file:src/app.py` and `name:redis`."""
+    found = (_subject(token[0]) for token in _TOKEN.finditer(text[:5000]))
+    return list(dict.fromkeys(filter(None, found)))[:MOST]
+
+
+def _subject(token: str) -> str:
+    word = token.strip("`").rstrip(".").removeprefix("./")
+    is_library = word.endswith(".js") and word[0].isupper() and "/" not in word  # Node.js
+    if _FILE.fullmatch(word) and not word.startswith("//") and not is_library:
+        return f"file:{word}"
+    is_proper = word[:1].isupper() and len(word) > 1 and word.lower() not in STOP_WORDS
+    if is_proper and grammar.stem(word.lower()) not in _COMMON:
+        return f"name:{word.lower()}"
+    return f"name:{word.lower()}" if token[0] == "`" or _IDENTIFIER.fullmatch(word) else ""

@@ -1,0 +1,103 @@
+"""End to end, with the real client. What is asserted is what the model was really sent."""
+
+import json
+
+from tests.support.client import claude, tool
+from tests.support.machine import git
+
+ALLOW = ["--allowedTools", "Bash,Write"]
+HEADING = "records of past work on shop"
+
+
+def work_on_the_cart(machine, shop, **options):
+    commit = "git add . && git -c user.name=D -c user.email=d@d commit -m 'Add the cart'"
+    script = [
+        tool("Write", file_path=f"{shop}/cart.py", content="TAX = 0.2\n"),
+        tool("Bash", command=commit),
+        tool("Bash", command="make test"),
+        "The cart is in. Should shipping be taxed too?",
+    ]
+    claude(machine, shop, "Build a shopping cart with tax", script, ALLOW, **options)
+
+
+def only_session(machine):
+    (transcript,) = (machine.home / ".claude/projects").glob("*/*.jsonl")
+    return transcript.stem
+
+
+def test_the_next_session_knows_what_the_last_one_did(installed, shop):
+    work_on_the_cart(installed, shop)
+    first = claude(installed, shop, "hi", ["Hello."])[0]
+    assert "Build a shopping cart with tax" in first
+    assert f"Committed {git(shop, 'log', '-1', '--format=%h').strip()}" in first
+    assert "Last run of `make test` failed" in first
+    assert "Should shipping be taxed too?" in first
+    assert "If the user only says hello" in first
+    assert git(shop, "status", "--porcelain") == ""
+    assert "Build a shopping cart with tax" in claude(installed, shop, "hi", ["Hello."])[0]
+
+
+def test_work_from_before_the_install_is_known(prebuilt, shop):
+    work_on_the_cart(prebuilt, shop)
+    assert "Build a shopping cart with tax" in prebuilt.run("install", "--yes").stdout
+    assert "Build a shopping cart with tax" in claude(prebuilt, shop, "hi")[0]
+
+
+def test_the_greeting_arrives_after_resume_fork_and_compaction(installed, shop):
+    work_on_the_cart(installed, shop)
+    resume = ["--resume", only_session(installed)]
+    episodes = installed.json("stats")["episodes"]
+    assert HEADING in claude(installed, shop, "go on", ["Yes."], [*resume, "--fork-session"])[0]
+    assert installed.json("stats")["episodes"] == episodes + 2
+    assert HEADING in claude(installed, shop, "go on", ["Yes."], resume)[0]
+    claude(installed, shop, "/compact", ["<summary>A cart.</summary>"], resume)
+    assert "This session before it was compacted" in claude(installed, shop, "ok", [], resume)[0]
+
+
+def test_a_session_that_is_off_leaves_no_trace(installed, shop):
+    work_on_the_cart(installed, shop, env={"HITHERTO_OFF": "1"})
+    assert "shopping cart" not in claude(installed, shop, "hi")[0]
+    installed.run("import")
+    assert b"shopping cart" not in installed.stored_bytes()
+
+
+def test_remembering_in_one_session_and_recalling_in_the_next_needs_no_permission(installed, shop):
+    rule = "Refunds go back to the original card"
+    script = [tool("mcp__hitherto__remember", text=rule, kind="decision"), "Noted."]
+    claude(installed, shop, "Please keep our refund rule in mind", script)
+    (memory,) = installed.json("list")["memories"]
+    assert installed.json("read", memory["cites"][0]["ref"])["text"].startswith("Please keep")
+    script = [tool("mcp__hitherto__recall", query="refunds"), "To the card."]
+    first, second = claude(installed, shop, "hi", script)
+    assert rule in first
+    (result,) = (
+        block
+        for message in json.loads(second)["messages"]
+        for block in message["content"]
+        if isinstance(block, dict) and block["type"] == "tool_result"
+    )
+    assert memory["ref"] in str(result) and not result.get("is_error")
+    installed.run("uninstall", "--yes")
+    assert "hitherto" not in json.loads((installed.home / ".claude.json").read_text()).get(
+        "mcpServers", {}
+    )
+    assert "mcp__hitherto" not in claude(installed, shop, "hi")[0]
+
+
+def test_hints_reach_the_model_on_a_prompt_and_on_a_failure(installed, shop):
+    run = tool("Bash", command="sh check.sh")
+    (shop / "check.sh").write_text(
+        '[ -f ready ] || { echo "Error: TIDE_TABLE is not set"; exit 1; }'
+    )
+    reply = "The gauges burst at dawn, so their readings go through a queue."
+    claude(
+        installed,
+        shop,
+        "Fix the check",
+        [run, tool("Bash", command="touch ready"), run, reply],
+        ALLOW,
+    )
+    (shop / "ready").unlink()
+    first, second = claude(installed, shop, "why did the gauges get a queue?", [run, "Ah."], ALLOW)
+    assert "past records that may bear on this" in first and "touch ready" not in first
+    assert "Then ran `touch ready`" in second
