@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from hitherto.agents.changes import Change, Snapshot
-
 from hitherto import clients
+from hitherto.agents.changes import Change, Snapshot
 from hitherto.mirrors.vault import owner
 from hitherto.store import Store, greetings, projects, sessions
 from hitherto.system import files

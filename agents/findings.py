@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from hitherto.agents.changes import Change
-
 from hitherto.memories import drafts, purge
 from hitherto.model import Draft, Link, Linking, Ruling, Write, checksum, memory_ref
 from hitherto.redact import redact_all

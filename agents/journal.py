@@ -1,7 +1,6 @@
 """The record of the agents' runs and changes, from which a run can be undone."""
 
 from hitherto.agents.changes import Change
-
 from hitherto.memories.write import write
 from hitherto.model import AGENTS, Draft, Link, Linking, Ruling, Weighing, Write, checksum
 from hitherto.store import Store, episodes, events, links, memories, runs, versions

@@ -1,8 +1,7 @@
 """Which projects an agent has to look at. A night with nothing new should cost next to nothing."""
 
-from hitherto.agents.consolidate import proposals
-
 from hitherto import clock
+from hitherto.agents.consolidate import proposals
 from hitherto.config import Config
 from hitherto.model import checksum
 from hitherto.privacy.policy import Policy

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from hitherto import clock, config, log, upkeep
 from hitherto.agents import briefing, causal, consolidate, journal, news, patterns, timetable, twin
 from hitherto.agents.changes import Change, Snapshot
-
-from hitherto import clock, config, log, upkeep
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
 from hitherto.store import Store, events, memories, projects, runs

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
+from hitherto import clock
 from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-
-from hitherto import clock
 from hitherto.english import grammar, terms
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy

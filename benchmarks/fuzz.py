@@ -15,7 +15,6 @@ from random import Random
 from typing import Any
 
 from common import scratch_home
-from hitherto.installer import blocks, entries, parts
 
 import hitherto
 from hitherto import clients, config
@@ -23,6 +22,7 @@ from hitherto.api import access, options
 from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
 from hitherto.errors import HithertoError
+from hitherto.installer import blocks, entries, parts
 from hitherto.mirrors.vault import note
 from hitherto.redact import redact
 from hitherto.redact.forms import SECRETS

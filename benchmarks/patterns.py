@@ -18,12 +18,11 @@ from contextlib import suppress
 from re import _compiler, _parser
 from typing import Any, NamedTuple
 
-from hitherto.installer import blocks, libraries
-
 from hitherto import frontmatter, redact
 from hitherto.clients.claude import prompts
 from hitherto.english import rules, statement, subjects, wording
 from hitherto.errors import HithertoError
+from hitherto.installer import blocks, libraries
 from hitherto.model import Episode
 from hitherto.redact.forms import SECRETS
 from hitherto.search.query import Query

@@ -25,6 +25,7 @@ class Detail:
     """What an episode holds as fields, so that nobody has to parse it out of the text."""
 
     purpose: str = ""  # of a command
+    files: list[str] = field(default_factory=list)  # that a command changed
     commits: list[list[str]] = field(default_factory=list)  # each one's hash and subject
     pull_requests: list[str] = field(default_factory=list)  # the numbers of those that it opened
     todos: list[str] | None = None  # all that are open, if the call gave the whole list
@@ -90,6 +91,7 @@ class SessionNews:
     pull_request: str = ""
     interrupted: str = ""  # when the user last stopped a turn
     machine: str = ""  # where it ran, if all that we have is its summary from there
+    remote: str = ""  # of its repository, for when that folder is gone
     named: set[str] = field(default_factory=set)  # the paths among its calls' arguments
     secrets: dict[str, str] = field(default_factory=dict)  # met while reading; see redact.Found
 

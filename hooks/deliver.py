@@ -1,8 +1,7 @@
 """The one way in which anything reaches the model. A moment only makes offers."""
 
-from hitherto.hooks import ledger
-
 from hitherto.clients import HookEvent
+from hitherto.hooks import ledger
 from hitherto.store.injections import Offer
 
 HEADINGS = {

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hitherto.installer import edits
-from hitherto.installer.plan import Plan, Step
-
 from hitherto import config, llm
 from hitherto.errors import HithertoError
+from hitherto.installer import edits
+from hitherto.installer.plan import Plan, Step
 from hitherto.mirrors.vault import owner, reading
 from hitherto.redact import redact
 from hitherto.system import paths

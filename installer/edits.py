@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from hitherto.errors import HithertoError
 from hitherto.installer.entries import Notes
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
-
-from hitherto.errors import HithertoError
 from hitherto.system import files
 from hitherto.system.paths import printable
 

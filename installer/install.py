@@ -6,14 +6,13 @@ import sys
 import time
 from pathlib import Path
 
+from hitherto import clients, config, log, worker
+from hitherto.clients import Client
 from hitherto.installer import edits, parts, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.choices import Choices, configure, keep_key
 from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
-
-from hitherto import clients, config, log, worker
-from hitherto.clients import Client
 from hitherto.store import bookmarks, migrations, sessions, state
 from hitherto.store import db as store
 from hitherto.system import paths

@@ -3,15 +3,14 @@
 import shlex
 from typing import Any
 
+from hitherto import templates
+from hitherto.clients.parts import Hooks, Part, Server
 from hitherto.installer import blocks, edits, entries, tomltext
 from hitherto.installer.edits import Edit
 from hitherto.installer.entries import Entry, Finder
 from hitherto.installer.jsontext import Keys
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
-
-from hitherto import templates
-from hitherto.clients.parts import Hooks, Part, Server
 from hitherto.system import paths
 
 

@@ -5,10 +5,9 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from hitherto.installer.entries import Notes
-
 from hitherto import clients
 from hitherto.errors import HithertoError
+from hitherto.installer.entries import Notes
 from hitherto.store import format1
 from hitherto.system import files, paths
 

@@ -12,13 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hitherto.installer import edits, libraries
-from hitherto.installer.choices import Choices
-from hitherto.installer.plan import Step
-
 import hitherto
 from hitherto import config, templates
 from hitherto.errors import HithertoError
+from hitherto.installer import edits, libraries
+from hitherto.installer.choices import Choices
+from hitherto.installer.plan import Step
 from hitherto.search import semantic
 from hitherto.system import paths, programs
 from hitherto.system.paths import printable

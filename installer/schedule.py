@@ -9,12 +9,12 @@ import shutil
 from pathlib import Path
 
 from crontab import CronTab
+
 from hitherto.agents.timetable import TIMES
+from hitherto.errors import HithertoError
 from hitherto.installer import blocks, edits
 from hitherto.installer.plan import Step
 from hitherto.installer.receipt import Receipt
-
-from hitherto.errors import HithertoError
 from hitherto.system import paths, programs
 
 COMMAND_LIMIT = 990  # Debian's cron refuses more

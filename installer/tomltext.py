@@ -4,6 +4,7 @@ import tomllib
 from typing import Any, NamedTuple
 
 import tomlkit
+
 from hitherto.installer.entries import Notes
 
 

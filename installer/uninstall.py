@@ -7,14 +7,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from hitherto import clients, config
+from hitherto.errors import HithertoError
 from hitherto.installer import edits, parts, runtime, schedule
 from hitherto.installer import receipt as receipts
 from hitherto.installer.install import command_link
 from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
-
-from hitherto import clients, config
-from hitherto.errors import HithertoError
 from hitherto.mirrors.vault import owner, recovery
 from hitherto.model import T
 from hitherto.store import Store, backups, notes, state

@@ -8,9 +8,9 @@ import sys
 import time
 
 import pytest
-from hitherto.installer import runtime
 from hypothesis import HealthCheck, settings
 
+from hitherto.installer import runtime
 from tests.support.machine import CRONTAB, Machine
 from tests.support.shared import ROOT
 

@@ -4,9 +4,9 @@ import ast
 import re
 
 import pytest
-from hitherto.installer import libraries
 
 from hitherto import clients
+from hitherto.installer import libraries
 
 SOURCES = {
     name.removeprefix("hitherto/"): ast.parse(path.read_bytes())

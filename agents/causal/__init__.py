@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hitherto import clock, quoting
 from hitherto.agents import findings
 from hitherto.agents.causal import outcomes
 from hitherto.agents.causal import trail as trails
@@ -9,8 +10,6 @@ from hitherto.agents.causal.outcomes import Sequel
 from hitherto.agents.causal.trail import Stretch, Trail
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
-
-from hitherto import clock, quoting
 from hitherto.english import statement
 from hitherto.english.grammar import stem
 from hitherto.model import Weighing

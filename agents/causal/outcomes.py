@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hitherto.agents.causal.trail import Made, Mark, Mishap, Stretch, Trail
-
 from hitherto import clock, quoting
+from hitherto.agents.causal.trail import Made, Mark, Mishap, Stretch, Trail
 from hitherto.quoting import code, quote
 from hitherto.text import one_line
 from hitherto.work import results

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from hitherto.agents import history
 from hitherto.agents.history import Past
-
 from hitherto.model import REF, Episode
 from hitherto.store import Store, projects
 from hitherto.system import git

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from hitherto import clock
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import asking, duplicates, proposals
-
-from hitherto import clock
 from hitherto.memories import purge
 from hitherto.model import Ruling
 from hitherto.store import Store, episodes, events, memories

@@ -5,10 +5,9 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
+from hitherto import clock, llm, templates
 from hitherto.agents import history
 from hitherto.agents.changes import Change, Snapshot
-
-from hitherto import clock, llm, templates
 from hitherto.english import grammar, rules
 from hitherto.english.rules import Rule
 from hitherto.model import Episode

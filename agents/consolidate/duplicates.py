@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hitherto.agents.changes import Change
-
 from hitherto.english import sameness, statement
 from hitherto.memories import conflicts, drafts
 from hitherto.model import STATEMENTS, Draft, Link, Linking, Write

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.changes import Change
-
-from hitherto import clock
 from hitherto.english import rules, sameness
 from hitherto.english.rules import Rule
 from hitherto.memories import purge

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from hitherto import clock
 from hitherto.agents import findings
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
-
-from hitherto import clock
 from hitherto.model import Episode
 from hitherto.quoting import code, name, quote
 from hitherto.text import one_line

@@ -7,7 +7,6 @@ from itertools import combinations
 
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-
 from hitherto.work import results
 
 SESSIONS = 3

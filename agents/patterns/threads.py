@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-
-from hitherto import clock
 from hitherto.quoting import quote
 from hitherto.store.sessions import WORK
 from hitherto.text import one_line

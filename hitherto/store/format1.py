@@ -82,7 +82,7 @@ def with_detail(episode: Episode) -> Episode:
         opened = output.PULL_REQUEST.findall(call.output) if call.outcome == "ok" else []
         call, detail = (
             call._replace(text=command),
-            Detail("".join(purpose), [*map(list, made)], opened),
+            Detail("".join(purpose), commits=[*map(list, made)], pull_requests=opened),
         )
     elif tool == "TodoWrite":
         detail = Detail(todos=re.findall(r"(?m)^(?:pending|in_progress): (.*)", text))

@@ -1,7 +1,7 @@
 """Bringing a store to the current format.
 
-A migration is a numbered script in schema/, and perhaps a function that runs after it, in the same
-transaction. A released migration never changes; add another.
+A migration is a numbered folder of scripts in schema/, and perhaps a function that runs after them,
+in the same transaction. A released migration never changes; add another.
 """
 
 import hashlib
@@ -32,11 +32,13 @@ class Migration(NamedTuple):
 
 
 def available() -> list[Migration]:
-    scripts = [path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.sql"))]
-    return [
-        Migration(number, script, CONVERSIONS.get(number))
-        for number, script in enumerate(scripts, 1)
-    ]
+    numbers = sorted(int(folder.name) for folder in FOLDER.glob("[0-9]*"))
+    return [Migration(number, _script(number), CONVERSIONS.get(number)) for number in numbers]
+
+
+def _script(number: int) -> str:
+    parts = sorted(FOLDER.glob(f"{number}/*.sql"))
+    return "".join(path.read_text(encoding="utf-8") for path in parts)
 
 
 def upgrade(db: sqlite3.Connection) -> None:

@@ -1,8 +1,7 @@
 """The moments at which memory may speak, a module for each."""
 
-from hitherto.hooks.deliver import deliver
-
 from hitherto.clients import HookEvent
+from hitherto.hooks.deliver import deliver
 from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
 from hitherto.store import identity, state

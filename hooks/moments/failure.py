@@ -2,10 +2,9 @@
 
 import re
 
-from hitherto.hooks import ledger
-
 from hitherto import clock
 from hitherto.clients import HookEvent
+from hitherto.hooks import ledger
 from hitherto.store import Store, cures
 from hitherto.store.cures import StoredCure
 from hitherto.store.injections import Offer

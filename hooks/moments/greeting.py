@@ -1,11 +1,10 @@
 """A session starts: the stored greeting, after the worker has caught up if it must."""
 
-from hitherto.hooks import ledger, moments
-from hitherto.hooks.deliver import deliver
-
 from hitherto import clients, clock, log
 from hitherto.capture import backlog
 from hitherto.clients import HookEvent
+from hitherto.hooks import ledger, moments
+from hitherto.hooks.deliver import deliver
 from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
 from hitherto.store import greetings, projects, state

@@ -1,10 +1,9 @@
 """A prompt: a few records of past work if it calls for them, else nothing."""
 
-from hitherto.hooks import ledger
-
 from hitherto import clock
 from hitherto.clients import HookEvent
 from hitherto.english import intents
+from hitherto.hooks import ledger
 from hitherto.quoting import quote
 from hitherto.search import candidates, excerpt, hints
 from hitherto.search.query import Candidate, Query

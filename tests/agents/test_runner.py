@@ -3,9 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from hitherto.agents import runner, timetable
 
 from hitherto import config, forget, improve, remember
+from hitherto.agents import runner, timetable
 from hitherto.api.import_ import import_history
 from hitherto.model import AGENTS
 from hitherto.store import db as store

@@ -2,8 +2,6 @@ import json
 import tomllib
 
 import pytest
-from hitherto.installer import parts
-from hitherto.installer.receipt import Receipt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,6 +9,8 @@ from hitherto import clients, recall
 from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.api.read import list_memories
+from hitherto.installer import parts
+from hitherto.installer.receipt import Receipt
 from tests.support.client import claude, codex, codex_tool, tool
 from tests.support.machine import git, write
 from tests.support.shared import RECORDED, corpus

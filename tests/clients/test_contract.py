@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 import pytest
-from hitherto.installer import parts
-from hitherto.installer.receipt import Receipt
 
 from hitherto import clients
 from hitherto.capture import transcripts
+from hitherto.installer import parts
+from hitherto.installer.receipt import Receipt
 from tests.support.machine import write
 from tests.support.shared import RECORDED
 

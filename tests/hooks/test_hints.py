@@ -2,12 +2,12 @@ import json
 import re
 
 import pytest
-from hitherto.hooks import moments
 
 from hitherto import forget, remember
 from hitherto.api.import_ import import_history
 from hitherto.clients import HookEvent
 from hitherto.clients.claude import CLIENT
+from hitherto.hooks import moments
 from hitherto.work import diagnostics
 from tests.support.imports import ALLOWED, FOR_PATTERNS, modules_loaded_by
 from tests.support.machine import context

@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from hitherto.installer import blocks, parts, tomltext
-from hitherto.installer.receipt import Receipt
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hitherto.clients.claude import CLIENT
+from hitherto.installer import blocks, parts, tomltext
+from hitherto.installer.receipt import Receipt
 from tests.support.machine import write
 from tests.support.shared import corpus
 
