@@ -16,7 +16,6 @@ from common import hitherto, records, scratch_home
 from labels import Question
 
 from hitherto import recall
-from hitherto.english.statement import content
 
 Search = Callable[[Question], list[str]]
 
@@ -67,22 +66,22 @@ def mem0_alone(home: Path, histories: dict[str, Path], questions: list[Question]
     """The library with our embedding model and no language model, given every stored episode."""
     from hitherto import config
     from hitherto.api import access
-    from hitherto.mirrors.mem0 import mirror
-
-    pass
+    from hitherto.mirrors.mem0 import library, mirror
+    from hitherto.search import candidates
+    from hitherto.store import episodes
 
     with access.connected() as db, mirror.opened(db, config.load()) as backend:
+        assert isinstance(backend, library.Library)
         for project in histories:
             backend.filters = {"user_id": project}
-            sql = "SELECT * FROM episodes WHERE id >> 32 = ?"
-            for row in db.execute(sql, (access.project_id(db, home / project),)).fetchall():
-                text = f"{row['actor']}: {content.of_episode(row)}"
-                backend.add(text, {"record": row["record_id"]})
+            for episode in episodes.of_project(db, access.project_id(db, home / project)):
+                text = f"{episode.actor}: {candidates.text_of(db, episode.id)}"
+                backend.add(text, {"record": episode.record_id})
         found = {}
         for question in questions:
             backend.filters = {"user_id": question.project}
             hits = backend.search(question.text, 10)
-            found[question] = [hit.fields["metadata"]["record"] for hit in hits]
+            found[question] = [hit.metadata["record"] for hit in hits]
     return found.__getitem__
 
 
