@@ -20,27 +20,24 @@ from typing import Any, NamedTuple
 
 from hitherto import frontmatter, redact
 from hitherto.clients.claude import prompts
-from hitherto.english import rules, statement, subjects, wording
+from hitherto.english import cues, rules, statement, subjects, wording
 from hitherto.errors import HithertoError
 from hitherto.installer import blocks, libraries
 from hitherto.model import Episode
 from hitherto.redact.forms import SECRETS
 from hitherto.search.query import Query
+from hitherto.views import highlights
 from hitherto.work import calls, diagnostics, output, shell
 
 SIZE = 2000
 WORST_RATIO = 24
 # Patterns that are worse than linear, and the most characters that their callers give them.
 CUT_SHORT = {
-    "agents.consolidate.cues.BYPASS": rules.LONGEST,
-    "agents.consolidate.cues.NAMES_ONE_THING": rules.LONGEST,
-    "capture.signatures._NO_COMMAND": 601,
-    "capture.signatures._PASSING_NAMES": 601,
-    "capture.signatures._PATH": 601,
-    "memories.conflicts.claims._INSTEAD": statement.HEADLINE,
-    "memories.conflicts.claims._MOVED_TO": statement.HEADLINE,
-    "memories.conflicts.claims._REPLACEMENTS": statement.HEADLINE,
-    "views.highlights._BULLET": 1000,
+    **dict.fromkeys([cues.BYPASS, cues.NAMES_ONE_THING], rules.LONGEST),
+    **dict.fromkeys([diagnostics._NO_COMMAND, diagnostics._PASSING_NAMES, diagnostics._PATH], 601),
+    **dict.fromkeys([statement._INSTEAD, statement._MOVED_TO], statement.HEADLINE),
+    **dict.fromkeys(statement._REPLACEMENTS, statement.HEADLINE),
+    highlights._BULLET: 1000,
 }
 CHARACTERS = "a A1\n.-/_" + string.punctuation + string.ascii_letters + "é中"
 UNITS = [*"a A1\n.-/_:\"'`([<#*\\=,", "a ", "a.", "a/", "a: ", "\n ", "aA", "a-", "1 ", "a\n", "中"]
@@ -65,6 +62,7 @@ class Subject(NamedTuple):
     name: str
     run: Callable[[str], object]
     lines: set[Line]
+    limit: int = 0  # characters, if its callers cut the text short
 
 
 def patterns() -> Iterator[Subject]:
@@ -82,10 +80,10 @@ def patterns() -> Iterator[Subject]:
                 yield _subject(f"{module}.{name}", pattern, bool(is_anchored))
         yield from _inline(module, source)
     tables = {
-        "secret_forms.SECRETS": [secret.pattern for secret in SECRETS]
+        "redact.forms.SECRETS": [secret.pattern for secret in SECRETS]
         + ["key" + secret.after_keyword for secret in SECRETS if secret.after_keyword],
-        "capture.diagnostics._PATTERNS": diagnostics._PATTERNS,
-        "capture.signatures._CAUSES": diagnostics._CAUSES,
+        "work.diagnostics._PATTERNS": diagnostics._PATTERNS,
+        "work.diagnostics._CAUSES": diagnostics._CAUSES,
     }
     for name, table in tables.items():
         for number, text in enumerate(table):
@@ -98,13 +96,14 @@ def functions() -> Iterator[Subject]:
         "Query": lambda text: Query(text, 1),
         "shell.checks": shell.checks,
         "shell.without_heredocs": shell.without_heredocs,
-        "calls.describe": lambda text: calls.describe("Bash", {"command": text}, {}),
-        "output.achievements": lambda text: output.achievements("git commit -qm x", text, True),
+        "calls.run": lambda text: calls.run(text, "", {}),
+        "output.commits": lambda text: output.commits("git commit -qm x", text, "", True),
+        "output.pull_requests": lambda text: output.pull_requests("gh pr create", text),
         "output.of_failure": output.of_failure,
         "prompts.read": prompts.read,
-        "signatures.cause": lambda text: diagnostics.signature(diagnostics.cause(text)),
-        "claims.read": statement.read,
-        "about.subjects": subjects.of,
+        "diagnostics.cause": lambda text: diagnostics.signature(diagnostics.cause(text)),
+        "statement.read": statement.read,
+        "subjects.of": subjects.of,
         "rules.of, a prompt": lambda text: rules.of(Episode("", "", "", "", "prompt", "", text)),
         "rules.of, a plan": lambda text: rules.of(Episode("", "", "", "", "plan", "", text)),
         "wording.opening": wording.opening,
@@ -127,7 +126,9 @@ def _compiled(value: object) -> Iterator[re.Pattern[str]]:
 def _inline(module: str, source: str) -> Iterator[Subject]:
     """Calls such as `re.sub(...)`. In a formatted pattern, each field becomes a letter."""
     for node in ast.walk(ast.parse(source)):
-        called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        if not isinstance(node, ast.Call):
+            continue
+        called = ast.unparse(node.func)
         if not re.fullmatch(rf"re(?:{SCANS}|\.match|\.fullmatch)", called):
             continue
         if isinstance(first := node.args[0], ast.Constant | ast.JoinedStr):
@@ -148,7 +149,7 @@ def _subject(name: str, pattern: re.Pattern[str], is_anchored: bool) -> Subject:
             lines |= {Line(lead, body), Line("", lead + body), Line("", f"{lead}{body} ")}
             lines.add(Line(lead, lead + body))
     run = pattern.fullmatch if is_anchored else pattern.findall
-    return Subject(name, run, {line for line in lines if line.unit})
+    return Subject(name, run, {line for line in lines if line.unit}, CUT_SHORT.get(pattern, 0))
 
 
 def _repeats(items: Any, lead: str) -> Iterator[tuple[str, list[str]]]:
@@ -217,10 +218,10 @@ def worst(subject: Subject) -> tuple[float, float, Line]:
 def main() -> None:
     subjects = [s for s in (*patterns(), *functions()) if all(w in s.name for w in sys.argv[1:])]
     for subject in subjects:
-        if limit := CUT_SHORT.get(subject.name):
+        if limit := subject.limit:
             long = seconds(subject, slowest(subject, limit)[0].of(limit))
             print(f"{'':6} {long * 1000:8.1f} ms  {subject.name}, at its limit of {limit}")
-    results = sorted((*worst(s), s.name) for s in subjects if s.name not in CUT_SHORT)[::-1]
+    results = sorted((*worst(s), s.name) for s in subjects if not s.limit)[::-1]
     faults = sum(ratio > WORST_RATIO for ratio, *_ in results)
     for ratio, long, line, name in results[: faults + 5]:
         print(f"{ratio:5.1f}x {long * 1000:8.1f} ms  {name}  {line.lead!r} + {line.unit!r} * n")

@@ -19,7 +19,7 @@ MEMORY, SECONDS = 1024 * MB, 20  # of address space, and of processor time
 BATCH = """
 import sys
 from hitherto import HithertoError
-from hitherto.api.remembering import remember_many
+from hitherto.api.remember import remember_many
 items = [{"text": f"Ticket T{n} concerns part_{n}.py"} for n in range(int(sys.argv[1]))]
 try:
     print(sum(hasattr(one, "ref") for one in remember_many(items, None, None)))

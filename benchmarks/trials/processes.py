@@ -3,7 +3,6 @@
 import ctypes
 import importlib
 import os
-import pkgutil
 import select
 import signal
 import sys
@@ -12,6 +11,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
+
+from hitherto import cli, worker
+from hitherto.installer import libraries
 
 _SET_CHILD_SUBREAPER = 36
 
@@ -28,12 +30,11 @@ class Done(NamedTuple):
 
 def prepare() -> None:
     """Load the program, and become the parent of whatever detaches, to be able to wait for it."""
-    import hitherto
-
-    for module in pkgutil.walk_packages(hitherto.__path__, "hitherto."):
-        if not module.name.startswith(("hitherto.__main__", "hitherto.mcp", "hitherto.dashboard")):
+    unused = ("hitherto/__main__", "hitherto/mcp_server", "hitherto/dashboard")
+    for file in libraries.own_files():
+        if file.endswith(".py") and not file.startswith(unused):
             with suppress(ImportError):  # of an extra
-                importlib.import_module(module.name)
+                importlib.import_module(file[:-3].removesuffix("/__init__").replace("/", "."))
     for name in ("yaml", "jinja2", "rich.console"):
         importlib.import_module(name)
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -66,8 +67,6 @@ def command(
 
 
 def _main(arguments: list[str]) -> int:
-    from hitherto import cli, worker
-
     sys.argv[1:] = arguments
     try:
         sys.exit(worker.main() if arguments == ["worker"] else cli.main())
