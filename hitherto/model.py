@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
-EpisodeKind = Literal["prompt", "plan", "reply", "call", "summary", "commit"]
+# A notice came in the user's turn, but is no request of theirs: a program or an agent sent it.
+EpisodeKind = Literal["prompt", "plan", "reply", "call", "summary", "commit", "notice"]
 # "open": no result yet. "unknown": it ended, or went to the background, without telling.
 Outcome = Literal["", "ok", "failed", "refused", "open", "unknown"]
 
@@ -34,6 +35,7 @@ class Detail:
     wrote: list[str] = field(default_factory=list)  # the refs of memories
     digest: dict[str, Any] = field(default_factory=dict)  # of another machine's session
     substance: int = 0
+    undone: bool = False  # the user rewound the conversation to before it
 
     @property
     def given(self) -> dict[str, Any]:
@@ -69,6 +71,10 @@ class Episode(NamedTuple):
     retired: bool = False
 
     @property
+    def undone(self) -> bool:
+        return self.detail.undone
+
+    @property
     def described(self) -> str:
         """Its text, with a command's purpose as a comment."""
         return f"{self.text}\n# {self.detail.purpose}" if self.detail.purpose else self.text
@@ -92,6 +98,7 @@ class SessionNews:
     interrupted: str = ""  # when the user last stopped a turn
     machine: str = ""  # where it ran, if all that we have is its summary from there
     remote: str = ""  # of its repository, for when that folder is gone
+    undone: set[str] = field(default_factory=set)  # the refs of episodes that were rewound
     named: set[str] = field(default_factory=set)  # the paths among its calls' arguments
     secrets: dict[str, str] = field(default_factory=dict)  # met while reading; see redact.Found
 
@@ -130,7 +137,9 @@ STATEMENTS = KINDS[:-2]  # which can conflict, or say the same
 KIND_ALIASES = {"preference": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
-ROLES = ("user", "assistant", "subagent")  # any other actor is a person's name
+# Who wrote an episode. Any other actor is a person's name. Only "user" is the user's own word:
+# a "job" is a script or a timer, and anybody may write to a "channel" from a chat app.
+ROLES = ("user", "assistant", "subagent", "job", "channel", "teammate", "app", "client")
 EDITS = ("edit", "write")
 AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")

@@ -6,6 +6,7 @@ name in NAMES. Hooks import the records.
 
 import os
 
+from hitherto.clients import wrapping
 from hitherto.errors import HithertoError
 from hitherto.store import quickjson
 from hitherto.system import paths
@@ -50,7 +51,6 @@ class Client:
     transcript_folders: tuple[str, ...]  # in its home; the first holds the live ones
     # Its events, each with its moment: "greeting", "prompt", "failure", "end" or none.
     moments: dict[str, str]
-    untyped: tuple[str, ...] = ()  # how the prompts begin that it sends in the user's name
 
     def home(self, *parts: str) -> str:
         root = os.environ.get(self.home_variable) or self.usual_home
@@ -67,6 +67,10 @@ class Client:
 
     def subagent_transcripts(self, transcript: str) -> list[str]:
         return []
+
+    def typed(self, prompt: str) -> str:
+        """The part of a prompt that a person typed, as far as its form tells; it may be none."""
+        return wrapping.split(prompt)[1]
 
     def event(self, payload: bytes) -> HookEvent:
         return HookEvent(self, quickjson.flatten(payload, "tool_input.command"))

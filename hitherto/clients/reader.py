@@ -1,6 +1,7 @@
 """What every reader of transcripts provides, and the part that those of JSON Lines share."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -28,6 +29,9 @@ class Reader(ABC):
         self.sessions: dict[str, SessionNews] = {}
         self.episodes: dict[str, Episode] = {}  # by ref, in order, until the caller takes them
         self.problems: list[str] = []
+        # How many records and tool calls were of a type that it knows, and the others by name.
+        self.known = 0
+        self.unknown: Counter[str] = Counter()
 
     @staticmethod
     @abstractmethod
@@ -42,6 +46,13 @@ class Reader(ABC):
     @abstractmethod
     def read(self, path: str, cursor: str, is_growing: bool) -> Iterator[str]:
         """Read on from a cursor. Pauses after each batch, with the cursor for the next read."""
+
+    def count(self, name: str, is_known: bool) -> None:
+        """Note that a record type or a tool was met."""
+        if is_known:
+            self.known += 1
+        else:
+            self.unknown[name[:60]] += 1
 
     def started(
         self, session: SessionNews, made: Episode, call: Call, arguments: dict[str, Any]

@@ -54,7 +54,8 @@ def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
 
 def _episode_terms(episode: Candidate) -> dict[str, float]:
     """bm25 favours short calls and "Let me check", while answers sit in long replies and plans."""
-    kind = -0.8 if episode.action in LOOKS else -0.5 if episode.kind in ("call", "summary") else 0
+    is_aside = episode.kind in ("call", "summary", "notice")
+    kind = -0.8 if episode.action in LOOKS else -0.5 if is_aside else 0
     return {"kind": kind, "length": 0.15 * log(1 + min(episode.words, 50))}
 
 
@@ -93,7 +94,7 @@ def _session_weights(episodes: list[Candidate]) -> dict[int, float]:
 
 
 def _named_speaker(query: Query, episodes: list[Candidate]) -> str:
-    actors = {episode.actor for episode in episodes}.difference(("user", "assistant", "subagent"))
+    actors = {e.actor for e in episodes if e.kind == "reply"}.difference(("assistant", "subagent"))
     named = [actor for actor in actors if set(terms.all_words(actor)[:1]) & set(query.words)]
     return named[0] if len(named) == 1 else ""
 

@@ -77,7 +77,8 @@ def _without_speakers(db: Store, query: Query) -> str:
     """People seldom say their own name, so in a question about them it only misleads."""
     sql = """
         SELECT DISTINCT actor FROM episodes
-        WHERE id BETWEEN ? AND ? AND actor NOT IN ('user', 'assistant', 'subagent') LIMIT 100
+        WHERE id BETWEEN ? AND ? AND kind = 'reply' AND actor NOT IN ('assistant', 'subagent')
+        LIMIT 100
     """
     names = "|".join(map(re.escape, db.column(sql, query.first, query.last)))
     text = query.text[:2000]

@@ -17,9 +17,9 @@ _LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
 
 
 def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
-    prompt = event.prompt
+    prompt = event.client.typed(event.prompt)
     is_command = prompt.startswith("/") and prompt.partition(" ")[0].count("/") == 1
-    if is_command or prompt.startswith(event.client.untyped) or intents.is_follow_up(prompt):
+    if is_command or not prompt or intents.is_follow_up(prompt):
         return "", []
     query, seen = Query(prompt[:PROMPT], project), ledger.seen(event.session)
     own = next(iter(sessions.find(db, project, name=event.session)), None)

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
 
     from hitherto.clients.parts import Part
 
+# The few things that it says in the user's name as plain prose, which no form gives away.
+REMARKS = (
+    *("[Request interrupted", "Operation stopped by hook", "Stop hook feedback"),
+    "Caveat: The messages below",
+)
+
 
 class Claude(Client):
     name, title = "claude", "Claude Code"
@@ -26,18 +32,19 @@ class Claude(Client):
         "Stop": "end",
         "SessionEnd": "end",
     }
-    untyped = (
-        *("<local-command-", "<bash-", "<task-notification>", "<agent-notification>"),
-        *("<teammate-message", "<user-prompt-submit-hook>", "[Request interrupted"),
-        *("Operation stopped by hook", "Stop hook feedback", "Caveat: The messages below"),
-    )
 
     def transcripts(self, root: str, since: float) -> list[str]:
         found = [path for at in paths.listed(root) for path in transcripts_in(at.path, since)]
         return found + [child for path in found for child in self.subagent_transcripts(path)]
 
     def subagent_transcripts(self, transcript: str) -> list[str]:
-        return transcripts_in(os.path.join(transcript.removesuffix(".jsonl"), "subagents"))
+        """A workflow's lie in folders of their own, beside a journal."""
+        folders = os.walk(os.path.join(transcript.removesuffix(".jsonl"), "subagents"))
+        found = [path for folder, _, _ in folders for path in transcripts_in(folder)]
+        return [path for path in found if os.path.basename(path) != "journal.jsonl"]
+
+    def typed(self, prompt: str) -> str:
+        return "" if prompt.startswith(REMARKS) else super().typed(without_paste_marks(prompt))
 
     def keeps_server(self, meta: "Mapping[str, object]") -> bool:
         return "claudecode/toolUseId" in meta  # as after `/clear`
@@ -74,6 +81,14 @@ class Claude(Client):
         settings = quickjson.flatten(paths.text_of(_settings(home)).encode() or b"{}")
         is_off = settings.get(switch) == "true"
         return f'No hook runs until you remove "{switch}" from {file}.' if is_off else ""
+
+
+def without_paste_marks(prompt: str) -> str:
+    """What a person pastes is theirs, though the client wraps it in an element."""
+    for mark in ("<pasted_content", "</pasted_content"):
+        first, *rest = prompt.split(mark)
+        prompt = first + "".join(part.split(">", 1)[-1] for part in rest)
+    return prompt
 
 
 def _settings(home: str) -> str:

@@ -35,7 +35,7 @@ def read(text: str) -> Typed | None:
         return None if name in _HOUSEKEEPING else Typed("prompt", "slash", command)
     if text.startswith(PLAN):
         return Typed("plan", "", text.removeprefix(PLAN).partition(_PLAN_FOOTER)[0].strip())
-    return Typed("prompt", "", text) if text and not text.startswith(CLIENT.untyped) else None
+    return Typed("prompt", "", typed) if (typed := CLIENT.typed(text)) else None
 
 
 def _element(text: str, tag: str) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hitherto.clients.parts import Part
 
 ROLLOUT_TAIL = 1 << 20
+REQUEST_HEADINGS = ("## My request for Codex:", "## My request:")
 APPROVAL = "Codex will ask you once to approve our hooks (or use /hooks); until then it skips them."
 
 
@@ -28,6 +29,12 @@ class Codex(Client):
         "Stop": "end",
         "SessionEnd": "end",
     }
+
+    def typed(self, prompt: str) -> str:
+        """An editor or the app puts its context first, and a heading before the request."""
+        for heading in REQUEST_HEADINGS:
+            prompt = prompt.rpartition(heading)[2]
+        return super().typed(prompt)
 
     def has_failed(self, event: HookEvent) -> bool:
         """Only the rollout has the exit code, and it may lag. Then the error must tell."""
