@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hitherto.model import NO_DETAIL, Action, Detail, Episode, Outcome
 from hitherto.redact import Found, redact, unlabelled
 from hitherto.system import paths
-from hitherto.work import output, shell
+from hitherto.work import files, masking, output, shell
 
 _SECRET_FILE = re.compile(
     r"(?:^|[/\\:])(?:\.env(?:rc|[._-](?!example|sample|template)[\w.-]+)?|\.git-credentials"
@@ -37,8 +37,8 @@ class Result(NamedTuple):
     sha: str = ""  # of a commit that the client noticed
 
 
-def run(command: str, purpose: str, secrets: Found) -> Call | None:
-    """``secrets`` gets those in what is left out.
+def run(command: str, purpose: str, secrets: Found, folder: str = "") -> Call | None:
+    """``secrets`` gets those in what is left out, and ``folder`` is where the command began.
 
     Commands that only talk to Hitherto are not kept, since memory would feed on itself. Of
     `remember`, the refs that it wrote are, to tie them to the prompt before.
@@ -46,7 +46,8 @@ def run(command: str, purpose: str, secrets: Found) -> Call | None:
     steps = shell.steps(command) if "hitherto" in command else []
     if steps and all(words[0].rpartition("/")[2] in ("hitherto", "cd") for words in steps):
         return Call("remember") if shell.runs(command, "hitherto", "remember") else None
-    detail = Detail(purpose=" ".join(purpose.split())) if purpose else NO_DETAIL
+    purpose, changed = " ".join(purpose.split()), files.changed(command, folder)
+    detail = Detail(purpose=purpose, files=changed) if purpose or changed else NO_DETAIL
     return Call("run", "", _without_secret_files(command, secrets), detail)
 
 
@@ -82,11 +83,13 @@ def finish(call: Episode, result: Result, secrets: Found) -> Episode:
     is_hidden = (
         result.outcome == "ok"
         and call.action == "run"
-        and output.hides_failure(call.text, result.text)
+        and masking.hides_failure(call.text, result.text)
     )
     call = call._replace(outcome="failed" if is_hidden else result.outcome)
     if call.action == "remember":
         return call._replace(detail=Detail(wrote=_WRITTEN.findall(result.text)))
+    if call.detail.files and call.outcome in ("failed", "refused"):
+        call = call._replace(detail=replace(call.detail, files=_changed_anyway(call, result.text)))
     kept = [_failure(call, result.text, secrets)] if call.outcome == "failed" else []
     if call.action == "run" and call.outcome != "refused":
         made = output.commits(call.text, result.text, result.sha, call.outcome == "ok")
@@ -99,6 +102,16 @@ def finish(call: Episode, result: Result, secrets: Found) -> Episode:
                 detail=replace(call.detail, commits=commits, pull_requests=numbers)
             )
     return call._replace(output="\n".join(filter(None, kept)))
+
+
+def _changed_anyway(call: Episode, text: str) -> list[str]:
+    """Of a command that did not succeed, the files that it changed before a check failed."""
+    ran = shell.checks(call.text) if call.outcome == "failed" else []
+    if not ran or re.search(r"(?m)^(?:g?sed|perl|tee|\w*sh): ", text[:2000]):
+        return []  # it may be the edit that failed
+    earlier = files.changed(call.text.partition(ran[0].runner)[0])
+    names = {path.rpartition("/")[2] for path in earlier}
+    return [path for path in call.detail.files if path.rpartition("/")[2] in names]
 
 
 def _failure(call: Episode, text: str, secrets: Found) -> str:

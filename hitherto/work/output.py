@@ -9,30 +9,8 @@ from hitherto.work import diagnostics, shell
 EDGE = 500  # characters kept from each end of failing output
 DIAGNOSTICS = 6  # lines kept from in between
 
-# A pipe hides the exit code. These are anchored because passing runs log words like "failed" too.
-_FAILED_RUN = re.compile(
-    r"^(?:--- FAIL|FAIL\b|FAILED\b|[ \t]*+[1-9]\d*+ (?:fail|failing)$"
-    r"|(?:=++ )?[1-9]\d*+ (?:failed|errors?)\b[^\n]{0,200} in \d"
-    r"|[ \t]*+Tests:? ++[1-9]\d*+ failed|test result: FAILED|Found [1-9]\d*+ errors?\b"
-    r"|error(?:\[E\d++\]|: could not compile)|make(?:\[\d++\])?: \*\*\*|npm (?:ERR!|error) "
-    r"|error: script \"|\S{0,200}+ ERROR task failed|\S{1,200}+ (?:- )?error TS\d)",
-    re.M,
-)
-_MISUSE = re.compile(
-    r"^(?:[\w./()-]{1,60}+:(?:\d++:| line \d++:)? )(?:[\w.-]{1,60}+: )?"
-    r"(?:(?:illegal|invalid|unrecognized|unknown) option|command not found)",
-    re.M,
-)
 COMMIT_LINE = re.compile(r"^\[[^\]\n]{1,200}? ([0-9a-f]{7,40}|)\] ?(.*)$", re.M)
 PULL_REQUEST = re.compile(r"https?://[^\s/]++/[^\s/]++/[^\s/]++/pull/(\d{1,9})")
-
-
-def hides_failure(command: str, output: str) -> bool:
-    if _MISUSE.search(output[:EDGE]):
-        return True
-    if "Traceback (most recent call last)" in output[-2000:] and "|" in command:
-        return any(words[0].startswith(("python", "uv")) for words in shell.steps(command))
-    return bool(shell.checks(command) and _FAILED_RUN.search(diagnostics.plain(output[-20_000:])))
 
 
 def of_failure(output: str) -> str:

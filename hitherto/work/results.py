@@ -38,7 +38,7 @@ def is_project_work(episode: Episode, top: str) -> bool:
         places = shell.folders(episode.text)
         if places and shell.runs(episode.text, "git", "init"):
             return False
-    return not any(f"{p}/".startswith(_SCRATCH) and not paths.is_inside(p, top) for p in places)
+    return not any(_is_scratch(p) and not paths.is_inside(p, top) for p in places)
 
 
 def is_feature_branch(branch: str) -> bool:
@@ -70,9 +70,8 @@ def edited_since_commit(episodes: list[Episode]) -> list[str]:
     """The most edited first."""
     edits: list[str] = []
     for episode in episodes:
-        if is_edit(episode):
-            edits.append(episode.path)
-        elif _commits(episode):
+        edits += edited(episode)
+        if _commits(episode):
             edits.clear()
     return [path for path, _ in Counter(edits).most_common()]
 
@@ -81,13 +80,14 @@ def failing(episodes: list[Episode]) -> list[Failure]:
     """The checks whose last run failed."""
     failed: dict[shell.Check, Failure] = {}
     for episode in episodes:
-        if is_edit(episode):
+        if edited(episode):
             failed = {check: replace(f, edited_since=True) for check, f in failed.items()}
         if episode.action != "run" or episode.outcome not in ("ok", "failed"):
             continue
         ran = shell.checks(episode.text)
         culprit = blamed(episode) if episode.outcome == "failed" else None
-        known = ran if episode.outcome == "ok" else ran[: ran.index(culprit) + 1] if culprit else []
+        reached = [check.command for check in ran].index(culprit.command) + 1 if culprit else 0
+        known = ran if episode.outcome == "ok" else ran[:reached]
         failed = {c: f for c, f in failed.items() if not any(covers(k, c) for k in known)}
         if culprit:
             diagnostic = one_line(next(iter(diagnostics.find(episode.output, 1)), ""), 200)
@@ -111,6 +111,18 @@ def open_todos(episodes: list[Episode]) -> list[str]:
 
 def is_edit(episode: Episode) -> bool:
     return episode.action in EDITS and episode.outcome == "ok" and bool(episode.path)
+
+
+def edited(episode: Episode) -> list[str]:
+    """The files that a call changed, with a tool or through the shell, less throwaway ones."""
+    if is_edit(episode):
+        return [episode.path]
+    changed = episode.detail.files if episode.outcome != "open" else []
+    return [path for path in changed if not (_is_scratch(path) or _CLIENT_FILE.search(path))]
+
+
+def _is_scratch(path: str) -> bool:
+    return f"{path}/".startswith(_SCRATCH) or "/appdata/local/temp/" in path.lower()
 
 
 def _commits(episode: Episode) -> list[Commit]:

@@ -1,10 +1,8 @@
-"""What a shell command did, as far as its text tells. Nothing here runs anything."""
+"""What a shell command did, as far as its text tells. Hooks import this too."""
 
-import os
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 LIMIT = 20_000  # characters of a command that are looked at
 
@@ -12,14 +10,16 @@ _HEREDOC = re.compile(
     r"""<<-? ?["']?(\w{1,40}+)["']?([^\n]{0,500}+)\n(.*?)(?:^[ \t]*+\1$|\Z)""", re.S | re.M
 )
 _TOKEN = re.compile(
-    r"""(?P<skip>\#[^\n]*|\\\n|\d?>&\d|(?:&|\d)?>>?\s*[^\s;|&)]+|<\s*[^\s;|&)]+)"""
-    r"""|(?P<operator>&&|\|\||[;|&\n()])"""
+    r"""(?P<skip>\#[^\n]*|[\\`]\n|[\d*]?>&[\d-])"""
+    r"""|(?P<redirection>[&\d*]?>[>|]?|<++)(?!\()"""
+    r"""|(?P<operator>&&|\|[|&]?|[;&\n()])"""
     r"""|(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|[^\s;|&()<>"'\\])++""",
     re.S,
 )
-_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'([^']*+)'?""", re.S)
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'([^']*+)'?|\\( )""", re.S)
 _ASSIGNMENT = re.compile(r"\w+=")
-_WRAPPERS = {"time", "sudo", "env", "command", "nice", "nohup", "rtk", "then", "do", "if", "!", "{"}
+_WRAPPERS = {"time", "sudo", "env", "command", "nice", "nohup", "rtk", "proxy"}
+_WRAPPERS |= {"if", "then", "else", "do", "!", "{"}
 
 _RUNNERS = """
     npm npx pnpm yarn bun bunx deno uv uvx poetry pipenv pdm hatch python python3 go cargo make
@@ -44,29 +44,71 @@ FAMILIES = {word: family for family, words in _FAMILIES.items() for word in word
 _NOT_A_RUN = {"install", "add", "remove", "uninstall", "pip", "--version", "--help", "-c", "-e"}
 
 
-class Check(NamedTuple):
-    """A run of tests, a linter or a build."""
+class Stage:
+    """One program of a command."""
 
-    command: str
-    family: str
-    targets: frozenset[str]  # what it was narrowed to; empty if it ran on everything
-    toolchain: str  # empty for a task runner, which may run any
-    folder: str  # if the command went into a subfolder first
-    runner: str  # the command up to the word that makes it a check, as in `uv run pytest`
+    def __init__(self, is_piped: bool) -> None:
+        self.is_piped = is_piped  # whether it follows a pipe
+        self.words: list[str] = []  # less wrappers such as `sudo`
+        self.inputs: list[str] = []  # the files after `<`
+        self.outputs: list[str] = []  # and after `>` or `>>`
+        self.document = ""  # its here-document
+
+    @property
+    def program(self) -> str:
+        return program(self.words)
+
+
+class Check:
+    """A run of tests, a linter or a build. ``at`` is the place of the word that makes it one."""
+
+    def __init__(self, words: list[str], at: int, family: str, folder: str) -> None:
+        self.command, self.family = " ".join(words), family
+        self.folder = folder  # if the command went into a subfolder first
+        rest = [word for word in words[at + 1 :] if word[:1] != "-" and word not in FAMILIES]
+        # What it was narrowed to; empty if it ran on everything.
+        self.targets = {*rest, words[at].partition(":")[2]} - {"", ".", "./...", "run"}
+        chains = (name for name, tools in _TOOLCHAINS.items() if program(words) in tools.split())
+        self.toolchain = next(chains, "")  # empty for a task runner, which may run any
+        is_named = words[at + 1 : at + 2] in (["check"], ["run"])  # `ruff check`
+        self.runner = " ".join(words[: at + 1 + is_named])  # as in `uv run pytest`
 
 
 @lru_cache(maxsize=512)
-def steps(command: str) -> list[list[str]]:
-    """The words of each program that a command starts, less wrappers and what follows a pipe."""
-    found: list[list[str]] = [[]]
-    piped = False
-    for token in _TOKEN.finditer(_HEREDOC.sub(r"\2", command[:LIMIT])):
+def stages(command: str) -> list[Stage]:
+    """The programs that a command starts, in order."""
+    command, found, redirection = command[:LIMIT], [Stage(False)], ""
+    documents = (heredoc[3] for heredoc in _HEREDOC.finditer(command))
+    for token in _TOKEN.finditer(_HEREDOC.sub(r"<<\1\2", command)):
+        stage = found[-1]
         if token["operator"]:
-            piped = token["operator"] == "|"
-            found.append([])
-        elif not token["skip"] and not piped:
-            found[-1].append(_QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or "", token[0]))
-    return [words for words in map(_unwrapped, found) if words]
+            goes_on = stage.is_piped and not stage.words and token["operator"] == "\n"
+            found.append(Stage(goes_on or token["operator"] in ("|", "|&")))
+        elif not token.lastgroup:
+            word = _QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or quoted[3] or "", token[0])
+            if not redirection:
+                stage.words.append(word)
+            elif redirection == "<<":
+                stage.document = next(documents, "")
+            elif redirection == "<":
+                stage.inputs.append(word)
+            elif redirection.startswith((">", "1>")):
+                stage.outputs.append(word)
+        redirection = token["redirection"]
+    for stage in found:
+        stage.words = _unwrapped(stage.words)
+    return [stage for stage in found if stage.words or stage.outputs]
+
+
+def steps(command: str) -> list[list[str]]:
+    """The words of each program that a command starts, less those that follow a pipe."""
+    return [stage.words for stage in stages(command) if stage.words and not stage.is_piped]
+
+
+def program(words: list[str]) -> str:
+    """Its bare name, in lower case, since PowerShell takes any."""
+    name = "".join(words[:1]).replace("\\", "/").rpartition("/")[2].lower()
+    return name.removesuffix(".exe").removesuffix(".cmd")
 
 
 @lru_cache(maxsize=512)
@@ -85,12 +127,18 @@ def words_for(family: str) -> list[str]:
     return [word for word in _FAMILIES[family].split() if len(word) > 2]
 
 
-def runs(command: str, program: str, *action: str) -> bool:
+def runs(command: str, name: str, *action: str) -> bool:
     """Whether a command has a step such as `git commit`, whatever options come in between."""
     return any(
-        os.path.basename(words[0]) == program and _operands(words)[: len(action)] == list(action)
+        program(words) == name and operands(words)[: len(action)] == list(action)
         for words in steps(command)
     )
+
+
+def operands(words: list[str]) -> list[str]:
+    """A program's arguments, less its options."""
+    pairs = pairwise(words)
+    return [word for before, word in pairs if word[:1] != "-" and before not in ("-C", "-c", "-R")]
 
 
 def folders(command: str) -> list[str]:
@@ -127,25 +175,10 @@ def _unwrapped(words: list[str]) -> list[str]:
     return []
 
 
-def _operands(words: list[str]) -> list[str]:
-    pairs = pairwise(words)
-    return [word for before, word in pairs if word[:1] != "-" and before not in ("-C", "-c", "-R")]
-
-
 def _as_check(words: list[str], folder: str) -> Check | None:
-    program = os.path.basename(words[0])
     if words[0] == "test" or words[:2] == ["npm", "ci"] or _NOT_A_RUN.intersection(words[1:3]):
         return None
-    for position, word in enumerate(words[: 5 if program in RUNNERS else 1]):
-        name = os.path.basename(word).partition(":")[0].removesuffix(".sh")
-        if name in FAMILIES:
-            rest = [w for w in words[position + 1 :] if w[:1] != "-" and w not in FAMILIES]
-            targets = {*rest, word.partition(":")[2]} - {"", ".", "./...", "run"}
-            toolchain = next(
-                (k for k, tools in _TOOLCHAINS.items() if program in tools.split()), ""
-            )
-            is_named = words[position + 1 : position + 2] in (["check"], ["run"])  # `ruff check`
-            runner = " ".join(words[: position + 1 + is_named])
-            family = FAMILIES[name]
-            return Check(" ".join(words), family, frozenset(targets), toolchain, folder, runner)
+    for position, word in enumerate(words[: 5 if program(words) in RUNNERS else 1]):
+        if family := FAMILIES.get(program([word]).partition(":")[0].removesuffix(".sh")):
+            return Check(words, position, family, folder)
     return None

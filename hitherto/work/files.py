@@ -1,0 +1,126 @@
+"""The files that a shell command changes or prints, as far as its text tells. Hooks import this."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from hitherto.system import paths
+from hitherto.work import shell
+from hitherto.work.shell import Stage
+
+MOST = 50  # files of one command
+
+_MOVES = ("cd", "pushd", "set-location")
+_PRINTERS = ("cat", "bat", "batcat", "head", "tail", "nl", "less", "more", "get-content", "gc")
+_WRITERS = ("tee", "sponge", "set-content", "add-content", "out-file", "tee-object")
+# Programs whose first operand is a script: the option that edits in place, and those that give the
+# script some other way.
+_SED = (r"-[Enrsuz]*i|--in-place", r"-[Enrsuz]*[ef]|--expression|--file")
+_PERL = (r"-[\dalnpw]*i", r"-[\dalnpw]*[eE]")
+_AWK = ("inplace$", "-f")
+_EDITORS = {"sed": _SED, "gsed": _SED, "perl": _PERL, "ruby": _PERL, "awk": _AWK, "gawk": _AWK}
+_TAKES_A_VALUE = r"(?i)-(?:value|encoding|variable|inputobject|delimiter)|--language"
+
+# How a script in Python or JavaScript names the file that it writes: by a string or a variable.
+_TARGET = r"""(["'][^"'\n]{1,300}+["']|\w{1,60}+)"""
+_SCRIPT_WRITES = (
+    rf"""\bopen\({_TARGET}, ?(?:mode=)?["'][wa]|\b(?:write|append)FileSync\({_TARGET},"""
+    rf"|(?<!\w){_TARGET}\)?\.write_(?:text|bytes)\("
+)
+
+
+def changed(command: str, folder: str = "") -> list[str]:
+    """The files that it edits in place or writes. They are full paths if ``folder`` is one."""
+    found: list[str] = []
+    for stage, here in _placed(command, folder):
+        written = _resolved(here, [*stage.outputs, *_edited(stage)])
+        found += [path for path in written if not path.endswith((".log", ".out"))]
+        if stage.program in ("rm", "mv", "cp"):  # a draft is put in its place, or thrown away
+            named = _resolved(here, shell.operands(stage.words))
+            if stage.program != "rm" and len(named) == 2 and named[0] in found:
+                found.append(named.pop())
+            found = [path for path in found if stage.program == "cp" or path not in named]
+    return list(dict.fromkeys(found))[:MOST]
+
+
+def printed(command: str, folder: str = "") -> list[str]:
+    """The files that it shows, whole or in part. They are full paths if ``folder`` is one."""
+    found: list[str] = []
+    for stage, here in _placed(command, folder):
+        if stage.outputs or _edited(stage):
+            continue
+        if stage.program in _PRINTERS:
+            found += _resolved(here, _operands(stage.words) + stage.inputs)
+        elif stage.program in ("sed", "gsed", "awk", "gawk"):
+            found += _resolved(here, _after_script(stage) + stage.inputs)
+    return list(dict.fromkeys(found))[:MOST]
+
+
+def _placed(command: str, folder: str) -> Iterator[tuple[Stage, str]]:
+    """Each program, with the folder that it runs in."""
+    for stage in shell.stages(command):
+        if stage.program in _MOVES:
+            folder = _joined(folder, next(iter(_operands(stage.words)), "$OLDPWD"))
+        else:
+            yield stage, folder
+
+
+def _edited(stage: Stage) -> list[str]:
+    if stage.program in _WRITERS:
+        named = [value for flag, value in pairwise(stage.words) if flag.lower().endswith("path")]
+        operands = _operands(stage.words)
+        return operands if stage.program == "tee" else (named or operands)[:1]
+    if stage.program in _EDITORS:
+        in_place = _EDITORS[stage.program][0]
+        return _after_script(stage) if any(re.match(in_place, w) for w in stage.words[1:]) else []
+    if stage.program.startswith(("python", "node", "uv", "bun")):
+        return _written_by_script("\n".join([*stage.words, stage.document]).replace('\\"', '"'))
+    return []
+
+
+def _after_script(stage: Stage) -> list[str]:
+    """The operands of a program such as `sed`, less its script."""
+    gives_script = _EDITORS[stage.program][1]
+    words = [word for word in stage.words if word not in ("", "inplace", ".bak")]  # values of -i
+    scripts = [value for flag, value in pairwise(words) if re.fullmatch(gives_script, flag)]
+    operands = [w for flag, w in pairwise(words) if w[:1] != "-" and flag not in ("-v", "-F")]
+    return [word for word in operands if word not in scripts] if scripts else operands[1:]
+
+
+def _written_by_script(script: str) -> list[str]:
+    found = []
+    for write in list(re.finditer(_SCRIPT_WRITES, script))[:MOST]:
+        target = write[write.lastindex or 0]
+        if target.isidentifier():  # the strings that it was last set to, or loops over
+            binding = rf"\b{target} (?:= (?:[\w.]*Path\()?(\S+)$|in [\[(]([^\])]{{1,2000}}))"
+            bound = re.findall(binding, script[: write.start()].replace(";", "\n"), re.M)
+            target = "".join(bound[-1]) if bound else ""
+        found += re.findall(r"""["']([^"'\n]++)["']""", target)
+    return found
+
+
+def _operands(words: list[str]) -> list[str]:
+    """Less options, and values such as the number of lines."""
+    return [
+        word
+        for flag, word in pairwise(words)
+        if not (re.fullmatch(r"-.*|[+\d:,]*[kKM]?", word) or re.fullmatch(_TAKES_A_VALUE, flag))
+    ]
+
+
+def _resolved(folder: str, names: list[str]) -> list[str]:
+    """Less devices, and what only the shell could tell: variables and wildcards."""
+    joined = (_joined(folder, name) for name in names if name.strip("-.") and name != "nul")
+    return [p for p in joined if p.isprintable() and not re.search(r"[$`*?{=]|^/dev/|^-", p)]
+
+
+def _joined(folder: str, name: str) -> str:
+    if paths.is_windows(folder):  # where Git Bash writes C: as /c
+        name = re.sub(r"^/([a-zA-Z])/", r"\1:/", name).replace("\\", "/")
+    if name.startswith("~/") and name.isprintable():
+        name = os.path.expanduser(name)
+    if paths.is_windows(name) or name.startswith(("~", "$")):
+        return paths.portable(name)
+    joined = os.path.join(folder, name)
+    return paths.portable(joined) if paths.is_windows(joined) else os.path.normpath(joined)
