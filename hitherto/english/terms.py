@@ -1,7 +1,8 @@
 """Turning text into the words that the index holds and that queries ask for.
 
 SQLite's tokenizer splits `snake_case` and stems English. It splits neither `camelCase` nor
-Chinese, so those parts are added here, to rows and to queries alike.
+Chinese, and evens out only the accents of Latin letters. The rest is done here, to rows and to
+queries alike.
 """
 
 from functools import lru_cache
@@ -24,14 +25,59 @@ _FRAMING = """
     want wanted way yet
 """
 STOP_WORDS = frozenset(f"{_STOP_TEXT} {_FRAMING}".split())
+_ONLY_ENGLISH = frozenset(("the", "and", "this", "that", "with", "you", "what", "why", "how", "it"))
 
-_MARKS = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”«»„–—…¿¡·•→、。，．！？：；（）「」『』《》【】"
+_MARKS = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”«»„–—…¿¡·•→、。，．！？：；（）「」『』《》【】،؛؟।"
 _SPACED = dict.fromkeys([*range(32), *map(ord, _MARKS)], " ")
 _SYMBOLIC_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
+
+# Each word is a letter, and then what people often type in its place.
+_SPELLINGS = (
+    "ёе ЁЕ ґг ҐГ İI ıi łl ŁL øo ØO đd ĐD ßss æae ÆAe œoe ŒOe "
+    "ςσ άα έε ήη ίι όο ύυ ώω ϊι ϋυ ΐι ΰυ ΆΑ ΈΕ ΉΗ ΊΙ ΌΟ ΎΥ ΏΩ "
+    "\u0622\u0627 \u0623\u0627 \u0625\u0627 \u0629\u0647 "  # Arabic alefs, and teh marbuta
+    "\u0649\u064a \u06cc\u064a \u06a9\u0643"  # yehs and kafs
+)
+# What they mostly leave out: soft hyphens, stress, tatweel, and Hebrew and Arabic vowel points.
+_OPTIONAL = [0xAD, 0x301, 0x307, 0x640, 0x5C1, 0x5C2, *range(0x5B0, 0x5BE), *range(0x64B, 0x653)]
+_SAME_LETTERS = {ord(word[0]): word[1:] for word in _SPELLINGS.split()}
+_SAME_LETTERS |= dict.fromkeys(_OPTIONAL, "")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+
+STEM = "\ue000"  # ends a stem in the index; to the tokenizer it is a letter
+LATIN_STEMS = STEM * 2  # a word of each row that has stems in Latin letters
+SHORTEST_STEM, LONGEST_WORD = 3, 30
 
 
 def split(text: str) -> list[str]:
     return text.translate(_SPACED).split()
+
+
+def composed(text: str) -> str:
+    """With each letter as one character of usual width. macOS gives accents and jamo apart."""
+    if text.isascii() or text.translate(_SPACED).isascii():
+        return text
+    import unicodedata  # only here, so that an English prompt does not wait for it
+
+    return unicodedata.normalize("NFKC", text)
+
+
+def folded(text: str) -> str:
+    """With one spelling for the letters that have several."""
+    return text if text.isascii() else composed(text).translate(_SAME_LETTERS)
+
+
+def without_umlauts(word: str) -> str:
+    return word.translate(_UMLAUTS)
+
+
+def is_english(text: str) -> bool:
+    return not _ONLY_ENGLISH.isdisjoint(text.lower().split())
+
+
+def may_inflect(word: str) -> bool:
+    is_word = SHORTEST_STEM <= len(word) <= LONGEST_WORD and word[0].isalpha()
+    return is_word and not any(c.isdigit() or _is_unspaced(c) for c in word)
 
 
 def spaced(text: str) -> str:
@@ -52,7 +98,7 @@ def query_words(query: str) -> list[str]:
 
 def all_words(text: str) -> list[str]:
     found = _symbolic_names(text)
-    for word in split(text):
+    for word in split(folded(text)):
         parts = [] if _is_plain(word) else _parts(word)
         if any(map(_is_unspaced, word)):
             found += [part for part in parts if len(part) > 1] or parts
@@ -61,9 +107,24 @@ def all_words(text: str) -> list[str]:
     return list(dict.fromkeys(word.lower() for word in found if any(map(str.isalnum, word))))
 
 
-def phrase(word: str) -> str:
-    """A word as FTS5 reads it literally. Quotes never survive `split`."""
-    return f'"{word}"'
+def phrase(word: str, with_latin_stems: bool = False) -> str:
+    """What FTS5 is asked for a word: itself, or any of its stems. Quotes never survive `split`."""
+    if word.isascii() and not with_latin_stems:
+        return f'"{word}"'
+    forms = dict.fromkeys([word, without_umlauts(word), *_possible_stems(word)])
+    return "(" + " OR ".join(f'"{form}"' for form in forms) + ")"
+
+
+def _possible_stems(word: str) -> list[str]:
+    """Its beginnings, down to half of it. Arabic has prefixes too."""
+    if not may_inflect(word):
+        return []
+    rests = [word[start:] for start in range(4 if "\u0600" <= word[0] <= "\u06ff" else 1)]
+    return [
+        rest[:end] + STEM
+        for rest in rests
+        for end in range(max(SHORTEST_STEM, len(rest) // 2), len(rest) + 1)
+    ]
 
 
 def _is_plain(word: str) -> bool:

@@ -1,7 +1,6 @@
 """Fetching the rows that are worth scoring, within a query's filters."""
 
 from hitherto import clock
-from hitherto.english import terms
 from hitherto.search.query import Candidate, Query
 from hitherto.store import Store
 from hitherto.store.projects import FIRST_EPISODE
@@ -29,7 +28,7 @@ def matching(
     db: Store, query: Query, words: list[str], pool: int, memories: bool
 ) -> list[Candidate]:
     """The best rows by bm25, from the first pool or a later one."""
-    values = _values(query, pool) | {"match": " OR ".join(map(terms.phrase, words))}
+    values = _values(query, pool) | {"match": query.match(*words)}
     tests = _episode_tests(query)
     found = _fetch(db, _matching_episodes(tests), values)
     if query.periods and not pool:  # or the best of those days might not be among the best of all

@@ -2,7 +2,7 @@
 
 import os
 
-from hitherto.english import grammar
+from hitherto.english import grammar, terms
 from hitherto.text import one_line
 
 LENGTH = 300
@@ -12,7 +12,9 @@ def around(text: str, words: list[str], length: int = LENGTH) -> str:
     flat = " ".join(text.split())
     if len(flat) <= length:
         return flat
-    places = _places(flat.lower(), words)
+    if not flat.isascii() and len(flat) - len(terms.composed(flat)) > length // 10:
+        flat = terms.composed(flat)  # or the places below would lie too far from the words
+    places = _places(terms.folded(flat).lower(), words)
     reach = length * 2 // 3
 
     def variety(at: int) -> int:
@@ -24,6 +26,8 @@ def around(text: str, words: list[str], length: int = LENGTH) -> str:
 
 def _start(word: str) -> str:
     """The part of a word that its other forms begin with too."""
+    if not word.isascii() and terms.may_inflect(word):
+        return word[: max(terms.SHORTEST_STEM, len(word) - 3)]
     shared = os.path.commonprefix([word, grammar.stem(word)])  # noqa: RUF071
     return shared if len(shared) >= 3 else word
 

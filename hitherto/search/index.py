@@ -8,6 +8,7 @@ does. So a turn's ``focus`` holds its statements and the questions that it answe
 import re
 
 from hitherto.english import grammar, intents, terms
+from hitherto.search import stems
 from hitherto.search.candidates import PURPOSE
 from hitherto.store.db import Row, Store
 
@@ -20,6 +21,7 @@ OUTPUT = 1000
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]))[A-Za-z0-9]*+")
 _WORD_END = re.compile(r"[A-Za-z0-9]++")
 _REF = re.compile(r"\[[me][0-9a-f]{12}\]")
+_LETTER = re.compile("[\u00c0-\u00d6\u00d8-\u1fff\u2c00-\ud7ff\uf900-\ufdff\ufe70-\uffef]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\ud7af\uf900-\ufaff]")
 
 
@@ -51,8 +53,14 @@ def refresh_memory(db: Store, memory_id: int, only_version: int | None = None) -
 def rebuild(db: Store) -> None:
     create = db.text("SELECT sql FROM sqlite_master WHERE name = 'search'")
     db.executescript(f"DROP TABLE search; {create}")
+    refresh_all(db)
+
+
+def refresh_all(db: Store) -> None:
+    for session_id in db.numbers("SELECT id FROM sessions ORDER BY id"):
+        with db.writing():
+            refresh(db, session_id)
     with db.writing():
-        refresh(db, *db.numbers("SELECT id FROM sessions ORDER BY id"))
         for memory_id in db.numbers("SELECT id FROM memories"):
             refresh_memory(db, memory_id)
 
@@ -90,13 +98,18 @@ def _recitals(db: Store, session_id: int) -> set[int]:
 
 
 def _expanded(text: str) -> str:
-    unusual = []
+    """The text, with the words that the tokenizer would not find in it."""
+    has_letters = not text.isascii() and bool(_LETTER.search(text))  # beyond ASCII
+    extra, unusual = stems.of(text, has_letters), list[str]()
+    if has_letters:
+        text = terms.folded(text)
+        words = terms.split(text)
+        unusual += filter(_UNSPACED.search, words)
+        extra += [new for word in words if (new := terms.without_umlauts(word)) != word]
     for hump in _HUMP.finditer(text):
         before = _WORD_END.match(text[max(hump.start() - 60, 0) : hump.start()][::-1])
         unusual.append(before[0][::-1] + hump[0] if before else hump[0])
-    if not text.isascii() and _UNSPACED.search(text):
-        unusual += filter(_UNSPACED.search, terms.split(text))
-    return " ".join([text, *terms.extra_words(text, unusual)])
+    return " ".join([text, *terms.extra_words(text, unusual), *extra])
 
 
 def _turn_row(turns: list[Row], position: int) -> tuple[int, str, str]:

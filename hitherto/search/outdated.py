@@ -49,7 +49,7 @@ def _ended(db: Store, query: Query, moment: str) -> list[tuple[str, str]]:
             AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.ref AND relation = 'repeats')
         GROUP BY v.id HAVING ended <= ? ORDER BY v.id DESC LIMIT 50
     """
-    match = " OR ".join(map(terms.phrase, query.words[:32]))
+    match = query.match(*query.words[:32])
     rows = db.execute(sql, (match, query.project, moment))
     changed = [(_headline(old), end) for old, new, end in rows if _headline(old) != _headline(new)]
     return [(headline, end) for headline, end in changed if headline.count(" ") > 2]

@@ -37,6 +37,11 @@ class Query:
         self.nearest: list[int] = []
         self.proposed: dict[int, float] = {}  # Mem0's scores, by row
         self.first, self.last = projects.id_range(project)
+        self.meets_latin_stems = False  # so that a word in ASCII need not be English; see rarity.py
+
+    def match(self, *words: str) -> str:
+        """What FTS5 is asked for the rows that hold any of the words."""
+        return " OR ".join(terms.phrase(word, self.meets_latin_stems) for word in words)
 
 
 class Candidate:

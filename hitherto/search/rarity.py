@@ -22,6 +22,10 @@ class Rarity:
             self.episodes = db.number("SELECT count(*) FROM episodes")
         self.versions = db.number("SELECT max(id) FROM versions")
         self.rows = max(self.episodes + self.versions, FEWEST)
+        query.meets_latin_stems = not terms.is_english(query.text) and any(
+            self._sample(terms.LATIN_STEMS, first, last, 1)[0]
+            for first, last in ((0, FIRST_EPISODE - 1), (query.first, query.last))
+        )
         words = query.words[: 4 * WORDS]
         self.in_memories = {word: self._count_memories(word) for word in words}
         self.matches_memories = any(self.in_memories.values())
@@ -40,7 +44,7 @@ class Rarity:
 
     def holders(self, word: str, ids: list[int], column: str = "") -> list[int]:
         """Those of the rows that hold a word, in one column or in any."""
-        match = f"{column}: {terms.phrase(word)}" if column else terms.phrase(word)
+        match = f"{column}: {self.query.match(word)}" if column else self.query.match(word)
         found = []
         for part in ([i for i in ids if i < FIRST_EPISODE], [i for i in ids if i >= FIRST_EPISODE]):
             if not part:
@@ -73,5 +77,6 @@ class Rarity:
                 SELECT rowid FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?
             )
         """
-        count, reached = self.db.execute(sql, (terms.phrase(word), first, last, limit)).fetchone()
+        values = (self.query.match(word), first, last, limit)
+        count, reached = self.db.execute(sql, values).fetchone()
         return count, reached
