@@ -13,7 +13,7 @@ from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
 from hitherto.agents.history import Past
-from hitherto.english import grammar, terms
+from hitherto.english import cues
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
@@ -89,17 +89,19 @@ def _habits(past: Past, calls: list[Episode]) -> dict[str, str]:
     """Each with the ref that shows it."""
     commands = [call for call in calls if call.action == "run" and call.outcome == "ok"]
     found = {check.runner: call.ref for call in commands for check in shell.checks(call.text)}
-    for episode in filter(history.is_users_word, past.episodes):
-        if episode.kind == "plan":
+    prompt = None
+    for episode in past.episodes:
+        if history.is_users_word(episode) and episode.kind == "plan":
             found[PLAN] = episode.ref
-        elif len(episode.text) < 200 and _asks_for_commit(episode.text):
-            found[COMMIT] = episode.ref
+        elif history.is_users_word(episode):
+            prompt = episode
+        elif prompt and episode.detail.commits and _asks_for_commit(prompt.text):
+            found[COMMIT] = prompt.ref
     return found
 
 
 def _asks_for_commit(prompt: str) -> bool:
-    before, found, _ = terms.spaced(prompt).partition(" commit ")
-    return bool(found) and not grammar.ends_in_negation(before)
+    return len(prompt) < 200 and bool(cues.ASKS_FOR_COMMIT.search(prompt))
 
 
 def _pushes(call: Episode) -> bool:

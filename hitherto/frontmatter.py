@@ -5,7 +5,10 @@ from typing import Any
 
 from hitherto.errors import HithertoError
 
+STACKED = 9  # further blocks that are looked for
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_FIRST_KEY = re.compile(r"---\s*?\n(?:[a-z][\w-]*+|(?i:name|title|type|tags|status)):")
+_OUR_REF = re.compile(r"^ref:", re.M)
 # Prose with a colon in it, and a pattern such as *.rs, are not YAML. But people write them.
 _BARE = re.compile(
     r"""^((?:name|title|description|globs): ++)(?![\"'\[{>|])(?=\*|.*: )(.*)$""", re.M | re.I
@@ -13,7 +16,11 @@ _BARE = re.compile(
 
 
 def split(data: bytes) -> tuple[str, str]:
-    """The front matter and the body."""
+    """The front matter and the body.
+
+    A sync tool may put a block of its own above the real one, and then the front matter is both.
+    Ours ends the front matter, since a memory's text may begin with anything.
+    """
     try:
         content = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").strip()
     except UnicodeDecodeError:
@@ -25,7 +32,13 @@ def split(data: bytes) -> tuple[str, str]:
     found = _FRONT_MATTER.match(content)
     if not found:
         raise HithertoError("Its front matter has no closing `---`. Add that line.")
-    return found[1].replace("\xa0", " "), content[found.end() :].strip()  # as pasted from the web
+    header, body = found[1], content[found.end() :].strip()
+    for _ in range(STACKED):
+        below = _FIRST_KEY.match(body) and _FRONT_MATTER.match(body)
+        if not below or _OUR_REF.search(header):
+            break
+        header, body = header + below[1], body[below.end() :].strip()
+    return header.replace("\xa0", " "), body  # as pasted from the web
 
 
 def parse(header: str) -> dict[str, Any]:

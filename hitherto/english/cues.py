@@ -130,6 +130,10 @@ DECISION = any_of(
     r"\b(?:repo\w*|project|package|module|name) is now\b",
     r"\bwe (?:won't|will not|no longer|only) (?:support|use|target|be)\b",
 )
+ASKS_FOR_COMMIT = any_of(
+    r"(?:^|[,;:.!/—–] ?|\b(?:and|then|so|now|please|pls|just|ok|okay|yes|you|to|let'?s|can|git) "
+    r"|\b(?:make|create|do) (?:a|one) )commit(?![\w-]| (?:messages?|hooks?|history|hash|log)\b)"
+)
 # These two last only if they are about a way of working, and not about some one thing.
 WE_DO = any_of(
     rf"(?:{_CLAUSE}|^in this \w+ |^here )(?:we|this (?:repo|project|codebase|team)) "

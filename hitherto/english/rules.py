@@ -33,7 +33,7 @@ class Rule(NamedTuple):
 def of(episode: Episode) -> list[Rule]:
     if episode.kind == "plan":
         return [Rule(episode, "decision", text) for text in _decided_in(episode.text)]
-    said = [trimmed(sentence) for sentence in grammar.sentences(_typed(episode.text))]
+    said = [trimmed(sentence) for sentence in grammar.sentences(typed(episode.text))]
     found = ((_kind(text), text) for at, text in enumerate(said) if not _is_qualified(said, at))
     return [Rule(episode, kind, text) for kind, text in found if kind]
 
@@ -88,7 +88,7 @@ def _is_qualified(said: list[str], position: int) -> bool:
     return is_limited and not re.search(r"(?i)\b(?:always|from now on)\b", said[position])
 
 
-def _typed(prompt: str) -> str:
+def typed(prompt: str) -> str:
     """The prompt less code, logs and whatever it introduces as somebody else's words."""
     prose = "\n".join(prompt.split("```")[::2])
     lines = [line[:TYPED] for line in prose.split("\n") if not cues.PASTED.search(line)]

@@ -124,6 +124,17 @@ def essence(text: str) -> tuple[str, ...]:
     return tuple(w for w in statement.content(text) if w != statement.BE and w not in lexicon.WHOLE)
 
 
+def repeats_error(wrong: str, correction: str, text: str) -> bool:
+    """Whether a text still has all the words that a correction of another took away."""
+    removed = set(essence(wrong)) - set(essence(correction))
+    return bool(removed) and removed <= set(essence(text))
+
+
+def takes_up(wrong: str, correction: str, text: str) -> bool:
+    """Whether a text has all the words that a correction of another brought in."""
+    return set(essence(correction)) - set(essence(wrong)) <= set(essence(text))
+
+
 def _phrases(text: str) -> list[tuple[str, ...]]:
     """A text's phrases, sorted, so that "For tests, use pytest" equals "Use pytest for tests"."""
     found = []

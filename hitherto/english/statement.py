@@ -70,6 +70,7 @@ _UNSURE = cues.any_of(
     r"|thinking|tried|trying|previously|formerly|temporarily|today|tonight|sometimes|said|asked"
     r"|rejected|against)\b"
 )
+_TITLE = re.compile(r"#++\s")
 _NEGATION = cues.any_of(rf"\b(?:{grammar.NEGATION})\b")
 _COMMENTARY = cues.any_of(r"\W*(?:why|how|because|reason|rationale|it|its|this|that|they|so|see)\b")
 _LABEL = cues.any_of(
@@ -122,12 +123,12 @@ _POINTS_BACK = ("that", "which", "who")
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Statement:
-    """What the first sentence claims. A hedge, a question or a report claims nothing."""
+    """What the first sentence claims. A hedge, a question, a report or a title claims nothing."""
     first, *others = grammar.sentences(text[:4000]) or [""]
     headline = _LABEL.sub("", re.sub("[*`]", "", first).replace("’", "'")).rstrip(".! ")
     headline = cues.REASON.sub("", _CHOSE.sub("use", _DECIDED.sub("", headline[: HEADLINE + 1])))
     headline = _ASIDE.sub("", headline)
-    if len(first) > HEADLINE or _UNSURE.search(headline):
+    if len(first) > HEADLINE or _TITLE.match(first) or _UNSURE.search(headline):
         return Statement(text)
     parts = [_clause(clause) for clause in _CLAUSE_END.split(_CHANGE.sub("", headline))]
     dropped = tuple(old for _, old in parts if old)

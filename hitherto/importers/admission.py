@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from hitherto import clock
 from hitherto.capture.intake import Intake, Place
-from hitherto.english import subjects
+from hitherto.english import sameness, subjects
 from hitherto.english.compare import likeness
 from hitherto.errors import HithertoError
 from hitherto.importers.item import CONDITIONAL, Item, Prompt, Skipped
@@ -33,6 +33,7 @@ from hitherto.model import (
 from hitherto.privacy import policy
 from hitherto.store import (
     identity,
+    links,
     memories,
     origins,
     projects,
@@ -202,7 +203,8 @@ class Admission:
         for memory, version in versions.twins(self.db, project, text):
             holds = memory.is_current and version.version == memory.version
             was_ours = memory.standing == "retired" or version.author == self.source
-            if holds or item.state != "active" or (was_ours and memory.decided_by != self.source):
+            deciders = {memory.decided_by, *(other.author for other in self._corrections(memory))}
+            if holds or item.state != "active" or (was_ours and deciders != {self.source}):
                 return memory.ref
         return ""
 
@@ -217,19 +219,36 @@ class Admission:
             write(db, Ruling(ref, "", self.source))
         if not self._has_changed(known, item, text):
             return bool(known.standing)
+        corrections, last = self._corrections(known), self._texts(known)[-1]
+        if any(sameness.repeats_error(last, correction.text, text) for correction in corrections):
+            return False
         time = max(min(item.time, clock.now()), known.valid_from)
         kept = [tag for tag in known.tags if tag != CONDITIONAL]
         tags = tuple(dict.fromkeys([*kept, *self._tags(item)]))[: drafts.TAG_LIMIT]
         draft = Draft(text, known.project_id, self.source, ref, kind=item.kind, tags=tags)
         write(db, replace(draft, valid_from=time))
+        for other in (memories.require(db, c.ref) for c in corrections if c.ref != ref):
+            if other.is_current and not sameness.takes_up(last, other.text, text):
+                write(db, Linking(Link(ref, "contradicts", other.ref), self.source))
         return True
+
+    def _corrections(self, known: Memory) -> list[Memory]:
+        """What holds here in place of the source's text: an edit of it, or what has replaced it."""
+        found, seen = [known], {known.ref}
+        for memory in found:  # which grows, since a replacement may have been replaced too
+            refs = [] if memory.is_current else links.sources(self.db, "supersedes", memory.ref)
+            seen.update(links.targets(self.db, memory.ref, "repeats"))  # a merge corrects nothing
+            found += [memories.require(self.db, ref) for ref in refs if ref not in seen]
+            seen.update(refs)
+        return [m for m in found if m.is_current and (m is not known or m.author != self.source)]
+
+    def _texts(self, known: Memory) -> list[str]:
+        """All that the source has said, after an empty text."""
+        return ["", *(v.text for v in versions.of(self.db, known) if v.author == self.source)]
 
     def _has_changed(self, known: Memory, item: Item, text: str) -> bool:
         """Whether the source says something new. A copy that has fallen behind does not."""
-        *earlier, last = [
-            "",
-            *(v.text for v in versions.of(self.db, known) if v.author == self.source),
-        ]
+        *earlier, last = self._texts(known)
         if last.split() == text.split():
             is_untouched = known.decided_by == self.source and known.text == last
             return bool(is_untouched and known.kind != item.kind)

@@ -75,8 +75,13 @@ def on_machine(intake: Intake, sources: list[str]) -> Sorted:
 
 def bring_in(intake: Intake, found: Sorted, progress: Progress) -> int:
     """Returns how many files there were."""
+    known = [Path(Checkout(".").top), *(Path(p.folder) for p in projects.every(intake.db))]
     for name, files in found.items():
-        Admission(intake, name).take(IMPORTERS[name].read(files), progress)
+        if name == auto_memory.NAME:
+            entries = auto_memory.read(files, list(dict.fromkeys(known)))
+        else:
+            entries = IMPORTERS[name].read(files)
+        Admission(intake, name).take(entries, progress)
     return sum(map(len, found.values()))
 
 

@@ -42,12 +42,13 @@ def catch_up(intake: Intake) -> None:
 def _notes(intake: Intake, profile: str, since: str) -> None:
     from hitherto.importers.notes import auto_memory
 
-    for folder in auto_memory.find([], profile):
+    known = [Path(project.folder) for project in projects.every(intake.db)]
+    for folder in auto_memory.find(known, profile):
         with intake.noting_problems(folder):
             notes = sorted(path for path in folder.glob("*.[mM][dD]") if path.is_file())
             stamp = f"{files.stamp_of_all([folder, *notes])} {since} {intake.settings.exclude}"
             if state.get(intake.db, "stamp", _hashed(folder)) != stamp:
-                _read_notes(intake, folder, notes, since)
+                _read_notes(intake, folder, notes, since, known)
                 state.put(intake.db, "stamp", stamp, of=_hashed(folder))
 
 
@@ -66,13 +67,17 @@ def _histories(intake: Intake, since: str) -> None:
             state.put(db, "stamp", stamp, of=_hashed(repository))
 
 
-def _read_notes(intake: Intake, folder: Path, listed: list[Path], since: str) -> None:
+def _read_notes(
+    intake: Intake, folder: Path, listed: list[Path], since: str, known: list[Path]
+) -> None:
     from hitherto.importers.admission import Admission
     from hitherto.importers.item import Item, Skipped
     from hitherto.importers.notes import auto_memory, memory_machine
 
-    reader = memory_machine if memory_machine.keeps(folder) else auto_memory
-    admission, found = Admission(intake, reader.NAME), list(reader.read(listed))
+    if memory_machine.keeps(folder):
+        admission, found = Admission(intake, memory_machine.NAME), [*memory_machine.read(listed)]
+    else:
+        admission, found = Admission(intake, auto_memory.NAME), [*auto_memory.read(listed, known)]
     notes = [one for one in found if isinstance(one, Item)]
     admission.take(one for one in found if not isinstance(one, Item) or one.time >= since)
     unread = [one.file for one in found if isinstance(one, Skipped) and one.file]

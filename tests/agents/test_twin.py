@@ -63,3 +63,26 @@ def test_the_overview_has_yesterday_threads_blockers_and_changes(machine, shop):
     assert "thresholds" not in yesterday
     assert "branch surge" in threads and "ledger-db" in blockers and "patterns (find)" in changes
     assert "In shop: Blocker" in machine.json("briefing", "--project", machine.home)["text"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "commits", "is_habit"),
+    [
+        ("Looks good, commit", True, True),
+        ("can you commit this?", True, True),
+        ("commit it", False, False),
+        ("Make the commit-msg hook accept ticket numbers", True, False),
+        ("Which commit broke the build?", True, False),
+        ("commit messages should name the ticket", True, False),
+        ("don't commit yet", True, False),
+    ],
+)
+def test_asking_for_the_commit_takes_a_request_and_a_commit(
+    machine, shop, prompt, commits, is_habit
+):
+    for day in (1, 2, 3):
+        session = on(machine, shop, day).work("Add tide alerts").user(prompt)
+        if commits:
+            session.commit(f"abc123{day}", "Add")
+    night()
+    assert bool(greeted("Habit")) == is_habit

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -15,28 +15,30 @@ from hitherto.clients import lines
 from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
-from hitherto.importers.item import Entries, Item, kind_of
+from hitherto.importers.item import CONDITIONAL, Entries, Item, kind_of
 
 NAME = "auto-memory"
 INDEX = "MEMORY.md"
+_SETTINGS = ("settings.local.json", "settings.json")  # of a project; the first wins
 _ONLY_POINTS = re.compile(r"\W*+$|\s*+(?:#|>|<!--)|.*\]\([^)]{1,200}\.md\)")
 
 
 def find(projects: list[Path], profile: str = "") -> list[Path]:
-    folder = Path(profile or clients.get("claude").home())
-    found = sorted(folder.glob("projects/*/memory"))
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        moved = json.loads((folder / "settings.json").read_bytes())["autoMemoryDirectory"]
-        found += filter(Path.is_absolute, [Path(os.path.expanduser(moved))])
-    return found
+    home = Path(profile or clients.get("claude").home())
+    found = [*home.glob("projects/*/memory"), *home.glob("agent-memory/*")]
+    found += [folder for top in projects for folder in top.glob(".claude/agent-memory*/*")]
+    found += [*_moved_to(home / "settings.json"), *_moved_by(projects)]
+    return sorted(set(filter(Path.is_dir, found)))
 
 
 def recognises(path: Path) -> bool:
     return documents.is_markdown(path) and (path.with_name(INDEX).exists() or _is_in_profile(path))
 
 
-def read(files: list[Path]) -> Entries:
-    return documents.each(files, lambda note: items(note, _project(note.path)))
+def read(files: list[Path], projects: Sequence[Path] = ()) -> Entries:
+    """The projects are those whose settings may have put their notes elsewhere."""
+    owners = _moved_by(projects)
+    return documents.each(files, lambda note: items(note, _project(note.path, owners)))
 
 
 def items(note: Document, project: str) -> Iterator[Item]:
@@ -46,6 +48,8 @@ def items(note: Document, project: str) -> Iterator[Item]:
         text = _own_words(text)
     key, session = note.get("name"), note.get("originsessionid")
     item = Item(item_id(note.path), text, note.modified, kind, project, key=key, session=session)
+    if note.path.parent.parent.name.startswith("agent-memory"):  # meant for one subagent only
+        item = replace(item, kind="reference", key="", tags=(CONDITIONAL, note.path.parent.name))
     yield item if _is_in_profile(note.path) else replace(item, short_id=note.path.name)
 
 
@@ -54,6 +58,26 @@ def item_id(path: Path) -> str:
     if _is_in_profile(path):
         return f"{path.parents[1].name}/{path.name}"
     return str(path).removeprefix(f"{documents.repository_of(path)}/")
+
+
+def _moved_to(settings: Path) -> list[Path]:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        folder = Path(os.path.expanduser(json.loads(settings.read_bytes())["autoMemoryDirectory"]))
+        return [folder.resolve()] if folder.is_absolute() else []
+    return []
+
+
+def _moved_by(projects: Sequence[Path]) -> dict[Path, list[str]]:
+    """The folders that projects' settings name, each with those projects.
+
+    Others may have written these settings, so a folder counts only once it has the client's index.
+    """
+    owners: dict[Path, list[str]] = {}
+    for top in projects:
+        named = [f for name in _SETTINGS for f in _moved_to(top / ".claude" / name)]
+        if named and top != Path.home() and (named[0] / INDEX).exists():
+            owners.setdefault(named[0], []).append(str(top))
+    return owners
 
 
 def _own_words(index: str) -> str:
@@ -67,18 +91,23 @@ def _is_in_profile(path: Path) -> bool:
     return path.parts[-2:-1] == ("memory",) and path.parts[-4:-3] == ("projects",)
 
 
-def _project(path: Path) -> str:
-    if not _is_in_profile(path):
+def _project(path: Path, owners: dict[Path, list[str]]) -> str:
+    folder = path.parent.parent
+    if path.parent in owners:
+        named = owners[path.parent]
+    elif _is_in_profile(path):
+        named = folders_named(folder.name, folder.stat().st_mtime) or _once_named(folder)
+    elif folder.name.startswith("agent-memory") and folder.parent.name == ".claude":
+        named = ["" if folder.parents[1] == Path.home().resolve() else str(folder.parents[1])]
+    else:
         return documents.repository_of(path)
-    folder = path.parents[1]
-    named = _folders_named(folder.name, folder.stat().st_mtime) or _once_named(folder)
     if len(named) > 1:
         raise HithertoError(f"Its folder serves {' and '.join(named)}. Import it with --project.")
     return named[0] if named else folder.name
 
 
 @lru_cache(maxsize=64)
-def _folders_named(name: str, _changed: float) -> list[str]:
+def folders_named(name: str, _changed: float = 0) -> list[str]:
     """The client's name for a folder is lossy, so look for the folders that would get it."""
     found, frontier = set(), ["/"]
     while frontier:
@@ -87,7 +116,7 @@ def _folders_named(name: str, _changed: float) -> list[str]:
             for path in (os.path.join(folder, entry) for entry in os.listdir(folder)):
                 if _is_named(path, name) and os.path.isdir(path):
                     found.add(os.path.realpath(path))
-                elif name.startswith(f"{_spelled(path)}-"):
+                elif name.startswith(f"{spelled(path)}-"):
                     frontier.append(path)
     return sorted(found)
 
@@ -104,8 +133,8 @@ def _once_named(folder: Path) -> list[str]:
 
 def _is_named(path: str, name: str) -> bool:
     """A long name is cut, and gets a hash."""
-    return _spelled(path)[:200] == name[:200] and (len(path) > 200) == (len(name) > 200)
+    return spelled(path)[:200] == name[:200] and (len(path) > 200) == (len(name) > 200)
 
 
-def _spelled(path: str) -> str:
+def spelled(path: str) -> str:
     return re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", path)

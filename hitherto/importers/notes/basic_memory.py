@@ -29,9 +29,18 @@ def read(files: list[Path]) -> Entries:
     return markdown.read(files, project)
 
 
+def _settings() -> Path:
+    if named := os.environ.get("BASIC_MEMORY_CONFIG_DIR"):
+        return Path(named).expanduser()
+    common = os.environ.get("XDG_CONFIG_HOME")
+    if common and Path(common, "basic-memory").exists():
+        return Path(common, "basic-memory")
+    return Path.home() / ".basic-memory"
+
+
 def _roots() -> dict[Path, str]:
     try:
-        listed = json.loads((Path.home() / ".basic-memory/config.json").read_bytes())["projects"]
+        listed = json.loads((_settings() / "config.json").read_bytes())["projects"]
         paths = {name: at["path"] if isinstance(at, dict) else at for name, at in listed.items()}
         # One that has moved to the cloud has an empty path, which is not the current folder.
         full = {Path(path).expanduser(): name for name, path in paths.items() if path}

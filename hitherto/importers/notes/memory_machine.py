@@ -1,14 +1,20 @@
 """Claude Memory Machine: notes for all projects, kept in the home folder's auto memory."""
 
 import re
+import shutil
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from hitherto import clock
+from hitherto import clients, clock
+from hitherto.errors import HithertoError
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
 from hitherto.importers.item import Entries, Item
 from hitherto.importers.notes import auto_memory
+from hitherto.system import programs
+from hitherto.system.paths import printable
 
 NAME = "memory-machine"
 _LOGS = ("episodic_sessions.md", "episodic_last_session.md")
@@ -18,6 +24,15 @@ _BLANK = re.compile(
     r"\W*+$|#|<!--|[^:]{0,60}+:\W*+$|(?:[^:]{0,60}+:)?[^\w(\[<]*+[(\[<][^)\]>]*+[)\]>]\W*+$"
     r"|(?i:.{0,200}\b(?:fill (?:this |it )?in|will be (?:filled|updated|populated)|edit this file))"
 )
+# How the lines begin that its installer writes into the log and the profile.
+_BOILERPLATE = re.compile(
+    r"^(?:Each entry is a single-line|This is the Tier 2|Claude appends to this log|<!-- Sessions"
+    r"|Claude will automatically learn|User: \S++\nSetup date: [\d-]++\nMemory system: ).*\n?",
+    re.M,
+)
+_DAY = r"\d{4}-[01]\d-[0-3]\d"
+_DATED = re.compile(rf"^(?=[^\w\n]{{0,8}}{_DAY})", re.M)
+_UNINDENTED = re.compile(r"^(?=\S)", re.M)
 
 
 def find(projects: list[Path]) -> list[Path]:
@@ -36,15 +51,53 @@ def read(files: list[Path]) -> Entries:
     return documents.each([path for path in files if path.name not in _GENERATED], _items)
 
 
+def still_running() -> list[str]:
+    """What its installation goes on doing, each with the way to stop that."""
+    home = Path(clients.get("claude").home())
+    has_jobs = (home / "memory-agents").exists() and shutil.which("crontab")
+    rules, settings, left = home / "CLAUDE.md", home / "settings.json", []
+    if has_jobs and "/memory-agents" in programs.run("crontab", "-l", seconds=10).output:
+        left.append("cron jobs. Run `crontab -e`, and delete the lines with memory-agents.")
+    if _holds(rules, b"# Claude Memory Machine"):
+        left.append(f"start-up protocol. Delete that from {printable(rules)}.")
+    if _holds(settings, b"mem0_hook.sh"):
+        left.append(f"hook that sends to Mem0. Delete mem0_hook.sh from {printable(settings)}.")
+    return [f"Claude Memory Machine still runs its {what}" for what in left]
+
+
+def _holds(file: Path, mark: bytes) -> bool:
+    with suppress(OSError):
+        return mark in file.read_bytes()
+    return False
+
+
 def _items(note: Document) -> Iterator[Item]:
+    body = _BOILERPLATE.sub("", note.body).strip()
     if note.path.name not in _LOGS:
-        yield from auto_memory.items(note, "") if _says_something(note.body) else ()
+        yield from auto_memory.items(replace(note, body=body), "") if _says_something(body) else ()
         return
-    for section in filter(_says_something, re.split(r"(?m)^(?=## )", note.body)):
-        heading, text = section.partition("\n")[0], section.strip().removesuffix("---").strip()
-        day = re.search(r"\d{4}-[01]\d-[0-3]\d", heading)
-        time = clock.parse(day[0]) if day else note.modified
-        yield Item(f"{note.path.name} {' '.join(text.split())[:200]}", text, time, "reference")
+    for entry in filter(_says_something, _entries(body, note.path.name == _LOGS[0])):
+        text = entry.strip().removesuffix("---").strip()
+        name = f"{note.path.name} {' '.join(text.split())[:200]}"
+        yield Item(name, text, _time(entry) or note.modified, "reference")
+
+
+def _entries(log: str, may_be_lines: bool) -> Iterator[str]:
+    """Its sections. The rolling log may instead have a line for each session."""
+    for section in re.split(r"(?m)^(?=## )", log):
+        is_of_one = section.startswith("## ") and (_time(section) or not _DATED.search(section))
+        if may_be_lines and not is_of_one:
+            starts = _DATED if _DATED.search(section) else _UNINDENTED
+            yield from (entry.removeprefix("- ") for entry in starts.split(section))
+        elif "(no sessions yet)" not in section.partition("\n")[0]:
+            yield section
+
+
+def _time(entry: str) -> str:
+    day = re.search(_DAY, entry.partition("\n")[0][:80])
+    with suppress(HithertoError):
+        return clock.parse(day[0]) if day else ""
+    return ""
 
 
 def _says_something(text: str) -> bool:

@@ -1,13 +1,16 @@
 """memento: its memories as they are now, less its artifacts, events and old versions."""
 
 import os
+import re
 from pathlib import Path
 
 from hitherto.importers.item import Entries, Item
+from hitherto.importers.notes import auto_memory
 from hitherto.importers.stores import tables
 from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
 NAME = "memento"
+_IN_A_HOME = re.compile(r"-?(?:Users|home)-[^-]++-(.+)")
 
 
 def find(projects: list[Path]) -> list[Path]:
@@ -25,14 +28,16 @@ def read(files: list[Path]) -> Entries:
 
 
 def _read(store: Tables) -> Entries:
+    keys = {row["key"] for row in store.rows("memories")}  # a deleted memory leaves its links
     successors = {
         row["target_key"]: row["source_key"]
         for row in store.rows("relationships")
         if (row.get("relation"), row.get("target_type")) == ("supersedes", "memory")
+        and row["source_key"] in keys
     }
 
     def memory(row: ForeignRow) -> Item:
-        key, project = text(row, "key"), text(row, "project")
+        key, project = text(row, "key"), _project(text(row, "project"))
         return Item(
             key,
             text(row, "content"),
@@ -46,3 +51,13 @@ def _read(store: Tables) -> Entries:
         )
 
     return store.each("memories", memory)
+
+
+def _project(name: str) -> str:
+    """What it imported of Claude Code's notes has that client's name for the folder."""
+    if "-" not in name or "/" in name:
+        return name
+    folders = auto_memory.folders_named(f"-{name.lstrip('-')}")
+    if not folders and (theirs := _IN_A_HOME.match(name)):  # that of another machine
+        folders = auto_memory.folders_named(auto_memory.spelled(f"{Path.home()}/{theirs[1]}"))
+    return folders[0] if len(folders) == 1 else name

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hitherto.importers.item import IMPORTANCE, Entries, Item
+from hitherto.importers.item import Entries, Item
 from hitherto.importers.stores import tables
 from hitherto.importers.stores.tables import ForeignRow, Tables, text
 
@@ -41,7 +41,5 @@ def _memory(row: ForeignRow) -> Item:
         time,
         "insight" if is_derived else "project",
         tags=(*tables.listed(row, "tags"), "" if namespace == "default" else namespace),
-        importance=IMPORTANCE
-        if row.get("importance") is None
-        else min(max(float(row["importance"]), 0), 1),
+        importance=tables.importance(row),
     )

@@ -12,7 +12,7 @@ from typing import Any
 
 from hitherto import clock
 from hitherto.errors import HithertoError
-from hitherto.importers.item import Entries, Item, Prompt, Skipped, kind_of
+from hitherto.importers.item import IMPORTANCE, Entries, Item, Prompt, Skipped, kind_of
 
 ForeignRow = dict[str, Any]  # older stores lack columns, so ask with `get`
 
@@ -77,6 +77,11 @@ def listed(row: ForeignRow, column: str) -> tuple[str, ...]:
         return tuple(map(str, [*json.loads(text(row, column) or "[]")]))
     except (ValueError, TypeError):
         return tuple(text(row, column).split(","))
+
+
+def importance(row: ForeignRow) -> float:
+    given = row.get("importance")
+    return IMPORTANCE if given is None else min(max(float(given), 0), 1)
 
 
 def kind(row: ForeignRow, column: str) -> str:

@@ -1,4 +1,4 @@
-"""Ultimate Memory: its atoms, less its search chunks and candidates."""
+"""Ultimate Memory: its atoms, less lines of dialogue, search chunks and candidates."""
 
 import os
 import tomllib
@@ -33,7 +33,9 @@ def _read(store: Tables) -> Entries:
     return store.each("memory_atoms", _atom)
 
 
-def _atom(row: ForeignRow) -> Item:
+def _atom(row: ForeignRow) -> Item | None:
+    if text(row, "id").startswith("atom:turn:"):
+        return None
     return Item(
         text(row, "id") or text(row, "atom_id") or text(row, "text"),
         text(row, "text"),
@@ -43,4 +45,6 @@ def _atom(row: ForeignRow) -> Item:
         state="superseded" if row.get("valid_until") or row.get("superseded_by") else "active",
         until=tables.time(row["valid_until"]) if row.get("valid_until") else "",
         successor=text(row, "superseded_by"),
+        tags=tables.listed(row, "entities_json"),
+        importance=tables.importance(row),
     )
