@@ -25,9 +25,8 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
 
 
 def _is_due(snapshot: Snapshot, page: Path) -> bool:
-    is_ours = not owner.problem(snapshot.config.vault) and page not in pages.foreign(
-        page.parents[1]
-    )
+    vault = snapshot.config.vault
+    is_ours = not owner.problem(vault) and page not in pages.foreign(vault)
     return is_ours and files.read(page) != pages.briefing(snapshot.db)
 
 

@@ -62,10 +62,8 @@ def _cites(finding: Finding) -> tuple[str, ...]:
 
 
 def _is_recorded(db: Store, row: Memory, finding: Finding) -> bool:
-    is_same = row.state == "active" and (row.text, row.detail) == (
-        drafts.text(finding.text),
-        redact_all(finding.detail),
-    )
+    as_stored = drafts.text(finding.text), redact_all(finding.detail)
+    is_same = row.state == "active" and (row.text, row.detail) == as_stored
     return is_same and set(links.targets(db, row.ref, "cites")) == set(_cites(finding))
 
 

@@ -49,9 +49,8 @@ def _inverse(db: Store, change: Applied) -> list[Write]:
         return [Weighing(ref, change.adjustment, "undo")]
     if change.action == "merge":
         kept = links.targets(db, ref, "repeats")
-        parted = [Link(k, "supersedes", ref) for k in kept] + [
-            Link(ref, "repeats", k) for k in kept
-        ]
+        parted = [Link(keeper, "supersedes", ref) for keeper in kept]
+        parted += [Link(ref, "repeats", keeper) for keeper in kept]
         return [Linking(link, "undo", remove=True) for link in parted]
     memory = memories.require(db, ref)
     text = next((v.text for v in versions.of(db, memory) if v.version == change.version), "")

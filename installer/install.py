@@ -38,10 +38,10 @@ def plan(choices: Choices) -> Plan:
     for client in filter(is_wanted, clients.every()):
         home = client.home()
         receipt.homes[client.name] = sorted({*receipt.homes.get(client.name, ()), home})
-        users_files += (steps := [parts.add(part, receipt) for part in client.parts(home)])
-        found.warnings += filter(
-            None, [client.obstacle(home), client.reminder(home) if steps[0] else ""]
-        )
+        steps = [parts.add(part, receipt) for part in client.parts(home)]
+        users_files += steps
+        reminder = client.reminder(home) if steps[0] else ""  # if its hooks change
+        found.warnings += filter(None, [client.obstacle(home), reminder])
     users_files += [] if choices.no_cron else [_schedule(found, receipt)]
     saved = edits.File(receipts.path())
     # The receipt comes before the edits that it describes, so a killed install can be undone.

@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from hitherto import templates
-from hitherto.clients.parts import Hooks, Part, Server
+from hitherto.clients.parts import Hooks, Instructions, Part, Server
 from hitherto.installer import blocks, edits, entries, tomltext
 from hitherto.installer.edits import Edit
 from hitherto.installer.entries import Entry, Finder
@@ -32,13 +32,7 @@ def removals(part: Part, receipt: Receipt) -> list[Step | None]:
 
 
 def noun(part: Part) -> str:
-    return (
-        "hooks"
-        if isinstance(part, Hooks)
-        else "MCP server"
-        if isinstance(part, Server)
-        else "block"
-    )
+    return {Hooks: "hooks", Server: "MCP server", Instructions: "block"}[type(part)]
 
 
 def edits_of(part: Part) -> tuple[Edit, Edit]:
@@ -48,14 +42,12 @@ def edits_of(part: Part) -> tuple[Edit, Edit]:
         hooks = [_hook(event, part.arguments, limit) for event, limit in part.timeouts.items()]
 
         def find(document: dict[str, Any]) -> list[Keys]:
-            return [
-                *_our_hooks(document),
-                *filter(None, (entries.place_of(document, a) for a in approvals)),
-            ]
+            places = (entries.place_of(document, approval) for approval in approvals)
+            return [*_our_hooks(document), *filter(None, places)]
 
         return _in_json(hooks + approvals, find)
     if isinstance(part, Server) and part.files[0].endswith(".toml"):
-        table = tomltext.Table(part.key, part.settings)
+        table = tomltext.ServerTable(part.key, part.settings)
         return table.add, table.remove
     if isinstance(part, Server):
         keys = (part.key, "hitherto")

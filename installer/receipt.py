@@ -24,13 +24,10 @@ class Receipt:
     @property
     def roots(self) -> dict[str, str]:
         """The folders of live transcripts, each with its client; none if nothing is installed."""
-        used = [
-            (client, self.homes.get(client.name) or [client.home()]) for client in clients.every()
-        ]
         found = {
-            os.path.join(home, c.transcript_folders[0]): c.name
-            for c, homes in used
-            for home in homes
+            os.path.join(home, client.transcript_folders[0]): client.name
+            for client in clients.every()
+            for home in self.homes.get(client.name) or [client.home()]
         }
         return found if self.homes else {}
 

@@ -10,6 +10,8 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import hitherto
@@ -78,18 +80,25 @@ def problem(runtime: Path) -> str:
     return done.last_line if done.code else ""
 
 
-def _build(target: Path) -> None:
+@contextmanager
+def _drafting(target: Path) -> Iterator[Path]:
+    """A folder to fill, which replaces the target only if all goes well."""
     draft = target.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
-        libraries.copy(libraries.files() | libraries.own_metadata() | libraries.own_files(), draft)
-        compileall.compile_dir(draft / "hitherto", ddir=target / "hitherto", quiet=2)
-        if cause := problem(draft):
-            raise HithertoError(f"the copy does not run ({cause}). Use ./install.sh in a clone.")
+        yield draft
         shutil.rmtree(target, ignore_errors=True)
         draft.rename(target)
     finally:
         discard(draft)
+
+
+def _build(target: Path) -> None:
+    with _drafting(target) as draft:
+        libraries.copy(libraries.files() | libraries.own_metadata() | libraries.own_files(), draft)
+        compileall.compile_dir(draft / "hitherto", ddir=target / "hitherto", quiet=2)
+        if cause := problem(draft):
+            raise HithertoError(f"the copy does not run ({cause}). Use ./install.sh in a clone.")
 
 
 def discard(runtime: Path) -> None:
@@ -124,16 +133,11 @@ def _packages(extra: str) -> list[str]:
 
 
 def _build_extra(extra: str, target: Path) -> None:
-    draft = target.with_suffix(".draft")
-    shutil.rmtree(draft, ignore_errors=True)
-    try:
+    with _drafting(target) as draft:
         if semantic.is_installed() and libraries.has(extra) and not _packages(extra):
             libraries.copy(libraries.files(extra), draft)
         else:
             _fetch(extra, draft)
-        draft.rename(target)
-    finally:
-        discard(draft)
 
 
 def _fetch(extra: str, target: Path) -> None:

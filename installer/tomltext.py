@@ -8,7 +8,7 @@ import tomlkit
 from hitherto.installer.entries import Notes
 
 
-class Table(NamedTuple):
+class ServerTable(NamedTuple):
     key: str  # of the table of servers
     server: dict[str, object]
 
@@ -31,7 +31,10 @@ class Table(NamedTuple):
 
     def remove(self, text: str, notes: Notes) -> str:
         """A server of our name that the user had set up by hand comes back."""
-        rest, theirs = self._cut(text, notes), notes.get("theirs")
+        theirs = notes.get("theirs")
+        if theirs and self._ours(text) == self._ours(theirs):
+            return text  # an uninstall that was killed has put it back already
+        rest = self._cut(text, notes)
         if not theirs or rest == text:
             return rest
         return rest + f"\n{theirs}".replace("\n", "\r\n" if "\r\n" in rest else "\n")

@@ -55,9 +55,8 @@ def plan(purge: bool) -> Plan:
     found, receipt = Plan(), receipts.load()
     for client in clients.every():
         for home in sorted({*receipt.homes.get(client.name, ()), client.home()}):
-            found.add(
-                *(step for part in client.parts(home) for step in parts.removals(part, receipt))
-            )
+            for part in client.parts(home):
+                found.add(*parts.removals(part, receipt))
     found.add(_unschedule(found, receipt), _unlink())
     if _existing(PROGRAM) or any(map(_is_empty, _existing(("bin", "runtime")))):
         found.add(
@@ -65,9 +64,9 @@ def plan(purge: bool) -> Plan:
         )
     if purge and _existing((*PROGRAM, "hitherto.db*")):
         vault, moved = _vault_files(), config.load().memory_dir
-        where = printable(paths.home()) + (
-            moved and f", and its notes and pages in {printable(moved)}"
-        )
+        where = printable(paths.home())
+        if moved:
+            where += f", and its notes and pages in {printable(moved)}"
         found.add(Step(f"Erase all memory in {where}", lambda: _erase(vault)))
         if theirs := [printable(path) for path in backups.others() if path.match("hitherto*")]:
             found.warnings.append(f"These exports and copies go too: {', '.join(theirs)}.")

@@ -63,9 +63,8 @@ def _work_on(
     named = [*evidence, *(sha[:7] for sha in trails.SHA.findall(text))]
     found = [by_name[name] for name in named if name in by_name]
     earliest, latest = (clock.shift(since, days=days) for days in (-DAYS_BEFORE, DAYS_AFTER))
-    banned = statement.read(
-        text
-    ).stance.unwanted  # work that adds one of those goes against the decision
+    # Work that adds what the decision rules out goes against it.
+    banned = statement.read(text).stance.unwanted
     chosen = [name for name in trails.identifiers(text) if stem(name.lower()) not in banned]
     for name in (decision.ref, *chosen):
         adders = [task for task, _ in trail.added.get(name, [])]
@@ -86,9 +85,7 @@ def _of_decision(
 
 
 def _of_task(task: Stretch, mended: list[outcomes.Fallout], bad: list[Sequel]) -> Finding:
-    added = "".join(
-        f", which added `{fallout.name}` to {quoting.name(fallout.path)}" for fallout in mended[:1]
-    )
+    added = f", which added `{mended[0].name}` to {quoting.name(mended[0].path)}" if mended else ""
     opening = f"Asked {clock.day(task.start.time)}: {quote(one_line(task.start.text, 120))}{added}"
     cited = [task.start.ref, *_work_refs(task), *(task.edits[f.path].ref for f in mended[:1])]
     return _finding(task.start.ref, f"{opening}{_commits([task])}", cited, bad, ())

@@ -60,11 +60,8 @@ def _aid(miss: Episode, later: list[Episode]) -> str:
     for call in later:
         if call.action in EDITS and call.path == miss.path and call.outcome == "ok":
             return aid
-        if (
-            call.action == "run"
-            and call.outcome == "ok"
-            and (look := _SHOWS_WHITESPACE.search(call.text))
-        ):
+        has_run = call.action == "run" and call.outcome == "ok"
+        if has_run and (look := _SHOWS_WHITESPACE.search(call.text)):
             aid = f"`{look[0]}` showed the exact whitespace"
         elif call.action == "read" and call.path == miss.path:
             aid = aid or "the file was read again"

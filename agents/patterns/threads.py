@@ -26,22 +26,22 @@ _TICKET = re.compile(
 )
 
 
-class Member(NamedTuple):
+class Sitting(NamedTuple):
     ref: str
     ended: str
     task: str  # in the words of the episode with that ref
 
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
-    members: dict[str, list[Member]] = defaultdict(list)
+    members: dict[str, list[Sitting]] = defaultdict(list)
     for past in sessions:
         names = _names(past)
         brief = digest.make(past.session, past.episodes) if names else None
         if brief and (task := brief.main_task) and digest.substance(brief, past.episodes) == WORK:
             for name in names:
-                members[name].append(Member(task.ref, past.session.ended, task.text))
-    names_of: dict[tuple[Member, ...], list[str]] = defaultdict(list)
-    told: dict[Member, tuple[Member, ...]] = {}
+                members[name].append(Sitting(task.ref, past.session.ended, task.text))
+    names_of: dict[tuple[Sitting, ...], list[str]] = defaultdict(list)
+    told: dict[Sitting, tuple[Sitting, ...]] = {}
     for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
         if len(group) >= SESSIONS:  # one that lies within a larger thread is another name for it
             larger = told.get(group[0], ())
@@ -65,7 +65,7 @@ def _names(past: Past) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _thread(names: list[str], group: tuple[Member, ...]) -> Finding:
+def _thread(names: list[str], group: tuple[Sitting, ...]) -> Finding:
     first, last = group[0], group[-1]
     days = " to ".join(dict.fromkeys(clock.day(member.ended) for member in (first, last)))
     tasks = ", last ".join(dict.fromkeys(quote(one_line(m.task, 90)) for m in (first, last)))

@@ -35,10 +35,8 @@ def post(
     project: Folder = None,
     session: str | None = None,
 ) -> EventRecord:
-    type, author = (
-        drafts.label("type", type or "note"),
-        drafts.label("author", author or access.caller().author),
-    )
+    type = drafts.label("type", type or "note")
+    author = drafts.label("author", author or access.caller().author)
     if type.startswith("memory."):
         raise HithertoError("Types that start with `memory.` are Hitherto's own. Choose another.")
     text = drafts.text(text)

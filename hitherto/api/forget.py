@@ -115,19 +115,19 @@ def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
     stone = tombstones.of_value(value, ERASED, projects.get(db, project).key)
     hide = HiddenValues([stone]).hide
     holders = erasing.holders(db, hide, project)
+    exports = backups.exports() if project is None else []
     if apply:
         from hitherto.mirrors import export  # pydantic is slow to import
 
         erasing.erase(db, stone, project, access.caller().author)
-        for path in backups.exports() if project is None else ():
+        for path in exports:
             export.edit(path, hide)
     report = _report(db, "erase", apply, holders, [])
     folders = [project.folder for project in projects.every(db)]
     report.out_of_reach.extend(f"the name of {at}" for at in folders if hide(at) != at)
-    edited = backups.exports() if project is None else []
-    report.out_of_reach.extend(
-        _other_copies(db, but=edited) + (_finish(db, send=True) if apply else [])
-    )
+    report.out_of_reach.extend(_other_copies(db, but=exports))
+    if apply:
+        report.out_of_reach.extend(_finish(db, send=True))
     return report
 
 

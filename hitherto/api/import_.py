@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from hitherto.importers import live_sources
 from hitherto.mirrors.vault import publishing
 from hitherto.model import Progress, silently
 from hitherto.search import semantic
-from hitherto.store import Store, bookmarks, state
+from hitherto.store import bookmarks, state
 from hitherto.store import db as store
 
 OWN = (*transcripts.READERS, "export", "git", "auto-memory", "mem0")
@@ -54,7 +53,11 @@ def import_history(
     With neither, import what is new in the clients' own history, and the sources in ``others``.
     """
     source, settings = source and _named(source), config.load()
-    with access.connected() as real, _maybe_a_copy(real, dry_run) as db:
+    # A dry run does the real work on a copy, so its counts are exact and it locks nobody out.
+    with (
+        access.connected() as real,
+        store.scratch_copy(real) if dry_run else nullcontext(real) as db,
+    ):
         intake = Intake(
             db, settings, project=access.checkout(db, project).folder if project else None
         )
@@ -67,9 +70,8 @@ def import_history(
         elif path:
             _import_path(intake, path, source, progress)
         elif source and source not in clients.NAMES:
-            if source in ("plain", "export") or not _import_usual_places(
-                intake, [source], progress
-            ):
+            has_usual_places = source not in ("plain", "export")
+            if not (has_usual_places and _import_usual_places(intake, [source], progress)):
                 raise HithertoError(f"Found nothing of {source} here. Give its file or folder.")
         else:
             _import_profiles(intake, source, progress)
@@ -105,16 +107,6 @@ def _named(source: str) -> str:
     if name := (names | _ALIASES).get(re.sub(r"[\W_]", "", source.lower())):
         return name
     raise HithertoError(f"There is no format {source[:60]!r}. {_known()}")
-
-
-@contextmanager
-def _maybe_a_copy(db: Store, dry_run: bool) -> Iterator[Store]:
-    """A dry run does the real work on a copy, so its counts are exact and it locks nobody out."""
-    if not dry_run:
-        yield db
-        return
-    with store.scratch_copy(db) as copy:
-        yield copy
 
 
 def _import_path(intake: Intake, path: Path, source: str | None, progress: Progress) -> None:

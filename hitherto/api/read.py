@@ -52,7 +52,7 @@ class EpisodeRecord:
 
 
 @dataclass(frozen=True)
-class Reading:
+class WholeRecord:
     record: MemoryRecord | EpisodeRecord
     history: list[HeldVersion] = field(default_factory=list)
     links: list[Neighbour] = field(default_factory=list)
@@ -69,7 +69,7 @@ class Listing:
 
 def read(
     name: str, *, history: bool = False, depth: int = 0, project: Folder = None, is_use: bool = True
-) -> Reading:
+) -> WholeRecord:
     """A use raises a memory a little in later searches."""
     if not 0 <= depth <= graph.DEPTH_LIMIT:
         raise HithertoError(f"A walk goes at most {graph.DEPTH_LIMIT} links deep. Use less depth.")
@@ -79,12 +79,12 @@ def read(
         scope = (row and row.project_id) or access.project_id(db, project)
         around = graph.walk(db, ref, depth, scope)
         if episode := episodes.by_ref(db, ref):
-            return Reading(_episode(db, episode), links=around)
+            return WholeRecord(_episode(db, episode), links=around)
         row = memories.require(db, ref)
-        with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
-            if is_use:
+        if is_use:
+            with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
                 memories.update(db, ref, uses=row.uses + 1)
-        return Reading(_memory(db, row), timeline.history(db, row) if history else [], around)
+        return WholeRecord(_memory(db, row), timeline.history(db, row) if history else [], around)
 
 
 def list_memories(
@@ -135,12 +135,9 @@ def _states(state: str | None) -> tuple[str, ...]:
 
 def _memory(db: Store, row: Memory) -> MemoryRecord:
     ref, state = row.ref, row.state
+    shared = vars(row).keys() & MemoryRecord.__dataclass_fields__.keys()
     return MemoryRecord(
-        **{
-            name: value
-            for name, value in vars(row).items()
-            if name in MemoryRecord.__dataclass_fields__
-        },
+        **{name: getattr(row, name) for name in shared},
         cites=citations.of(db, ref),
         superseded_by=links.sources(db, "supersedes", ref) if state == "superseded" else [],
         disputed_with=links.either_way(db, ref, "contradicts") if state == "disputed" else [],

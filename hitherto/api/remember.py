@@ -37,7 +37,7 @@ OPTIONS: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class Refused:
+class RefusedItem:
     error: str
 
 
@@ -72,17 +72,17 @@ def remember_one(item: Mapping[str, Any], project: Folder, caller: Caller | None
 
 def remember_many(
     items: Sequence[object], project: Folder, caller: Caller | None = None
-) -> list[Written | Refused]:
+) -> list[Written | RefusedItem]:
     """Each item lands or is refused by itself."""
     if len(items) > BATCH_LIMIT:
         raise HithertoError(f"A batch holds at most {BATCH_LIMIT} items. Split this one.")
-    results: list[Written | Refused] = []
+    results: list[Written | RefusedItem] = []
     with access.changing() as db:
         for item in items:
             try:
                 results.append(_write(db, item, project, caller or access.caller()))
             except HithertoError as error:
-                results.append(Refused(str(error)))
+                results.append(RefusedItem(str(error)))
     return results
 
 

@@ -46,18 +46,16 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        module = importlib.import_module(
-            f"{__name__}.{name}{'_' if name in ('import', 'list') else ''}"
-        )
-        command: click.Command = module.command
+        module = f"{name}_" if name in ("import", "list") else name
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """With no command, the options are those of `install`."""
         is_bare = not args or (args[0].startswith("-") and args[0] not in OWN_OPTIONS)
-        return super().parse_args(
-            ctx, ["install", *args] if is_bare and not ctx.resilient_parsing else args
-        )
+        if is_bare and not ctx.resilient_parsing:
+            args = ["install", *args]
+        return super().parse_args(ctx, args)
 
 
 OWN_OPTIONS = ("-h", "--help", "--version")

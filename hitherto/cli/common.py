@@ -39,10 +39,10 @@ def serving_options(command: Callable[..., None]) -> Callable[..., None]:
     return click.option("--port", type=ports, default=0, help="By default a free one.")(command)
 
 
-Part = str | tuple[str, str]  # text, or text and its style
+Styled = str | tuple[str, str]  # text, or text and its style
 
 
-def say(*parts: Part, stderr: bool = False) -> None:
+def say(*parts: Styled, stderr: bool = False) -> None:
     """Print a line. Nothing in it is read as markup."""
     from rich.text import Text
 

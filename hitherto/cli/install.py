@@ -62,11 +62,8 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
             problem = prepare_semantic()
         if problem:
             common.warn(f"Recall works, but not yet by meaning: {problem}. See `hitherto status`.")
-        if (
-            chosen.mem0_backend
-            and not is_off
-            and (error := sync.fill_mem0(common.with_progress).error)
-        ):
+        is_mirrored = chosen.mem0_backend and not is_off
+        if is_mirrored and (error := sync.fill_mem0(common.with_progress).error):
             common.warn(f"{error} It is tried again tonight, and by `hitherto sync`.")
         greeting = "" if is_off else briefing.latest_briefing()
         report |= {"imported": imported, "greeting": greeting}

@@ -7,7 +7,7 @@ from typing import IO, Any
 import click
 
 from hitherto.api import remember
-from hitherto.api.remember import Refused
+from hitherto.api.remember import RefusedItem
 from hitherto.cli import common
 from hitherto.errors import HithertoError
 from hitherto.memories.drafts import TEXT_LIMIT
@@ -74,11 +74,11 @@ def _batch(file: IO[str], defaults: dict[str, Any], project: str | None, as_json
     if as_json:
         common.print_json({"results": results})
     for number, result in enumerate([] if as_json else results, 1):
-        if isinstance(result, Refused):
+        if isinstance(result, RefusedItem):
             common.warn(f"item {number} was refused: {result.error}")
         else:
             _tell(result)
-    sys.exit(any(isinstance(result, Refused) for result in results))
+    sys.exit(any(isinstance(result, RefusedItem) for result in results))
 
 
 def _tell(written: Written) -> None:

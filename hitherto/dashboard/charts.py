@@ -11,7 +11,7 @@ from hitherto.memories.timeline import HeldVersion
 RAYS = 6  # on each side of a memory
 
 
-class Bar(NamedTuple):
+class Column(NamedTuple):
     label: Any
     number: int
     start: float
@@ -31,10 +31,10 @@ class Ray(NamedTuple):
     row: float  # from the middle one
 
 
-def bars(counts: Mapping[Any, int]) -> list[Bar]:
+def bars(counts: Mapping[Any, int]) -> list[Column]:
     step, most = 100 / len(counts), max(counts.values()) or 1
     return [
-        Bar(label, number, place * step, step * 0.78, max(100 * number / most, 2))
+        Column(label, number, place * step, step * 0.78, max(100 * number / most, 2))
         for place, (label, number) in enumerate(counts.items())
     ]
 

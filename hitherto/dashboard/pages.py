@@ -141,19 +141,13 @@ def review(visit: Visit) -> Values:
 
 
 def insights(visit: Visit) -> Values:
-    def found(*tags: str) -> list[Memory]:
-        db, project = visit.db, visit.project_id
-        return stored_memories.find(
-            db,
-            project,
-            states=["active"],
-            kinds=["insight"],
-            tags=tags,
-            order="best",
-            limit=FINDINGS,
-        )
+    db, project = visit.db, visit.project_id
 
-    tallies = pages.tallies(visit.db)
+    def found(*tags: str) -> list[Memory]:
+        wanted: dict[str, Any] = {"states": ["active"], "kinds": ["insight"], "tags": tags}
+        return stored_memories.find(db, project, **wanted, order="best", limit=FINDINGS)
+
+    tallies = pages.tallies(db)
     return {
         "pitfalls": found("pitfall", "blocker"),
         "threads": found("thread"),

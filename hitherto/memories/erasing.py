@@ -35,17 +35,10 @@ _ONLY_IN_THE_WAL = "wal"
 
 def holders(db: Store, edit: Rewording, project: int | None) -> Selection:
     """The memories and episodes that the edit would change, in one project or everywhere."""
-    changed = [
-        rewriting.changed_episodes(db, s.id, edit)
-        for s in sessions.find(db, project, with_log=True)
-    ]
-    return Selection(
-        [
-            replica.ref
-            for replica in _changed(db, memories.find(db, *filter(None, [project])), edit)
-        ],
-        [episode.ref for some in changed for episode in some],
-    )
+    refs = [replica.ref for replica in _changed(db, memories.of_project(db, project), edit)]
+    stored = sessions.find(db, project, with_log=True)
+    changed = [e.ref for one in stored for e in rewriting.changed_episodes(db, one.id, edit)]
+    return Selection(memories=refs, episodes=changed)
 
 
 def erase(
@@ -66,9 +59,9 @@ def apply_to_memories(
 ) -> None:
     """And to posted events, and to what users added to notes."""
     before = db.total_changes
-    changed = _changed(db, memories.find(db, *filter(None, [project])), edit)
+    changed = _changed(db, memories.of_project(db, project), edit)
     _replace(db, [one for one in changed if one.versions[0].recorded <= stated_before], author)
-    for event in events.find(db, *filter(None, [project]), ref=""):
+    for event in events.posted(db, project):
         posted = [event.type, event.author, event.text]
         if (edited := list(map(edit, posted))) != posted:
             events.reword(db, event, *edited)
@@ -121,18 +114,15 @@ def _edited(replica: Replica, edit: Rewording) -> Replica:
 def _edit_notes(db: Store, edit: Rewording, project: int | None, author: str) -> None:
     """Have a note written again, and under another name if its own holds what is taken out."""
     note_paths = notes.paths(db)
-    for memory in memories.find(db, *filter(None, [project])):
+    for memory in memories.of_project(db, project):
         header, path = notes.extras(db, memory.ref), note_paths.get(memory.ref, "")
         name = Path(path).stem
         is_in_name = any(edit(text) != text for text in (name, name.replace("-", " ")))
         written = ((path and files.read(Path(path))) or b"").decode(errors="replace")
         if is_in_name:
             notes.mark_named(db, memory.ref)
-        if (
-            (edited := redact_header(header, edit)) != header
-            or is_in_name
-            or edit(written) != written
-        ):
+        edited = redact_header(header, edit)
+        if edited != header or is_in_name or edit(written) != written:
             notes.set_extras(db, memory.ref, edited)
             events.add(db, memory.project_id, "memory.revised", author, memory.ref)
 
@@ -148,10 +138,8 @@ def remove_traces(db: Store) -> list[str]:
         left += _renew_backups(db)
     if due and not store.empty_the_wal(db):
         state.put(db, "has_traces", _ONLY_IN_THE_WAL)
-        return [
-            *left,
-            f"{paths.database()}-wal, until the programs that have the store open close it",
-        ]
+        wal = f"{paths.database()}-wal, until the programs that have the store open close it"
+        return [*left, wal]
     state.put(db, "has_traces", "")
     return left
 

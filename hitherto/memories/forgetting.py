@@ -33,10 +33,8 @@ def of_ref(db: Store, ref: str) -> Selection:
 
 def of_session(db: Store, name: str, here: int, only_here: bool) -> Selection:
     """The project's session of that name. If it has none, another's, if that leaves no doubt."""
-    found, citing = (
-        sessions.find(db, name=name),
-        memories.linking_to(db, [f"session:{name}"], "cites"),
-    )
+    found = sessions.find(db, name=name)
+    citing = memories.linking_to(db, [f"session:{name}"], "cites")
     owners: list[int | None] = [*{s.project_id for s in found}] or [*{m.project_id for m in citing}]
     if not owners:
         raise HithertoError(f"No session has the id {name[:80]!r}. `read` shows an episode's.")

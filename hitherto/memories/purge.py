@@ -99,7 +99,8 @@ def erase_derived(db: Store, refs: list[str], project: int | None, author: str) 
     """With all findings' earlier versions, which may quote what they have since stopped citing."""
     for ref in refs:
         _erase_memory(db, ref, author)
-    for finding in memories.find(db, *filter(None, [project]), origins=["finding"]):
+    scopes = [project] if project else []
+    for finding in memories.find(db, *scopes, origins=["finding"]):
         versions.delete_earlier(db, finding)
 
 
@@ -145,8 +146,12 @@ def _sources(db: Store, ref: str) -> list[str]:
         if memory.project_id in (None, session.project_id)
         for episode in episodes.page(db, session.id)
         if episode.ref in overheard
-        or len(wanted & set(terms.all_words(episode.described))) >= SOURCE_SHARE * len(wanted) > 0
+        or (wanted and _share(wanted, episode.described) >= SOURCE_SHARE)
     ]
+
+
+def _share(words: set[str], text: str) -> float:
+    return len(words.intersection(terms.all_words(text))) / len(words)
 
 
 def _holding(texts: list[str], rows: Iterable[tuple[str, str]]) -> list[str]:
@@ -189,15 +194,14 @@ def _erase_episodes(db: Store, going: Selection) -> None:
         sessions.relabel(db, session_id, title="")  # it was made from all of the conversation
     index.refresh(db, *changed)
     for name in going.sessions:
-        sessions.delete_if_empty(
-            db, [one.id for one in sessions.find(db, going.project, name=name)]
-        )
+        named = sessions.find(db, going.project, name=name)
+        sessions.delete_if_empty(db, [session.id for session in named])
         tombstones.drop_secrets(db, name)
 
 
 def _erase_echoes(db: Store, texts: list[str], project: int | None) -> None:
     """Empty the posted events and the titles that hold any of the texts."""
-    for event in events.find(db, *filter(None, [project]), ref=""):
+    for event in events.posted(db, project):
         if _holding(texts, [("", event.text)]):
             events.reword(db, event, event.type, event.author, "")
     for session in sessions.find(db, project):

@@ -42,8 +42,8 @@ def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
     for target in draft.supersedes:
         _supersede(db, ref, target, draft.valid_from)
         effects.add_superseded(target)
-    if not known:
-        _inherit(db, ref, draft, effects.superseded)
+    if not known and effects.superseded:
+        _inherit(db, ref, draft, memories.require(db, effects.superseded[0]))
     _attach(db, ref, draft, known, time)
     action = "restated" if same else "revised" if known else "created"
     events.add(db, draft.project, f"memory.{action}", draft.author, ref)
@@ -119,12 +119,11 @@ def _supersede(db: Store, ref: str, target: str, valid_from: str | None) -> None
     links.add(db, ref, "supersedes", target)
 
 
-def _inherit(db: Store, ref: str, draft: Draft, superseded: list[str]) -> None:
+def _inherit(db: Store, ref: str, draft: Draft, old: Memory) -> None:
     """What replaces a pinned decision is one too, unless its author says otherwise."""
-    for old in (memories.require(db, other) for other in superseded[:1]):
-        pinned = old.pinned if draft.pinned is None else draft.pinned
-        kind = draft.kind or ("project" if old.kind not in STATEMENTS else old.kind)
-        memories.update(db, ref, kind=kind, pinned=pinned)
+    pinned = old.pinned if draft.pinned is None else draft.pinned
+    kind = draft.kind or (old.kind if old.kind in STATEMENTS else "project")
+    memories.update(db, ref, kind=kind, pinned=pinned)
 
 
 def _attach(db: Store, ref: str, draft: Draft, known: Memory | None, time: str) -> None:

@@ -39,9 +39,8 @@ def edit(path: Path, change: Callable[[str], str]) -> None:
                 edited = _edited(line := json.loads(data), change)
             except ValueError:
                 edited = line = None
-            new.write(
-                data if edited == line else f"{json.dumps(edited, ensure_ascii=False)}\n".encode()
-            )
+            is_same = edited == line
+            new.write(data if is_same else f"{json.dumps(edited, ensure_ascii=False)}\n".encode())
 
 
 def _edited(value: Any, change: Callable[[str], str]) -> Any:

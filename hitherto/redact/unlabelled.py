@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 # People choose passwords, so beside these words a value need not look as random as a key does.
 PASSWORD_WORDS = (
@@ -75,9 +75,9 @@ _DEFAULT = re.compile(r"""[^{}\n]*+\{[^{}]{0,200}?\b(?:default|value)\s*+[=:]\s*
 _CELL_END = re.compile(r"[|,\t]")
 
 
-def spans(text: str, lowered: str, present: set[str]) -> list[Span]:
+def spans(text: str, lowered: str, present: set[str]) -> list[Extent]:
     """Where the text has such values, in order. ``present`` are the WORDS that it holds."""
-    found: set[Span] = set()
+    found: set[Extent] = set()
     for word in present.intersection(WORDS):
         if word in FLAGS:
             found.update(_after_flags(text))
@@ -104,7 +104,7 @@ def is_generated(value: str) -> bool:
     return _is_value(value) and len(value) >= 12 and looks_random(value)
 
 
-def _after_flags(text: str) -> Iterator[Span]:
+def _after_flags(text: str) -> Iterator[Extent]:
     for flag in _AFTER_FLAG.finditer(text):
         value = _VALUE.match(text, flag.end())
         if value and _is_value(value[0]) and not re.fullmatch("[0-9a-f-]+", value[0]):
@@ -113,7 +113,7 @@ def _after_flags(text: str) -> Iterator[Span]:
                 yield value.span()
 
 
-def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Span]:
+def _around(text: str, start: int, end: int, is_password: bool) -> Iterator[Extent]:
     """The values near one word: on its line, alone on the next, or in its column of a table."""
     line_start = text.rfind("\n", max(start - LONGEST, 0), start) + 1 or max(start - LONGEST, 0)
     line_end = _line_end(text, end)
@@ -153,7 +153,7 @@ def _follows_word(text: str, word_end: int, value: re.Match[str], is_password: b
     return _fits(value[0], is_password and is_adjacent and not is_a_name)
 
 
-def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:
+def _below(text: str, line_end: int, is_password: bool) -> Iterator[Extent]:
     lead_in = _LEAD_IN.match(text, line_end, line_end + AFTER)
     value = lead_in and _VALUE.match(text, lead_in.end())
     if value and text[value.end() : value.end() + 1] in "\n`<" and _fits(value[0], is_password):
@@ -161,7 +161,7 @@ def _below(text: str, line_end: int, is_password: bool) -> Iterator[Span]:
         yield from [value.span()] if is_announced else []
 
 
-def _in_block(text: str, word_end: int, is_password: bool) -> Iterator[Span]:
+def _in_block(text: str, word_end: int, is_password: bool) -> Iterator[Extent]:
     """If the word names a block, such as a Terraform variable, that gives a value."""
     opening = _DEFAULT.match(text, word_end)
     value = opening and _VALUE.match(text, opening.end())
@@ -171,7 +171,7 @@ def _in_block(text: str, word_end: int, is_password: bool) -> Iterator[Span]:
 
 def _in_column(
     text: str, line_start: int, word: int, line_end: int, is_password: bool
-) -> Iterator[Span]:
+) -> Iterator[Extent]:
     """If the word is in the heading of a table, in Markdown or with commas or tabs."""
     heading = _CELL_END.split(text[line_start:line_end])
     column = len(_CELL_END.findall(text, line_start, word))

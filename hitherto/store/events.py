@@ -44,11 +44,13 @@ def find(
 ) -> list[Event]:
     """Oldest first. None is the global scope; with no scope, all."""
     in_scope = {f"ifnull(project_id, 0) {IN_LIST}": [scope or 0 for scope in scopes] or None}
-    return db.find(
-        Event,
-        {**in_scope, "ref = ?": ref, "id > ?": after, "type = ?": type},
-        f"id LIMIT {limit:d}",
-    )
+    tests: dict[str, object] = {**in_scope, "ref = ?": ref, "id > ?": after, "type = ?": type}
+    return db.find(Event, tests, f"id LIMIT {limit:d}")
+
+
+def posted(db: Store, project: int | None) -> list[Event]:
+    """What was posted in a project or, with None, anywhere."""
+    return find(db, project, ref="") if project else find(db, ref="")
 
 
 def page(db: Store, project: int, size: int, offset: int) -> list[Event]:

@@ -131,6 +131,11 @@ def find(
     return db.find(Memory, dict(tests), f"{_ORDERS[order]} LIMIT {limit:d}")
 
 
+def of_project(db: Store, project: int | None) -> list[Memory]:
+    """A project's own memories or, with None, every memory."""
+    return find(db, project) if project else find(db)
+
+
 def linking_to(db: Store, nodes: list[str], relation: str | None = None) -> list[Memory]:
     sources = f"SELECT source FROM links WHERE target {IN_LIST} AND relation = ifnull(?, relation)"
     return db.select(Memory, f"ref IN ({sources}) ORDER BY ref", nodes, relation)

@@ -82,7 +82,8 @@ def cited_by(db: Store, ref: str) -> list[Session]:
 
 
 def last_activity(db: Store, project: int | None, at_least: int | None = None) -> str:
-    return "".join(session.ended for session in find(db, project, at_least=at_least, latest=1))
+    latest = find(db, project, at_least=at_least, latest=1)
+    return latest[0].ended if latest else ""
 
 
 def clients(db: Store, project: int | None = None) -> list[str]:

@@ -67,10 +67,8 @@ def _claim(draft: Path) -> int:
     """Create it. Its writer holds a lock on it, so one that can be locked was left behind."""
     while True:
         try:
-            handle, is_new = (
-                paths.owner_only(str(draft), os.O_WRONLY | os.O_CREAT | os.O_EXCL),
-                True,
-            )
+            handle = paths.owner_only(str(draft), os.O_WRONLY | os.O_CREAT | os.O_EXCL)
+            is_new = True
         except FileExistsError:
             try:
                 handle, is_new = os.open(draft, os.O_RDONLY | os.O_NOFOLLOW), False

@@ -100,13 +100,11 @@ def used_clients(db: Store, project: int | None = None) -> set[str]:
 def _first_session(db: Store, project: int, lead: str) -> Session | None:
     by, _, name = lead.partition(":")
     find = partial(sessions.find, db, project, is_digested=True, latest=1)
-    wanted = (
-        find(name=name, at_least=TALK)
-        if by == "session"
-        else find(branch=name, substance=WORK)
-        if by
-        else []
-    )
+    wanted = []
+    if by == "session":
+        wanted = find(name=name, at_least=TALK)
+    elif by == "branch":
+        wanted = find(branch=name, substance=WORK)
     return next(iter(wanted or recent(db, project, 1)), None)
 
 

@@ -124,9 +124,16 @@ def test_settings_that_nest_without_end_are_refused(prebuilt):
 
 def test_toml_that_nests_without_end_is_refused():
     with pytest.raises(ValueError):
-        tomltext.Table("servers", {}).add("a = " + "[" * 2000, {})
+        tomltext.ServerTable("servers", {}).add("a = " + "[" * 2000, {})
 
 
 def test_a_marker_before_a_last_carriage_return_counts():
     with pytest.raises(ValueError, match="it needs one"):
         blocks.add(f"{blocks.MARKDOWN.end}\r", blocks.MARKDOWN, "ours", {})
+
+
+def test_the_users_own_server_comes_back_once_however_often_ours_is_removed():
+    table, notes = tomltext.ServerTable("servers", {"command": "ours"}), {}
+    removed = table.remove(table.add('[servers.hitherto]\ncommand = "pipx"\n', notes), notes)
+    assert "pipx" in removed and "ours" not in removed
+    assert table.remove(removed, notes) == removed

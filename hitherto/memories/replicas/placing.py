@@ -57,9 +57,8 @@ def _describe(db: Store, replica: Replica) -> int:
     importance = round(replica.importance + (known.adjustment if known else 0), 6)
     memories.update(db, replica.ref, project_id=replica.project, key=None, origin=origin)
     memories.update(db, replica.ref, importance=importance, decided_by=replica.decided_by)
-    memories.update(
-        db, replica.ref, version=min(known.version if known else 1, len(replica.versions))
-    )
+    version = min(known.version, len(replica.versions)) if known else 1
+    memories.update(db, replica.ref, version=version)
     return memory_id
 
 
@@ -108,8 +107,7 @@ def _fold_twin(db: Store, memory: Memory, spared: frozenset[str]) -> list[str]:
     if not twin or twin.ref in spared:
         return []
     keeper, other = sorted(
-        (memory, twin),
-        key=lambda row: (not row.key, not row.pinned, row.recorded, row.ref),
+        (memory, twin), key=lambda one: (not one.key, not one.pinned, one.recorded, one.ref)
     )
     links.add(db, other.ref, "repeats", keeper.ref)
     links.add(db, keeper.ref, "supersedes", other.ref)

@@ -22,9 +22,8 @@ def is_purged(db: Store, replica: Replica) -> bool:
 def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
     """Whether the purge would have taken it: it says just that, in that project or globally."""
     latest, project = replica.versions[-1], replica.project
-    if project and not tombstones.has(
-        db, tombstones.scoped(projects.get(db, project).key, latest.text)
-    ):
+    scoped = tombstones.scoped(projects.get(db, project).key, latest.text)
+    if project and not tombstones.has(db, scoped):
         return False
     return latest.recorded <= tombstones.purged_at(db, latest.text, project)
 

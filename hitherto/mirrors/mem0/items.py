@@ -62,10 +62,8 @@ def target(settings: Mem0) -> str:
 def _wanted(db: Store, settings: Mem0) -> Iterator[tuple[int | None, Outgoing]]:
     names = {project.id: project.name for project in projects.every(db)}
     for memory in memories.find(db, states=["active"]):
-        yield (
-            memory.project_id,
-            Outgoing(memory.ref, redact(memory.text), memory.kind, memory.project),
-        )
+        item = Outgoing(memory.ref, redact(memory.text), memory.kind, memory.project)
+        yield memory.project_id, item
     for session in sessions.find(db, at_least=sessions.TALK, is_digested=True):
         project, brief = names[session.project_id], digest.without_refs(digest.load(session))
         text = templates.render("summary", **vars(session) | {"project": project, "digest": brief})

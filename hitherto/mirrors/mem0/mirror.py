@@ -36,9 +36,9 @@ def opened(db: Store, config: Config) -> Iterator[Backend]:
         model = "" if "embedder" in settings.library else _model(db, config)
         backend: Backend = Library(settings, model)
     else:
-        from hitherto.mirrors.mem0.services import Hosted, Server
+        from hitherto.mirrors.mem0.services import Hosted, SelfHosted
 
-        backend = (Hosted if settings.backend == "hosted" else Server)(settings)
+        backend = (Hosted if settings.backend == "hosted" else SelfHosted)(settings)
     with closing(backend):
         yield backend
 
@@ -96,9 +96,9 @@ class Holdings:
     def of(self, name: str) -> dict[str, str]:
         """The texts by their ids."""
         found = self.backend.search(name, 10, item=name) if self.is_partial else []
-        noted = "".join(one.mem0_id for one in sent.mirrored(self.db, item=name))
+        noted = {one.mem0_id: "" for one in sent.mirrored(self.db, item=name) if one.mem0_id}
         texts = {copy.id: copy.text for copy in self.copies[name] + found if copy.item == name}
-        return ({noted: ""} if noted else {}) | texts
+        return noted | texts
 
     def purged(self, but: list[str]) -> list[Copy]:
         """Copies of which we have no note: sent before a restore, or Mem0's own and imported."""

@@ -104,7 +104,7 @@ class Hosted(Service):
         return reply
 
 
-class Server(Service):
+class SelfHosted(Service):
     ADD, SEARCH, ONE = "/memories", "/search", "/memories/{}"
     KEY = ("X-API-Key", "")
     most_listed = 1000
@@ -120,9 +120,8 @@ def _failure(url: str, response: httpx.Response) -> Unavailable:
     if response.status_code in (401, 403):
         return Unavailable(f"{said}. Give a valid key with `hitherto install --mem0-key KEY`")
     if response.status_code == 429:
-        return Unavailable(
-            f"{said}, and asks for a wait of {_wait(response):.0f} s", _wait(response)
-        )
+        seconds = _wait(response)
+        return Unavailable(f"{said}, and asks for a wait of {seconds:.0f} s", seconds)
     return (Refused if response.status_code in (400, 413, 422) else Unavailable)(said)
 
 
@@ -130,11 +129,10 @@ def _wait(response: httpx.Response) -> float:
     """Retry-After holds seconds, or a date."""
     given = response.headers.get("Retry-After", "1").strip()
     try:
-        seconds = (
-            float(given)
-            if given[:1].isdigit()
-            else parsedate_to_datetime(given).timestamp() - time.time()
-        )
+        if given[:1].isdigit():
+            seconds = float(given)
+        else:
+            seconds = parsedate_to_datetime(given).timestamp() - time.time()
     except ValueError:
         return 1
     return min(max(seconds, 0), 86_400)

@@ -18,7 +18,7 @@ from hitherto.privacy.policy import Policy
 from hitherto.store import Store, state, tombstones
 
 TRIES = 5
-Files = dict[Path, list[tuple[bytes, wire.Line | None]]]  # None for a line that is not understood
+Parsed = list[tuple[bytes, wire.Line | None]]  # a file's lines; None if one is not understood
 
 
 @dataclass
@@ -32,8 +32,8 @@ class Exchanged:
 class Contents:
     """What the remote holds."""
 
-    by_ref: memories.Lines = field(default_factory=lambda: defaultdict(list))
-    by_session: summaries.Lines = field(default_factory=dict)
+    by_ref: memories.ByRef = field(default_factory=lambda: defaultdict(list))
+    by_session: summaries.BySession = field(default_factory=dict)
     purged: dict[str, str] = field(default_factory=dict)  # when, by ref
     erased: list[wire.ErasureLine] = field(default_factory=list)
 
@@ -77,8 +77,8 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
     done.sent = len(news)
 
 
-def _read(path: Path, problems: list[str]) -> list[tuple[bytes, wire.Line | None]]:
-    lines: list[tuple[bytes, wire.Line | None]] = []
+def _read(path: Path, problems: list[str]) -> Parsed:
+    lines: Parsed = []
     for number, data in enumerate(path.read_bytes().split(b"\n"), 1):
         try:
             lines += [(data, wire.load(data))] if data.strip() else []
@@ -90,7 +90,7 @@ def _read(path: Path, problems: list[str]) -> list[tuple[bytes, wire.Line | None
     return lines
 
 
-def _contents(files: Files) -> Contents:
+def _contents(files: dict[Path, Parsed]) -> Contents:
     found = Contents()
     for _, line in (pair for lines in files.values() for pair in lines):
         if isinstance(line, wire.MemoryLine):
@@ -104,7 +104,7 @@ def _contents(files: Files) -> Contents:
     return found
 
 
-def _clean(db: Store, files: Files) -> bool:
+def _clean(db: Store, files: dict[Path, Parsed]) -> bool:
     """Returns whether any line changed."""
     located, before = wire.Locator(db), dict(files)
     for path, lines in before.items():
@@ -112,7 +112,7 @@ def _clean(db: Store, files: Files) -> bool:
     return files != before
 
 
-def _take_out(files: Files, items: set[str]) -> None:
+def _take_out(files: dict[Path, Parsed], items: set[str]) -> None:
     """Purged memories and replaced summaries, from whichever file: its machine may be gone."""
 
     def stays(line: wire.Line | None) -> bool:
@@ -127,9 +127,8 @@ def _take_out(files: Files, items: set[str]) -> None:
 def _append(path: Path, lines: list[wire.Line]) -> None:
     path.parent.mkdir(exist_ok=True)
     with path.open("ab") as file:
-        file.writelines(
-            map(wire.dump, lines if file.tell() else [wire.Header(wire.SYNC_FORMAT), *lines])
-        )
+        header = [] if file.tell() else [wire.Header(wire.SYNC_FORMAT)]
+        file.writelines(map(wire.dump, [*header, *lines]))
 
 
 def _file_name(db: Store) -> str:

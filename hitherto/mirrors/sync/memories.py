@@ -22,7 +22,7 @@ from hitherto.store import Store, events, memories, origins, sent, tombstones
 from hitherto.store.memories import Memory
 
 AUTHOR = "sync"
-Lines = dict[str, list[wire.MemoryLine]]  # by ref
+ByRef = dict[str, list[wire.MemoryLine]]
 
 
 def receive_purges(db: Store, times: dict[str, str]) -> int:
@@ -35,7 +35,7 @@ def receive_purges(db: Store, times: dict[str, str]) -> int:
     return erased
 
 
-def unsent_purges(db: Store, remote: Lines, there: Container[str]) -> Iterator[wire.PurgeLine]:
+def unsent_purges(db: Store, remote: ByRef, there: Container[str]) -> Iterator[wire.PurgeLine]:
     """The purges that the remote lacks, also because its branch was begun anew."""
     for ref in sorted({*remote, *(item for item in sent.all_synced(db) if item[0] == "m")}):
         if ref not in there and tombstones.has(db, ref):
@@ -43,7 +43,7 @@ def unsent_purges(db: Store, remote: Lines, there: Container[str]) -> Iterator[w
             yield wire.PurgeLine(ref, max(times, default=clock.now()))
 
 
-def receive(db: Store, remote: Lines) -> int:
+def receive(db: Store, remote: ByRef) -> int:
     """Returns how many memories changed."""
 
     def order(ref: str) -> tuple[bool, str]:
@@ -65,7 +65,7 @@ def receive(db: Store, remote: Lines) -> int:
     return len(changed)
 
 
-def unsent(db: Store, remote: Lines) -> Iterator[wire.MemoryLine]:
+def unsent(db: Store, remote: ByRef) -> Iterator[wire.MemoryLine]:
     origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
     before = sent.all_synced(db)
     for ref in [m.ref for m in memories.find(db) if m.ref in before or _travels(m)]:
@@ -97,9 +97,8 @@ def _take(
     if not ours or history <= their_history:
         if theirs != ours:
             write(db, replace(arrival, replica=theirs))
-        _note(
-            db, arrival.replica, their_history
-        )  # what placing it changed is then a change made here
+        # Noted as it arrived, so that whatever placing it changed counts as a change made here.
+        _note(db, arrival.replica, their_history)
         return theirs != ours
     common = [line for line in earlier if (history & their_history).issuperset(line.history)]
     base = max(common, key=lambda line: len(line.history), default=None)

@@ -13,14 +13,14 @@ from hitherto.redact import redact_all
 from hitherto.store import Store, episodes, origins, projects, sent, sessions
 from hitherto.views import digest
 
-Lines = dict[str, wire.SummaryLine]  # the latest, by item
+BySession = dict[str, wire.SummaryLine]  # the latest, by item
 
 
 def item(line: wire.SummaryLine) -> str:
     return f"session:{line.client}:{line.name}"
 
 
-def receive(intake: Intake, remote: Lines) -> int:
+def receive(intake: Intake, remote: BySession) -> int:
     db, located, changed = intake.db, wire.Locator(intake.db), 0
     for name, line in remote.items():
         known = next(iter(sessions.find(db, name=line.name, client=line.client)), None)
@@ -41,7 +41,7 @@ def receive(intake: Intake, remote: Lines) -> int:
     return changed
 
 
-def unsent(db: Store, remote: Lines, machine: str) -> Iterator[wire.SummaryLine]:
+def unsent(db: Store, remote: BySession, machine: str) -> Iterator[wire.SummaryLine]:
     origin, hidden = origins.of_all(db), Policy(db).kept_out_projects()
     noted = sent.all_synced(db)
     for row in sessions.find(db, at_least=sessions.TALK):

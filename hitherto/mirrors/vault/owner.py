@@ -63,11 +63,8 @@ def _claimant(vault: Path) -> Owner:
 
 def _ours() -> Owner:
     """The id is in a file, so that a rebuilt store still has it."""
-    return Owner(
-        paths.text_of(str(_id_file())),
-        birth(paths.home()),
-        f"{paths.home()} on {socket.gethostname()}",
-    )
+    place = f"{paths.home()} on {socket.gethostname()}"
+    return Owner(paths.text_of(str(_id_file())), birth(paths.home()), place)
 
 
 def _id_file() -> Path:

@@ -95,7 +95,7 @@ def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) ->
     found = note.parse(data)
     ref = found.ref or (former.ref if former else None)
     entry = notes.of_ref(db, ref)
-    if ref and entry and entry.path != str(path) and _is_other_file(Path(entry.path), path):
+    if ref and entry and _is_other_file(entry, path):
         leftovers.check_copy(path, Path(entry.path), found, memories.require(db, ref))
         ref = entry = None  # it was made as the start of another memory
     if ref and tombstones.has(db, ref):
@@ -105,11 +105,10 @@ def _read(db: Store, path: Path, project: int | None, seen: str, data: bytes) ->
     if memory := memories.by_ref(db, ref) if ref else None:
         _revise(db, memory, project, _changes(db, memory, entry, found, data))
     else:
-        ref = write(
-            db, Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
-        ).ref
+        draft = Draft(project=project, author=AUTHOR, ref=ref, **_new(db, project, found))
+        ref = write(db, draft).ref
     other = notes.of_ref(db, ref)
-    if other and other.path != str(path) and _is_other_file(Path(other.path), path):
+    if other and _is_other_file(other, path):
         raise HithertoError(f"It says the same as {Path(other.path).name}. Change or delete it.")
     notes.record(db, path, ref, seen, found.fields)
     return ref
@@ -161,5 +160,6 @@ def _check_key(db: Store, key: str | None, project: int | None, ref: str) -> Non
         raise HithertoError(f"{holder.ref} has the same key in this folder. Choose another.")
 
 
-def _is_other_file(one: Path, other: Path) -> bool:
-    return one.exists() and not one.samefile(other)
+def _is_other_file(entry: NoteFile, path: Path) -> bool:
+    known = Path(entry.path)
+    return known != path and known.exists() and not known.samefile(path)

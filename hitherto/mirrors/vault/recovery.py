@@ -40,7 +40,8 @@ def adopt_folders(db: Store, config: Config) -> list[str]:
             continue
         # A project that has moved, or has got a remote, would get another key today.
         alike = [id for at, id in known.items() if at.name[:-9] == parts[1] and not at.exists()]
-        if len(alike) == sum(other.name[:-9] == parts[1] for other in strays) == 1:
+        namesakes = [other for other in strays if other.name[:-9] == parts[1]]
+        if len(alike) == 1 and len(namesakes) == 1:
             projects.set_key(db, alike[0] or 0, parts[2])
         elif any(_notes_in(folder, None)):
             title = re.match(r"# Memory of (.+)", _index(folder))
@@ -84,26 +85,21 @@ def _notes_in(folder: Path, project: int | None) -> Iterator[Recovered]:
     for path in map(Path, reading.notes_in(folder)):
         with suppress(HithertoError, OSError):
             if path.stat().st_size <= reading.FILE_LIMIT:
-                found = Recovered(
-                    path, project, files.stamp(path), note.parse(data := path.read_bytes())
-                )
+                stamp, data = files.stamp(path), path.read_bytes()
                 leftovers.check_file(path, data, None)
-                yield from [found] if found.note.ref else []
+                if (found := note.parse(data)).ref:
+                    yield Recovered(path, project, stamp, found)
 
 
 def _ended(db: Store, config: Config, present: dict[str, Recovered]) -> list[str]:
     """A missing note proves nothing, unless a later index of its folder leaves it out too."""
     taken, ended = {one.path for one in present.values()}, []
     for memory in memories.find(db, states=CURRENT):
-        entry, folder = (
-            notes.of_ref(db, memory.ref),
-            pages.scope_folder(db, config, memory.project_id),
-        )
-        if (
-            entry
-            and memory.ref not in present
-            and files.stamp(folder / pages.INDEX) > entry.stamp > ""
-        ):
+        entry = notes.of_ref(db, memory.ref)
+        if memory.ref in present or not (entry and entry.stamp):
+            continue
+        folder = pages.scope_folder(db, config, memory.project_id)
+        if files.stamp(folder / pages.INDEX) > entry.stamp:
             path = folder / Path(entry.path).name
             if path in taken or not (path.exists() or f"[[{path.stem}]]" in _index(folder)):
                 ended.append(memory.ref)

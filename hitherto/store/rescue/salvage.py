@@ -83,9 +83,8 @@ def fill_gaps(saved: Salvaged, backup: Store) -> None:
         for table in _tables(saved.db):
             for gap in set(saved.gaps.get(table.name, ())):
                 within = f"WHERE rowid BETWEEN {gap[0]} AND {gap[1]}" if table.rowid else ""
-                for row in backup.execute(
-                    f"SELECT {', '.join(table.columns)} FROM {table.name} {within}"
-                ):
+                sql = f"SELECT {', '.join(table.columns)} FROM {table.name} {within}"
+                for row in backup.execute(sql):
                     put(saved.db, table.name, dict(row))
 
 
@@ -137,9 +136,8 @@ def _widths() -> list[dict[str, int]]:
 
 def _tables(db: Store) -> list[Table]:
     found = []
-    for name, sql in db.execute(
-        "SELECT name, sql FROM sqlite_master WHERE type = 'table'"
-    ).fetchall():
+    listed = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall()
+    for name, sql in listed:
         if name.startswith(_DERIVED):
             continue
         described = db.execute(f"PRAGMA table_info({name})").fetchall()
