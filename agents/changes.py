@@ -34,7 +34,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Change:
-    """Either writes, of which the first names the memory that it is about, or a chore."""
+    """A proposal: either a chore, or writes of which the first names the memory concerned."""
 
     action: str
     text: str

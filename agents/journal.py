@@ -76,7 +76,7 @@ def _subject(one: Write) -> str:
 
 
 def _fingerprint(change: Change) -> str:
-    """A promotion is the same one, however often the rule has been said since."""
+    """A hash that recognises an undone change. All promotions of a memory share one."""
     detail = "" if change.action == "promote" else change.text
     return checksum(f"{change.action} {detail}")[:16]
 

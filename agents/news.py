@@ -14,7 +14,7 @@ Marks = dict[int | None, str]  # by project; None is what belongs to none
 
 
 def find(db: Store, config: Config, agent: str, scopes: list[int | None]) -> Marks:
-    """Those whose state differs from what the agent last saw, each with a checksum of it."""
+    """The scopes that have changed since the agent last ran, each with a checksum of its state."""
     last_event = events.last_changes(db, not_by=(agent, *_ONLY_REPORT))
     shared = [last_event.get(None), config.stamp, clock.zone()]
     marks = {

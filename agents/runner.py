@@ -47,7 +47,7 @@ class Report(list[Improvement]):
 
 
 def run(db: Store, agents: list[str], only: int | None = None, only_missed: bool = False) -> Report:
-    """Each agent has its own lock, because two of the cron lines fire in the same minute."""
+    """Run the agents, each under its own lock, since two cron lines fire in the same minute."""
     report, time = Report(), clock.now()
     with _reporting(report, upkeep.NAME):
         upkeep.run_if_due(db)
@@ -122,7 +122,7 @@ def _run_one(db: Store, agent: str, only: int | None, time: str, is_dry: bool) -
 
 @contextmanager
 def _reporting(report: Report, agent: str) -> Iterator[None]:
-    """One agent's failure must not stop the others."""
+    """Add an agent's failure to the report, so that the other agents still run."""
     try:
         yield
     except Exception as error:
@@ -131,7 +131,7 @@ def _reporting(report: Report, agent: str) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    """A bug's message may quote a memory, and so stays in the log, which a purge reaches."""
+    """An error's message. A bug's may quote a memory, so only the log gets that one."""
     if isinstance(error, store.DatabaseError):
         return store.explain(error)
     is_expected = isinstance(error, HithertoError | OSError)

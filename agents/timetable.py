@@ -18,13 +18,13 @@ GRACE = timedelta(minutes=10)  # for cron to start a run by itself
 
 
 def start(db: Store, config: Config) -> None:
-    """Nothing counts as missed from before the first installation."""
+    """Begin the timetable. No run counts as missed from before the first installation."""
     state.setdefault(db, "scheduled_since", clock.now())
     note_next(db, config)
 
 
 def note_run(db: Store, agent: str, time: str) -> None:
-    """For one over all projects that came to its end. A failed one is not tried again early."""
+    """Record that a run over all projects has ended. A failed one is not tried again early."""
     state.put(db, "ran", time, of=agent)
 
 
@@ -40,7 +40,7 @@ def missed(db: Store, config: Config) -> list[str]:
 
 
 def note_next(db: Store, config: Config) -> None:
-    """So that SessionStart can tell with one lookup whether to start the agents."""
+    """Store when the next agent is due, so that SessionStart needs only one lookup."""
     times = (due(db, agent) for agent in config.enabled_agents)
     state.put(db, "agents_due", min(times, default=clock.NEVER))
 

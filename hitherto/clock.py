@@ -56,7 +56,7 @@ def minute(stored: str) -> str:
 
 
 def zone() -> str:
-    """Changes when text rendered with local times would."""
+    """A stamp of the local time zone, which changes when rendered times would."""
     return f"{time.timezone} {time.altzone}"
 
 
@@ -86,7 +86,7 @@ def _parse_loosely(text: str) -> str:
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
-    """Left alone, dateutil would warn of a zone that it doesn't know, and read it as local."""
+    """A zone's offset. An unknown zone is refused, since dateutil would read it as local."""
     if name and seconds is None and name not in time.tzname:
         raise HithertoError(
             f"The zone {name} is not known here. Write it as an offset, like -05:00."
@@ -95,7 +95,7 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
 
 
 def _within_range(moment: datetime) -> str:
-    """Near the ends of the calendar, a time could be neither shifted nor shown in every zone."""
+    """The stored form of a moment, unless it is too near the calendar's ends to be shifted."""
     if not 1000 <= moment.year < 9000:
         raise HithertoError(f"The year {moment.year} is out of range. Use one from 1000 to 8999.")
     return stamp(moment)

@@ -21,7 +21,7 @@ def _is_full_path(value: object) -> bool:
 
 
 def _is_folder(value: object) -> bool:
-    """Of this machine, or of a history from Windows."""
+    """Whether it is a full path on this machine, or in a history from Windows."""
     return _is_full_path(value) or (paths.is_windows(str(value)) and "*" not in str(value))
 
 

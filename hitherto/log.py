@@ -51,7 +51,7 @@ def error(doing: str, problem: Exception) -> None:
 
 
 def is_bug(problem: Exception) -> bool:
-    """False for what the machine does to us, such as a full disk, a lock or a damaged store."""
+    """Whether an error is our fault, unlike a full disk, a lock or a damaged store."""
     cause = getattr(problem, "sqlite_errorname", "")
     return not (isinstance(problem, HithertoError | OSError) or cause.startswith(_NOT_OUR_DOING))
 

@@ -29,19 +29,19 @@ def name(text: str) -> str:
 
 
 def inert(line: str) -> str:
-    """For text that has quotes of its own, such as a finding. Doing it twice changes nothing."""
+    """One line with refs and client tags defused. Doing it twice changes nothing."""
     first, *rest = without_host_tags(" ".join(line.splitlines())).replace("</", "<\\/").split("[")
     return first + "".join(f"({p[:13]}){p[14:]}" if _is_ref(p) else f"[{p}" for p in rest)
 
 
 def without_host_tags(text: str, bracket: str = "&lt;") -> str:
-    """All else stays as it is, since a reader may go on to use it as code."""
+    """The text with client tags escaped. All else stays, since a reader may use it as code."""
     first, *rest = text.split("<")
     return first + "".join((bracket if _is_host_tag(part) else "<") + part for part in rest)
 
 
 def _is_host_tag(after_bracket: str) -> bool:
-    """`<User>` is a type's parameter, and `<|im_end|>` a model's own mark."""
+    """Whether this begins a client's tag or a mark like `<|im_end|>`. `<User>` is a type."""
     start = after_bracket[:80].removeprefix("/")
     rest = start.lower().lstrip(_NAME)
     tag = start[: len(start) - len(rest)]
@@ -56,5 +56,5 @@ def _is_ref(after_bracket: str) -> bool:
 
 
 def _with_backslashes_doubled(part: str) -> str:
-    """Those at its end, which would undo the escape of the quote that follows."""
+    """Double the backslashes at the end, which would undo the escape of the next quote."""
     return part + "\\" * (len(part) - len(part.rstrip("\\")))

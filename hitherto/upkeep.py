@@ -12,7 +12,7 @@ JOURNAL_DAYS = 90
 
 
 def run_if_due(db: Store) -> None:
-    """A store that fails its check is not backed up, so the good backups stay."""
+    """Do today's upkeep. A store that fails its check is not backed up, so good backups stay."""
     today = clock.local(clock.now()).date()
     with locks.held(NAME, store.PATIENCE) as locked:
         last = runs.last(db, NAME)

@@ -30,14 +30,14 @@ class Choices:
 
     @property
     def key(self) -> str:
-        """One in the environment counts only with --with-mem0, and for the hosted service."""
+        """The Mem0 key. MEM0_API_KEY counts only with --with-mem0, and for the hosted service."""
         ambient = os.environ.get("MEM0_API_KEY") if self.with_mem0 else ""
         is_hosted = not self.mem0_url and config.load().mem0.backend != "server"
         return (self.mem0_key or (is_hosted and ambient) or "").strip()
 
     @property
     def mem0_backend(self) -> str:
-        """The one that these choices set up, if they say anything about Mem0."""
+        """The backend that these choices set up, if they say anything about Mem0."""
         before = config.load().mem0.backend
         if self.mem0_url or (self.key and before == "server"):
             return "server"
@@ -61,7 +61,7 @@ def configure(choices: Choices, plan: Plan) -> Step | None:
 
 
 def keep_key(choices: Choices) -> Step | None:
-    """In a file, since neither cron nor a client passes on the user's environment."""
+    """Save the Mem0 key in a file, since neither cron nor a client passes on the environment."""
     key, file = choices.key, edits.File(config.load().mem0.key_file)
     if not (key.isascii() and key.isprintable()):
         raise HithertoError("The Mem0 key has characters that no key has. Copy it again.")

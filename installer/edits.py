@@ -28,7 +28,7 @@ class Target(Protocol):
 
 
 class File:
-    """Bytes that are not UTF-8, and the byte-order mark, pass through unchanged."""
+    """A user's file as text. Bytes that are not UTF-8, and the byte-order mark, pass through."""
 
     def __init__(self, path: Path | str, mode: int = 0o600) -> None:
         self.path, self.mode, self.name = Path(path), mode, str(path)
@@ -77,7 +77,10 @@ def replacing(what: str, target: Target, text: str) -> Step | None:
 
 
 def _step(what: str, target: Target, edit: Callable[[str | None], str | None]) -> Step | None:
-    """The edit is tried now, and made afresh when applied: a running client rewrites its files."""
+    """A step that applies an edit, or None if that would change nothing.
+
+    The file is read again when the step is applied, since a running client may rewrite it.
+    """
     before = target.read()
 
     def apply() -> None:

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 def add(text: str, wanted: list[Entry], find: Finder, notes: Notes) -> str:
-    """Entries that are right already stay where they are; other ones of ours go."""
+    """Add the wanted entries and remove our other ones. Correct entries stay where they are."""
     if not find(load(text)):
         notes.clear()
     if _is_blank(text):

@@ -73,7 +73,7 @@ def _locate(text: str, keys: Keys) -> int:
 
 
 def _position(items: list[Member], key: str | int) -> int:
-    """Of two members with one key, the last counts."""
+    """The index of the member with a key. Of two with the same key, the last counts."""
     return max(position for position, item in enumerate(items) if item.key == key)
 
 

@@ -74,7 +74,7 @@ def _hook(event: str, arguments: tuple[str, ...], timeout: int) -> Entry:
 
 
 def _our_hooks(document: dict[str, Any]) -> list[Keys]:
-    """Our groups; or only our hook, where the user has put one of theirs into the group."""
+    """Where our hooks are: whole groups, or only our hook if the user has added to its group."""
     found: list[Keys] = []
     events = document.get("hooks")
     for event, groups in events.items() if isinstance(events, dict) else ():

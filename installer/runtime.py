@@ -42,7 +42,7 @@ def python() -> str:
 
 
 def folder() -> Path:
-    """Named after what it holds, so that the same version is never built twice."""
+    """This version's runtime, named by a hash of its code so that it is never built twice."""
     digest = hashlib.sha256(sys.implementation.cache_tag.encode())
     for name, source in sorted(libraries.own_files().items()):
         digest.update(name.encode() + source.read_bytes())
@@ -128,7 +128,7 @@ def build_extra(extra: str) -> Step | None:
 
 
 def _packages(extra: str) -> list[str]:
-    """A runtime sees nothing that the user installs, such as another vector store's driver."""
+    """The further packages that config.toml asks for, such as another vector store's driver."""
     return config.load().mem0.packages if extra == "mem0" else []
 
 
@@ -141,7 +141,7 @@ def _build_extra(extra: str, target: Path) -> None:
 
 
 def _fetch(extra: str, target: Path) -> None:
-    """By the libraries' names: Hitherto itself is in no index. A runtime has no pip of its own."""
+    """Download an extra's libraries with the pip of a scratch virtualenv."""
     with tempfile.TemporaryDirectory() as scratch:
         pip = [f"{scratch}/bin/python", "-I", "-m", "pip", "install", "--no-cache-dir", "--target"]
         for command in (

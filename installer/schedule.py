@@ -46,7 +46,7 @@ class Crontab:
             )
 
     def check_writable(self) -> None:
-        """Only writing can tell."""
+        """Do nothing, since only writing a crontab shows whether it can be written."""
 
     def note_created(self, receipt: Receipt) -> None:
         receipt.created = sorted({*receipt.created, self.name})
@@ -74,5 +74,5 @@ def _lines() -> str:
 
 
 def _quote(path: str) -> str:
-    """A % stays outside the quotes, where its backslash goes away under every cron."""
+    """Quote a path for cron. A % stays outside the quotes, where every cron drops its backslash."""
     return "%".join(part and shlex.quote(part) for part in path.split("%"))

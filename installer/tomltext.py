@@ -30,7 +30,7 @@ class ServerTable(NamedTuple):
         return text + table
 
     def remove(self, text: str, notes: Notes) -> str:
-        """A server of our name that the user had set up by hand comes back."""
+        """Cut our table out, and put back a server of our name that the user had set up."""
         theirs = notes.get("theirs")
         if theirs and self._ours(text) == self._ours(theirs):
             return text  # an uninstall that was killed has put it back already

@@ -113,7 +113,7 @@ def _work_refs(task: Stretch) -> list[str]:
 
 
 def _weigh(decision: Memory, outcomes_seen: int) -> Iterator[Change]:
-    """A failure counts too: it is as worth remembering as a success."""
+    """Raise a decision's importance for each of its outcomes, good or bad."""
     given = decision.given_importance
     adjustment = round(min(STEP * outcomes_seen, BOUND, 1 - given), 6)
     if adjustment != decision.adjustment and decision.state != "superseded":

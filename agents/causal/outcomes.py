@@ -48,7 +48,7 @@ def fallouts(trail: Trail) -> dict[Stretch, list[Fallout]]:
 
 
 def of(trail: Trail, task: Stretch, fallout: list[Fallout]) -> list[Sequel]:
-    """The good ones, then the bad ones."""
+    """What followed a task: the good outcomes, then the bad ones."""
     return [*_good(trail, task), *map(_failure, fallout[:1]), *_reverts(trail, task)]
 
 
@@ -91,7 +91,7 @@ def _reverts(trail: Trail, task: Stretch) -> Iterator[Sequel]:
 
 
 def _revert_by_subject(trail: Trail, commit: Made) -> Mark | None:
-    """A rebase changes a commit's hash, but not its time. A subject that recurs names nothing."""
+    """Find the revert of a rebased commit by its subject, unless other commits share that."""
     if revert := trail.reverts.get(commit.subject):
         times = [c.time for t in trail.tasks for c in t.commits if c.subject == commit.subject]
         return revert if max(times) <= clock.shift(min(times), days=COMMITTING) else None

@@ -28,7 +28,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
 
 
 def old_artifacts(db: Store, scope: int | None) -> Iterator[Change]:
-    """Those that an agent left with no time to live. The others lapse by themselves."""
+    """Expire the artifacts that an agent left with no time to live. Others lapse by themselves."""
     since = clock.shift(clock.now(), days=-ARTIFACT_DAYS)
     for memory in memories.find(db, scope, states=["active"], kinds=["artifact"]):
         is_kept = memory.expires or memory.author == "user" or memory.is_protected

@@ -42,7 +42,10 @@ def _precedence(row: Memory) -> tuple[object, ...]:
 
 
 def _absorbs(db: Store, keeper: Memory, other: Memory) -> bool:
-    """What the user typed gives way only to what the user wrote too."""
+    """Whether a memory may be merged into the keeper.
+
+    What the user typed is merged only into what the user wrote too.
+    """
     if other.author == "user" and keeper.author not in ("user", "vault"):
         return False
     if other.kind not in (keeper.kind, "project"):  # which is only the default
@@ -53,7 +56,7 @@ def _absorbs(db: Store, keeper: Memory, other: Memory) -> bool:
 
 
 def _writes(db: Store, group: list[Memory]) -> tuple[Write, ...]:
-    """Those that merge the group's last into its first."""
+    """The writes that merge the group's last memory into its first."""
     keeper, other = group[0], group[-1]
     inherited = [
         Link(keeper.ref, link.relation, link.target)

@@ -41,6 +41,6 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
 
 
 def _is_code_and_its_test(one: str, other: str) -> bool:
-    """Which goes without saying."""
+    """Whether one file tests the other. Such a pair is too obvious to report."""
     names = [path.rpartition("/")[2] for path in (one, other)]
     return names[0] != names[1] and len({_TEST_MARK.sub("", name) for name in names}) == 1

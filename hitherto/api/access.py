@@ -28,7 +28,7 @@ class Caller(NamedTuple):
 
 
 def caller() -> Caller:
-    """A client tells the commands that it starts which session they are in."""
+    """Who is calling: a client's model if the environment names a session, else the user."""
     for client in clients.every():
         if session := os.environ.get(client.session_variable):
             return Caller(client.name, session, "model")
@@ -43,7 +43,7 @@ def leave_session() -> None:
 
 @contextmanager
 def connected() -> Iterator[Store]:
-    """The store. Every verb that tells or changes memory comes through this door."""
+    """Open the store, unless memory is off. Every verb that tells or changes memory starts here."""
     policy.refuse_if_off()
     with _connection() as db:
         yield db
@@ -51,7 +51,7 @@ def connected() -> Iterator[Store]:
 
 @contextmanager
 def opened() -> Iterator[Store]:
-    """The same, with the backlog and the vault's edits read."""
+    """Open the store and catch up with the backlog and the vault, unless memory is off."""
     policy.refuse_if_off()
     with maintained() as db:
         yield db
@@ -59,7 +59,7 @@ def opened() -> Iterator[Store]:
 
 @contextmanager
 def maintained() -> Iterator[Store]:
-    """The same even under HITHERTO_OFF, for upkeep that tells nothing of what the store holds."""
+    """Open the store and catch up, even under HITHERTO_OFF. For upkeep that shows no contents."""
     with _connection() as db:
         with db.hurrying():  # somebody else's long write must not hold up a reader
             worker.drain(db, WORKER_PATIENCE)
@@ -77,7 +77,7 @@ def _connection() -> Iterator[Store]:
 
 @contextmanager
 def changing() -> Iterator[Store]:
-    """The same, and afterwards the vault and the views show what changed."""
+    """Open the store for a change, and afterwards update the vault and the views."""
     with connected() as db:
         worker.drain(db)
         yield db
@@ -92,7 +92,7 @@ def policy_of(db: Store) -> Policy:
 
 
 def checkout(db: Store, project: Folder) -> Checkout:
-    """A folder that no longer exists is accepted if sessions once worked in it."""
+    """The checkout of a project's folder. A folder that is gone is accepted if it is known."""
     if isinstance(project, int):
         return Checkout(projects.get(db, project).folder)
     found = Checkout(os.path.expanduser(project or os.getcwd()))
@@ -103,7 +103,7 @@ def checkout(db: Store, project: Folder) -> Checkout:
 
 
 def project_id(db: Store, project: Folder) -> int:
-    """For reading. A project that the store has never met gets an id that matches nothing."""
+    """A folder's project, for reading. An unknown one gets an id that matches nothing."""
     if isinstance(project, int):
         return project
     place = checkout(db, project)

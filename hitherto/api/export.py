@@ -24,7 +24,7 @@ class Exported:
 
 
 def to_file(path: Path | None, project: Folder = None, force: bool = False) -> Exported:
-    """By default among the backups, under a name that is free. ``force`` may replace a file."""
+    """Export to a file, by default a new one among the backups. ``force`` may replace a file."""
     policy.refuse_if_off()  # before any file is made
     path = Path(os.path.expanduser(path or paths.make_folder(paths.home("backups")))).absolute()
     path = backups.free_path(path, "hitherto-export", ".jsonl") if path.is_dir() else path
@@ -40,7 +40,7 @@ def to_file(path: Path | None, project: Folder = None, force: bool = False) -> E
 
 
 def to_stream(file: IO[bytes], project: Folder = None, name: str = "-") -> Exported:
-    """A project that has been excluded since it was stored is exported only by itself."""
+    """Write the export. An excluded project is left out, unless it is the one that is named."""
     with access.opened() as db:
         only = access.project_id(db, project) if project else None
         without = set() if project else access.policy_of(db).excluded_projects()

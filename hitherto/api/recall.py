@@ -105,7 +105,7 @@ def _kind(name: str) -> str:
 
 
 def _relative(db: Store, file: str, project: Folder) -> str:
-    """As episodes name it: from the top of the work tree. A bare name matches in any folder."""
+    """A file's path from the top of the work tree. A bare name stays bare, to match anywhere."""
     place = access.checkout(db, project)
     file = drafts.label("file", file) if not file.isprintable() else file
     full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))

@@ -66,7 +66,7 @@ def open_questions(db: Store, project: int, most: int | None = None) -> list[Que
 
 
 def accept(name: str, text: str | None = None, project: Folder = None) -> Settled:
-    """Make it hold, perhaps in other words, and end whatever disputes it."""
+    """Make a candidate or a disputed memory hold, perhaps reworded, and end its rivals."""
     with access.changing() as db, db.writing():
         row = _open_memory(db, name, project)
         ref, author = row.ref, access.caller().author
@@ -78,7 +78,7 @@ def accept(name: str, text: str | None = None, project: Folder = None) -> Settle
 
 
 def reject(name: str, project: Folder = None) -> Settled:
-    """Retire it. A rejected candidate is never proposed again."""
+    """Retire a candidate or a disputed memory. A rejected candidate is never proposed again."""
     with access.changing() as db:
         ref = _open_memory(db, name, project).ref
         return Settled(ref, write(db, Ruling(ref, "retired", access.caller().author)).state)

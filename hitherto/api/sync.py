@@ -35,7 +35,7 @@ class Synced:
 
 
 def sync(remote: str | None = None, progress: Progress = silently) -> list[Synced]:
-    """A remote that works is kept in config.toml for the nights to come."""
+    """Update every mirror. A new remote that works is saved in config.toml."""
     settings = config.load()
     url = settings.sync_remote if remote is None else _absolute(remote)
     with access.changing() as db:
@@ -54,7 +54,7 @@ def fill_mem0(progress: Progress) -> Synced:
 
 
 def overnight(db: Store, settings: Config) -> bool:
-    """Returns whether all went well. What did not is in `status`."""
+    """Update the mirrors and return whether all went well. `status` reports any failure."""
     done = [_with_git(db, settings, settings.sync_remote)] if settings.sync_remote else []
     if settings.mem0.backend and not mirror.is_resting(db):
         done.append(with_mem0(db, settings))
@@ -92,7 +92,7 @@ def _with_git(db: Store, settings: Config, url: str) -> Synced:
 
 @contextmanager
 def _noted(db: Store, done: Synced) -> Iterator[None]:
-    """One mirror's failure must not stop the other."""
+    """Record a mirror's success or failure, so that a failure does not stop the other mirror."""
     try:
         yield
         state.put(db, "synced", clock.now(), of=done.name)

@@ -95,7 +95,7 @@ def with_progress(steps: Sequence[T], doing: str) -> Iterable[T]:
 
 
 def working(doing: str) -> AbstractContextManager[object]:
-    """For long work whose steps cannot be counted."""
+    """Show a spinner during long work whose steps cannot be counted."""
     return _console(stderr=True).status(doing) if _can_animate() else nullcontext()
 
 
@@ -121,7 +121,10 @@ def _console(stderr: bool) -> "Console":
 def carry_out(
     plan: Plan, question: str, then: list[str], *, yes: bool, dry_run: bool, as_json: bool
 ) -> dict[str, object]:
-    """``then`` names work that the caller does afterwards. Returns the report for --json."""
+    """Show a plan, ask and apply it. Returns the report for --json.
+
+    ``then`` describes work that the caller does afterwards.
+    """
     steps = [step.description for step in plan.steps]
     if not as_json:
         _show(steps and steps + then, plan.warnings, dry_run)

@@ -30,7 +30,7 @@ def serve(
     report: dict[str, object] | None,
     is_demo: bool = False,
 ) -> None:
-    """With a ``report``, the address is printed as a part of that, in JSON."""
+    """Serve the dashboard. With a ``report``, print the address as a part of that, in JSON."""
     from hitherto.dashboard import app
     from hitherto.system import loopback
 

@@ -80,7 +80,7 @@ def _show(side: Side) -> None:
 
 
 def _ask(question: Question, project: str | None) -> bool:
-    """Returns whether to go on."""
+    """Ask for a verdict and apply it. Returns whether to go on."""
     import questionary
 
     holds = {f"Keep only {side.ref}": side.ref for side in (question, *question.rivals)}

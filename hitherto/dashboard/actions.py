@@ -17,7 +17,7 @@ NOTICES = {
 
 
 def carry_out(action: str, ref: str, form: dict[str, str], folder: str) -> str:
-    """Returns the page to go on to."""
+    """Do what a button asks, and return the page to show next."""
     if action in ("edit", "pin", "unpin"):
         _revise(action, ref, form, folder)
     elif action in ("forget", "undo"):

@@ -35,7 +35,7 @@ PAGES: dict[str, Callable[[Visit], dict[str, object]]] = {
 
 
 def build(port: int, token: str, folder: str, is_demo: bool = False) -> Starlette:
-    """``folder`` names the project that it opens on."""
+    """The dashboard's application, which opens on the project in ``folder``."""
     routes = [
         *(Route(path, _page(view)) for path, view in PAGES.items()),
         Route("/episodes/{ref}", _episode),
@@ -85,7 +85,7 @@ async def _action(request: Request) -> Response:
 
 
 def _problem(request: Request, error: Exception) -> Response:
-    """Without the store, which may be the problem."""
+    """The error page. It does not use the store, which may be the problem."""
     is_expected = isinstance(error, HithertoError)
     message = str(error) if is_expected else "There is no such page."
     text = templates.render("dashboard/problem.html", message=message)

@@ -40,7 +40,7 @@ def bars(counts: Mapping[Any, int]) -> list[Column]:
 
 
 def periods(versions: list[HeldVersion]) -> list[Stripe]:
-    """When each held, on a line from the first one's start until now. The latest comes first."""
+    """A stripe for each version, latest first, on a line from the first one's start until now."""
 
     def seconds(time: str | None) -> float:
         return datetime.fromisoformat(time or clock.now()).timestamp()
@@ -53,7 +53,7 @@ def periods(versions: list[HeldVersion]) -> list[Stripe]:
 
 
 def star(ref: str, neighbours: list[Neighbour]) -> list[Ray]:
-    """What points at it or supports it goes on the left, and the rest on the right."""
+    """Lay out a memory's neighbours: what points at it or supports it left, the rest right."""
     drawn = sorted(
         (n for n in neighbours if not n.ref.startswith("session:")), key=lambda n: n.ref[0] != "m"
     )

@@ -37,7 +37,7 @@ def from_transcripts(db: Store) -> None:
 
 
 def of(db: Store, ref: str) -> list[Citation]:
-    """A session is named by itself only while none of its episodes is cited."""
+    """A memory's citations. A session is listed only if none of its episodes is."""
     targets = links.targets(db, ref, "cites")
     cited = sorted(filter(None, (episodes.by_ref(db, t) for t in targets)), key=lambda e: e.time)
     others = set(targets) - {name for e in cited for name in (e.ref, f"session:{e.session}")}

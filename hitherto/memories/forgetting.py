@@ -32,7 +32,7 @@ def of_ref(db: Store, ref: str) -> Selection:
 
 
 def of_session(db: Store, name: str, here: int, only_here: bool) -> Selection:
-    """The project's session of that name. If it has none, another's, if that leaves no doubt."""
+    """Select the project's session of that name or, failing that, the only other project's."""
     found = sessions.find(db, name=name)
     citing = memories.linking_to(db, [f"session:{name}"], "cites")
     owners: list[int | None] = [*{s.project_id for s in found}] or [*{m.project_id for m in citing}]
@@ -82,7 +82,7 @@ def retire(db: Store, going: Selection, author: str) -> None:
 
 
 def restore(db: Store, returning: Selection, author: str) -> list[str]:
-    """Returns the stale memories that have support again."""
+    """Take back a retirement. Returns the stale memories that have support again."""
     revived = []
     with db.writing():
         set_retired(db, returning.episodes, False)
@@ -108,7 +108,7 @@ def _citing(db: Store, nodes: list[str]) -> set[str]:
 
 
 def _is_supported(db: Store, ref: str, gone: set[str]) -> bool:
-    """What is derived needs all of its evidence. Its agent makes it anew from what is left."""
+    """Whether a memory's evidence stands: all of it for a derived memory, else any of it."""
     standing = (cited.ref not in gone and _stands(db, cited.ref) for cited in citations.of(db, ref))
     return all(standing) if memories.require(db, ref).is_derived else any(standing)
 

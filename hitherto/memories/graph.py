@@ -20,7 +20,7 @@ class Neighbour:
 
 
 def walk(db: Store, start: str, depth: int, project: int | None) -> list[Neighbour]:
-    """Nearest first. A name that two projects share does not lead from one into the other."""
+    """A memory's neighbours, nearest first. A shared name does not lead into another project."""
     seen, frontier = {start}, [start]
     found: list[Neighbour] = []
     for distance in range(1, depth + 1):

@@ -53,7 +53,7 @@ def widen(db: Store, named: Selection, time: str = clock.NEVER) -> Selection:
 
 
 def still_holding(db: Store, going: Selection) -> list[str]:
-    """What holds the text and stays, because it may well be about something else."""
+    """The refs that hold the purged text but stay, since they may be about something else."""
     texts = _texts(db, going)
     holders = _holding(texts, versions.all_texts(db)) + _holding(texts, _episodes(db, None))
     left = _distinct(holders, forgetting.unsupported(db, going))
@@ -91,12 +91,12 @@ def erase(db: Store, going: Selection, author: str, time: str) -> None:
 
 
 def _derived(db: Store, going: list[str]) -> list[str]:
-    """What the agents made of what goes, and may quote. What still holds will be found again."""
+    """The memories that agents made from these records. The agents find again what still holds."""
     return [memory.ref for memory in memories.linking_to(db, going) if memory.is_derived]
 
 
 def erase_derived(db: Store, refs: list[str], project: int | None, author: str) -> None:
-    """With all findings' earlier versions, which may quote what they have since stopped citing."""
+    """Erase these memories, and all findings' earlier versions, which may quote anything."""
     for ref in refs:
         _erase_memory(db, ref, author)
     scopes = [project] if project else []
@@ -105,7 +105,7 @@ def erase_derived(db: Store, refs: list[str], project: int | None, author: str) 
 
 
 def _episodes(db: Store, project: int | None) -> Iterator[tuple[str, str]]:
-    """Each one's ref, and all of its text."""
+    """The ref and the whole text of each episode."""
     return ((e.ref, e.all_text) for e in episodes.of_project(db, project))
 
 
@@ -119,7 +119,7 @@ def _texts(db: Store, going: Selection) -> list[str]:
 
 
 def _distinctive_texts(db: Store, going: Selection) -> list[str]:
-    """Those that would hardly be said twice by chance, as "done" or "use Redis" would."""
+    """The texts that would hardly be said twice by chance, as "done" or "use Redis" would."""
     return [
         text
         for text in _texts(db, going)
@@ -169,7 +169,7 @@ def _holding(texts: list[str], rows: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _is_in(needle: str, text: str) -> bool:
-    """At word boundaries, except in scripts that have none."""
+    """Whether a text holds a phrase: as whole words, except in scripts without spaces."""
     return (needle if needle.isascii() else needle.strip()) in tombstones.phrase(text)
 
 

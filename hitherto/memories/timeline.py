@@ -123,7 +123,7 @@ def _state(memory: Memory, current: Span, now: str) -> str:
 
 
 def _unbroken_since(spans: list[Span], current: Span) -> str:
-    """Saying a thing again does not make it younger."""
+    """When the current version began to hold without a break, however often it was restated."""
     since = current.valid_from
     for span in reversed(spans):
         if span.version == current.version and (span.valid_until or clock.NEVER) >= since:

@@ -37,7 +37,7 @@ def write(db: Store, change: Write | Arrival) -> Written:
 
 
 def _state_of(db: Store, memory: Memory, version: int) -> str:
-    """A version that was dated before or after the one that holds has a state of its own."""
+    """A version's state, which is not its memory's if it is dated before or after the current."""
     if version == memory.version:
         return memory.state
     written = next(v for v in timeline.history(db, memory) if v.version == version)
@@ -63,7 +63,7 @@ def _weigh(db: Store, change: Weighing) -> str:
 
 
 def _link(db: Store, change: Linking) -> list[str]:
-    """Returns the other memories that it touches."""
+    """Add or remove a link, and return the other memories that this touches."""
     link = change.link
     source, target = memories.require(db, link.source), memories.by_ref(db, link.target)
     touched = [link.target] if target else []

@@ -21,7 +21,7 @@ _MENTION = re.compile(
 
 
 def paths_among(arguments: dict[str, Any]) -> list[str]:
-    """Whatever the tool calls them."""
+    """The arguments of a tool call that look like paths, whatever their names."""
     values = (one for v in arguments.values() for one in (v if isinstance(v, list) else [v]))
     texts = [one for one in values if isinstance(one, str)]
     return [one for one in texts if one.startswith(("/", "~", "../")) or paths.is_windows(one)]
@@ -65,7 +65,7 @@ def _working_folders(start: str, command: str) -> list[str]:
 
 
 def _words(command: str) -> set[str]:
-    """Those with a slash: as the shell reads them, and in redirections, pipes and assignments."""
+    """A command's words that may be paths, also in redirections, pipes and assignments."""
     bare = _BARE_WORD.findall(shell.without_heredocs(command[: shell.LIMIT]))
     quoted = (word for step in shell.steps(command) for word in step)
     return {word for word in (*bare, *quoted) if "/" in word or paths.is_windows(word)}

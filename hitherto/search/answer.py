@@ -22,7 +22,7 @@ class Answer:
 
 
 def best(db: Store, rarity: Rarity, ranked: list[Candidate]) -> Answer | None:
-    """A sentence counts by the question's words in it, and by its record's place in the ranking."""
+    """The best sentence, judged by the question's words in it and by its record's rank."""
     current = [c for c in ranked[:HITS] if not c.is_outdated and c.score > 0]
     total, options = sum(rarity.idf.values()) or 1, []
     for found in current:
@@ -60,7 +60,7 @@ def _root(word: str) -> str:
 
 
 def _statements(text: str, idf: dict[str, float]) -> list[tuple[str, float]]:
-    """Each with the weight of the question's words that it holds. A mere echo answers nothing."""
+    """A text's statements that add to the question, each with the weight of its shared words."""
     stems = {grammar.stem(word): weight for word, weight in idf.items()}
     found = []
     for sentence in (part.strip(" -*#") for part in grammar.sentences(text[:20_000])):

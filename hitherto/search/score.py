@@ -53,14 +53,14 @@ def by_time(db: Store, query: Query, found: list[Candidate]) -> list[Candidate]:
 
 
 def _episode_terms(episode: Candidate) -> dict[str, float]:
-    """bm25 favours short calls and "Let me check", while answers sit in long replies and plans."""
+    """An episode's own terms. They offset bm25's liking for short calls over long replies."""
     is_aside = episode.kind in ("call", "summary", "notice")
     kind = -0.8 if episode.action in LOOKS else -0.5 if is_aside else 0
     return {"kind": kind, "length": 0.15 * log(1 + min(episode.words, 50))}
 
 
 def _memory_terms(memory: Candidate, covered: float) -> dict[str, float]:
-    """A memory's head start grows with how much of the query it covers."""
+    """A memory's own terms. Its head start grows with how much of the query it covers."""
     if memory.kind == "insight":
         return {"memory": covered}  # it repeats many words of its evidence, and must not bury that
     days = (datetime.fromisoformat(clock.now()) - datetime.fromisoformat(memory.time)).days

@@ -16,7 +16,7 @@ UNRELATED = 0.2  # a cosine below this makes no row a candidate
 
 
 def missing(db: Store, most: int) -> list[int]:
-    """Memories first, then the latest talk. Tool calls gain nothing from a vector."""
+    """The rows that lack a vector: memories first, then the latest turns. Calls get none."""
     sql = """
         SELECT id, 'z' AS time FROM versions WHERE id NOT IN (SELECT id FROM vectors WHERE id < ?)
         UNION ALL SELECT id, time FROM episodes e
@@ -74,7 +74,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _without_speakers(db: Store, query: Query) -> str:
-    """People seldom say their own name, so in a question about them it only misleads."""
+    """The query without speakers' names, since people seldom say their own."""
     sql = """
         SELECT DISTINCT actor FROM episodes
         WHERE id BETWEEN ? AND ? AND kind = 'reply' AND actor NOT IN ('assistant', 'subagent')

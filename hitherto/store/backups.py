@@ -18,7 +18,7 @@ def folder() -> Path:
 
 
 def daily() -> list[Path]:
-    """Newest first. One that is dated after today was made by a fast clock, some time ago."""
+    """The daily backups, newest first. One dated after today is from a fast clock, and is last."""
     found = sorted(folder().glob("hitherto-????-??-??.db"), reverse=True)
     return sorted(found, key=lambda path: path.name > _todays())
 
@@ -39,7 +39,7 @@ def make_daily(db: sqlite3.Connection) -> Path:
 
 
 def renew(db: sqlite3.Connection) -> None:
-    """Replace them all by one of the store as it is now."""
+    """Replace all backups by one of the store as it is now."""
     fresh = make_daily(db)
     for old in (*daily(), *before_upgrades(), *folder().glob(".hitherto-*")):
         if old != fresh:
@@ -90,7 +90,7 @@ def put_in_place(db: sqlite3.Connection, kept: str | None) -> None:
 
 
 def free_path(folder: Path, name: str, suffix: str) -> Path:
-    """With today's date, and a number if need be."""
+    """An unused path with today's date in its name, and a number if need be."""
     dated = f"{name}-{clock.local(clock.now()).date()}"
     numbered = (folder / f"{dated}{f'-{n}' if n > 1 else ''}{suffix}" for n in itertools.count(1))
     return next(path for path in numbered if not path.exists())

@@ -42,7 +42,7 @@ def find(
     type: str | None = None,
     limit: int = -1,
 ) -> list[Event]:
-    """Oldest first. None is the global scope; with no scope, all."""
+    """The events of some projects, oldest first. None is the global scope; with no scope, all."""
     in_scope = {f"ifnull(project_id, 0) {IN_LIST}": [scope or 0 for scope in scopes] or None}
     tests: dict[str, object] = {**in_scope, "ref = ?": ref, "id > ?": after, "type = ?": type}
     return db.find(Event, tests, f"id LIMIT {limit:d}")
@@ -54,7 +54,7 @@ def posted(db: Store, project: int | None) -> list[Event]:
 
 
 def page(db: Store, project: int, size: int, offset: int) -> list[Event]:
-    """With the global ones, newest first."""
+    """A page of the project's events and the global ones, newest first."""
     where = "ifnull(project_id, 0) IN (?, 0) ORDER BY id DESC LIMIT ?, ?"
     return db.select(Event, where, project, offset, size)
 

@@ -47,5 +47,5 @@ def put(db: Store, project: int, lead: str, client: str, greeting: Greeting) -> 
 
 
 def drop(db: Store, project: int | None) -> None:
-    """With None, everybody's."""
+    """Delete a project's greetings or, with None, all."""
     db.run("DELETE FROM greetings WHERE project_id = ifnull(?, project_id)", project)

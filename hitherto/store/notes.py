@@ -29,12 +29,12 @@ def every(db: Store) -> list[NoteFile]:
 
 
 def stamps(db: Store) -> dict[str, str]:
-    """By path. This is read before every command."""
+    """Each file's stamp, by path. This is read before every command."""
     return dict(db.run("SELECT path, stamp FROM notes").fetchall())
 
 
 def paths(db: Store) -> dict[str, str]:
-    """By ref."""
+    """Each note's path, by ref."""
     return dict(db.run("SELECT ref, path FROM notes WHERE ref IS NOT NULL").fetchall())
 
 

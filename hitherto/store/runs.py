@@ -32,7 +32,7 @@ class Applied(Record):
 
 
 def begin(db: Store, agent: str, time: str) -> int:
-    """A run counts as failed until it ends, so a killed one is not taken for a good one."""
+    """Record a run. It counts as failed until it ends, in case it is killed."""
     return db.insert("runs", agent=agent, time=time, error="it did not finish").lastrowid or 0
 
 
@@ -49,7 +49,7 @@ def delete_failed(db: Store, agent: str) -> None:
 
 
 def delete_before(db: Store, time: str) -> None:
-    """Each agent's last run stays, and so does a run that was undone."""
+    """Delete older runs, except each agent's last one and those that were undone."""
     sql = """
         DELETE FROM runs WHERE time < ? AND id NOT IN (SELECT max(id) FROM runs GROUP BY agent)
             AND id NOT IN (SELECT run_id FROM changes WHERE undone)
@@ -70,7 +70,7 @@ def note_change(
 
 
 def changes(db: Store, agents: Collection[str], since: str = "") -> list[Applied]:
-    """Those that were not undone, in order."""
+    """The agents' changes that were not undone, in order."""
     return db.select(
         Applied, f"NOT undone AND agent {IN_LIST} AND time >= ? ORDER BY id", agents, since
     )

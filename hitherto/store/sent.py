@@ -41,5 +41,5 @@ def note_mirrored(db: Store, item: str, checksum: str, mem0_id: str) -> None:
 
 
 def drop_mirrored(db: Store, item: str | None) -> None:
-    """With None, all."""
+    """Forget that an item was sent to Mem0 or, with None, that any was."""
     db.run("DELETE FROM mirrored WHERE item = ifnull(?, item)", item)

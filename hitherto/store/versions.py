@@ -47,7 +47,7 @@ def texts(db: Store, memory: Memory) -> list[str]:
 
 
 def all_texts(db: Store) -> list[tuple[str, str]]:
-    """Each with its memory's ref."""
+    """Every version's text, with its memory's ref."""
     return db.run("SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id").fetchall()
 
 
@@ -73,7 +73,7 @@ def set_detail(db: Store, version: Version, detail: dict[str, list[str]]) -> Non
 
 
 def delete_after(db: Store, memory_id: int, kept: int) -> list[int]:
-    """Delete all of a memory's spans, and all but its first versions. Returns the ids of those."""
+    """Delete a memory's spans and all but its first versions. Returns the kept versions' ids."""
     ids = db.numbers("SELECT id FROM versions WHERE memory_id = ? ORDER BY version", memory_id)
     db.run(f"DELETE FROM spans WHERE version_id {IN_LIST}", ids)
     db.run(f"DELETE FROM versions WHERE id {IN_LIST}", ids[kept:])

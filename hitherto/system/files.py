@@ -21,7 +21,7 @@ def read(path: Path) -> bytes | None:
 
 
 def stamp_of_all(places: list[Path]) -> str:
-    """Changes when any of these files does, or the list of what such a folder holds."""
+    """A hash that changes when any of these files does, or any of these folders' listings."""
     seen = []
     for place in places:
         with suppress(OSError):
@@ -31,7 +31,7 @@ def stamp_of_all(places: list[Path]) -> str:
 
 
 def write(path: Path, data: bytes, mode: int = 0o600) -> bool:
-    """Returns whether anything changed."""
+    """Replace a file atomically, and return whether its contents changed."""
     if read(path) == data:
         return False
     with replacing(path, mode) as file:
@@ -59,12 +59,12 @@ def replacing(path: Path, mode: int = 0o600, keep_mode: bool = True) -> Iterator
 
 
 def _draft(path: Path) -> Path:
-    """Always the same for one file, so that the next write clears up after a killed one."""
+    """The name of a file's draft. It is fixed, so that the next write clears up a killed one."""
     return path.with_name(f".hitherto-{zlib.crc32(os.fsencode(path.name)):08x}")
 
 
 def _claim(draft: Path) -> int:
-    """Create it. Its writer holds a lock on it, so one that can be locked was left behind."""
+    """Create and lock a draft. An existing one that can be locked was left behind, and goes."""
     while True:
         try:
             handle = paths.owner_only(str(draft), os.O_WRONLY | os.O_CREAT | os.O_EXCL)
@@ -85,7 +85,7 @@ def _claim(draft: Path) -> int:
 
 
 def stamp(path: Path | str) -> str:
-    """Changes when the file does, also when an editor saves it by rename; empty if it is gone."""
+    """A text that changes when the file does, also on a save by rename; empty if it is gone."""
     try:
         status = os.stat(path)
     except FileNotFoundError:

@@ -20,7 +20,7 @@ def listen(port: int) -> socket.socket:
 
 
 def serve(app: ASGIApp, listener: socket.socket) -> None:
-    """Until Ctrl-C."""
+    """Serve the application until Ctrl-C."""
     settings = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([listener])

@@ -12,7 +12,7 @@ sys.exit(pkgutil.resolve_name(sys.argv[2])(*sys.argv[3:]))
 
 
 def start(*arguments: str, job: str = "hitherto.worker:main", output: int | None = None) -> int:
-    """The client waits for a hook's streams to close, so the worker must hold none of them."""
+    """Start a detached job. It gets none of the hook's streams, which the client waits on."""
     streams: list[tuple[object, ...]] = [
         (os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)
     ]

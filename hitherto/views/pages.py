@@ -51,7 +51,7 @@ def write_index(db: Store, config: Config, project: int | None) -> None:
 
 
 def write_global(db: Store, config: Config) -> None:
-    """The briefing is begun by its agent. From then on it is kept free of what is forgotten."""
+    """Write the global pages. The briefing is rewritten only once its agent has made it."""
     folder, counted = scope_folder(db, config, None), tallies(db)
     stated = memories.find(db, states=CURRENT, kinds=("feedback", "user"))
     habits = memories.find(db, states=CURRENT, origins=["finding"], tags=("habit", "trait"))
@@ -75,7 +75,7 @@ def write_briefing(db: Store, config: Config) -> None:
 
 
 def own_folders(vault: Path) -> list[Path]:
-    """By their names, since a vault that was moved may lie among the user's own folders."""
+    """Our folders in a vault, known by their names, since it may hold the user's folders too."""
     return [*vault.glob("global"), *vault.glob(f"projects/*-{'[0-9a-f]' * 8}")]
 
 
@@ -94,7 +94,7 @@ def foreign(vault: Path) -> list[Path]:
 
 
 def leave(vault: Path) -> None:
-    """Pages left behind would go stale, and be out of a purge's reach."""
+    """Delete our pages from a vault that is given up, where no purge would reach them."""
     for page in existing(vault):
         page.unlink()
 
@@ -123,7 +123,7 @@ def _replace(path: Path, data: bytes | None) -> None:
 
 @dataclass(frozen=True)
 class Tallies:
-    """In how many sessions each was seen."""
+    """In how many sessions each language, tool and hour was seen."""
 
     sessions: int = 0
     languages: dict[str, int] = field(default_factory=dict)

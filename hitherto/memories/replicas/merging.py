@@ -42,7 +42,7 @@ def shared_versions(one: Replica, other: Replica) -> int:
 
 
 def _split_off(side: Replica, shared: int) -> Replica:
-    """Its ref is the same on whichever machine the two sides meet."""
+    """One side's own versions as a new memory, whose ref is the same on every machine."""
     identity = f"{side.ref} {shared} {side.versions[shared].text}"
     spans = [replace(s, version=s.version - shared) for s in side.spans if s.version > shared]
     kept = [link for link in side.links if link[0] in ("cites", "about")]
@@ -73,7 +73,7 @@ def _joined(ours: Replica, theirs: Replica, base: Replica | None) -> Replica:
 
 
 def _standing(ours: Replica, theirs: Replica, base: Replica | None) -> dict[str, str]:
-    """The later ruling. As on one machine, what is said anew after being forgotten holds again."""
+    """The fields of the later ruling. What was said anew after being forgotten holds again."""
 
     def ruling(side: Replica) -> tuple[str, bool, str]:
         is_changed = base is not None and side.standing != base.standing
@@ -87,7 +87,7 @@ def _standing(ours: Replica, theirs: Replica, base: Replica | None) -> dict[str,
 
 
 def _spans(ours: Replica, theirs: Replica, base: Replica | None) -> tuple[Period, ...]:
-    """A span ends as the side that changed it says; if both did, as soon as either says."""
+    """Both sides' spans. Each ends as the side that changed it says or, if both did, earlier."""
 
     def preference(span: Period) -> tuple[bool, bool, str]:
         is_unchanged = base is not None and span in base.spans

@@ -23,7 +23,7 @@ from hitherto.store.memories import Memory
 
 
 def place(db: Store, arrival: Arrival) -> list[str]:
-    """Returns the other memories that it touches."""
+    """Store an arriving replica, and return the other memories that this touches."""
     replica, before = arrival.replica, read(db, arrival.replica.ref)
     former_rivals = links.either_way(db, replica.ref, "contradicts")
     kept = merging.shared_versions(before, replica) if before else 0
@@ -80,7 +80,7 @@ def _put_versions(db: Store, memory_id: int, replica: Replica, kept: int) -> Non
 
 
 def _claim_key(db: Store, replica: Replica, author: str) -> list[str]:
-    """Two machines may each have begun one key. The later statement keeps it, under dispute."""
+    """Give the replica its key. If another memory has it, the later keeps it, under dispute."""
     holder = memories.by_key(db, replica.project, replica.key)
     claimants = [memories.require(db, replica.ref), *filter(None, [holder])]
     winner = max(claimants, key=lambda row: (row.is_current, row.valid_from, row.ref))
@@ -95,7 +95,7 @@ def _claim_key(db: Store, replica: Replica, author: str) -> list[str]:
 
 
 def _fold_twin(db: Store, memory: Memory, spared: frozenset[str]) -> list[str]:
-    """The same statement, made on two machines. Each picks the same one to stay."""
+    """Merge a statement that was made on two machines. Both machines pick the same keeper."""
     same = (
         twin
         for twin, version in versions.twins(db, memory.project_id, memory.text)
@@ -124,6 +124,6 @@ def _confront(db: Store, memory: Memory, spared: frozenset[str], may_end: bool) 
 
 
 def _ruled_on(db: Store, ref: str) -> list[str]:
-    """A dispute that arrives is for a person to settle, and a replacement is settled already."""
+    """The memories with which this one already has a dispute, a replacement or a ruling."""
     relations = ("contradicts", "supersedes", conflicts.COEXISTS)
     return [other for relation in relations for other in links.either_way(db, ref, relation)]

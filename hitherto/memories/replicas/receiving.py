@@ -9,7 +9,7 @@ from hitherto.store import Store, memories, projects, tombstones
 
 
 def is_purged(db: Store, replica: Replica) -> bool:
-    """Under its own ref or, if it is new here, as a statement."""
+    """Whether a replica that this store lacks was purged here, by its ref or by its text."""
     if memories.by_ref(db, replica.ref):
         return False
     return tombstones.has(db, replica.ref) or any(
@@ -29,7 +29,7 @@ def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
 
 
 def without_erased(db: Store, replica: Replica) -> Replica:
-    """Less the strings that `forget --text` erased here after they were written."""
+    """The replica without the strings that `forget --text` erased here after it was written."""
     hidden = tombstones.HiddenValues.of(db, replica.project)
     if not hidden:
         return replica
@@ -39,7 +39,7 @@ def without_erased(db: Store, replica: Replica) -> Replica:
 
 
 def merge_in(db: Store, arrival: Arrival, base: Replica | None = None) -> bool:
-    """Returns whether anything changed."""
+    """Merge a replica into the store, and return whether anything changed."""
     theirs = without_erased(db, arrival.replica)
     if is_purged(db, theirs):
         return False
@@ -54,6 +54,6 @@ def merge_in(db: Store, arrival: Arrival, base: Replica | None = None) -> bool:
 
 
 def _opening(text: str) -> str:
-    """Its first line, unless that is a heading, which many texts share."""
+    """A text's first line or, if that is a heading that many texts share, the whole text."""
     line = text.partition("\n")[0]
     return text if line.startswith("#") or line.endswith(":") else line

@@ -80,7 +80,7 @@ def read(db: Store, ref: str) -> Replica | None:
 
 
 def described(replica: Replica, edit: Callable[[str], str]) -> Replica:
-    """With its key and tags edited, and without the links to names that the edit would change."""
+    """The replica with its key and tags edited, and without links whose names would change."""
 
     def stays(relation: str, name: str) -> bool:
         return edit(name) == name and (relation in _OWN_RELATIONS or edit(relation) == relation)
@@ -101,7 +101,7 @@ def in_order(spans: Iterable[Period]) -> tuple[Period, ...]:
 
 
 def cleaned(replica: Replica) -> Replica:
-    """Held to the rules for any other write, and without secrets."""
+    """The replica without secrets, checked by the rules for any other write."""
     numbers = set(range(1, len(replica.versions) + 1))
     is_whole = numbers and numbers == {span.version for span in replica.spans}
     if not (is_whole and REF.fullmatch(replica.ref) and replica.ref.startswith("m")):

@@ -41,14 +41,14 @@ def _row_of(db: Store, item: str) -> int:
 
 
 def _is_worth_asking(config: Config) -> bool:
-    """With our embeddings, the library could only repeat our own search by meaning."""
+    """Whether Mem0 could add anything. With our embeddings, its library repeats our search."""
     if config.mem0.backend != "library":
         return True
     return "embedder" in config.mem0.library or not semantic.is_on(config)
 
 
 def _in_time(config: Config, text: str) -> list[Copy]:
-    """A client's time-outs are for each read, so only a thread bounds the whole."""
+    """Search Mem0 within a time limit. That needs a thread, since HTTP time-outs are per read."""
     found: list[Copy] = []
 
     def ask() -> None:

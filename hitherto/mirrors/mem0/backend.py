@@ -11,7 +11,7 @@ ITEM = "hitherto_item"  # the key of the metadata by which we know our own
 
 
 class Unavailable(HithertoError):
-    """Nothing more can be done now."""
+    """Mem0 cannot be used now."""
 
     def __init__(self, message: str, wait: float = 0) -> None:
         super().__init__(message)
@@ -31,7 +31,7 @@ class Copy(NamedTuple):
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """Other programs write there too, and may put anything."""
+        """The copy's metadata, or none if another program has put something odd there."""
         given = self.fields.get("metadata")
         return given if isinstance(given, dict) else {}
 
@@ -56,7 +56,7 @@ class Backend(ABC):
 
     @abstractmethod
     def delete(self, copy_id: str) -> None:
-        """One that is gone already is no error."""
+        """Delete a copy. It is no error if that is gone already."""
 
     @abstractmethod
     def listing(self) -> Iterator[Copy]: ...
@@ -69,7 +69,7 @@ class Backend(ABC):
 
 
 def copies(reply: Any) -> list[Copy]:
-    """A reply without a list of results must not pass for an empty Mem0."""
+    """The copies in a reply. A reply with no list of results is an error, not an empty Mem0."""
     results = reply.get("results") if isinstance(reply, dict) else reply
     if not isinstance(results, list):
         raise Unavailable("Mem0 sent a reply with no results in it. Check its address")

@@ -40,7 +40,7 @@ class Lag:
 
 
 def lag(db: Store, settings: Mem0, *, send: bool = True) -> Lag:
-    """A project that is kept out sends nothing new, but what ends there still leaves Mem0."""
+    """What Mem0 lacks and what it should lose. A project that is kept out only loses items."""
     is_same = state.get(db, "mem0_target") == target(settings)
     noted = {one.item: one.mem0_id and one.checksum for one in sent.mirrored(db) if is_same}
     hidden = Policy(db).kept_out_projects()
@@ -55,7 +55,7 @@ def lag(db: Store, settings: Mem0, *, send: bool = True) -> Lag:
 
 
 def target(settings: Mem0) -> str:
-    """Changes when the settings name another Mem0, of which nothing is known yet."""
+    """A checksum of the settings that say which Mem0 is used."""
     return checksum(repr((settings.backend, settings.url, settings.user_id, settings.library)))
 
 

@@ -51,7 +51,7 @@ def is_resting(db: Store) -> bool:
 def update(
     db: Store, config: Config, done: Counts, progress: Progress = silently, *, send: bool = True
 ) -> None:
-    """Without ``send`` it only removes. ``done`` has the counts also after a failure."""
+    """Bring Mem0 up to date; without ``send``, only remove. ``done`` counts even on a failure."""
     with locks.held("mem0") as locked:
         if not locked:
             raise Unavailable("another process is updating it")
@@ -94,14 +94,14 @@ class Holdings:
             self.copies[copy.item].append(copy)
 
     def of(self, name: str) -> dict[str, str]:
-        """The texts by their ids."""
+        """The texts of an item's copies, by their ids."""
         found = self.backend.search(name, 10, item=name) if self.is_partial else []
         noted = {one.mem0_id: "" for one in sent.mirrored(self.db, item=name) if one.mem0_id}
         texts = {copy.id: copy.text for copy in self.copies[name] + found if copy.item == name}
         return noted | texts
 
     def purged(self, but: list[str]) -> list[Copy]:
-        """Copies of which we have no note: sent before a restore, or Mem0's own and imported."""
+        """The copies that hold something purged, and that we have no record of sending."""
         noted = {one.mem0_id for one in sent.mirrored(self.db)}
         others = [copy for name in self.copies.keys() - set(but) for copy in self.copies[name]]
         return [copy for copy in others if copy.id not in noted and self._is_purged(copy)]
@@ -158,6 +158,6 @@ def _model(db: Store, config: Config) -> str:
 
 
 def _scrub() -> None:
-    """Qdrant on disk is SQLite, where deleted text lingers."""
+    """Vacuum Qdrant's SQLite files, where deleted text lingers."""
     for path in Path(paths.home("mem0")).glob("qdrant/**/*.sqlite"):
         store.vacuum(str(path))

@@ -85,7 +85,7 @@ class Hosted(Service):
     KEY = ("Authorization", "Token ")
 
     def listing(self) -> Iterator[Copy]:
-        """By number. The address in `next` could lead the key to another host."""
+        """All copies, paged by number: following `next` could send the key to another host."""
         for page in range(1, PAGES):
             paging, body = {"page": page, "page_size": PAGE}, {"filters": {"user_id": self.user}}
             reply = self.call("POST", "/v3/memories/", params=paging, json=body)
@@ -94,7 +94,7 @@ class Hosted(Service):
                 return
 
     def finished(self, reply: Any) -> Any:
-        """It may queue a text, and name an event that tells when it is stored."""
+        """The final reply to an `add`, which the service may have queued as an event."""
         event = isinstance(reply, dict) and not reply.get("results") and reply.get("event_id")
         for _ in range(PATIENCE * 2 if event else 0):
             reply = self.call("GET", f"/v1/event/{quote(str(event), safe='')}/")
@@ -115,7 +115,7 @@ class SelfHosted(Service):
 
 
 def _failure(url: str, response: httpx.Response) -> Unavailable:
-    """Not with the reply's body, which may quote what was sent."""
+    """The error for a failed request. It omits the reply's body, which may quote what was sent."""
     said = f"{url} answered {response.status_code} {response.reason_phrase}".strip()
     if response.status_code in (401, 403):
         return Unavailable(f"{said}. Give a valid key with `hitherto install --mem0-key KEY`")
@@ -126,7 +126,7 @@ def _failure(url: str, response: httpx.Response) -> Unavailable:
 
 
 def _wait(response: httpx.Response) -> float:
-    """Retry-After holds seconds, or a date."""
+    """The seconds that Retry-After asks for, given as a number or as a date."""
     given = response.headers.get("Retry-After", "1").strip()
     try:
         if given[:1].isdigit():

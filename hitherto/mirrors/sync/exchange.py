@@ -105,7 +105,7 @@ def _contents(files: dict[Path, Parsed]) -> Contents:
 
 
 def _clean(db: Store, files: dict[Path, Parsed]) -> bool:
-    """Returns whether any line changed."""
+    """Take erased strings and secrets out of the files' lines. Returns whether any changed."""
     located, before = wire.Locator(db), dict(files)
     for path, lines in before.items():
         files[path] = [(erasures.cleaned(db, data, line, located), line) for data, line in lines]
@@ -113,7 +113,7 @@ def _clean(db: Store, files: dict[Path, Parsed]) -> bool:
 
 
 def _take_out(files: dict[Path, Parsed], items: set[str]) -> None:
-    """Purged memories and replaced summaries, from whichever file: its machine may be gone."""
+    """Write the files without these items' lines. Any file may hold them, not only our own."""
 
     def stays(line: wire.Line | None) -> bool:
         if isinstance(line, wire.MemoryLine):

@@ -44,7 +44,7 @@ def unsent_purges(db: Store, remote: ByRef, there: Container[str]) -> Iterator[w
 
 
 def receive(db: Store, remote: ByRef) -> int:
-    """Returns how many memories changed."""
+    """Take in the remote's memories, and return how many changed."""
 
     def order(ref: str) -> tuple[bool, str]:
         """By time, but a memory that takes a key comes after the memory that gives it up."""
@@ -77,7 +77,7 @@ def unsent(db: Store, remote: ByRef) -> Iterator[wire.MemoryLine]:
 
 
 def _travels(memory: Memory) -> bool:
-    """Findings and candidates rest on episodes, which stay on their machine."""
+    """Whether a memory is synced. Findings and candidates are not: their episodes stay here."""
     return memory.origin != "finding" and not (memory.origin == "overheard" and memory.standing)
 
 

@@ -22,7 +22,7 @@ _AGAIN = "Delete it to have it written again"
 
 
 def check_file(path: Path, data: bytes, memory: Memory | None) -> None:
-    """``memory`` is the one that the file at that path has been the note of."""
+    """Refuse a file that is no real note. ``memory`` is the one whose note had that path."""
     if _CONFLICT_COPY.search(path.name):
         raise HithertoError("It is a sync tool's conflict copy. Take what you need, and delete it.")
     if pages.is_page(data):
@@ -35,7 +35,7 @@ def check_file(path: Path, data: bytes, memory: Memory | None) -> None:
 
 
 def check_copy(path: Path, original: Path, found: Note, memory: Memory) -> None:
-    """For a second file with one ref. A person may begin a new note so, under a name of its own."""
+    """Refuse a second file with the same ref, unless it has a name and a text of its own."""
     is_rival = judge(memory.text, found.fields["text"]) >= Verdict.CLASHES
     if original.stem in path.stem or found.is_as_written("text") or is_rival:
         raise HithertoError(
@@ -45,7 +45,7 @@ def check_copy(path: Path, original: Path, found: Note, memory: Memory) -> None:
 
 
 def check_new(db: Store, project: int | None, text: str) -> None:
-    """For a note with no ref, which may be one that a person wrote long ago."""
+    """Refuse a note with no ref that repeats one which was since replaced or forgotten."""
     earlier = [(m, v) for m, v in versions.twins(db, project, text) if v.author == AUTHOR]
     if any(m.state in ("superseded", "retired") or v.version < m.version for m, v in earlier):
         raise HithertoError(
@@ -55,7 +55,7 @@ def check_new(db: Store, project: int | None, text: str) -> None:
 
 
 def check_edit(db: Store, memory: Memory, found: Note, data: bytes) -> None:
-    """For a note whose text is not its memory's."""
+    """Refuse a changed text that is cut off, or that began from an older version."""
     text, history = found.fields["text"], timeline.history(db, memory)
     is_unended = not data.endswith((b"\n", b"\r"))  # ours always end in a line break
     if is_unended and any(v.text.startswith(text) and v.text != text for v in history):
@@ -68,13 +68,16 @@ def check_edit(db: Store, memory: Memory, found: Note, data: bytes) -> None:
 
 
 def check_format(found: Note) -> None:
-    """For a note that differs from the one that we last wrote, which was of this format."""
+    """Refuse a note of format 1 that has replaced one of the current format."""
     if found.header.get("format") == "1":
         raise HithertoError(f"It is a copy from before the upgrade. {_AGAIN}.")
 
 
 def _is_behind(memory: Memory, history: list[HeldVersion], found: Note) -> bool:
-    """An editor that never reloads saves an old number again, but with all that it saved before."""
+    """Whether an edit began from an outdated text.
+
+    An editor that never reloads keeps an old version number, but also its own earlier edits.
+    """
     if found.version >= memory.version:
         return False
     missed = [v for v in history if found.version < v.version <= memory.version]

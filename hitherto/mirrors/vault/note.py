@@ -35,7 +35,7 @@ def _mark(field: str, value: object) -> str:
 
 
 def fields_of(memory: Memory) -> dict[str, Any]:
-    """As they would be read from its note."""
+    """A memory's fields, as they would be read from its note."""
     values = {name: getattr(memory, name) or "" for name in ("key", "expires")}
     values.update(type=memory.kind, importance=str(memory.importance), pinned=str(memory.pinned))
     return {"text": memory.text, **_fields(values | {"tags": memory.tags})}

@@ -13,7 +13,7 @@ MARKER = ".hitherto.owner"
 
 
 class Owner(NamedTuple):
-    """A copy of our folder has its id too, but is neither the same folder nor in the same place."""
+    """A store's identity. The id alone is not enough, since a copy of our folder has it too."""
 
     id: str = ""
     birth: str = ""
@@ -45,7 +45,7 @@ def check(vault: Path) -> None:
 
 
 def problem(vault: Path) -> str:
-    """One inside our own folder is always ours, also if it was copied there."""
+    """Why the vault is not ours, or nothing. A vault inside our own folder is always ours."""
     other = _claimant(vault)
     is_inside = vault.resolve().is_relative_to(Path(paths.home()).resolve())
     if is_inside or not other.id or other.is_same(_ours()):
@@ -62,7 +62,7 @@ def _claimant(vault: Path) -> Owner:
 
 
 def _ours() -> Owner:
-    """The id is in a file, so that a rebuilt store still has it."""
+    """This store's identity. Its id is in a file, so that a rebuilt store still has it."""
     place = f"{paths.home()} on {socket.gethostname()}"
     return Owner(paths.text_of(str(_id_file())), birth(paths.home()), place)
 

@@ -9,7 +9,7 @@ from hitherto.views import pages, refresh
 
 
 def publish(db: Store, config: Config, with_edits: bool = False) -> None:
-    """Another store's vault is neither read nor written. `status` tells of that."""
+    """Update the notes and the views. Another store's vault is neither read nor written."""
     safekeeping.save_if_due(db)
     if is_ours := owner.claim(config.vault):
         refs = reading.read_edits(db, config) + writing.lost(db, config) if with_edits else []

@@ -28,7 +28,7 @@ FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024
 
 
 def read_edits(db: Store, config: Config) -> list[str]:
-    """Returns the refs of the files that were read, which may now need rewriting."""
+    """Read the changed notes into the store. Returns their refs, which may need rewriting."""
     known = notes.stamps(db)
     found = [
         (path, project, files.stamp(path))
@@ -56,7 +56,7 @@ def _visible_folders(top: Path) -> Iterator[Path]:
 
 
 def notes_in(folder: Path) -> list[str]:
-    """As text: this runs before every command, and making a Path for each would take longest."""
+    """The paths of a folder's notes. They are strings, since this runs before every command."""
     return [
         entry.path
         for entry in (os.scandir(folder) if folder.is_dir() else ())

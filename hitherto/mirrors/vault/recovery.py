@@ -77,7 +77,7 @@ def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:
 
 
 def written_notes(vault: Path) -> list[Path]:
-    """Those with a ref, for when the store cannot tell which files are ours."""
+    """The notes that have a ref, for when the store cannot tell which files are ours."""
     return [one.path for folder in pages.own_folders(vault) for one in _notes_in(folder, None)]
 
 
@@ -92,7 +92,7 @@ def _notes_in(folder: Path, project: int | None) -> Iterator[Recovered]:
 
 
 def _ended(db: Store, config: Config, present: dict[str, Recovered]) -> list[str]:
-    """A missing note proves nothing, unless a later index of its folder leaves it out too."""
+    """The current memories whose notes are gone, and which a later index leaves out too."""
     taken, ended = {one.path for one in present.values()}, []
     for memory in memories.find(db, states=CURRENT):
         entry = notes.of_ref(db, memory.ref)

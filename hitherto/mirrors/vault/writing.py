@@ -69,7 +69,7 @@ def _reserve(db: Store, config: Config, ref: str) -> None:
 
 
 def _is_misplaced(db: Store, memory: Memory, entry: NoteFile, folder: Path) -> bool:
-    """In another scope's folder, or named by us after words that the memory no longer holds."""
+    """Whether a note is in another scope's folder, or named after words that its memory lost."""
     path = Path(entry.path)
     name = path.stem.partition("_")[2].removesuffix(f"-{memory.ref[1:7]}")
     is_its_name = name in map(_slug, [*versions.texts(db, memory), memory.key or ""])
@@ -104,7 +104,7 @@ def _mirror(db: Store, ref: str) -> None:
 
 
 def _write(db: Store, memory: Memory, path: Path, present: bytes) -> None:
-    """If only the line that names its version is due, the user's layout and comments stay."""
+    """Write a note. If only its version line is outdated, the user's layout and comments stay."""
     header = _header(db, memory, _extras(db, memory, note.parse(present) if present else None))
     fields = note.fields_of(memory)
     header[note.BASE] = note.base(memory.version, fields)

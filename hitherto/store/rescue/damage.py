@@ -27,7 +27,7 @@ def diagnose(check: Callable[[Store], str]) -> str:
 
 
 def _migrate(db: Store) -> None:
-    """A record of its format that no version would write is damage, and no reason to refuse."""
+    """Upgrade a copy. A format number that no version would write counts as damage."""
     if not (format := db.number("PRAGMA user_version")):
         raise store.DatabaseError("it is empty")
     checksums = db.column("SELECT checksum FROM migrations")
@@ -45,7 +45,7 @@ def _check(db: Store) -> None:
 
 @contextmanager
 def _noting_damage(problems: list[str]) -> Iterator[None]:
-    """A full disk or a lock says nothing about the file, and ends the repair."""
+    """Collect the errors that mean damage. Others, such as a full disk, end the repair."""
     try:
         yield
     except (store.DatabaseError, UnicodeError) as error:

@@ -9,7 +9,7 @@ AUTHOR = "repair"
 
 
 def after_salvage(saved: Salvaged, client: str) -> None:
-    """``client`` is assumed for a session of which nothing is left but its episodes."""
+    """Replace the lost rows that others need. A session with no record left gets ``client``."""
     db = saved.db
     with db.writing():
         for table in ("episodes", "memories"):  # a backup may be from before a purge
@@ -44,7 +44,7 @@ def drop_orphans(db: Store) -> None:
 
 
 def _stand_in_for_memories(db: Store, traces: list[Fields]) -> None:
-    """Their notes tell the rest. A row from the backup may be from before it was forgotten."""
+    """Recreate lost memories from their index entries, and retire those that the log says were."""
     for known in traces:
         standing = known.get("state") if known.get("state") in ("retired", "stale") else ""
         salvage.put(
@@ -88,7 +88,7 @@ def _stand_in_for_projects(db: Store, traces: list[Fields]) -> None:
 
 
 def _complete_memories(db: Store) -> None:
-    """Each needs a version, and each version a span. One with neither comes back from its note."""
+    """Give each version a span. A memory with no version is deleted; its note brings it back."""
     db.execute("DELETE FROM memories WHERE id NOT IN (SELECT memory_id FROM versions)")
     db.execute("""
         INSERT INTO spans (version_id, valid_from, valid_until)

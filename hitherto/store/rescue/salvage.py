@@ -40,7 +40,7 @@ class Table:
     rowid: str  # the column that stands for it; empty for a table without
 
     def fields(self, record: Cell) -> Fields | None:
-        """None if it cannot be a row of this table. One from before a new column is shorter."""
+        """A record's fields, or None if it cannot be of this table. An older row may be shorter."""
         fields = dict(zip(self.columns, record.values, strict=False))
         fits = all(v is None or isinstance(v, _TYPES[self.columns[k]]) for k, v in fields.items())
         if not fits or len(record.values) > len(self.columns) or fields.get(self.rowid) is not None:
@@ -78,7 +78,7 @@ def read(path: str) -> Salvaged:
 
 
 def fill_gaps(saved: Salvaged, backup: Store) -> None:
-    """Only there, since what a whole part lacks was deleted after the backup."""
+    """Copy a backup's rows into the gaps only. Rows missing elsewhere were deleted on purpose."""
     with saved.db.writing():
         for table in _tables(saved.db):
             for gap in set(saved.gaps.get(table.name, ())):
@@ -114,7 +114,7 @@ def _roots(path: str) -> dict[str, int]:
 
 
 def _format(path: str, roots: dict[str, int]) -> int:
-    """The latest that its list of migrations or the width of any row tells of."""
+    """The file's format: the latest that its list of migrations or any row's width shows."""
     widths = _widths()
     with _opened(path) as file:
         applied = [record.rowid for record in file.walk(roots.get("migrations", 0), [])]
@@ -156,7 +156,7 @@ def _insert(db: Store, table: Table, record: Cell) -> bool:
 
 
 def _take_strays(db: Store, file: btrees.Pages, tables: list[Table]) -> None:
-    """A stray row is known by its width and its types."""
+    """Add the rows that no tree leads to, matching each to a table by its width and its types."""
     widths = _widths() if tables else []
     for record in file.strays() if tables else ():
         for table in tables:
