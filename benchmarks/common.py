@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+BARE_PYTHON = [getattr(sys, "_base_executable", sys.executable), "-I", "-S"]
 
 
 @contextmanager

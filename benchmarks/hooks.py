@@ -14,12 +14,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import labels
-from common import CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
+from common import BARE_PYTHON, CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
 
 from hitherto.system import locks
 
 RUNS = 60
-BASELINE = [sys._base_executable, "-I", "-S", "-c", "pass"]
+BASELINE = [*BARE_PYTHON, "-c", "pass"]
 PROJECT = "PackmindHub+context-evaluator"
 FAILURE = {
     "tool_name": "Bash",

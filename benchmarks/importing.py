@@ -7,12 +7,11 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import median
 
-from common import CORPUS, hitherto, scratch_home
+from common import BARE_PYTHON, CORPUS, hitherto, scratch_home
 
 PARSE = """
 import glob, json, sys
@@ -50,7 +49,7 @@ def measure(home: Path, count: int, runs: int) -> None:
     parsing, importing = [], []
     for _ in range(runs):
         shutil.rmtree(data, ignore_errors=True)
-        parsing.append(run(sys._base_executable, "-I", "-S", "-c", PARSE, folder)[0])
+        parsing.append(run(*BARE_PYTHON, "-c", PARSE, folder)[0])
         launcher = ["env", f"HITHERTO_HOME={data}", home / ".hitherto/bin/hitherto"]
         importing.append(run(*launcher, "import", folder))
     ratio = median(seconds for seconds, _ in importing) / median(parsing)
