@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from hitherto import clock
 from hitherto.model import Episode
-from hitherto.store import Store, episodes, sessions
+from hitherto.store import Store, sessions
 from hitherto.store.sessions import Session
+from hitherto.views import conversation
 from hitherto.work import results
 
 RECENT_DAYS = 90  # before the project's last session, so that a holiday forgets nothing
@@ -14,7 +15,7 @@ RECENT_DAYS = 90  # before the project's last session, so that a holiday forgets
 
 @dataclass(frozen=True)
 class Past:
-    """One session, less what was forgotten of it."""
+    """One session, less what was forgotten or rewound."""
 
     session: Session
     episodes: list[Episode]
@@ -32,15 +33,16 @@ def read(db: Store, project: int, days: int = 0) -> Iterator[Past]:
     latest = sessions.last_activity(db, project)
     since = clock.shift(latest, days=-days) if days and latest else ""
     for session in sorted(sessions.find(db, project, since=since), key=lambda one: one.ended):
-        if found := episodes.of_session(db, session.id):
+        if found := conversation.of_session(db, session.id):
             yield Past(session, found)
 
 
 def is_users_word(episode: Episode) -> bool:
     """Whether a person typed it, or approved it as a plan."""
     if episode.kind == "plan":
-        return episode.outcome in ("", "ok") and episode.actor != "subagent"
-    return episode.kind == "prompt" and episode.via != "slash"
+        return episode.outcome in ("", "ok") and episode.actor in ("user", "assistant")
+    is_typed = episode.actor == "user" and episode.via not in ("slash", "approval")
+    return episode.kind == "prompt" and is_typed
 
 
 def may_state_rules(episode: Episode) -> bool:

@@ -98,7 +98,7 @@ class SessionNews:
     interrupted: str = ""  # when the user last stopped a turn
     machine: str = ""  # where it ran, if all that we have is its summary from there
     remote: str = ""  # of its repository, for when that folder is gone
-    undone: set[str] = field(default_factory=set)  # the refs of episodes that were rewound
+    undone: dict[str, bool] = field(default_factory=dict)  # by ref, for episodes of any read
     named: set[str] = field(default_factory=set)  # the paths among its calls' arguments
     secrets: dict[str, str] = field(default_factory=dict)  # met while reading; see redact.Found
 
@@ -139,7 +139,7 @@ STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
 # Who wrote an episode. Any other actor is a person's name. Only "user" is the user's own word:
 # a "job" is a script or a timer, and anybody may write to a "channel" from a chat app.
-ROLES = ("user", "assistant", "subagent", "job", "channel", "teammate", "app", "client")
+ROLES = ("user", "assistant", "subagent", "job", "channel", "teammate", "app")
 EDITS = ("edit", "write")
 AGENTS = ("consolidate", "patterns", "causal", "twin", "briefing")  # in the order that they run
 REF = re.compile(r"[me][0-9a-f]{12}")

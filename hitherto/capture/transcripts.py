@@ -19,7 +19,7 @@ READERS = {client.name: client.reader() for client in clients.every()} | {"plain
 def detect(path: str) -> str | None:
     """The name of the file's format; empty if it holds nothing yet, and None if it is unknown."""
     has_content = False
-    with open(path, "rb") as file:
+    with lines.opened(path) as file:
         for record in chain([{}], lines.first(file)):
             for name, reader in READERS.items():
                 if reader.recognises(path, record):

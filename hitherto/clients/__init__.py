@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 NAMES = ("claude", "codex")
 USUAL = NAMES[0]  # it is set up even before its folder exists, and assumed where none is named
+ENDINGS = (".jsonl", ".jsonl.zst")  # of transcripts' names
+SHELLS = ("Bash", "PowerShell")  # the tools that run commands, as hooks name them
 
 
 class HookEvent:
@@ -34,7 +36,7 @@ class HookEvent:
         self.folder = payload.get("cwd") or project_folder()
         self.source = payload.get("source", "")  # of a start, such as "compact"
         self.prompt = payload.get("prompt", "").strip()
-        is_run = payload.get("tool_name") == "Bash" and not payload.get("is_interrupt")
+        is_run = payload.get("tool_name") in SHELLS and not payload.get("is_interrupt")
         self.command = payload.get("tool_input.command", "")
         self.error = (payload.get("error") or payload.get("tool_response", "")) if is_run else ""
 
@@ -136,7 +138,5 @@ def project_folder() -> str:
 
 
 def transcripts_in(folder: str, since: float = 0) -> list[str]:
-    found = [
-        entry for entry in paths.listed(folder) if entry.name.endswith(".jsonl") and entry.is_file()
-    ]
+    found = [e for e in paths.listed(folder) if e.name.endswith(ENDINGS) and e.is_file()]
     return [entry.path for entry in found if entry.stat().st_mtime >= since]

@@ -3,13 +3,16 @@
 import codecs
 import json
 import os
+import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from hitherto.errors import HithertoError
 
+BUFFER = 1 << 18
 LINE_LIMIT = 64 * 1024 * 1024
 
 Json = dict[str, Any]
@@ -24,6 +27,24 @@ class JsonLine(NamedTuple):
 
 class NotUtf8(HithertoError):
     pass
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    """A transcript's bytes, also if its client has compressed it."""
+    if not path.endswith(".zst"):
+        with open(path, "rb", BUFFER) as file:
+            yield file
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(path) as unpacked:
+            yield cast(BinaryIO, unpacked)
+    except (zstd.ZstdError, EOFError):
+        raise OSError(0, "is cut short, or is not compressed with zstd", path) from None
 
 
 def read(file: BinaryIO) -> Iterator[JsonLine]:

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import Any, BinaryIO
 
 from hitherto.clients import lines
@@ -13,7 +15,6 @@ from hitherto.privacy import mentions
 from hitherto.work import calls
 from hitherto.work.calls import Call, Result
 
-BUFFER = 1 << 18
 BATCH_BYTES, BATCH_EPISODES = 4_000_000, 2000
 # What a record of an unexpected shape raises. It costs that record and no other.
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
@@ -54,6 +55,9 @@ class Reader(ABC):
         else:
             self.unknown[name[:60]] += 1
 
+    def keep(self, episode: Episode) -> None:
+        self.episodes[episode.ref] = episode
+
     def started(
         self, session: SessionNews, made: Episode, call: Call, arguments: dict[str, Any]
     ) -> Episode:
@@ -64,14 +68,31 @@ class Reader(ABC):
     def finish(self, session: SessionNews, call: Episode, result: Result) -> None:
         command = call.text if call.action == "run" else ""
         session.named.update(mentions.printed(session, command, result.text, self.excluded))
-        self.episodes[call.ref] = calls.finish(call, result, session.secrets)
+        self.keep(calls.finish(call, result, session.secrets))
+
+
+class NeedsStart(Exception):
+    """A record takes back turns that lie before the cursor."""
 
 
 class LinesReader(Reader):
     """For a growing file of JSON Lines. Its cursor is a position, which stays before a call that
-    awaits its result. Reading twice adds nothing, so no state is kept between reads."""
+    awaits its result, and then the id of the last record before it, if records have ids.
+
+    Reading twice adds nothing, so no other state is kept between reads.
+    """
 
     HAS_HEADER = False  # whether every read needs the first record
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.begin()
+
+    def begin(self) -> None:
+        """Set up the state of one pass over the file."""
+        self.start = 0
+        self.last_id = ""
+        self.turns: list[list[str]] = [[]]  # their refs; the first has what precedes any prompt
 
     @abstractmethod
     def feed(self, record: Json) -> None: ...
@@ -81,21 +102,47 @@ class LinesReader(Reader):
         """Whether a new reader could take over here without needing an earlier record."""
         return True
 
+    def keep(self, episode: Episode) -> None:
+        if episode.ref not in self.episodes:
+            self.turns[-1].append(episode.ref)
+        super().keep(episode)
+
+    def set_undone(self, session: SessionNews, turns: list[list[str]], undone: bool) -> None:
+        """Those of earlier batches are stored already, so the session's news has them all."""
+        for ref in chain.from_iterable(turns):
+            session.undone[ref] = undone
+            if one := self.episodes.get(ref):
+                self.episodes[ref] = one._replace(detail=replace(one.detail, undone=undone))
+
     def read(self, path: str, cursor: str, is_growing: bool) -> Iterator[str]:
-        with open(path, "rb", BUFFER) as file:
-            start = position = batch_start = self._resume(file, int(cursor or 0))
-            for number, line in enumerate(lines.read(file), 1):
-                problems = [line.problem, *map(self._problem_with, line.records)]
-                if any(problems) and (line.finished or not is_growing):
-                    where = f"line {number}" + (f" after byte {start}" if start else "")
-                    self.problems.append(f"{path}, {where}: {max(problems)}")
-                reached = file.tell()
-                if line.finished and self.settled:
-                    position = reached
-                if reached - batch_start > BATCH_BYTES or len(self.episodes) >= BATCH_EPISODES:
-                    yield str(position)
-                    batch_start = reached
-        yield str(position)
+        position, _, last_id = cursor.partition(" ")
+        with lines.opened(path) as file:
+            self.start = self._resume(file, int(position or 0))
+            self.last_id, new_from = last_id if self.start else "", self.start
+            try:
+                yield from self._read_on(path, file, is_growing, new_from)
+            except NeedsStart:
+                self.episodes.clear()
+                self.begin()
+                file.seek(0)
+                yield from self._read_on(path, file, is_growing, new_from)
+
+    def _read_on(self, path: str, file: BinaryIO, is_growing: bool, new_from: int) -> Iterator[str]:
+        position, last_id, batch_start = self.start, self.last_id, self.start
+        for number, line in enumerate(lines.read(file), 1):
+            problems = [line.problem, *map(self._problem_with, line.records)]
+            reached = file.tell()
+            if reached <= new_from:  # an earlier read has told of it
+                self.known, self.unknown, self.problems = 0, Counter(), []
+            elif any(problems) and (line.finished or not is_growing):
+                where = f"line {number}" + (f" after byte {self.start}" if self.start else "")
+                self.problems.append(f"{path}, {where}: {max(problems)}")
+            if line.finished and self.settled:
+                position, last_id = reached, self.last_id
+            if reached - batch_start > BATCH_BYTES or len(self.episodes) >= BATCH_EPISODES:
+                yield f"{position} {last_id}".strip()
+                batch_start = reached
+        yield f"{position} {last_id}".strip()
 
     def _resume(self, file: BinaryIO, position: int) -> int:
         """Go to a position, or to the start if the file was rewritten and no line begins there."""

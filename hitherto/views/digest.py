@@ -12,12 +12,13 @@ from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode
 from hitherto.store import Store, sessions
 from hitherto.store import cures as stored_cures
-from hitherto.store import episodes as stored
 from hitherto.store.sessions import NOTHING, TALK, WORK, Session
 from hitherto.text import one_line
+from hitherto.views import conversation
 from hitherto.work import cures, results
 from hitherto.work.output import PULL_REQUEST
 
+ANSWER = 200  # characters; a longer prompt sets a task, whatever it follows
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
 
@@ -28,6 +29,8 @@ class Task:
     text: str
     is_plan: bool
     calls: int
+    sender: str = ""  # unless it is the user: "job" or "channel"
+    is_answer: bool = False  # it follows a question of the model's
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Digest:
 
     @property
     def main_task(self) -> Task | None:
-        worded = [task for task in self.tasks if task.text]
+        worded = [task for task in self.tasks if task.text and not task.is_answer]
         return max(worded, key=lambda task: (_stands_alone(task), task.calls), default=None)
 
     @property
@@ -73,7 +76,7 @@ def without_refs(digest: Digest) -> Digest:
 def update(db: Store, project: int) -> None:
     """Digest the project's sessions that have news, and find their cures."""
     for session in sessions.find(db, project, is_digested=False, with_log=True):
-        said, top = stored.of_session(db, session.id), session.folder
+        said, top = conversation.of_session(db, session.id), session.folder
         found = cures.find([episode for episode in said if results.is_project_work(episode, top)])
         stored_cures.replace(db, session.id, [cures.stored_form(cure, top) for cure in found])
         if session.machine and said and (carried := said[-1].detail).digest:  # made where it ran
@@ -94,17 +97,18 @@ def load(session: Session) -> Digest:
 
 
 def make(session: Session, episodes: list[Episode]) -> Digest:
-    main = [episode for episode in episodes if episode.actor != "subagent"]
-    turns = [episode for episode in main if episode.kind != "summary"]
+    main = [e for e in episodes if e.actor != "subagent" and e.kind != "notice"]
+    turns = [e for e in main if e.kind != "summary" and (e.kind, e.actor) != ("call", "user")]
     last = turns[-1] if turns else None
     finished = bool(last and last.kind == "reply" and session.interrupted <= last.time)
     reply = last.text if last and finished else ""
-    proposed = last and last.kind == "plan" and last.outcome in ("open", "refused")
+    act = next((e for e in reversed(turns) if e.kind != "reply"), None)
+    is_proposed = act and act.kind == "plan" and (act.outcome == "open" or act is last)
     tasks = _shown(_tasks(episodes))
     own = [episode for episode in episodes if results.is_project_work(episode, session.folder)]
     opened = results.pull_requests(own)
     return Digest(
-        ref=tasks[0].ref if tasks else turns[0].ref if turns else "",
+        ref=tasks[0].ref if tasks else (turns or episodes)[0].ref if episodes else "",
         title=one_line(session.custom_title or session.title, 100),
         tasks=tasks,
         commits=results.commits(own),
@@ -113,7 +117,7 @@ def make(session: Session, episodes: list[Episode]) -> Digest:
         edited=results.edited_since_commit(own),
         failing=results.failing(own),
         todos=results.open_todos(main),
-        proposal=wording.heading(last.text) if last and proposed else "",
+        proposal=wording.heading(act.text) if act and is_proposed and not starts_task(act) else "",
         recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
         summary=session.summary or "",
         reply=wording.opening(reply),
@@ -134,32 +138,53 @@ def substance(digest: Digest, episodes: list[Episode]) -> int:
 
 def _tasks(episodes: list[Episode]) -> list[Task]:
     """Split at each plan, substantive prompt or working slash command."""
-    starts: list[Episode] = []
+    starts: list[tuple[Episode, bool]] = []
     calls: list[int] = []
+    reply = ""
     for episode in episodes:
-        if starts_task(episode) and not (starts and starts[-1].text == episode.text):
-            starts.append(episode)
+        if starts_task(episode) and not (starts and starts[-1][0].text == episode.text):
+            starts.append((episode, bool(starts) and _answers(episode, reply)))
             calls.append(0)
         elif episode.kind == "call" and calls:
             calls[-1] += 1
+        if episode.actor != "subagent" and episode.kind not in ("summary", "notice"):
+            reply = episode.text if episode.kind == "reply" else ""
     return [
-        Task(start.ref, wording_of(start), start.kind == "plan", count)
-        for start, count in zip(starts, calls, strict=True)
+        _task(start, count, is_answer)
+        for (start, is_answer), count in zip(starts, calls, strict=True)
         if count or start.via != "slash"
     ]
+
+
+def _task(start: Episode, calls: int, is_answer: bool) -> Task:
+    sender = start.actor if start.actor in ("job", "channel") else ""
+    return Task(start.ref, wording_of(start), start.kind == "plan", calls, sender, is_answer)
+
+
+def _answers(start: Episode, reply: str) -> bool:
+    """Whether it is a short prompt right after a question."""
+    is_short = start.kind == "prompt" and start.via != "slash" and len(start.text) <= ANSWER
+    return is_short and bool(wording.question(reply))
 
 
 def starts_task(episode: Episode) -> bool:
     if episode.kind == "plan":
         return episode.outcome in ("", "ok")
-    is_typed = episode.kind == "prompt" and episode.via in ("", "slash")
+    is_typed = episode.kind == "prompt" and episode.via in ("", "app", "slash")
     return is_typed and (episode.via == "slash" or not is_follow_up(episode.text))
 
 
 def _shown(tasks: list[Task]) -> list[Task]:
     """The largest is seldom the first, but often cannot be understood without it."""
-    largest = max(tasks, key=lambda task: task.calls, default=None)
-    chosen = {task.text: task for task in tasks if task in (tasks[0], largest, tasks[-1])}
+    requests: list[Task] = []
+    for task in tasks:  # the work that follows an answer is that of the request before it
+        if task.is_answer and requests:
+            requests[-1] = replace(requests[-1], calls=requests[-1].calls + task.calls)
+        else:
+            requests.append(task)
+    largest = max(requests, key=lambda task: task.calls, default=None)
+    last = [task for task in tasks[-1:] if task.is_answer] or requests[-1:]
+    chosen = {t.text: t for t in [*requests[:1], *filter(None, [largest]), *last]}
     return list(chosen.values())
 
 

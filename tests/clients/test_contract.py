@@ -40,7 +40,7 @@ def test_its_session_is_read_in_neutral_terms(client, recorded):
     (session,) = reader.sessions.values()
     assert session.client == client.name and session.folders[0].startswith("/home/dev/")
     episodes = list(reader.episodes.values())
-    assert (episodes[0].kind, episodes[0].actor) == ("prompt", "user")
+    assert (episodes[0].kind, episodes[0].actor) == ("prompt", "job")  # it was run headless
     assert (episodes[-1].kind, episodes[-1].actor) == ("reply", "assistant")
     calls = {(call.action, call.outcome) for call in episodes if call.kind == "call"}
     assert {("run", "ok"), ("run", "failed")} <= calls

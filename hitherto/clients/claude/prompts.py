@@ -1,18 +1,21 @@
-"""Telling what a person typed from what Claude Code writes in their name."""
+"""Who wrote what Claude Code records in the user's name."""
 
 import re
 from typing import NamedTuple
 
-from hitherto.clients.claude import CLIENT
+from hitherto.clients import wrapping
+from hitherto.clients.claude import REMARKS, without_paste_marks
+from hitherto.clients.lines import Json
 from hitherto.model import EpisodeKind
 
 PLAN = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"
 _ADDED_BY_CLIENT = re.compile(
-    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>.*?(?:</\1>|\Z)"
-    r"|</?pasted_content(?: id=\"\w+\")?>",
-    re.S,
+    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>.*?(?:</\1>|\Z)", re.S
 )
+# Elements that are not worth keeping: the terminal's echo, and word of a task that is on record.
+_PASSING = ("local-command-", "task-notification", "agent-notification", "user-prompt-submit-hook")
+_TIMER_NOTE = re.compile(r"\AThis is an automated run .*\n")
 _HOUSEKEEPING_TEXT = """
     add-dir agents clear compact config context copy cost doctor effort exit export fast help hooks
     ide login logout mcp memory model permissions plugin quit reload-plugins remote-env rename
@@ -21,22 +24,61 @@ _HOUSEKEEPING_TEXT = """
 _HOUSEKEEPING = {f"/{name}" for name in _HOUSEKEEPING_TEXT.split()}
 
 
-class Typed(NamedTuple):
+class Said(NamedTuple):
     kind: EpisodeKind
-    via: str
+    actor: str
     text: str
+    via: str = ""
 
 
-def read(text: str) -> Typed | None:
-    text = _ADDED_BY_CLIENT.sub("", text).strip()
-    if text.startswith("<command-"):
-        name = "/" + _element(text, "command-name").lstrip("/")
-        command = f"{name} {_element(text, 'command-args')}".strip()
-        return None if name in _HOUSEKEEPING else Typed("prompt", "slash", command)
+def read(text: str) -> Said | None:
+    """The user's request in a text that comes without its record."""
+    return next((part for part in parts(text, {}) if part.actor == "user"), None)
+
+
+def parts(text: str, marks: Json) -> list[Said]:
+    """The parts of a text in the user's turn, with any request last. ``marks`` is its record."""
+    origin = (marks.get("origin") or {}).get("kind")
+    text = without_paste_marks(_ADDED_BY_CLIENT.sub("", text)).strip()
+    tag = wrapping.tag(text)
+    if origin == "channel" or (tag == "channel" and text.startswith("<channel source=")):
+        return _said("prompt", "channel", "\n".join(_contents(text, "channel")) or text)
+    if tag == "scheduled-task":
+        return _said("prompt", "job", _TIMER_NOTE.sub("", element(text, tag) or text))
+    added, typed = wrapping.split(text)
+    if not typed and (messages := _contents(added, "teammate-message")):
+        return _said("notice", "teammate", "\n\n".join(messages))
+    is_clients = marks.get("isMeta") or marks.get("promptSource") == "system"
+    if is_clients or origin not in (None, "human") or tag.startswith(_PASSING):
+        return []
+    actor = "job" if is_headless(marks) else "user"
+    if tag.startswith("command-"):
+        name = "/" + element(text, "command-name").lstrip("/")
+        command = f"{name} {element(text, 'command-args')}"
+        return [] if name in _HOUSEKEEPING else _said("prompt", actor, command, "slash")
     if text.startswith(PLAN):
-        return Typed("plan", "", text.removeprefix(PLAN).partition(_PLAN_FOOTER)[0].strip())
-    return Typed("prompt", "", typed) if (typed := CLIENT.typed(text)) else None
+        return _said("plan", actor, text.removeprefix(PLAN).partition(_PLAN_FOOTER)[0])
+    if text.startswith(REMARKS):
+        return []
+    return _said("notice", "app", added) + _said("prompt", actor, typed)
 
 
-def _element(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+def is_headless(marks: Json) -> bool:
+    """Whether a program drives the client, and does not say that a person wrote this record."""
+    is_driven = str(marks.get("entrypoint")).startswith("sdk-")
+    if not marks.get("entrypoint"):  # the desktop app and editors, which say "sdk" too, name theirs
+        is_driven = marks.get("promptSource") == "sdk"
+    return is_driven and (marks.get("origin") or {}).get("kind") != "human"
+
+
+def element(text: str, tag: str) -> str:
+    return "".join(_contents(text, tag)[:1])
+
+
+def _contents(text: str, tag: str) -> list[str]:
+    opened = (part.partition(">")[2] for part in text.split(f"<{tag}")[1:])
+    return [part.partition(f"</{tag}>")[0].strip() for part in opened]
+
+
+def _said(kind: EpisodeKind, actor: str, text: str, via: str = "") -> list[Said]:
+    return [Said(kind, actor, text.strip(), via)] if text.strip() else []

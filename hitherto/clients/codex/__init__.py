@@ -31,10 +31,7 @@ class Codex(Client):
     }
 
     def typed(self, prompt: str) -> str:
-        """An editor or the app puts its context first, and a heading before the request."""
-        for heading in REQUEST_HEADINGS:
-            prompt = prompt.rpartition(heading)[2]
-        return super().typed(prompt)
+        return super().typed(without_context(prompt))
 
     def has_failed(self, event: HookEvent) -> bool:
         """Only the rollout has the exit code, and it may lag. Then the error must tell."""
@@ -78,6 +75,13 @@ class Codex(Client):
         if os.path.join(home, "hooks.json") in paths.text_of(os.path.join(home, "config.toml")):
             return ""
         return APPROVAL
+
+
+def without_context(prompt: str) -> str:
+    """An editor or the app puts its context first, and a heading before the request."""
+    for heading in REQUEST_HEADINGS:
+        prompt = prompt.rpartition(heading)[2]
+    return prompt
 
 
 CLIENT = Codex()

@@ -1,50 +1,69 @@
 """Codex's rollouts, in the current format and the one before it.
 
 The talk comes from `event_msg` records only: `response_item` repeats it, among text that the
-client wrote. Its tools go by the names that its hooks give them.
+client wrote.
 """
 
 import json
-import os
 import re
-import shlex
-from urllib.parse import unquote
+from collections.abc import Iterator
+from datetime import datetime
 
 from hitherto import clock
+from hitherto.clients import wrapping
+from hitherto.clients.codex import REQUEST_HEADINGS, names, outputs, without_context
+from hitherto.clients.codex.tools import ToolsReader
 from hitherto.clients.lines import Json
-from hitherto.clients.reader import LinesReader
-from hitherto.model import Action, Episode, EpisodeKind, Outcome, SessionNews, episode_ref
-from hitherto.system import paths
-from hitherto.work import calls
-from hitherto.work.calls import Call, Result
+from hitherto.clients.reader import NeedsStart
+from hitherto.english.intents import is_follow_up
+from hitherto.model import Episode, EpisodeKind, SessionNews, episode_ref
 
-_KINDS = {
+# The events that are read, under the names that the current format gives them.
+_EVENTS = {
     "UserMessage": "user_message",
     "AgentMessage": "agent_message",
     "CommandExecution": "exec_command_end",
     "FileChange": "patch_apply_end",
+    "McpToolCall": "mcp_tool_call_end",
 }
-_REQUEST = "## My request for Codex:"  # what comes before it is the editor's context
+_RECORDS = """
+    session_meta turn_context compacted world_state token_usage_record inter_agent_communication
+    token_count task_started task_complete turn_aborted thread_rolled_back thread_name_updated
+    thread_settings_applied thread_goal_updated context_compacted agent_reasoning web_search_end
+    entered_review_mode exited_review_mode collab_agent_spawn_end collab_agent_interaction_end
+    collab_waiting_end collab_close_end dynamic_tool_call_request dynamic_tool_call_response
+    sub_agent_activity image_generation_end message reasoning compaction additional_tools
+    function_call function_call_output custom_tool_call custom_tool_call_output local_shell_call
+    web_search_call tool_search_call tool_search_output image_generation_call ghost_snapshot
+    Plan Reasoning ContextCompaction WebSearch
+"""
+_KNOWN = {*_RECORDS.split(), *_EVENTS, *_EVENTS.values()}
+_OWN_PROGRAMS = ("codex-tui", "codex_cli_rs", "codex_vscode", "codex_exec", "Codex Desktop")
 _ATTACHED = re.compile(r"^## [^\n]{1,300}?: (/[^\n]{1,999}+)$", re.M)
 _SUMMARY_LEAD = re.compile(r"\AAnother language model[^\n]*+\n")
-_EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.M)
-_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.M)
-_MISSED = re.compile(
-    r"verification failed: (Failed to find [^\n]{0,200}?in) (/[^\n]{1,999}?):?$", re.M
-)
+# What the client sends for a user who accepts a plan: a bare order, or a lead and the plan.
+_APPROVAL = "Implement the plan."
+_PLAN_LEAD = re.compile(r"PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below.*")
+_TIMED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # such ids sort by their time
+COPY_PAUSE, LONG_PAUSE = 0.3, 5  # seconds
 
 
-class CodexReader(LinesReader):
+class CodexReader(ToolsReader):
+    VERSION = 2
     HAS_HEADER = True  # which alone names the session
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.session = SessionNews("", "codex")
-        self.branch, self.time, self.actor = "", "", "assistant"
+    def begin(self) -> None:
+        super().begin()
+        self.branch, self.time = "", ""
         self.thread = ""  # a subagent has its own, within its parent's session
-        self.has_items = False  # the current format, in which one record tells a whole call
-        self.open_calls: dict[str, Episode] = {}
-        self.waiting_for: dict[str, str] = {}  # a call, by its process or by a call that polls it
+        self.has_items = False  # the current format
+        self.sender, self.via = "user", ""  # of its prompts
+        self.is_planning = False
+        self.plan: Episode | None = None  # which awaits the user's answer
+        self.questions: dict[str, list[Json]] = {}  # by call
+        # Why the records here are no part of the session: "fork", "import" or "guardian".
+        self.foreign = ""
+        self.is_old_turn = False  # it began before the fork did
 
     @staticmethod
     def recognises(path: str, record: Json) -> bool:
@@ -52,165 +71,204 @@ class CodexReader(LinesReader):
 
     @property
     def settled(self) -> bool:
-        return not self.open_calls
+        is_waiting = self.open_calls or self.open_scripts or self.plan or self.questions
+        return not is_waiting and self.foreign in ("", "guardian")
+
+    def read(self, path: str, cursor: str, is_growing: bool) -> Iterator[str]:
+        for reached in super().read(path, cursor, is_growing):
+            self.session.custom_title = names.beside(path).get(self.session.id, "")
+            yield reached
+            self.session.undone = {}
 
     def feed(self, record: Json) -> None:
-        kind, payload = record.get("type"), record.get("payload")
-        if not isinstance(payload, dict):
+        kind, item = record.get("type"), record.get("payload")
+        if not isinstance(item, dict):
+            self.count(str(kind), False)
             return
         if kind == "session_meta" and not self.thread:
-            self._begin(payload)
+            self._begin(item)
         if not self.thread:
             return
+        if kind == "event_msg" and item["type"] == "item_completed":
+            item = item["item"]
+        name = str(item["type"] if kind in ("event_msg", "response_item") else kind)
+        self.count(name, name in _KNOWN)
+        self._watch_copy(name, item, record["timestamp"])
         self.sessions[self.session.id], self.time = self.session, record["timestamp"]
         if kind == "event_msg":
-            self._event(payload["item"] if payload["type"] == "item_completed" else payload)
+            self._event(_EVENTS.get(name, name), item)
         elif kind == "response_item":
-            self._response(payload)
+            self._response(item)
         elif kind == "compacted":
-            self._say("summary", "assistant", _SUMMARY_LEAD.sub("", payload["message"]))
+            self._say("summary", "assistant", _SUMMARY_LEAD.sub("", item["message"]))
         elif kind == "turn_context":
-            self._visit(payload.get("cwd"))
+            self.folder = self.visit(item.get("cwd")) or self.folder
 
-    def _begin(self, meta: Json) -> None:
-        source, name = meta.get("source"), meta["id"]
-        if isinstance(source, dict) and "subagent" in source:
-            self.actor, name = (
-                "subagent",
-                meta.get("session_id") or meta.get("parent_thread_id") or name,
-            )
-        if b"\0" in name.encode():  # half a surrogate pair raises here too
-            raise ValueError("no session has such a name")
-        self.session = SessionNews(name, "codex", scripted=source == "exec")
-        self.thread, self.has_items = meta["id"], meta.get("history_mode") == "paginated"
-        self.branch = str((meta.get("git") or {}).get("branch") or "")
-        self._visit(meta.get("cwd"))
+    def keep(self, episode: Episode) -> None:
+        if not self.foreign:
+            super().keep(episode)
 
-    def _visit(self, folder: object) -> None:
-        path = folder if isinstance(folder, str) and folder.isprintable() else ""
-        if (path.startswith("/") or paths.is_windows(path)) and path not in self.session.folders:
-            self.session.folders.append(path)
-
-    def _event(self, item: Json) -> None:
-        kind, name = _KINDS.get(item["type"], item["type"]), item.get("id") or item.get("call_id")
-        if kind == "user_message" and self.actor != "subagent":
-            context, _, request = _text(item).rpartition(_REQUEST)
-            self.session.named.update(_ATTACHED.findall(context))
-            self._say("prompt", "user", request, name)
-        elif kind == "agent_message":
-            self._say("reply", self.actor, _text(item), name)
-        elif kind == "exec_command_end":
-            call = self.open_calls.pop(str(name), None) or self._command(str(name), item)
-            output = item.get("aggregated_output") or ""
-            failed = bool(item.get("exit_code")) or item.get("status") == "failed"
-            self._finish(call, output, failed, item.get("status"))
-        elif kind == "patch_apply_end":
-            self._patch(str(name), item)
-        elif kind == "McpToolCall":
-            self._tool(str(name), item)
-        elif kind == "thread_name_updated" and self.actor != "subagent":
-            self.session.title = str(item.get("thread_name") or "")
-        elif kind in ("turn_aborted", "task_complete"):
-            for call in self.open_calls.values():
-                self.episodes[call.ref] = call._replace(outcome="unknown")
-            self.open_calls.clear()
-            self.session.interrupted = clock.parse(self.time) if kind == "turn_aborted" else ""
-
-    def _response(self, item: Json) -> None:
-        name, tool = str(item.get("call_id")), item.get("name")
-        if item["type"].endswith("_call_output"):
-            self._output(name, _text({"content": item["output"]}))
-        elif item["type"] == "function_call" and tool == "update_plan":
-            steps = json.loads(item["arguments"])["plan"]
-            todos = calls.todos([(str(step["status"]), str(step["step"])) for step in steps])
-            self._finish(self._call(name, "TodoWrite", todos, {}), "", False)
-        elif item["type"] != "function_call" or self.has_items:
-            return
-        elif tool in ("exec_command", "shell", "shell_command"):
-            if call := self._command(name, json.loads(item["arguments"])):
-                self.open_calls[name] = self.episodes[call.ref] = call
-        elif tool == "write_stdin":
-            process = str(json.loads(item["arguments"]).get("session_id"))
-            self.waiting_for[name] = self.waiting_for.get(process, "")
-
-    def _output(self, name: str, text: str) -> None:
-        heading, _, output = text.partition("Output:\n")
-        name = self.waiting_for.pop(name, name)
-        if running := _RUNNING.search(heading):
-            self.waiting_for[running[1]] = name
-        elif name in self.open_calls and (exited := _EXIT.search(heading)):
-            self._finish(self.open_calls.pop(name), output, exited[1] != "0")
-        elif name not in self.open_calls and (missed := _MISSED.search(heading[:2000])):
-            edit = calls.edit("edit", missed[2], [], self.session.secrets)
-            self._finish(self._call(name, "Edit", edit, {"path": missed[2]}), missed[1], True)
-
-    def _command(self, name: str, given: Json) -> Episode | None:
-        command = given.get("cmd") or given["command"]
-        if isinstance(command, list):
-            command = command[-1] if command[1:2] in (["-lc"], ["-c"]) else shlex.join(command)
-        start = "".join(self.session.folders[:1])
-        named = str(given.get("workdir") or given.get("cwd") or "")
-        named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
-        folder = os.path.normpath(os.path.join(start, named))
-        if folder.startswith("/") and folder != os.path.normpath(start):
-            self._visit(folder)
-            inside = paths.is_inside(folder, start)
-            command = (
-                f"cd {shlex.quote(folder[len(start) + 1 :] if inside else folder)} && {command}"
-            )
-        return self._call(
-            name, "Bash", calls.run(str(command), "", self.session.secrets), {"command": command}
-        )
-
-    def _patch(self, name: str, item: Json) -> None:
-        failed = item.get("success") is False or item.get("status") == "failed"
-        for path, change in item["changes"].items():
-            diff = [
-                line for line in (change.get("unified_diff") or "").split("\n") if line[:2] != "@@"
-            ]
-            old, new = ("\n".join(x[1:] for x in diff if x[:1] != sign) for sign in "+-")
-            action: Action = "write" if change.get("type") == "add" else "edit"
-            texts = ("", str(change.get("content") or "")) if action == "write" else (old, new)
-            target = str(change.get("move_path") or path)
-            edit = calls.edit(action, target, [texts], self.session.secrets)
-            call = self._call(name, action.title(), edit, {"path": target}, part=path)
-            self._finish(call, item.get("stderr") or "", failed, item.get("status"))
-
-    def _tool(self, name: str, item: Json) -> None:
-        tool, given = f"mcp__{item['server']}__{item['tool']}", item.get("arguments") or {}
-        path = str(given.get("file_path") or "")
-        call = self._call(name, tool, calls.other("other", tool, path, given), given)
-        self._finish(call, _text(item.get("result") or {}), item.get("status") == "failed")
-
-    def _call(
-        self, name: str, tool: str, call: Call | None, given: Json, part: str = ""
-    ) -> Episode | None:
-        made = self._episode("call", self.actor, "", name, part)._replace(via=tool)
-        return self.started(self.session, made, call, given) if call else None
-
-    def _finish(self, call: Episode | None, text: str, failed: bool, status: object = "") -> None:
-        outcome: Outcome = "refused" if status == "declined" else "failed" if failed else "ok"
-        if call:
-            self.finish(self.session, call, Result(text, outcome))
-
-    def _say(self, kind: EpisodeKind, actor: str, text: str, name: str | None = None) -> None:
-        if text.strip():  # the older format has no ids, so the time and the text stand in
-            episode = self._episode(
-                kind, actor, text.strip(), name or self.time, "" if name else text
-            )
-            self.episodes[episode.ref] = episode
-
-    def _episode(self, kind: EpisodeKind, actor: str, text: str, name: str, part: str) -> Episode:
+    def episode(self, kind: EpisodeKind, actor: str, text: str, name: str, part: str) -> Episode:
         ref, time = episode_ref("codex", self.thread, name, part), clock.parse(self.time)
         name = name.encode(errors="replace").decode()
         return Episode(ref, name, self.session.id, time, kind, actor, text, branch=self.branch)
 
+    def end_turn(self) -> None:
+        super().end_turn()
+        self.questions.clear()
 
-def _text(item: Json) -> str:
-    content = item.get("message") or item.get("content") or ""
-    if isinstance(content, str):
-        return content
-    return "\n".join(part["text"] for part in content if "text" in part)
+    def _begin(self, meta: Json) -> None:
+        source, name, git = meta.get("source"), meta["id"], meta.get("git") or {}
+        if isinstance(source, dict) and "subagent" in source:
+            self.actor = "subagent"
+            name = meta.get("session_id") or meta.get("parent_thread_id") or name
+            self.foreign = "guardian" if source["subagent"] == {"other": "guardian"} else ""
+        if b"\0" in name.encode():  # half a surrogate pair raises here too
+            raise ValueError("no session has such a name")
+        program = meta.get("originator") or _OWN_PROGRAMS[0]
+        is_timed = meta.get("thread_source") == "automation"
+        is_stray = self.actor == "subagent" and name == meta["id"]  # a session of its own
+        is_job = is_timed or is_stray or source == "exec" or program == "codex_exec"
+        self.sender, self.via = (
+            "job" if is_job else "user",
+            "" if program in _OWN_PROGRAMS else "app",
+        )
+        remote = str(git.get("repository_url") or "")
+        self.session = SessionNews(name, "codex", scripted=is_job, remote=remote)
+        self.thread, self.has_items = meta["id"], meta.get("history_mode") == "paginated"
+        self.branch, self.folder = str(git.get("branch") or ""), self.visit(meta.get("cwd"))
+
+    def _watch_copy(self, kind: str, item: Json, time: str) -> None:
+        """A fork copies its parent's records in one burst. Turn ids tell where that ends."""
+        was, turn = self.foreign, str(item.get("turn_id"))
+        if was == "guardian":
+            return
+        if kind == "session_meta" and item["id"] != self.thread:
+            self.foreign = "fork"
+        elif kind == "task_started" and turn.startswith("external-import-turn-"):
+            self.foreign = was or "import"
+        elif kind == "task_started" and was == "import":
+            self.foreign = ""
+        elif was == "fork":
+            pause = datetime.fromisoformat(time) - datetime.fromisoformat(self.time)
+            is_timed = kind == "task_started" and all(map(_TIMED_ID.match, (turn, self.thread)))
+            self.is_old_turn = turn < self.thread if is_timed else self.is_old_turn
+            is_late = pause.total_seconds() > (LONG_PAUSE if self.is_old_turn else COPY_PAUSE)
+            if is_late or (is_timed and not self.is_old_turn):
+                self.foreign = ""
+        if was and not self.foreign:
+            self.open_calls.clear()
+            self.end_turn()
+            self.session.interrupted = self.session.title = ""
+
+    def _event(self, kind: str, item: Json) -> None:
+        name = item.get("id") or item.get("call_id")
+        if kind == "user_message":
+            self._prompt(outputs.text_of(item), name)
+        elif kind == "agent_message":
+            self._say("reply", self.actor, outputs.text_of(item), name)
+        elif kind == "Plan":
+            self._answer_plan(False)
+            plan = self.episode("plan", self.actor, item["text"].strip(), name or self.time, "")
+            self.keep(plan._replace(outcome="open"))
+            self.plan = None if self.foreign else plan
+        elif kind == "exec_command_end":
+            self.command_ended(str(name), item)
+        elif kind == "patch_apply_end":
+            self.patch_ended(str(name), item)
+        elif kind == "mcp_tool_call_end":
+            self.mcp_call_ended(str(name), item)
+        elif kind == "thread_name_updated" and self.actor != "subagent":
+            self.session.title = str(item.get("thread_name") or "")
+        elif kind == "thread_rolled_back":
+            self._roll_back(int(item["num_turns"]))
+        elif kind == "task_started":
+            self.is_planning = item.get("collaboration_mode_kind") == "plan"
+        elif kind in ("turn_aborted", "task_complete"):
+            self.end_turn()
+            self.session.interrupted = clock.parse(self.time) if kind == "turn_aborted" else ""
+
+    def _prompt(self, message: str, name: str | None) -> None:
+        self.turns.append([])
+        if self.actor == "subagent":
+            return
+        request = without_context(message)
+        self.session.named.update(_ATTACHED.findall(message.removesuffix(request)))
+        # Where a record has no id, its ref rests on this text.
+        identity = message.rpartition(REQUEST_HEADINGS[0])[2]
+        added, typed = wrapping.split(request)
+        lead = _PLAN_LEAD.match(typed)
+        is_order = typed == _APPROVAL or bool(self.plan and lead)
+        self._answer_plan(is_order or (is_follow_up(typed) and not self.is_planning))
+        if is_order:
+            self._say("prompt", self.sender, _APPROVAL, name, identity, "approval")
+        elif lead:
+            self._say("plan", self.sender, typed[lead.end() :], name, identity)
+        else:
+            beside = f"{name or self.time}/app" if typed else name
+            self._say("notice", "app", added, beside, identity)
+            self._say("prompt", self.sender, typed, name, identity, self.via)
+
+    def _answer_plan(self, is_approved: bool) -> None:
+        if self.plan:
+            self.keep(self.plan._replace(outcome="ok" if is_approved else "refused"))
+        self.plan = None
+
+    def _roll_back(self, count: int) -> None:
+        if self.start and count >= len(self.turns):
+            raise NeedsStart
+        self.end_turn()
+        self._answer_plan(False)
+        kept = max(len(self.turns) - count, 1)
+        self.set_undone(self.session, self.turns[kept:], True)
+        del self.turns[kept:]
+
+    def _response(self, item: Json) -> None:
+        kind, name, tool = item["type"], str(item.get("call_id")), str(item.get("name"))
+        if kind.endswith("_call_output") and name in self.questions:
+            self._answers(name, "".join(outputs.parts(item["output"])))
+        elif kind.endswith("_call_output"):
+            self.returned(name, outputs.parts(item["output"]))
+        elif kind == "local_shell_call" and not self.has_items:
+            self.called(name, "shell", item["action"])
+        elif kind in ("function_call", "custom_tool_call"):
+            self.count_tool(item)
+            given = _arguments(item)
+            if tool == "update_plan" and given:
+                self.planned(name, given)
+            elif tool == "request_user_input" and given:
+                self.questions[name] = given["questions"]
+            elif given and not self.has_items:
+                self.called(name, tool, given)
+
+    def _answers(self, name: str, text: str) -> None:
+        asked = {one.get("id"): one.get("question", "") for one in self.questions.pop(name)}
+        answers = json.loads(text).get("answers") or {} if text.startswith("{") else {}
+        said = [f"{asked.get(key, key)} {', '.join(a['answers'])}" for key, a in answers.items()]
+        self._say("prompt", self.sender, "\n".join(said), name, via="answer")
+
+    def _say(
+        self,
+        kind: EpisodeKind,
+        actor: str,
+        text: str,
+        name: str | None = None,
+        identity: str = "",
+        via: str = "",
+    ) -> None:
+        if text.strip():  # the older format has no ids, so the time and the text stand in
+            part = "" if name else identity or text
+            self.keep(
+                self.episode(kind, actor, text.strip(), name or self.time, part)._replace(via=via)
+            )
+
+
+def _arguments(item: Json) -> Json:
+    """Nothing if the model wrote no JSON, since the client then runs nothing."""
+    try:
+        return {"input": item["input"]} if "input" in item else dict(json.loads(item["arguments"]))
+    except json.JSONDecodeError:
+        return {}
 
 
 READER = CodexReader

@@ -4,6 +4,7 @@ ALTER TABLE episodes ADD COLUMN project_id INTEGER AS (id >> 32);
 ALTER TABLE episodes ADD COLUMN undone INTEGER AS (ifnull(json_extract(detail, '$.undone'), 0));
 ALTER TABLE episodes ADD COLUMN is_turn INTEGER
     AS (kind IN ('prompt', 'reply', 'plan') AND actor != 'subagent' AND NOT (retired OR undone));
+CREATE INDEX prompts_by_opening ON episodes (substr(text, 1, 40)) WHERE kind = 'prompt';
 
 -- These two follow from the episodes.
 CREATE TABLE commits (
