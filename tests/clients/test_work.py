@@ -105,7 +105,7 @@ def test_a_session_has_the_last_name_that_the_user_gave_it(machine, shop):
             [("pytest", "failed")],
         ),
         (
-            'text(await Promise.all([tools.exec_command({cmd: "a"}), tools.exec_command({cmd: "b"})]))',
+            'Promise.all([tools.exec_command({cmd: "a"}), tools.exec_command({cmd: "b"})])',
             [[OK, FAILED]],
             [("a", "ok"), ("b", "failed")],
         ),
