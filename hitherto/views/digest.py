@@ -4,6 +4,7 @@ Everything here is read from the session's episodes, so a digest can always be m
 """
 
 import json
+import os
 import re
 from dataclasses import asdict, dataclass, replace
 
@@ -20,7 +21,9 @@ from hitherto.work.output import PULL_REQUEST
 
 ANSWER = 200  # characters; a longer prompt sets a task, whatever it follows
 # How a prompt begins when it makes no sense without the talk before it.
-_LEANS = re.compile(r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then)\b")
+_LEANS = re.compile(
+    r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then|yes|ok)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -56,14 +59,14 @@ class Digest:
     @property
     def main_task(self) -> Task | None:
         worded = [task for task in self.tasks if task.text and not task.is_answer]
-        return max(worded, key=lambda task: (_stands_alone(task), task.calls), default=None)
+        return max(worded, key=_weight, default=None)
 
     @property
     def headline(self) -> str:
         task = self.main_task.text if self.main_task else ""
         subjects = [commit.subject for commit in self.commits if commit.subject]
         edits = [f"Edited {path}" for path in self.edited]
-        return next(filter(None, [self.title, task, *subjects, *edits]), "")
+        return next(filter(None, [self.title, task, *subjects, *edits, self.reply]), "")
 
 
 def without_refs(digest: Digest) -> Digest:
@@ -97,7 +100,7 @@ def load(session: Session) -> Digest:
 
 
 def make(session: Session, episodes: list[Episode]) -> Digest:
-    main = [e for e in episodes if e.actor != "subagent" and e.kind != "notice"]
+    main = [e for e in episodes if e.actor != "subagent" and e.kind != "notice"] or episodes
     turns = [e for e in main if e.kind != "summary" and (e.kind, e.actor) != ("call", "user")]
     last = turns[-1] if turns else None
     finished = bool(last and last.kind == "reply" and session.interrupted <= last.time)
@@ -108,13 +111,13 @@ def make(session: Session, episodes: list[Episode]) -> Digest:
     own = [episode for episode in episodes if results.is_project_work(episode, session.folder)]
     opened = results.pull_requests(own)
     return Digest(
-        ref=tasks[0].ref if tasks else (turns or episodes)[0].ref if episodes else "",
+        ref=tasks[0].ref if tasks else (turns or main)[0].ref if main else "",
         title=one_line(session.custom_title or session.title, 100),
         tasks=tasks,
         commits=results.commits(own),
         pull_requests=opened,
         linked="".join(n for n in PULL_REQUEST.findall(session.pull_request) if n not in opened),
-        edited=results.edited_since_commit(own),
+        edited=sorted(results.edited_since_commit(own), key=os.path.isabs),  # the project's first
         failing=results.failing(own),
         todos=results.open_todos(main),
         proposal=wording.heading(act.text) if act and is_proposed and not starts_task(act) else "",
@@ -182,14 +185,15 @@ def _shown(tasks: list[Task]) -> list[Task]:
             requests[-1] = replace(requests[-1], calls=requests[-1].calls + task.calls)
         else:
             requests.append(task)
-    largest = max(requests, key=lambda task: task.calls, default=None)
+    largest = max(requests, key=_weight, default=None)
     last = [task for task in tasks[-1:] if task.is_answer] or requests[-1:]
     chosen = {t.text: t for t in [*requests[:1], *filter(None, [largest]), *last]}
     return list(chosen.values())
 
 
-def _stands_alone(task: Task) -> bool:
-    return task.is_plan or (len(task.text) > 20 and not _LEANS.match(task.text))
+def _weight(task: Task) -> tuple[bool, int]:
+    """Whether its wording stands alone, and then its size."""
+    return task.is_plan or (len(task.text) > 20 and not _LEANS.match(task.text)), task.calls
 
 
 def wording_of(start: Episode) -> str:

@@ -49,9 +49,10 @@ def _findings(db: Store, project: int, instructions: str) -> list[Offer]:
     chosen, room = [], FINDING_CHARACTERS
     for tag, most in FINDINGS.items():
         since = clock.shift(clock.now(), days=-WARNING_DAYS) if tag == "warning" else ""
-        for finding in [f for f in _tagged(db, project, tag) if f.pinned or f.valid_from > since][
-            :most
-        ]:
+        # One that the user forgot keeps its place, so that no weaker one moves up.
+        states = ["active", "retired"] if tag in ("pitfall", "blocker") else ["active"]
+        best = [f for f in _tagged(db, project, tag, states) if f.pinned or f.valid_from > since]
+        for finding in (f for f in best[:most] if f.state == "active"):
             commands, text = finding.detail.get("commands"), one_line(finding.text, FINDING)
             is_known = commands and all(command.lower() in instructions for command in commands)
             if not is_known and (room := room - len(text)) >= 0:
@@ -59,16 +60,14 @@ def _findings(db: Store, project: int, instructions: str) -> list[Offer]:
     return chosen
 
 
-def _tagged(db: Store, project: int, tag: str) -> list[Memory]:
-    return memories.find(
-        db, project, states=["active"], origins=["finding"], tags=[tag], order="best"
-    )
+def _tagged(db: Store, project: int, tag: str, states: list[str]) -> list[Memory]:
+    return memories.find(db, project, states=states, origins=["finding"], tags=[tag], order="best")
 
 
 def _noted(db: Store, project: int, instructions: list[str], sources: list[str]) -> list[Offer]:
     """The best of each group, which take turns for the room."""
     # A decision that went wrong is told by its warning, and not as if nothing had happened.
-    warnings = [warning.ref for warning in _tagged(db, project, "warning")]
+    warnings = [warning.ref for warning in _tagged(db, project, "warning", ["active"])]
     warned = {m.ref for m in memories.linking_to(db, warnings, "led_to") if not m.pinned}
     groups = [
         [m for m in _best(db, project, kinds, sources) if m.ref not in warned]
