@@ -93,6 +93,7 @@ class LinesReader(Reader):
         self.start = 0
         self.last_id = ""
         self.turns: list[list[str]] = [[]]  # their refs; the first has what precedes any prompt
+        self.turn = -1  # to which the record at hand belongs
 
     @abstractmethod
     def feed(self, record: Json) -> None: ...
@@ -104,7 +105,7 @@ class LinesReader(Reader):
 
     def keep(self, episode: Episode) -> None:
         if episode.ref not in self.episodes:
-            self.turns[-1].append(episode.ref)
+            self.turns[self.turn].append(episode.ref)
         super().keep(episode)
 
     def set_undone(self, session: SessionNews, turns: list[list[str]], undone: bool) -> None:

@@ -51,9 +51,9 @@ def _trailing_element(text: str, start: int, end: int) -> int:
 
 
 def _is_message(text: str) -> bool:
-    """Whether it opens with a message's element, or with one line that announces one."""
+    """Whether it opens with a message's element, or with a line that announces one."""
     lead, _, rest = text.partition("\n")
-    is_announced = lead.rstrip().endswith(":") and len(lead) <= LEAD_IN
+    is_announced = len(lead) <= LEAD_IN and (lead.rstrip().endswith(":") or text[-1:] != ">")
     name = tag(text) or (tag(rest.lstrip()) if is_announced else "")
     return name.replace("_", "-").endswith(("-message", "-notification")) and f"</{name}>" in text
 

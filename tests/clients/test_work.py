@@ -265,6 +265,14 @@ def test_what_a_rewind_left_behind(machine, shop, turns, expected, is_read_betwe
     assert [text for text in undone(machine) if text != "Done."] == expected
 
 
+def test_a_command_between_a_rewind_and_the_next_prompt_stands(machine, shop):
+    session = machine.session(shop)
+    converse(session, ("A", None), ("B", "A"))
+    session.user("<bash-input>git restore .</bash-input>", uuid="! done", parentUuid="A done")
+    converse(session, ("C", "!"))
+    assert undone(machine) == ["B", "Done."]
+
+
 def test_a_rewind_takes_a_subagents_edit_along_and_survives_an_export(machine, shop):
     session = machine.session(shop)
     converse(session, ("Explain the totals", None), ("Port it", "Explain the totals"))

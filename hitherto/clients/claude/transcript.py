@@ -105,19 +105,23 @@ class ClaudeReader(LinesReader):
     def _follow(self, record: Json) -> None:
         """Note the turn that a record continues. It is -1 for one before the last one read."""
         name, parent = record.get("uuid"), record.get("parentUuid")
-        if not name or record.get("isSidechain") or name in self.turn_of:
+        if not name or record.get("isSidechain"):
+            return
+        if name in self.turn_of:
+            self.turn = self.turn_of[name]
             return
         is_earlier = self.start and parent and self.last_id not in ("", parent)
-        self.turn_of[name] = self.turn_of.get(parent or "", -1 if is_earlier else self._turn)
+        self.turn_of[name] = self.turn_of.get(parent or "", -1 if is_earlier else self._last_turn)
+        self.turn = self.turn_of[name]
         self.last_id = name if str(name).isascii() else ""
 
     @property
-    def _turn(self) -> int:
+    def _last_turn(self) -> int:
         return len(self.turns) - 1
 
     def _open_turn(self, record: Json, session: SessionNews) -> None:
         """A prompt that continues an earlier turn than the last has rewound those in between."""
-        continued = self.turn_of.get(record["uuid"], self._turn)
+        continued = self.turn_of.get(record["uuid"], self._last_turn)
         if continued < 0:
             raise NeedsStart
         if continued in self.rewound:
@@ -127,7 +131,7 @@ class ClaudeReader(LinesReader):
             self.set_undone(session, self.turns[continued + 1 :], True)
             self.rewound.update(range(continued + 1, len(self.turns)))
         self.turns.append([])
-        self.turn_of[record["uuid"]] = self._turn
+        self.turn = self.turn_of[record["uuid"]] = self._last_turn
         self.open_calls.clear()  # nothing older will be answered
         self.queued.clear()
 
