@@ -36,7 +36,11 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     members: dict[str, list[Sitting]] = defaultdict(list)
     for past in sessions:
         names = _names(past)
-        brief = digest.make(past.session, past.episodes) if names else None
+        brief = (
+            digest.make(past.session, past.episodes)
+            if names and not past.session.scripted
+            else None
+        )
         if brief and (task := brief.main_task) and digest.substance(brief, past.episodes) == WORK:
             for name in names:
                 members[name].append(Sitting(task.ref, past.session.ended, task.text))

@@ -113,7 +113,7 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
     if not path.exists():
         raise HithertoError(f"{path} does not exist. Name a file or a folder to import.")
     inside = list(path.rglob("*"))
-    lines = [file for file in inside if file.suffix.lower() == ".jsonl"]
+    lines = [file for file in inside if file.name.lower().endswith(clients.ENDINGS)]
     is_note = path.suffix.lower() in (".md", ".mdc")
     recognised = 0
     if source in (None, "export", *transcripts.READERS) and not is_note:
@@ -146,7 +146,9 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
 
 
 def _is_of_another_tool(file: Path) -> bool:
-    return file.suffix.lower() not in (".jsonl", ".json", ".txt") and not os.path.isdir(file)
+    return file.suffix.lower() not in (".jsonl", ".json", ".txt", ".zst") and not os.path.isdir(
+        file
+    )
 
 
 def _import_lines(intake: Intake, file: Path, source: str | None) -> bool:

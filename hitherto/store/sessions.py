@@ -48,6 +48,7 @@ def find(
     substance: int | None = None,
     at_least: int | None = None,
     since: str | None = None,
+    scripted: bool | None = None,
     is_digested: bool | None = None,
     with_log: bool = False,
     latest: int = 0,
@@ -62,6 +63,7 @@ def find(
         "substance = ?": substance,
         "substance >= ?": at_least,
         "ended >= ?": since,
+        "scripted = ?": scripted,
         f"digest IS {'NOT' if is_digested else ''} NULL AND ?": None if is_digested is None else 1,
     }
     return db.find(Session, tests, f"ended DESC LIMIT {latest:d}" if latest else "id")
@@ -106,7 +108,10 @@ def create(db: Store, news: "SessionNews", project: int, folder: str) -> int:
 
 
 def extend(db: Store, session_id: int, news: "SessionNews", episodes: "list[Episode]") -> None:
-    """Record what a part of a transcript adds to its session."""
+    """Record what a part of a transcript adds to its session.
+
+    Where the parts disagree, a session is scripted unless a person has spoken in it.
+    """
     times = [episode.time for episode in episodes]
     branches = [e.branch for e in episodes if e.branch and e.actor != "subagent"]
     sql = """
@@ -114,7 +119,10 @@ def extend(db: Store, session_id: int, news: "SessionNews", episodes: "list[Epis
             started = iif(started = '' OR :started BETWEEN '0' AND started, :started, started),
             ended = max(ended, :ended),
             branch = iif(:branch = '', branch, :branch),
-            scripted = iif(started = '', :scripted, scripted),
+            scripted = CASE WHEN started = '' OR scripted = :scripted THEN :scripted ELSE NOT EXISTS (
+                SELECT 1 FROM episodes
+                WHERE session_id = :row AND kind != 'call' AND actor IN ('user', 'channel')
+            ) END,
             title = iif(:title = '', title, :title),
             custom_title = iif(:custom_title = '', custom_title, :custom_title),
             pull_request = iif(:pull_request = '', pull_request, :pull_request),

@@ -62,6 +62,11 @@ class Digest:
         return max(worded, key=_weight, default=None)
 
     @property
+    def is_jobs(self) -> bool:
+        """Whether a program sent all of its requests."""
+        return {task.sender for task in self.tasks} == {"job"}
+
+    @property
     def headline(self) -> str:
         task = self.main_task.text if self.main_task else ""
         subjects = [commit.subject for commit in self.commits if commit.subject]

@@ -72,9 +72,13 @@ def render(db: Store, project: int, lead: str, client: str = clients.USUAL) -> G
 
 
 def recent(db: Store, project: int, limit: int) -> list[Session]:
-    """The latest sessions that did real work or, until there is one, that at least talked."""
+    """The latest sessions that did real work or, until there is one, that at least talked.
+
+    Those of jobs count only where nobody has typed.
+    """
     found = (
-        sessions.find(db, project, substance=s, is_digested=True, latest=limit)
+        sessions.find(db, project, substance=s, scripted=scripted, is_digested=True, latest=limit)
+        for scripted in (False, True)
         for s in (WORK, TALK)
     )
     return next(filter(None, found), [])
@@ -100,12 +104,12 @@ def used_clients(db: Store, project: int | None = None) -> set[str]:
 def _first_session(db: Store, project: int, lead: str) -> Session | None:
     by, _, name = lead.partition(":")
     find = partial(sessions.find, db, project, is_digested=True, latest=1)
-    wanted = []
+    wanted, latest = [], recent(db, project, 1)
     if by == "session":
         wanted = find(name=name, at_least=TALK)
-    elif by == "branch":
-        wanted = find(branch=name, substance=WORK)
-    return next(iter(wanted or recent(db, project, 1)), None)
+    elif by == "branch" and latest:
+        wanted = find(branch=name, substance=WORK, scripted=latest[0].scripted)
+    return next(iter(wanted or latest), None)
 
 
 def _with_open_items(db: Store, session: Session) -> tuple[Told, str]:

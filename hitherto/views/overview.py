@@ -37,6 +37,7 @@ def gather(db: Store) -> Overview:
         ]
 
     worked = sessions.find(db, since=start, substance=WORK, is_digested=True)
+    worked = [session for session in worked if not session.scripted] or worked
     yesterday = [s for s in worked if s.started < end and s.project_id not in hidden]
     yesterday.sort(key=lambda session: (projects.get(db, session.project_id).name, session.ended))
     changes = [change for change in _changes(db, start) if change[2].project_id not in hidden]

@@ -36,6 +36,7 @@ def receive(intake: Intake, remote: BySession) -> int:
             if episode:
                 folder = projects.get(db, project).folder
                 session = SessionNews(line.name, line.client, [folder], machine=line.machine)
+                session.scripted = bool(line.digest and line.digest.is_jobs)
                 intake.take_session(session, [episode], Place(project, folder))
             changed += bool(known) or intake.added > added
     return changed
