@@ -119,10 +119,10 @@ def extend(db: Store, session_id: int, news: "SessionNews", episodes: "list[Epis
             started = iif(started = '' OR :started BETWEEN '0' AND started, :started, started),
             ended = max(ended, :ended),
             branch = iif(:branch = '', branch, :branch),
-            scripted = CASE WHEN started = '' OR scripted = :scripted THEN :scripted ELSE NOT EXISTS (
+            scripted = iif(started = '' OR scripted = :scripted, :scripted, NOT EXISTS (
                 SELECT 1 FROM episodes
                 WHERE session_id = :row AND kind != 'call' AND actor IN ('user', 'channel')
-            ) END,
+            )),
             title = iif(:title = '', title, :title),
             custom_title = iif(:custom_title = '', custom_title, :custom_title),
             pull_request = iif(:pull_request = '', pull_request, :pull_request),

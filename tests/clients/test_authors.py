@@ -100,7 +100,7 @@ def test_a_teammates_own_session_does_not_lead(machine, shop):
     on(machine, shop, 2).work("\n\n".join(two))
     night()
     assert asked() == ['"Split the refund work"'] and stated("candidate") == []
-    assert recall("card numbers")[0].text == f"{RULE}\n\nGo"
+    assert recall("card numbers")[0].text == f"{RULE} Go"
 
 
 def test_a_request_from_a_chat_app_is_told_without_its_tag(bring):
