@@ -17,7 +17,7 @@ from hitherto.privacy import mentions, policy, rewriting
 from hitherto.privacy.policy import Policy
 from hitherto.redact import Found, redact
 from hitherto.search import index
-from hitherto.store import Store, episodes, identity, sessions, state, tombstones
+from hitherto.store import Store, episodes, identity, sessions, state, tombstones, undoing
 from hitherto.store.tombstones import HiddenValues
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -83,7 +83,7 @@ class Intake:
         admission = self._admission(session, new) if wanted or place else None
         if admission == policy.NOW:
             redacted = self._redacted(session, place, wanted)
-            if new or (place and (ended or self.live)):
+            if new or (place and (ended or session.undone or self.live)):
                 new, ended = ([redacted[e.ref] for e in some] for some in (new, ended))
                 self._store(session, place or home or self._place(session), new, ended)
         elif admission == policy.NEVER and (new or ended or self.live):
@@ -168,6 +168,7 @@ class Intake:
         row = row or sessions.create(db, session, place.project, place.top)
         changed = [episodes.rewrite(db, call) for call in ended]
         changed += episodes.add(db, place.project, row, new)[:1]
+        changed += undoing.mark(db, row, session.undone)
         self.added += len(new)
         if changed:
             index.refresh(db, row, since=min(changed))
