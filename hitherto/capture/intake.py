@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Intake:
     skipped: int = 0
     admissions: set[str | None] = field(default_factory=set)  # that its sessions have met with
     problems: list[str] = field(default_factory=list)
-    _places: dict[str, Place] = field(default_factory=dict)
+    _places: dict[tuple[str, str], Place] = field(default_factory=dict)
 
     @cached_property
     def policy(self) -> Policy:
@@ -111,7 +111,7 @@ class Intake:
         if self._is_kept_out(session):
             return policy.NEVER
         folders = [*(session.folders or [self._default_folder()]), *filter(None, [self.project])]
-        visited = list(map(Checkout, folders))
+        visited = [Checkout(folders[0], session.remote), *map(Checkout, folders[1:])]
         touched = mentions.of(session, new, visited[0].folder) if self.policy.excluded else []
         return self.policy.admission(visited, touched, [e.time for e in new], self.live)
 
@@ -186,11 +186,12 @@ class Intake:
 
     def _place(self, session: SessionNews) -> Place:
         began = session.folders[0] if session.folders else self._default_folder()
-        if began not in self._places:
-            checkout = Checkout(began)
+        key = began, session.remote
+        if key not in self._places:
+            checkout = Checkout(began, session.remote)
             owner = Checkout(self.project) if self.project else checkout
-            self._places[began] = Place(identity.register(self.db, owner), checkout.top)
-        return self._places[began]
+            self._places[key] = Place(identity.register(self.db, owner), checkout.top)
+        return self._places[key]
 
     def _default_folder(self) -> str:
         return self.project or os.getcwd()
@@ -206,22 +207,16 @@ def _is_a_word(value: str) -> bool:
 
 
 def _fitted(episode: Episode, place: Place, hide: Callable[[str], str]) -> Episode:
+    detail = episode.detail
+    if detail.files:
+        detail = replace(detail, files=[paths.relative(path, place.top) for path in detail.files])
     return episode._replace(
         text=head_and_tail(hide(episode.text), TEXT_LIMIT),
         output=head_and_tail(hide(episode.output), TEXT_LIMIT),
-        path=hide(_relative(episode.path, place.top))[:LABEL_LIMIT],
+        path=hide(paths.relative(episode.path, place.top))[:LABEL_LIMIT],
         actor=hide(_label(episode.actor)) if episode.actor not in ROLES else episode.actor,
         branch=hide(_label(episode.branch)),
-        detail=rewriting.edited_detail(episode.detail, lambda text: hide(text)[:LABEL_LIMIT]),
-    )
-
-
-def _relative(path: str, top: str) -> str:
-    if path.startswith("/") and not paths.is_inside(path, top):
-        real = os.path.realpath(path)  # it may have come through a symlink
-        path = real if paths.is_inside(real, top) else path
-    return (
-        path[len(top) + 1 :] if paths.is_inside(path, top) and path[len(top) :][:1] == "/" else path
+        detail=rewriting.edited_detail(detail, lambda text: hide(text)[:LABEL_LIMIT]),
     )
 
 

@@ -37,11 +37,12 @@ def set_paused(checkout: Checkout, keys: list[str], paused: bool) -> None:
 
 
 def _covers(pause: Pause, checkout: Checkout, keys: list[str]) -> bool:
-    if pause["key"] in keys or pause["folder"] == checkout.main:
+    if pause["key"] in keys or pause["folder"] in (checkout.main, checkout.submodule or None):
         return True
-    if checkout.in_git:
-        return is_same_remote(pause["remote"], checkout.remote)
-    return pause["folder"] != paths.user_home() and paths.is_inside(checkout.main, pause["folder"])
+    is_below = pause["folder"] != paths.user_home() and paths.is_inside(
+        checkout.main, pause["folder"]
+    )
+    return is_same_remote(pause["remote"], checkout.remote) or (is_below and not checkout.in_git)
 
 
 def _load() -> list[Pause]:

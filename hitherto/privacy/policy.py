@@ -10,7 +10,7 @@ from hitherto.errors import HithertoError
 from hitherto.privacy import pauses
 from hitherto.store import Store, identity, projects, state
 from hitherto.system import paths
-from hitherto.system.checkout import Checkout
+from hitherto.system.checkout import Checkout, is_same_remote
 
 NOW, LATER, NEVER = "now", "later", "never"
 
@@ -47,8 +47,19 @@ class Policy:
         return not (self.is_excluded(place) or self.is_paused(place))
 
     def is_excluded(self, place: Checkout) -> bool:
-        folders = (place.folder, place.main)
+        folders = [place.folder, place.main]
+        if place.remote and not place.in_git:  # a removed worktree goes with its repository
+            folders += self._clones_of(place)
         return any(paths.is_inside(folder, top) for folder in folders for top in self.excluded)
+
+    def _clones_of(self, place: Checkout) -> list[str]:
+        """The folders with its remote: our projects', excluded ones, and those just below these."""
+        below = [entry.path for top in self.excluded for entry in paths.listed(top)]
+        known = [
+            projects.get(self.db, p).folder for p in projects.with_remote(self.db, place.remote)
+        ]
+        near = (*self.excluded, *below)
+        return known + [at for at in near if is_same_remote(Checkout(at).remote, place.remote)]
 
     def is_paused(self, place: Checkout) -> bool:
         return any(until == clock.NEVER for _, until in self.pauses(place))

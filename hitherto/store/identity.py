@@ -9,6 +9,8 @@ from hitherto.system.checkout import Checkout, birth, is_same_remote
 
 def identify(db: Store, checkout: Checkout, first_commit: str = "") -> int:
     """The folder's project, or 0. Also recognises a second clone, a move and a new remote."""
+    if checkout.remote and not checkout.in_git:
+        return _of_removed(db, checkout)
     if project := projects.find(db, checkout):
         return project
     here = projects.by_alias(db, checkout.main)
@@ -29,6 +31,8 @@ def register(db: Store, checkout: Checkout) -> int:
     """The folder's project, created if it is new, with all the folder's aliases recorded."""
     from hitherto.store import regrouping
 
+    if checkout.remote and not checkout.in_git:
+        return _register_removed(db, checkout)
     project = projects.find(db, checkout)
     if project and not os.path.isdir(checkout.folder):
         return project
@@ -43,12 +47,36 @@ def register(db: Store, checkout: Checkout) -> int:
         project = project or projects.create(
             db, checkout.remote or checkout.main, title, checkout.main
         )
+        regrouping.join_submodule(db, checkout, project)
         for alias in aliases:
             db.insert("aliases", "REPLACE", alias=alias, project_id=project, stamp=checkout.stamp)
         db.execute("DELETE FROM aliases WHERE project_id = ? AND alias GLOB 'name:*'", (project,))
         regrouping.by_remote(db, project)
         project = projects.by_alias(db, checkout.main)
         db.update("projects", "id = ?", project, folder=checkout.main, first_commit=first_commit)
+    return project
+
+
+def _of_removed(db: Store, checkout: Checkout) -> int:
+    """For a folder that is gone, whose remote a transcript gave."""
+    known = projects.by_alias(db, checkout.folder)
+    return known if projects.clones(db, known) else _by_remote(db, checkout) or known
+
+
+def _register_removed(db: Store, checkout: Checkout) -> int:
+    """What sessions that gave no remote have stored of the same folder comes along."""
+    from hitherto.store import regrouping
+
+    with db.writing():
+        title, former = projects.title_of(checkout.main), projects.by_alias(db, checkout.folder)
+        project = _of_removed(db, checkout) or projects.create(
+            db, checkout.remote, title, checkout.main
+        )
+        if former not in (0, project) and not projects.get(db, former).remote:
+            regrouping.move(db, former, project, None)
+        projects.add_alias(db, project, checkout.folder)
+        if not (projects.get(db, project).remote or projects.clones(db, project)):
+            projects.set_remote(db, project, checkout.remote)
     return project
 
 

@@ -4,6 +4,7 @@ import os
 
 from hitherto.store import state
 from hitherto.store.db import Record, Store
+from hitherto.system import paths
 from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 NOWHERE = "/nonexistent"  # the parent of a project's folder while it is not checked out here
@@ -115,7 +116,8 @@ def mark_changed(db: Store, project: int) -> None:
 
 
 def by_alias(db: Store, alias: str) -> int:
-    return db.number("SELECT project_id FROM aliases WHERE alias = ?", alias)
+    case = "NOCASE" if paths.is_windows(alias) else "BINARY"
+    return db.number(f"SELECT project_id FROM aliases WHERE alias = ? COLLATE {case}", alias)
 
 
 def add_alias(db: Store, project: int, alias: str) -> None:

@@ -25,15 +25,23 @@ def by_remote(db: Store, project: int) -> None:
     for remote, clones in groups.items():
         if remote != kept:
             target = _other_with(db, remote, project) or _create(db, remote, clones[0], project)
-            _move(db, project, target, _folders(db, project, clones))
+            move(db, project, target, _folders(db, project, clones))
     if not any(clone.remote for clone in groups[kept]):
         return
     if not is_same_remote(kept, before) and (target := _other_with(db, kept, project)):
-        _move(db, project, target, None)
+        move(db, project, target, None)
     else:
         projects.set_remote(db, project, kept)
     if len(groups) > 1:
         db.update("projects", "id = ?", project, folder=groups[kept][0].main)
+
+
+def join_submodule(db: Store, checkout: Checkout, project: int) -> None:
+    """Bring in what was stored of a submodule while it was a project of its own."""
+    former = projects.by_alias(db, checkout.submodule)
+    if former not in (0, project):
+        has_other_clones = bool(projects.clones(db, former))
+        move(db, former, project, _folders(db, former, [checkout]) if has_other_clones else None)
 
 
 def _groups(db: Store, project: int) -> dict[str, list[Checkout]]:
@@ -90,7 +98,7 @@ def _memories(db: Store, project: int, folders: list[str] | None) -> list[str]:
     return db.column(sql, project, json.dumps(folders))
 
 
-def _move(db: Store, source: int, target: int, folders: list[str] | None) -> None:
+def move(db: Store, source: int, target: int, folders: list[str] | None) -> None:
     """Move what belongs to some folders or, with None, everything."""
     for ref in _memories(db, source, folders):
         sql = """

@@ -9,31 +9,43 @@ _USUAL_PORTS = ("22", "80", "443", "9418")
 
 
 class Checkout:
-    """A folder's place in its repository. Outside git, ``top`` and ``main`` are the folder."""
+    """A folder's place in its repository. Outside git, ``top`` and ``main`` are the folder.
 
-    def __init__(self, folder: str) -> None:
+    A submodule is part of the repository that holds it. ``remote`` is the address that a transcript
+    gives, and counts only if the folder is gone.
+    """
+
+    def __init__(self, folder: str, remote: str = "") -> None:
         self.folder = paths.real(folder)
         self.top = self.main = self.folder  # of this work tree, and of the main one
         self.remote = self.branch = ""
         self.made = ""  # when the repository was; a move keeps that, and a new clone does not
         self.stamp = ""  # changes with that, and with the remote
+        self.submodule = ""  # the top of the one that the folder lies in
         self.in_git = False
         for top in _self_and_parents(self.folder):
+            if self.in_git and not _is_submodule(self.top, top):
+                continue
             git_dir = _git_dir(top)
-            head = paths.text_of(os.path.join(git_dir, "HEAD"))
-            if head:
+            if head := paths.text_of(os.path.join(git_dir, "HEAD")):
+                self.submodule = self.submodule or (self.top if self.in_git else "")
                 self._fill(top, git_dir, head)
-                break
+        if not os.path.isdir(self.folder):
+            self.top = _removed_worktree(self.folder, self.top)
+            self.remote = self.remote if self.in_git else normalise_remote(remote)
 
     def _fill(self, top: str, git_dir: str, head: str) -> None:
         shared = paths.text_of(os.path.join(git_dir, "commondir"))
         common = os.path.realpath(os.path.join(git_dir, shared))
+        if shared and "/.git/modules/" in common:  # a worktree of a submodule
+            common = common.partition("/.git/modules/")[0] + "/.git"
         self.in_git, self.top = True, top
         self.main = common.removesuffix("/.git") if shared else top
         self.remote = normalise_remote(
             _remote_url(paths.text_of(os.path.join(common, "config"))), self.main
         )
-        self.branch = head.partition("ref: refs/heads/")[2]
+        target = _head_in_reftable(git_dir) if head.endswith("/.invalid") else head
+        self.branch = target.partition("refs/heads/")[2]
         template = os.path.join(common, "description")  # written once, by `init` or `clone`
         self.made = str(os.stat(template).st_mtime_ns if os.path.exists(template) else 0)
         self.stamp = f"{self.made} {self.remote}"
@@ -89,6 +101,55 @@ def _self_and_parents(folder: str) -> list[str]:
 def _git_dir(top: str) -> str:
     pointer = paths.text_of(os.path.join(top, ".git")).partition("gitdir:")[2].strip()
     return os.path.join(top, pointer or ".git")
+
+
+def _is_submodule(inner: str, outer: str) -> bool:
+    """Whether the outer repository lists the inner one, or keeps its git folder."""
+    if not os.path.exists(os.path.join(outer, ".git")):
+        return False
+    lines = paths.text_of(os.path.join(outer, ".gitmodules")).splitlines()
+    listed = (line.partition("=")[2].strip().strip('"') for line in lines)
+    modules = os.path.realpath(os.path.join(_git_dir(outer), "modules"))
+    is_kept = paths.is_inside(os.path.realpath(_git_dir(inner)), modules)
+    return is_kept or os.path.relpath(inner, outer) in listed
+
+
+def _removed_worktree(folder: str, top: str) -> str:
+    """The top of a worktree that was kept in a folder such as `.worktrees`; else ``top``."""
+    before, marker, after = folder.removeprefix(top).partition("worktrees/")
+    return (
+        top + before + marker + after.partition("/")[0]
+        if marker and before.startswith("/.")
+        else top
+    )
+
+
+def _head_in_reftable(git_dir: str) -> str:
+    """The ref that HEAD names, or nothing if it is detached. See git-scm.com/docs/reftable.
+
+    The newest table that has HEAD decides. Refs are sorted, so it stands near a table's start, as:
+    no shared prefix, its length and type, its name, a varint, and its target's length and text.
+    """
+    folder = os.path.join(git_dir, "reftable")
+    for name in reversed(paths.text_of(os.path.join(folder, "tables.list")).splitlines()):
+        table = os.fsencode(paths.text_of(os.path.join(folder, name), most=1024))
+        if record := table.partition(b"\0\x23HEAD")[2]:
+            _, record = _varint(record)
+            length, record = _varint(record)
+            return os.fsdecode(record[:length])
+        if b"\0\x21HEAD" in table:  # its value is a commit
+            break
+    return ""
+
+
+def _varint(data: bytes) -> tuple[int, bytes]:
+    """Git's number at the start of some bytes, and the rest."""
+    value = -1
+    for position, byte in enumerate(data):
+        value = (value + 1) << 7 | byte & 0x7F
+        if byte < 0x80:
+            return value, data[position + 1 :]
+    return 0, b""
 
 
 def _remote_url(config: str) -> str:

@@ -52,11 +52,11 @@ def listed(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def text_of(path: str) -> str:
+def text_of(path: str, most: int = -1) -> str:
     """A file's text without the space around it; nothing if it cannot be read."""
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.read()).removeprefix("\ufeff").strip()
+            return os.fsdecode(file.read(most)).removeprefix("\ufeff").strip()
     except OSError:
         return ""
 
@@ -84,13 +84,35 @@ def portable(path: str) -> str:
     """A Windows path in one spelling, such as `C:/code/shop`. Others stay as they are."""
     if not is_windows(path):
         return path
+    path = path.replace("\\\\?\\UNC", "\\").removeprefix("\\\\?\\")  # the long forms
+    path = path.replace("\\\\wsl$", "\\\\wsl.localhost")
     rest = os.path.normpath(path[2:].replace("\\", "/").lstrip("/"))
-    return (f"{path[0].upper()}:/" if path[1] == ":" else path[:2]) + ("" if rest == "." else rest)
+    start = f"{path[0].upper()}:/" if path[1:2] == ":" else path[:2]
+    return start + ("" if rest == "." else rest)
 
 
 def real(path: str) -> str:
-    """The full path, through any symlinks. A Windows path is never taken for a relative one."""
-    return portable(path) if is_windows(path) else os.path.realpath(path)
+    """The full path, through any symlinks. A Windows path stays one unless WSL has it here."""
+    local = _in_wsl(path)
+    is_elsewhere = is_windows(path) and (is_windows(local) or not os.path.exists(local))
+    return portable(path) if is_elsewhere else os.path.realpath(local)
+
+
+def relative(path: str, top: str) -> str:
+    """From ``top`` if the path lies below it, also by way of a symlink or WSL; else as it is."""
+    inside = portable(path) if is_inside(path, top) else _in_wsl(path)
+    if inside.startswith("/") and not is_inside(inside, top):
+        inside = os.path.realpath(inside)
+    is_below = is_inside(inside, top) and inside[len(top) :][:1] == "/"
+    return inside[len(top) + 1 :] if is_below else path
+
+
+def _in_wsl(path: str) -> str:
+    """Where WSL has a Windows path: a drive under /mnt, and its own share at the root."""
+    path = portable(path)
+    if path.lower().startswith("\\\\wsl.localhost/") and path.count("/") > 1:
+        return "/" + path.split("/", 2)[2]
+    return f"/mnt/{path[0].lower()}{path[2:]}" if is_windows(path) and path[1] == ":" else path
 
 
 def is_inside(path: str, folder: str) -> bool:
