@@ -6,7 +6,7 @@ from itertools import groupby
 
 from hitherto.agents.changes import Change
 from hitherto.memories import drafts, purge
-from hitherto.model import Draft, Link, Linking, Ruling, Write, checksum, memory_ref
+from hitherto.model import Draft, Link, Linking, Ruling, Write, memory_ref
 from hitherto.redact import redact_all
 from hitherto.store import Store, links, memories
 from hitherto.store.memories import Memory
@@ -33,7 +33,7 @@ def importance_of(sessions: int) -> float:
 def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> Iterator[Change]:
     stored = memories.find(db, project, origins=["finding"])
     known = {row.key: row for row in stored if row.key and row.key.startswith(f"found:{agent}:")}
-    wanted = {_key(agent, finding): finding for finding in found}
+    wanted = {memories.finding_key(agent, finding.identity): finding for finding in found}
     for key, finding in wanted.items():
         row = known.get(key)
         is_users = row and (_is_edited(row, agent) or row.state in ("retired", "superseded"))
@@ -50,10 +50,6 @@ def reconcile(db: Store, agent: str, project: int, found: Iterable[Finding]) -> 
 
 def _is_edited(finding: Memory, agent: str) -> bool:
     return finding.is_protected or finding.author != agent
-
-
-def _key(agent: str, finding: Finding) -> str:
-    return f"found:{agent}:{checksum(finding.identity)[:12]}"
 
 
 def _cites(finding: Finding) -> tuple[str, ...]:
@@ -76,7 +72,7 @@ def _writes(
         project,
         agent,
         ref,
-        key=_key(agent, finding),
+        key=memories.finding_key(agent, finding.identity),
         kind="insight",
         tags=(finding.tag,),
         importance=finding.importance,

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.patterns import failures, misses, pairs, threads
+from hitherto.store import memories
 
 
 def propose(snapshot: Snapshot) -> Iterator[Change]:
     db = snapshot.db
-    for project in snapshot.changed_projects:
+    blockers = memories.find(db, states=["active"], origins=["finding"], tags=["blocker"])
+    blocked = {memory.project_id for memory in blockers}  # time alone can end those
+    for project in (p for p in snapshot.projects if p in snapshot.changed or p in blocked):
 
         def recent(project: int = project) -> Iterator[history.Past]:
             return history.read(db, project, history.RECENT_DAYS)

@@ -12,12 +12,12 @@ from hitherto.agents.history import Past
 from hitherto.model import Episode
 from hitherto.quoting import code, name, quote
 from hitherto.text import one_line
-from hitherto.work import attempts, cures, diagnostics, results, shell
+from hitherto.work import attempts, cures, diagnostics, results, shell, ties
 from hitherto.work.cures import Cure
 
 SESSIONS = 2
 MOST = 30  # recurring errors of a project that are followed up
-BLOCKER_DAYS = 30  # before the project's last session
+BLOCKER_DAYS = 30  # since it last failed
 LINGERING = 3  # sessions that may pass only because a service is still running
 _STARTS_A_SERVICE = re.compile(r"\b(?:up|start|serve|docker run)\b")
 _BAD_OPTION = re.compile(
@@ -31,15 +31,13 @@ class Occurrence:
 
     call: Episode
     error: str
-    remedy: str  # in words; the same for the same cure
-    cure: Cure | None
+    cures: dict[str, Cure]  # by the remedy in words, which is the same for the same cure
+    is_overcome: bool  # whether the session got past it somehow
 
 
 def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
     by_error: dict[str, list[Occurrence]] = defaultdict(list)
-    latest = ""
     for past in sessions():
-        latest = past.session.ended
         for signature, occurrence in _occurrences(past).items():
             by_error[signature].append(occurrence)
     recurring = [(s, seen) for s, seen in by_error.items() if len(seen) >= SESSIONS]
@@ -47,32 +45,39 @@ def find(sessions: Callable[[], Iterator[Past]]) -> Iterator[Finding]:
     went_well, passed = _later_tries(sessions(), followed) if followed else ({}, set())
     for signature, seen in followed.items():
         remedy = _best_remedy(seen)
-        passes = LINGERING if remedy and _STARTS_A_SERVICE.search(remedy.remedy) else 1
+        passes = LINGERING if remedy and _STARTS_A_SERVICE.search(remedy) else 1
         if findings.has_stopped(went_well.get(signature) or [False], passes):
             continue
         if remedy:
             yield _pitfall(signature, seen, remedy)
-        elif signature not in passed and _blocks(seen, latest):
+        elif signature not in passed and _blocks(seen):
             yield _blocker(signature, seen)
 
 
 def _occurrences(past: Past) -> dict[str, Occurrence]:
     calls, found = past.calls, dict[str, Occurrence]()
-    failed = [call for call in calls if call.action == "run" and call.outcome == "failed"]
-    cured = {cure.failure.ref: cure for cure in cures.find(calls)} if failed else {}
-    for call in failed:
-        error, cure = diagnostics.cause(call.output), cured.get(call.ref)
-        signature = diagnostics.signature(error)
-        is_probe = attempts.only_looks(call) and not _BAD_OPTION.search(error)
-        if (
-            signature
-            and not is_probe
-            and (cure or not (signature in found and found[signature].cure))
-        ):
-            remedy = past.relative(_remedy(cure)) if cure else ""
+    cured = defaultdict[str, dict[str, Cure]](dict)
+    for cure in cures.find(calls):
+        cured[cure.failure.ref][past.relative(_remedy(cure))] = cure
+    runs = [call for call in calls if call.action == "run"]
+    for position, call in enumerate(runs):
+        error = diagnostics.cause(call.output) if call.outcome == "failed" else ""
+        signature = diagnostics.signature(error) if error else ""
+        is_settled = signature in found and found[signature].cures and not cured[call.ref]
+        if signature and not (is_settled or cures.is_probe(call, error)):
             brief = call._replace(text=past.relative(call.text[: shell.LIMIT]))
-            found[signature] = Occurrence(brief, past.relative(error), remedy, cure)
+            is_overcome = _is_overcome(call, runs[position + 1 : position + cures.WINDOW])
+            found[signature] = Occurrence(brief, past.relative(error), cured[call.ref], is_overcome)
     return found
+
+
+def _is_overcome(failure: Episode, later: list[Episode]) -> bool:
+    """Whether the same thing was then done in any way, or at least the same program worked."""
+    worked = [call for call in later if call.outcome == "ok"]
+    programs = [{tuple(words[:2]) for words in attempts.doing(c)} for c in (failure, *worked)]
+    return any(programs[0] & others for others in programs[1:]) or any(
+        attempts.repeats(failure, call) or attempts.rewords(failure, call) for call in worked
+    )
 
 
 def _later_tries(
@@ -98,9 +103,9 @@ def _later_tries(
 
 def _works_unaided(seen: list[Occurrence], good: list[Episode]) -> bool:
     """Whether the failing form succeeded, and not because the known cure came first."""
-    last, aids = seen[-1], [o.cure for o in seen[-5:] if o.cure]
+    last, aids = seen[-1], [cure for o in seen[-5:] for cure in o.cures.values()]
     steps = {attempts.command(step) for cure in aids for step in cure.steps if not step.path}
-    changed = {attempts.command(cure.success) for cure in aids if cure.success}
+    changed = {attempts.command(cure.success) for cure in aids if cure.is_reworded}
     for call in good:
         command = attempts.command(call)
         if any(step in command for step in steps):
@@ -118,46 +123,40 @@ def _is_failing_form(failure: Occurrence, call: Episode) -> bool:
 
 
 def _remedy(cure: Cure) -> str:
-    commands = [code(_brief(step)) for step in cure.steps if not step.path]
-    if cure.success:
-        bad = _BAD_OPTION.search(cure.error)
-        worked = _replacement(cure.failure, cure.success) if bad else _brief(cure.success)
-        return "".join(f"{command}, then " for command in commands[-1:]) + f"{code(worked)} worked"
-    if commands:
-        return f"it passed after {' and '.join(list(dict.fromkeys(commands))[-2:])}"
-    return f"it passed after edits to {name(cure.steps[-1].path)}"
+    if cure.is_reworded:
+        is_option = _BAD_OPTION.search(cure.error) and attempts.only_looks(cure.failure)
+        worked = ties.replacement(cure.failure, cure.error, cure.success) if is_option else ""
+        return f"{code(worked or _brief(cure.commands[-1]))} worked"
+    if commands := list(dict.fromkeys(code(_brief(command)) for command in cure.commands)):
+        return f"it passed after {' and '.join(commands[-2:])}"
+    return f"it passed after edits to {name(results.edited(cure.steps[-1])[-1])}"
 
 
-def _replacement(failure: Episode, success: Episode) -> str:
-    """The stage of a pipeline that took the place of the one with the bad option."""
-    tried = {" ".join(stage.split()[:2]) for stage in attempts.command(failure).split("|")}
-    stages = [stage.split() for stage in attempts.command(success).split("|")]
-    new = [words for words in stages if words and " ".join(words[:2]) not in tried]
-    if len(new) != 1:
-        return _brief(success)
-    return " ".join([new[0][0], *(word for word in new[0][1:] if word.startswith("-"))])
-
-
-def _best_remedy(seen: list[Occurrence]) -> Occurrence | None:
-    """The commonest, then the latest. Edits cure only one case, unless they were needed again."""
-    counts = Counter(occurrence.remedy for occurrence in seen)
+def _best_remedy(seen: list[Occurrence]) -> str:
+    """The commonest, then the latest. A guess or an edit counts only if it was needed again."""
+    counts = Counter(remedy for occurrence in seen for remedy in occurrence.cures)
     general = [
-        occurrence
+        remedy
         for occurrence in reversed(seen)
-        if occurrence.remedy and (counts[occurrence.remedy] > 1 or "`" in occurrence.remedy)
+        for remedy, cure in occurrence.cures.items()
+        if (cure.commands or not diagnostics.is_about_code(cure.error))
+        and (counts[remedy] >= SESSIONS or (cure.commands and not cure.is_guess))
     ]
-    return max(general, key=lambda occurrence: counts[occurrence.remedy], default=None)
+    return max(general, key=counts.__getitem__, default="")
 
 
-def _blocks(seen: list[Occurrence], latest: str) -> bool:
-    is_recent = seen[-1].call.time >= clock.shift(latest, days=-BLOCKER_DAYS)
-    return is_recent and not any(occurrence.cure for occurrence in seen[-SESSIONS:])
+def _blocks(seen: list[Occurrence]) -> bool:
+    is_recent = seen[-1].call.time >= clock.shift(clock.now(), days=-BLOCKER_DAYS)
+    is_overcome = any(occurrence.cures or occurrence.is_overcome for occurrence in seen)
+    return is_recent and not (is_overcome or diagnostics.misused(seen[-1].error))
 
 
-def _pitfall(signature: str, seen: list[Occurrence], best: Occurrence) -> Finding:
-    cure = [*best.cure.steps[-2:], best.cure.success] if best.cure else []
-    evidence = (*(o.call.ref for o in seen), best.call.ref, *(step.ref for step in cure if step))
-    text = f"Pitfall, {_tally(seen)}: {_failure(best)}; {best.remedy}"
+def _pitfall(signature: str, seen: list[Occurrence], remedy: str) -> Finding:
+    best = next(occurrence for occurrence in reversed(seen) if remedy in occurrence.cures)
+    cure = best.cures[remedy]
+    quoted = (best.call, *cure.steps[-2:], *([cure.success] if cure.is_reworded else []))
+    evidence = (*(o.call.ref for o in seen), *(call.ref for call in quoted))
+    text = f"Pitfall, {_tally(seen)}: {_failure(best)}; {remedy}"
     return Finding("pitfall", signature, text, evidence, importance=importance_of(len(seen)))
 
 
@@ -172,16 +171,12 @@ def _tally(seen: list[Occurrence]) -> str:
 
 
 def _failure(occurrence: Occurrence) -> str:
-    bad, check = _BAD_OPTION.search(occurrence.error), results.blamed(occurrence.call)
-    command = _brief(occurrence.call)
-    if bad and (
-        used := re.search(rf"\b{re.escape(bad[1])} -[\w-]*{bad[2]}\w*", occurrence.call.text)
-    ):
-        command = used[0]
-    elif check and len(shell.steps(occurrence.call.text)) > 1:
-        command = one_line(check.command, 80)
+    command = _brief(cures.failing_part(occurrence.call, occurrence.error))
+    if bad := _BAD_OPTION.search(occurrence.error):
+        used = re.search(rf"\b{re.escape(bad[1])} -[\w-]*{bad[2]}\w*", occurrence.call.text)
+        command = used[0] if used else command
     return f"{code(command)} failed with {quote(one_line(occurrence.error, 140).strip('×✕✗: '))}"
 
 
-def _brief(call: Episode) -> str:
-    return one_line(cures.repeatable(call).partition('"$(cat <<')[0], 80)
+def _brief(command: str) -> str:
+    return one_line(cures.without_message(command), 80)

@@ -1,7 +1,6 @@
-"""Edits that keep missing the text that they were to replace."""
+"""Edits to tab-indented files that keep missing their text, until the whitespace is looked at."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,11 +9,8 @@ from hitherto.agents import findings
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
 from hitherto.model import EDITS, Episode
-from hitherto.quoting import name
 
-TABS = "tab-indented files"
-# Any edit can miss. What the misses share must recur in this many sessions.
-SESSIONS_FOR_FILE, SESSIONS_FOR_TABS = 2, 3
+SESSIONS = 3  # any edit can miss, so it takes more than for a command
 QUIET = 3  # sessions without a miss, after which it is over
 _MISSED = re.compile(r"String to replace not found|Failed to find (?:expected lines|context)")
 _SHOWS_WHITESPACE = re.compile(r"\b(?:cat -[a-zA-Z]*[vtAeT]|od -c|xxd|hexdump)\b")
@@ -23,36 +19,29 @@ _SHOWS_WHITESPACE = re.compile(r"\b(?:cat -[a-zA-Z]*[vtAeT]|od -c|xxd|hexdump)\b
 class Miss(NamedTuple):
     ref: str
     time: str
-    path: str
     error: str
-    aid: str  # what came before the edit that applied
+    aid: str  # the command that showed the whitespace before an edit applied
 
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
-    misses: dict[str, list[Miss]] = defaultdict(list)
-    went_well: dict[str, list[bool]] = defaultdict(list)
+    seen, went_well = list[Miss](), list[bool]()
     for past in sessions:
         calls = past.calls
-        missed, edited = dict[str, Miss](), set[str]()
-        for position, call in enumerate(calls):
-            traits = _traits(call)
-            edited.update(traits)
-            if traits and (error := _MISSED.search(call.output)):
-                aid = _aid(call, calls[position + 1 : position + 15])
-                for trait in traits:
-                    missed.setdefault(trait, Miss(call.ref, call.time, call.path, error[0], aid))
-        for trait in sorted(edited):
-            went_well[trait].append(trait not in missed)
-            misses[trait] += [missed[trait]] if trait in missed else []
-    holding = {t: m for t, m in misses.items() if _recurs(t, m, went_well[t])}
-    for trait, seen in ({TABS: holding[TABS]} if TABS in holding else holding).items():
-        yield _pitfall(trait, seen)
+        missed = [
+            Miss(call.ref, call.time, error[0], _aid(call, calls[at + 1 : at + 15]))
+            for at, call in enumerate(calls)
+            if _has_tabs(call) and (error := _MISSED.search(call.output))
+        ]
+        seen += [max(missed, key=lambda miss: bool(miss.aid))] if missed else []
+        went_well += [not missed] if any(map(_has_tabs, calls)) else []
+    aided = [miss for miss in seen if miss.aid]
+    is_common = len(seen) >= max(SESSIONS, len(went_well) / 4)
+    if aided and is_common and not findings.has_stopped(went_well, QUIET):
+        yield _pitfall(seen, aided[-1])
 
 
-def _traits(call: Episode) -> list[str]:
-    if call.action != "edit" or not call.path:
-        return []
-    return [call.path, TABS] if call.text.startswith("\t") or "\n\t" in call.text else [call.path]
+def _has_tabs(call: Episode) -> bool:
+    return call.action == "edit" and "\n\t" in f"\n{call.text}"
 
 
 def _aid(miss: Episode, later: list[Episode]) -> str:
@@ -62,28 +51,16 @@ def _aid(miss: Episode, later: list[Episode]) -> str:
             return aid
         has_run = call.action == "run" and call.outcome == "ok"
         if has_run and (look := _SHOWS_WHITESPACE.search(call.text)):
-            aid = f"`{look[0]}` showed the exact whitespace"
-        elif call.action == "read" and call.path == miss.path:
-            aid = aid or "the file was read again"
+            aid = look[0]
     return ""
 
 
-def _recurs(trait: str, seen: list[Miss], went_well: list[bool]) -> bool:
-    needed = SESSIONS_FOR_TABS if trait == TABS else SESSIONS_FOR_FILE
-    is_common = len(seen) >= max(needed, len(went_well) / 4)
-    return is_common and not findings.has_stopped(went_well, QUIET)
-
-
-def _pitfall(trait: str, seen: list[Miss]) -> Finding:
-    path, times = Counter(miss.path for miss in seen).most_common(1)[0]
-    where = trait if trait == TABS else name(trait)
-    where += f", above all {name(path)}," if trait == TABS and times > 1 else ""
-    aids = Counter(miss.aid for miss in seen if miss.aid).most_common(1)
+def _pitfall(seen: list[Miss], aided: Miss) -> Finding:
     text = (
-        f"Pitfall, {len(seen)} sessions, last {clock.day(seen[-1].time)}: edits to {where} failed "
-        f'with "{seen[-1].error}"' + "".join(f"; they applied after {aid}" for aid, _ in aids)
+        f"Pitfall, {len(seen)} sessions, last {clock.day(seen[-1].time)}: "
+        f'edits to tab-indented files failed with "{aided.error}"; '
+        f"they applied after `{aided.aid}` showed the exact whitespace"
     )
+    evidence = tuple(miss.ref for miss in (*seen, aided))
     importance = importance_of(len(seen))
-    return Finding(
-        "pitfall", f"miss {trait}", text, tuple(m.ref for m in seen), importance=importance
-    )
+    return Finding("pitfall", "miss tab-indented files", text, evidence, importance=importance)

@@ -1,5 +1,6 @@
 """What got failing commands to work, ready for the failure hook."""
 
+from hitherto.store import projects
 from hitherto.store.db import Record, Store
 
 
@@ -13,18 +14,37 @@ class StoredCure(Record):
     time: str
     programs: str
     files: str
+    commands: str
     text: str
 
 
 def find(db: Store, project: int, signature: str, not_in_session: str) -> list[StoredCure]:
-    """The latest first, but those that consist of edits last."""
-    where = """signature = ? AND EXISTS (
-        SELECT 1 FROM sessions WHERE id = session_id AND project_id = ? AND name != ?
-    ) ORDER BY files != '', time DESC"""
+    """The latest first, but those that consist of edits last.
+
+    A guess counts once two sessions have made it. An error whose pitfall the user has forgotten,
+    purged or replaced has no cure at all, so that no weaker one takes its place.
+    """
+    where = """signature = ?1 AND EXISTS (
+        SELECT 1 FROM sessions WHERE id = session_id AND project_id = ?2 AND name != ?3
+    ) AND (NOT is_guess OR EXISTS (
+        SELECT 1 FROM cures other JOIN sessions ON id = other.session_id WHERE other.signature = ?1
+            AND project_id = ?2 AND id != cures.session_id AND other.commands = cures.commands
+    )) AND NOT EXISTS (
+        SELECT 1 FROM memories
+        WHERE key = pitfall AND project_id = ?2 AND state IN ('retired', 'superseded')
+    ) AND NOT EXISTS (SELECT 1 FROM tombstones WHERE hash = tombstone)
+    ORDER BY files != '', time DESC"""
     return db.select(StoredCure, where, signature, project, not_in_session)
 
 
-def replace(db: Store, session_id: int, cures: list[dict[str, str]]) -> None:
+def replace(db: Store, session_id: int, cures: list[dict[str, str | bool]]) -> None:
+    """Each gets the hashes by which its pitfall is known, which a hook has no time to compute."""
+    from hitherto.model import checksum
+    from hitherto.store import memories, tombstones
+
     db.run("DELETE FROM cures WHERE session_id = ?", session_id)
+    owner = db.number("SELECT project_id FROM sessions WHERE id = ?", session_id)
     for fields in cures:
-        db.insert("cures", session_id=session_id, **fields)
+        key = memories.finding_key("patterns", str(fields["signature"]))
+        tombstone = checksum(tombstones.scoped(projects.get(db, owner).key, key))
+        db.insert("cures", session_id=session_id, pitfall=key, tombstone=tombstone, **fields)

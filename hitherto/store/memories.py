@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Literal, TypedDict, Unpack
 
 from hitherto.errors import HithertoError
-from hitherto.model import CURRENT, Origin, Standing
+from hitherto.model import CURRENT, Origin, Standing, checksum
 from hitherto.store import injections
 from hitherto.store.db import IN_LIST, Record, Store
 
@@ -104,6 +104,11 @@ def require(db: Store, ref: str) -> Memory:
     if found := by_ref(db, ref):
         return found
     raise HithertoError(f"No memory has the ref {ref[:60]!r}. `hitherto list` shows them.")
+
+
+def finding_key(agent: str, identity: str) -> str:
+    """The key under which an agent keeps a finding."""
+    return f"found:{agent}:{checksum(identity)[:12]}"
 
 
 def find(

@@ -1,4 +1,4 @@
-"""How one shell command relates to another that failed."""
+"""What a shell command is for, and how it relates to another that failed."""
 
 import re
 
@@ -7,16 +7,23 @@ from hitherto.work import results, shell
 
 _LOOKS_TEXT = """
     cd ls ll cat head tail grep rg find fd echo pwd which type wc tree stat file od xxd diff awk sed
-    printf sleep ps lsof true test [ less jq sort du df printenv
+    printf sleep ps lsof true test [ less jq sort du df printenv nl bat hexdump
+    get-content get-childitem select-string test-path
 """
 _LOOKS = frozenset(_LOOKS_TEXT.split())
 _GIT_LOOKS = {"status", "log", "diff", "show", "branch", "blame", "remote", "rev-parse", "ls-files"}
-_WRITES = re.compile(
-    r"sed -i|(?<![\d&>])>++ *+(?!/dev/null)[\w./~\"']|\| *+(?:xargs|tee|sh|bash|psql|mysql)\b"
-)
-_FIXES = re.compile(r"fix\b|--write|\bfmt\b|\bformat\b")
-_NOISE = re.compile(r" 2>&1| \| (?:head|tail)\b[^|;&\n]*|\Acd /\S+ && ")
-_ONLY_ASKS = {"--help", "-h", "--version", "--dry-run", "--collect-only"}
+# A command changes the machine only if it says so, in its program's name or in a subcommand.
+_CHANGES_TEXT = """
+    rm mkdir cp mv ln touch chmod chown kill pkill killall export unset source . createdb remove
+    install reinstall uninstall add get ci sync update upgrade tidy download vendor venv link
+    start restart stop up down launch enable migrate seed generate gen codegen rebuild clean
+    init setup bootstrap create login trust allow use set pull fetch rebase merge activate
+"""
+_CHANGES = frozenset(_CHANGES_TEXT.split())
+_ASKS = {"list", "ls", "show", "status", "view", "info", "kubectl", "gh", "config", "env", "get"}
+_FIXES = re.compile(r"[ :-]fix\b|--write|fmt -\w|\b(?:fmt|format)(?: |$)")
+_NOISE = re.compile(r" 2>&1| \| (?:head|tail)\b(?: [^\s|;&]++)*+|\Acd /\S+(?: && |\n)")
+_ONLY_ASKS = {"--help", "-h", "--version", "--dry-run", "--collect-only", "--check"}
 _SHORT_FORMS = {"i": "install", "t": "test", "python3": "python", "pip3": "pip"}
 
 
@@ -34,10 +41,11 @@ def is_same(one: Episode, other: Episode) -> bool:
 def repeats(failure: Episode, call: Episode) -> bool:
     """Whether a call does all that the failed one tried, perhaps with more options."""
     tried, done = doing(failure), doing(call)
-    if any(_ONLY_ASKS.intersection(words) for words in done):
+    if any(_ONLY_ASKS.intersection(words) for words in done if words not in tried):
         return False
     if blamed := results.blamed(failure):
-        runs = [check for check in shell.checks(call.text) if not _FIXES.search(check.command)]
+        alike = [check for check in shell.checks(call.text) if check.tool == blamed.tool]
+        runs = [check for check in alike if not _FIXES.search(check.command)]
         return any(results.covers(check, blamed) for check in runs) or is_same(failure, call)
     return bool(tried) and any(set(tried[-1]) <= set(words) for words in done)
 
@@ -45,32 +53,35 @@ def repeats(failure: Episode, call: Episode) -> bool:
 def rewords(failure: Episode, call: Episode) -> bool:
     """Whether it goes for the same things by other means, as `uv run x.py` for `python x.py`."""
     if only_looks(failure) or only_looks(call):
-        files = [
-            {w for words in shell.steps(c.text) for w in words[1:] if _is_file(w)}
-            for c in (failure, call)
-        ]
-        return only_looks(failure) and only_looks(call) and bool(files[0] & files[1])
+        return only_looks(failure) and only_looks(call) and bool(_files(failure) & _files(call))
     before, after = doing(failure)[-1:], doing(call)[-1:]
     if not (before and after) or _ONLY_ASKS.intersection(after[0]):
         return False
-    if results.blamed(
-        failure
-    ):  # a narrower run passes without curing anything, but a fixer does cure
-        return bool(_FIXES.search(command(call))) and before[0][0] == after[0][0]
+    if results.blamed(failure):  # a narrower run passes without curing anything; a fixer cures
+        return is_fixer(call) and before[0][0] == after[0][0]
     wanted = [word for word in before[0][1:] if not word.startswith("-")]
     return bool(wanted) and set(wanted) <= set(after[0][1:])
 
 
-def changes_something(call: Episode) -> bool:
-    if call.action != "run":
-        return results.is_edit(call)
-    only_checks = 0 < len(shell.checks(call.text)) == len(doing(call))
-    is_idle = only_looks(call) or (only_checks and not _FIXES.search(command(call)))
-    return call.outcome in ("ok", "unknown") and not is_idle
+def changes(call: Episode) -> list[list[str]]:
+    """The programs of a command that change the machine's state, each with its words."""
+    if call.action != "run" or call.outcome not in ("ok", "unknown"):
+        return []
+    stages = [stage for stage in shell.stages(call.text) if stage.words]
+    return [
+        stage.words + (stages[number - 1].words if stage.is_piped else [])  # as for `xargs kill`
+        for number, stage in enumerate(stages)
+        if _changes_state(stage.words)
+    ]
+
+
+def is_fixer(call: Episode) -> bool:
+    """Whether it runs a formatter, or a linter that mends what it finds."""
+    return any(_is_fixer(words) for words in changes(call))
 
 
 def only_looks(call: Episode) -> bool:
-    return not doing(call) and not _WRITES.search(command(call))
+    return not (doing(call) or call.detail.files or changes(call._replace(outcome="ok")))
 
 
 def programs(call: Episode) -> list[str]:
@@ -84,10 +95,33 @@ def doing(call: Episode) -> list[list[str]]:
     return [
         [_SHORT_FORMS.get(word, word) for word in words]
         for words in shell.steps(call.text)
-        if words[0].rpartition("/")[2] not in _LOOKS
-        and not (words[0] == "git" and _GIT_LOOKS.issuperset(words[1:2]))
+        if not _looks(words)
     ]
 
 
-def _is_file(word: str) -> bool:
-    return not word.startswith("-") and ("." in word or "/" in word)
+def _looks(words: list[str]) -> bool:
+    is_git = words[0] == "git" and _GIT_LOOKS.issuperset(shell.operands(words)[:1])
+    return is_git or shell.program(words) in _LOOKS
+
+
+def _changes_state(words: list[str]) -> bool:
+    if _looks(words) or _ONLY_ASKS.intersection(words) or words[:2] == ["git", "add"]:
+        return False
+    if words[0] == "docker" and "run" in words and {"-d", "--detach"}.intersection(words):
+        return True
+    named = [word for word in shell.operands(words)[:3] if not re.search(r"[\s/]|\.(?!sh$)", word)]
+    said = set(re.findall(r"[a-z]++|^\.$", " ".join([shell.program(words), *named])))
+    said |= {_SHORT_FORMS.get(word, word) for word in words[1:2]}
+    acts = said & _CHANGES and (words[:2] == ["go", "get"] or not said & _ASKS or "set" in said)
+    return bool(acts) or _is_fixer(words)
+
+
+def _is_fixer(words: list[str]) -> bool:
+    return bool(_FIXES.search(" ".join(word for word in words if " " not in word))) and (
+        words[0] != "git" and ("-w" in words or not {"-l", "-d"}.intersection(words))
+    )
+
+
+def _files(call: Episode) -> set[str]:
+    operands = (word for words in shell.steps(call.text) for word in shell.operands(words))
+    return {word.rpartition("/")[2] for word in operands if "." in word or "/" in word}

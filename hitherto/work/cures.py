@@ -1,15 +1,18 @@
 """What got a failing command to work, kept for the next session that meets the same error."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from hitherto import templates
 from hitherto.model import Episode
-from hitherto.work import attempts, diagnostics
+from hitherto.text import one_line
+from hitherto.work import attempts, diagnostics, results, shell, ties
 
 WINDOW = 30  # calls after a failure in which its cure is looked for
 REWORDED = 3  # and in which a differently worded command can count as the same attempt
 STEPS = 4
+QUOTED = 160  # characters that an edit may add, and still show what the cure was
 
 # Somebody allowed these once, to get past a check or to throw work away. They are not handed on.
 _NOT_TO_REPEAT = re.compile(
@@ -21,6 +24,7 @@ _NOT_TO_REPEAT = re.compile(
 _COMES_AND_GOES = re.compile(
     r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
 )
+_COMMENT = re.compile(r"// |# |/?\*|$")
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's
 _WRONG_FOLDER = re.compile(r"(?i)package\.json|Cargo\.toml|go\.mod|pyproject|makefile|no such file")
 
@@ -29,20 +33,29 @@ _WRONG_FOLDER = re.compile(r"(?i)package\.json|Cargo\.toml|go\.mod|pyproject|mak
 class Cure:
     failure: Episode
     error: str
-    steps: list[Episode]  # the commands and edits in between
-    success: Episode | None  # if it was a changed command that worked
+    steps: list[Episode]  # the commands and edits that are tied to the error
+    success: Episode  # the run in which the error was gone
+    is_reworded: bool = False  # whether the change in that command is itself the cure
+    is_guess: bool = False  # nothing ties its one step, which counts only if it recurs
+
+    @property
+    def commands(self) -> list[str]:
+        calls = [*self.steps, self.success] if self.is_reworded else self.steps
+        return [repeatable(call) for call in calls if not results.edited(call)]
 
 
-def stored_form(cure: Cure, top: str) -> dict[str, str]:
-    edited = {step.path.rpartition("/")[2] for step in cure.steps if step.path}
-    only_edits = not cure.success and all(step.path for step in cure.steps)
+def stored_form(cure: Cure, top: str) -> dict[str, str | bool]:
+    edited = {path.rpartition("/")[2] for step in cure.steps for path in results.edited(step)}
+    commands = [one_line(command.replace(f"{top}/", ""), 1000) for command in cure.commands]
     return {
         "signature": diagnostics.signature(cure.error),
         "error": cure.error,
         "ref": cure.failure.ref,
         "time": cure.failure.time,
         "programs": " ".join(attempts.programs(cure.failure)),
-        "files": "\n".join(sorted(edited)) if only_edits else "",
+        "files": "" if commands else "\n".join(sorted(edited)),
+        "commands": "\n".join(commands),
+        "is_guess": cure.is_guess,
         "text": _render(cure, top),
     }
 
@@ -52,46 +65,77 @@ def find(calls: list[Episode]) -> list[Cure]:
     for position, call in enumerate(calls):
         if _is_failure(call):
             later = calls[position + 1 : position + 1 + WINDOW]
-            found += filter(None, [_cure(call, [c for c in later if c.actor == call.actor])])
-    return found
+            is_subagent = call.actor == "subagent"  # the user's own commands count for the model's
+            found += _cures(call, [c for c in later if (c.actor == "subagent") == is_subagent])
+    return [cure for cure in found if not any(map(_NOT_TO_REPEAT.search, cure.commands))]
 
 
 def repeatable(call: Episode) -> str:
     return call.text if call.path else _PROCESS.sub(r"\1PID", attempts.command(call))
 
 
-def _cure(failure: Episode, later: list[Episode]) -> Cure | None:
+def failing_part(failure: Episode, error: str) -> str:
+    """Of a chain, the check that failed; of any other command, all but a commit's message."""
+    command = repeatable(failure)
+    is_chain = len(shell.steps(command)) > 1 and not diagnostics.misused(error)
+    check = results.blamed(failure) if is_chain else None
+    return check.command if check else without_message(command)
+
+
+def without_message(command: str) -> str:
+    return command.partition('"$(cat <<')[0].strip().removesuffix(" -m")
+
+
+def is_probe(failure: Episode, error: str) -> bool:
+    """Whether it only looked for something, and found nothing."""
+    return attempts.only_looks(failure) and not diagnostics.misused(error)
+
+
+def _cures(failure: Episode, later: list[Episode]) -> list[Cure]:
     error = diagnostics.cause(failure.output)
-    signature = diagnostics.signature(error)
-    is_probe = attempts.only_looks(failure) and "option" not in error  # it just found nothing
-    end = None if is_probe or not signature else _success(failure, later)
-    if end is None:
+    if is_probe(failure, error) or (end := _end(failure, error, later)) is None:
+        return []
+    between, success = later[:end], later[end]
+    changed = [call for call in between if attempts.changes(call) or results.edited(call)]
+    is_reworded = success.outcome == "ok" and not attempts.is_same(failure, success)
+    is_direct = end < REWORDED and (not changed or bool(diagnostics.misused(error)))
+    if is_reworded and is_direct and ties.answers(failure, error, success):
+        return [Cure(failure, error, [], success, is_reworded=True)]
+    is_retried = attempts.repeats(failure, success) or attempts.is_fixer(success)
+    if not is_retried or _COMES_AND_GOES.search(error):
+        return []
+    steps = ties.steps(failure, error, between) or [c for c in between if _moves(c, error)]
+    has_edits = any(map(results.edited, steps or changed))
+    if has_edits and (not steps or success.outcome != "ok"):
+        return []  # an edit can bring an error that hides the first
+    if any(_NOT_TO_REPEAT.search(c.text) for c in (*between, success) if c.action == "run"):
+        return []
+    if steps:
+        cure = Cure(failure, error, steps, success)
+        # That the file which an error names was edited goes without saying.
+        return [cure] if cure.commands or any(_added(steps).values()) else []
+    return [Cure(failure, error, [step], success, is_guess=True) for step in changed[-STEPS:]]
+
+
+def _end(failure: Episode, error: str, later: list[Episode]) -> int | None:
+    """Where the error is gone: the command passes, or fails for another reason."""
+    if not (signature := diagnostics.signature(error)):
         return None
-    success = None if attempts.is_same(failure, later[end]) else later[end]
-    for position, retry in enumerate(later[:end]):
-        if (
-            _is_failure(retry)
-            and diagnostics.signature(diagnostics.cause(retry.output)) == signature
-        ):
-            return None  # what came before that did not help; its own cure is the one
-        if _is_failure(retry) and attempts.is_same(failure, retry):
-            end, success = position, None  # this error was gone, and the rest cured another
-            break
-    steps = [
-        call for call in later[:end] if attempts.changes_something(call) or _moves(call, error)
-    ]
-    if not success and _COMES_AND_GOES.search(error):
-        return None  # it passed by itself, whatever was done meanwhile
-    commands = [call.text for call in (*steps, success) if call and call.action == "run"]
-    is_cure = (steps or success) and not any(map(_NOT_TO_REPEAT.search, commands))
-    return Cure(failure, error, steps, success) if is_cure else None
-
-
-def _success(failure: Episode, later: list[Episode]) -> int | None:
     runs = [(n, c) for n, c in enumerate(later) if c.action == "run" and c.outcome == "ok"]
     again = [n for n, call in runs if attempts.repeats(failure, call) or _moved(failure, call)]
     reworded = [n for n, call in runs if n < REWORDED and attempts.rewords(failure, call)]
-    return next(iter(again or reworded), None)
+    end = next(iter(again or reworded), None)
+    for position, retry in enumerate(later[: end or 0]):
+        if _is_failure(retry) and _has_error(retry, signature):
+            return None  # what came before that did not help; its own cure is the one
+        if _is_failure(retry) and attempts.is_same(failure, retry):
+            return position
+    return end
+
+
+def _has_error(call: Episode, signature: str) -> bool:
+    lines = [diagnostics.cause(call.output), *diagnostics.find(call.output, 10)]
+    return signature in map(diagnostics.signature, lines)
 
 
 def _moved(failure: Episode, call: Episode) -> bool:
@@ -108,17 +152,34 @@ def _is_failure(call: Episode) -> bool:
     return call.action == "run" and call.outcome == "failed"
 
 
-def _render(cure: Cure, top: str) -> str:
-    def text(call: Episode) -> str:
-        return repeatable(call).replace(f"{top}/", "")
+def _added(steps: list[Episode]) -> dict[str, str]:
+    """By file, the code that the edits added; nothing where it is too much to show the cure."""
+    lines = defaultdict[str, list[str]](list)
+    for step in steps:
+        for path in results.edited(step):
+            lines[path] += map(str.strip, step.text.splitlines() if step.path else [])
+    code = {
+        path: " ".join(line for line in dict.fromkeys(added) if not _COMMENT.match(line))
+        for path, added in lines.items()
+    }
+    return {path: text if len(text) <= QUOTED else "" for path, text in code.items()}
 
-    distinct = list({step.path or step.text: step for step in cure.steps}.values())
-    kept = sorted(distinct, key=lambda step: bool(step.path))[:STEPS]  # commands before edits
+
+def _render(cure: Cure, top: str) -> str:
+    steps = [{"path": "", "text": command} for command in dict.fromkeys(cure.commands)]
+    steps = [] if cure.is_reworded else steps
+    steps += [{"path": path, "text": text} for path, text in _added(cure.steps).items()]
+    is_short = len(shell.steps(cure.success.text)) == 1
+    is_told = cure.is_reworded or (is_short and not attempts.is_same(cure.failure, cure.success))
+
+    def relative(text: str) -> str:
+        return text.replace(f"{top}/", "")
+
     return templates.render(
         "cure",
-        failed=text(cure.failure),
-        error=cure.error.replace(f"{top}/", ""),
-        steps=[{"path": step.path, "text": text(step)} for step in distinct if step in kept],
-        more=len(distinct) - len(kept),
-        worked=text(cure.success) if cure.success else "",
+        failed=relative(failing_part(cure.failure, cure.error)),
+        error=relative(cure.error),
+        steps=[step | {"text": relative(step["text"])} for step in steps[:STEPS]],
+        more=len(steps[STEPS:]),
+        worked=relative(without_message(repeatable(cure.success))) if is_told else "",
     ).strip()

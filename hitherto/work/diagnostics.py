@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 
 LIMIT = 100_000  # characters that are looked at
+SHORT = 6  # lines
+_LOCATED = r"^(?:vet: )?\S{1,200}?[:(]\d++[:,]\d++\)?:? \S"
 # From the most telling kind of line to the least.
 _PATTERNS = (
     r"^(?:--- FAIL|FAILED \S|\(fail\) |FAIL ++\S++ >|● \S|[✕×] |not ok )",
     r"^(?:E ++|\[)?(?:[\w.]{0,80}(?:Error|Exception)|panic|fatal|error(?:\[\w++\])?|ERROR): "
     r"(?!script \"|failed to push)",
-    r"^\S{1,200}?[:(]\d++[:,]\d++\)?:? \S|^\S++ (?:format|parse|organizeImports) ━",
+    rf"{_LOCATED}|^\S++ (?:format|parse|organizeImports) ━",
     r"(?i)(?:illegal|invalid|unrecognized|unknown) (?:option|flag|command|argument)|not found"
     r"|no such file|no matches found|denied|refused|no module named|cannot |can't |could not "
     r"|unable to |not (?:set|installed|defined|running)",
@@ -30,11 +32,17 @@ _WRAPPER = re.compile(
     r"|failed to push some refs|failed with an exception|BUILD FAILED|schema validation"
     r"|Command failed|could not compile|A complete log"
 )
+_PASSED = re.compile(r"(?:ok|PASS|PASSED|\?)\s|--- PASS|=== RUN|\(pass\)|[✓✔√] |.* PASSED\b|0 fail")
+_TASK_LABEL = re.compile(r"^\[\w++:[\w:-]++\] \s*+")  # which a task runner puts before each line
+_MISUSED = re.compile(
+    r"(?i)(?:illegal|invalid|unrecognized|unknown) (?:option|flag|(?:sub)?command)\W++(\w[\w-]*+)"
+    r"|command not found: (\S++)|(?<!\S)(\S+): command not found"
+)
 _SAYS_NOTHING = re.compile(r"(?:Error: )?Exit code \d+$|[$>] |\W*$")
 # Lines that mean little without the one that follows, or that holds a comparison.
 _GOES_ON = re.compile(r"^--- FAIL|What went wrong|mismatched types")
 _DETAIL = re.compile(r"_test\.go:\d+: |expected .{1,80} found |^Execution failed|^Could not ")
-_ONE_OFFS = ("Automatic merge failed", "ould not apply", "CONFLICT")
+_ONE_OFFS = ("Automatic merge failed", "ould not apply", "CONFLICT", "<tool_use_error>")
 
 _SOURCE = r"[\w.@+-]{1,80}\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|c|h|cpp|cs|php|sh|sql|s?css|vue)\b"
 _PATH = re.compile(rf"(?<![\w./@~-])(?:[\w.@~+-]*+(?:/[\w.@+-]++)++/?|{_SOURCE})")
@@ -54,7 +62,7 @@ _GENERIC = frozenset(_GENERIC_TEXT.split())
 
 def find(output: str, most: int) -> list[str]:
     """The lines that say what went wrong, the most telling first."""
-    lines, found = lines_of(output), list[str]()
+    lines, found = [line for line in lines_of(output) if not _PASSED.match(line)], list[str]()
     for pattern in _PATTERNS:
         found += filter(re.compile(pattern).search, lines)
         if len(set(found)) >= most:
@@ -69,20 +77,45 @@ def plain(output: str) -> str:
 def lines_of(output: str) -> list[str]:
     if len(output) > LIMIT:
         output = f"{output[: LIMIT // 2]}\n{output[-LIMIT // 2 :]}"
-    return [line.strip()[:300] for line in plain(output).splitlines()]
+    return [_TASK_LABEL.sub("", line.strip()[:300]) for line in plain(output).splitlines()]
 
 
 @lru_cache(maxsize=64)
 def cause(output: str) -> str:
-    """The most telling line or, in output with none that we know, the first that says anything."""
-    lines = [line for line in lines_of(output) if not _WRAPPER.search(line)]
+    """The most telling line or, in short output with none that we know, the first of any worth."""
+    lines = [x for x in lines_of(output) if not (_WRAPPER.search(x) or _PASSED.match(x))]
     for pattern in map(re.compile, _CAUSES):
         if found := next(filter(pattern.search, lines), ""):
             return found
     known = find("\n".join(lines), 1) + [x for x in lines if "What went wrong" in x]
-    line = next(iter(known or (x for x in lines if not _SAYS_NOTHING.match(x))), "")
+    others = [x for x in lines if not _SAYS_NOTHING.match(x)]
+    line = next(iter(known or (others if len(others) <= SHORT else [])), "")
     following = lines[lines.index(line) + 1 :][:8] if _GOES_ON.search(line) else []
     return " ".join([line, *list(filter(_DETAIL.search, following))[:1]])
+
+
+def is_located(line: str) -> bool:
+    """Whether it is a compiler's or a linter's, and opens with the place of the fault."""
+    return bool(re.match(_LOCATED, line))
+
+
+def is_about_code(line: str) -> bool:
+    """Whether a test, a compiler or a linter says so, and no other way to run it would help."""
+    return is_located(line) or bool(re.match(_PATTERNS[0], line))
+
+
+def misused(line: str) -> str:
+    """The option, subcommand or program that it refuses."""
+    found = _MISUSED.search(line)
+    return found[found.lastindex or 0] if found else ""
+
+
+def files(line: str, output: str) -> set[str]:
+    """The names of the source files that an error line names, or else the lines around it."""
+    lines = lines_of(output)
+    at = next((n for n, other in enumerate(lines) if other and line.startswith(other)), 0)
+    around = " ".join(lines[max(at - 3, 0) : at + 2])
+    return set(re.findall(_SOURCE, line) or re.findall(_SOURCE, around))
 
 
 def signature(line: str) -> str:

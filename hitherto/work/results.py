@@ -135,7 +135,7 @@ def blamed(episode: Episode) -> shell.Check | None:
     named = [check for check in ran if any(word in said for word in shell.words_for(check.family))]
     if named or not ran:
         return named[-1] if named else None
-    is_last = " ".join(shell.steps(episode.text)[-1]) == ran[-1].command
+    is_last = shell.joined(shell.steps(episode.text)[-1]) == ran[-1].command
     return ran[-1] if is_last or diagnostics.find(episode.output, 1) else None
 
 

@@ -63,13 +63,14 @@ class Check:
     """A run of tests, a linter or a build. ``at`` is the place of the word that makes it one."""
 
     def __init__(self, words: list[str], at: int, family: str, folder: str) -> None:
-        self.command, self.family = " ".join(words), family
+        self.command, self.family = joined(words), family
         self.folder = folder  # if the command went into a subfolder first
         rest = [word for word in words[at + 1 :] if word[:1] != "-" and word not in FAMILIES]
         # What it was narrowed to; empty if it ran on everything.
         self.targets = {*rest, words[at].partition(":")[2]} - {"", ".", "./...", "run"}
         chains = (name for name, tools in _TOOLCHAINS.items() if program(words) in tools.split())
         self.toolchain = next(chains, "")  # empty for a task runner, which may run any
+        self.tool = program(words[at:]).partition(":")[0]  # as `pytest`, or the script `lint`
         is_named = words[at + 1 : at + 2] in (["check"], ["run"])  # `ruff check`
         self.runner = " ".join(words[: at + 1 + is_named])  # as in `uv run pytest`
 
@@ -133,6 +134,11 @@ def runs(command: str, name: str, *action: str) -> bool:
         program(words) == name and operands(words)[: len(action)] == list(action)
         for words in steps(command)
     )
+
+
+def joined(words: list[str]) -> str:
+    """As a command again, with quotes around the words that need them."""
+    return " ".join(repr(word) if re.search(r"[\s|;&()]", word) else word for word in words)
 
 
 def operands(words: list[str]) -> list[str]:

@@ -5,6 +5,10 @@ INSERT INTO meta SELECT 'last_memory_of_format_1', seq FROM sqlite_sequence WHER
 
 -- They quoted other people's text as it was. Each session's are made again with its digest.
 DELETE FROM cures;
+ALTER TABLE cures ADD COLUMN commands TEXT NOT NULL DEFAULT '';  -- one on each line
+ALTER TABLE cures ADD COLUMN is_guess INTEGER NOT NULL DEFAULT 0;  -- nothing ties it to the error
+ALTER TABLE cures ADD COLUMN pitfall TEXT NOT NULL DEFAULT '';  -- the key of the error's finding
+ALTER TABLE cures ADD COLUMN tombstone TEXT NOT NULL DEFAULT '';  -- the hash that its purge leaves
 DROP TABLE greetings;
 CREATE TABLE greetings (
     project_id INTEGER NOT NULL REFERENCES projects,

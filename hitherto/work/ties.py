@@ -1,0 +1,116 @@
+"""What ties a step to an error. That it came between a failure and a success is not enough."""
+
+import re
+
+from hitherto.model import Episode
+from hitherto.work import attempts, diagnostics, results, shell
+
+_SERVICES = {  # an error names a service by its port
+    "3306": "mysql mariadb",
+    "5432": "postgres postgresql",
+    "5672": "rabbitmq",
+    "6379": "redis valkey",
+    "9092": "kafka",
+    "9200": "elasticsearch opensearch",
+    "11211": "memcached",
+    "27017": "mongo mongod mongodb",
+}
+_PORT = re.compile(r"(?:(?<=[\d\]t:]:)|(?<=port ))\d{4,5}\b(?!:\d)")
+_QUOTED = re.compile(r"""(?<!\w)['"`]([^\s'"`]{3,200}+)['"`]""")
+_NAME = re.compile(r"[\w@][\w@.+-]*+")
+_LOOKS_LIKE_A_NAME = re.compile(r"\w[._]\w|[a-z][A-Z]")
+_LACKS = re.compile(r"(?:(\S+): (?:command )?not found|command not found: (\S+))$")
+_OF_STYLE = re.compile(r"(?i)format|fmt\)|prettier|not sorted|un-?sorted|whitespace|fixable")
+_SELECTORS = {"cd", "echo", "cat", "head", "tail", "sed", "awk", "grep", "rg", "ls", "wc"}
+_ADVICE = re.compile(r"(?i)\b(?:run|running|try|use|using)\b")
+
+
+def steps(failure: Episode, error: str, between: list[Episode]) -> list[Episode]:
+    """Of the calls between a failure and a success, those that are tied to its error."""
+    names, files = _names(error), diagnostics.files(error, failure.output)
+    fixers = [call for call in between if attempts.is_fixer(call)]
+    edits = [call for call in between if results.edited(call)]
+    if fixers and (_OF_STYLE.search(error) or (_is_lint(failure) and not edits)):
+        return fixers[-1:]
+    commands = [
+        call
+        for call in between
+        if call not in fixers and any(_is_named(w, names, failure) for w in attempts.changes(call))
+    ]
+    tied = [e for e in edits if any(p.rpartition("/")[2] in files for p in results.edited(e))]
+    tied = tied or [e for e in edits if _holds(e.text, names - set(map(str.lower, files)))]
+    if len(tied) < len(edits) and not diagnostics.is_located(error):
+        tied = []  # what a test complains of may have been mended in any of them
+    return [call for call in between if call in commands or call in tied]
+
+
+def answers(failure: Episode, error: str, success: Episode) -> bool:
+    """Whether what was changed in a command is what the error was about."""
+    if misused := diagnostics.misused(error):
+        return _does_without(misused, failure, error, success)
+    if diagnostics.is_about_code(error):
+        return attempts.is_fixer(success) and _is_lint(failure)
+    before, after = (attempts.command(call).split() for call in (failure, success))
+    if after[-len(before) :] == before:  # in another setting: after `uv run`, or with a variable
+        return not results.edited(success)
+    added = "".join(after[len(before) :][:1])
+    if after[: len(before)] == before and added.startswith("-"):
+        return added in failure.output or not results.blamed(failure)  # options can narrow a check
+    refused = [line for line in failure.output.splitlines() if "/" in line]
+    return any(word.startswith(tuple(refused)) for word in before if word not in after)
+
+
+def _names(error: str) -> set[str]:
+    """What the error names: files, identifiers, quoted words, programs, ports and services."""
+    quoted = [text.rpartition("/")[2] for text in _QUOTED.findall(error)]
+    found = {word.rstrip(".") for word in _NAME.findall(error) if _LOOKS_LIKE_A_NAME.search(word)}
+    for path in re.findall(r"(?<![\w./-])[\w.~-]*+(?:/[\w.@+-]++)++", error):
+        found.update(part for part in path.split("/") if re.search(r"\d", part) and len(part) > 8)
+    if lacking := _LACKS.search(error):
+        found.add(lacking[1] or lacking[2])
+    for port in _PORT.findall(error):
+        found.update([port, *_SERVICES.get(port, "").split()])
+    services = " ".join([*_SERVICES.values(), "docker"]).split()
+    found.update(name for name in services if name in error.lower())
+    return {name.lower() for name in (*found, *quoted) if len(name) > 2}
+
+
+def _is_named(words: list[str], names: set[str], failure: Episode) -> bool:
+    """Whether a program names what the error does, or is one that the output advises."""
+    advice = (line for line in failure.output.splitlines() if _ADVICE.search(line))
+    is_advised = len(words) > 1 and any(" ".join(words[:3]) in line for line in advice)
+    return is_advised or _holds(" ".join(words), names)
+
+
+def _holds(text: str, names: set[str]) -> bool:
+    """A package's name may have a prefix, as `pyyaml` has for `yaml`."""
+    text = text[: shell.LIMIT].lower()
+    held = (name for name in names if name in text)
+    return any(re.search(rf"(?<![a-z])(?:py|lib)?{re.escape(n)}(?![a-z])", text) for n in held)
+
+
+def _does_without(misused: str, failure: Episode, error: str, success: Episode) -> bool:
+    """Whether another option or program took the place of the one that was refused."""
+    before, after = (attempts.command(call).split() for call in (failure, success))
+    if not attempts.only_looks(failure):
+        return any(word not in after for word in before if misused in word or word == before[0])
+    return bool(replacement(failure, error, success))
+
+
+def replacement(failure: Episode, error: str, success: Episode) -> str:
+    """The refused program with other options, or else the one new program that does not select."""
+    stages = [stage for stage in shell.stages(success.text) if stage.words]
+    known = {stage.program for stage in shell.stages(failure.text)} | _SELECTORS
+    refused = shell.program([error.partition(":")[0]])
+    again = [stage for stage in stages if stage.program == refused and _options(stage)]
+    new = again or [stage for stage in stages if stage.program not in known]
+    return " ".join([new[0].program, *_options(new[0])]) if len(new) == 1 else ""
+
+
+def _options(stage: shell.Stage) -> list[str]:
+    return [word for word in stage.words if word.startswith("-")]
+
+
+def _is_lint(failure: Episode) -> bool:
+    blamed = results.blamed(failure)
+    return blamed is not None and blamed.family in ("lint", "check")
