@@ -23,7 +23,7 @@ def own_files() -> Files:
         str("hitherto" / file.relative_to(package if top == package else top.parent)): file
         for top in (package, *beside)
         for file in top.rglob("*")
-        if file.suffix in (".py", ".j2", ".sql", ".typed", ".css", ".js", ".svg")
+        if file.suffix in (".py", ".j2", ".sql", ".typed", ".css", ".js", ".json", ".svg")
     }
 
 

@@ -1,8 +1,7 @@
 import click
 
-from hitherto.api import access
 from hitherto.cli import common
-from hitherto.privacy import policy
+from hitherto.mcp_server import stdio
 
 
 @click.command("serve")
@@ -15,18 +14,13 @@ def command(http: bool, port: int, project: str | None, as_json: bool) -> None:
 
     Example: hitherto serve --http --port 7437
     """
+    if not http:
+        stdio.main(project)
+        return
     from hitherto.mcp_server import bearer, tools  # the SDK is too slow an import for --help
     from hitherto.system import loopback
 
-    if policy.is_off() and (session := access.caller().session):
-        policy.keep_out(session)  # in case no hook runs
-    server = tools.build(project, in_session=not http)
-    if not http:
-        try:
-            server.run()
-        except* BrokenPipeError:
-            pass  # the client has gone
-        return
+    server = tools.build(project, in_session=False)
     listener, token = loopback.listen(port), bearer.token()
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
     if as_json:

@@ -1,1 +1,1 @@
-"""The MCP surface, on the official SDK."""
+"""The MCP surface, on the official SDK. Only `opening` and `stdio` work without any library."""

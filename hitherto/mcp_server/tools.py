@@ -1,4 +1,7 @@
-"""The seven tools. Their docstrings are what the model reads."""
+"""The seven tools. Their docstrings are what the model reads.
+
+After a change to a signature or a docstring, write tools.json again with scripts/tool-list.
+"""
 
 import functools
 from collections.abc import Callable
@@ -6,6 +9,7 @@ from typing import Any, Literal, ParamSpec
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from hitherto import clients, clock, log, templates
 from hitherto.api import access, briefing, events, forget, improve, link, read, recall, remember
@@ -19,6 +23,7 @@ from hitherto.text import one_line
 
 PREVIEW = 200
 CHUNK = 12_000  # characters of a text that one `read` returns
+READ_ONLY = ("recall", "read")  # a client that is only planning asks before it runs any other
 P = ParamSpec("P")
 
 
@@ -27,7 +32,9 @@ def build(project: str | None, in_session: bool) -> CompactServer:
     server = CompactServer("hitherto", log_level="ERROR")
     tools = Tools(project or clients.project_folder(), in_session)
     for name in ("remember", "recall", "read", "forget", "improve", "link", "events"):
-        server.tool(structured_output=False)(_with_clear_errors(getattr(tools, name)))
+        hints = ToolAnnotations(read_only_hint=True) if name in READ_ONLY else None
+        tool = _with_clear_errors(getattr(tools, name))
+        server.add_tool(tool, annotations=hints, structured_output=False)
     return server
 
 

@@ -44,12 +44,16 @@ async def remember_then_recall(client):
     return written["ref"]
 
 
-def test_seven_tools_in_6_kb_and_no_purge():
+def test_seven_tools_in_5_kb_and_no_purge():
     listed = in_process(lambda client: client.list_tools()).tools
     names = {"remember", "recall", "read", "forget", "improve", "link", "events"}
     assert {tool.name for tool in listed} == names
     schema = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])
-    assert len(schema) <= 6000 and "purge" not in schema
+    assert len(schema) <= 5000 and "purge" not in schema
+    assert [t.name for t in listed if t.annotations and t.annotations.read_only_hint] == [
+        "recall",
+        "read",
+    ]
 
 
 def test_stdio_and_the_session_that_it_cites(machine, shop):

@@ -9,13 +9,25 @@ from tests.support.shared import ROOT, SHARED, require
 _DRIVER = """
 import json, subprocess, sys
 sys.path.insert(0, sys.argv[1])
-from hoststub import Run, Stub, claude_env, run_claude, run_codex
+from hoststub import Run, Stub, base_env, claude_env, run_claude, run_codex
 
 def run_improve(home, script):
     with Stub(script) as stub:
         command = [f"{home}/.hitherto/bin/hitherto", "improve"]
         code = subprocess.call(command, env=claude_env(home, stub.url), stdout=sys.stderr)
         return Run(stub.requests, code, "", "", 0)
+
+def ask_codex(client, home, method, params):
+    command = [client, "app-server", "--disable", "plugins"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    hello = {"clientInfo": {"name": "test", "version": "1"}}
+    with subprocess.Popen(command, env=base_env(home), cwd=home, **pipes) as server:
+        for name, given in (("initialize", hello), (method, params)):
+            request = {"id": name, "method": name, "params": given}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            reply = next(one for one in map(json.loads, server.stdout) if one.get("id") == name)
+        server.communicate()
+    return Run([reply.get("result")], int("error" in reply), str(reply), "", 0)
 
 json.dump(vars(globals()[sys.argv[2]](**json.load(sys.stdin))), sys.stdout)
 """
@@ -34,11 +46,16 @@ def claude(machine, folder, prompt, script=(), args=(), env=None):
 def codex(machine, folder, prompt, script=()):
     """The hooks are the test's own, so they need no review."""
     args = ["--dangerously-bypass-hook-trust", "--disable", "plugins", "-s", "danger-full-access"]
-    # By default Codex does not wait for a server, and a scripted model calls it at once.
-    for setting in ("required=true", "startup_timeout_sec=60"):
-        args += ["-c", f"mcp_servers.hitherto.{setting}"]
-    call = {"client": _client("@openai/codex-linux-*/vendor/*/bin/codex"), "args": args}
+    call = {"client": _codex(), "args": args}
     return _drive("run_codex", home=machine.home, cwd=folder, prompt=prompt, script=script, **call)
+
+
+def ask_codex(machine, method, **params):
+    """The result of one request to the server behind Codex's own interface."""
+    (result,) = _drive(
+        "ask_codex", client=_codex(), home=machine.home, method=method, params=params
+    )
+    return json.loads(result)
 
 
 def codex_tool(name, argument):
@@ -53,6 +70,10 @@ def improve_with_claude(machine, script):
 
 def _claude():
     return _client("@anthropic-ai/claude-code-linux-*/claude")
+
+
+def _codex():
+    return _client("@openai/codex-linux-*/vendor/*/bin/codex")
 
 
 def _client(pattern):

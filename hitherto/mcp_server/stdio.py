@@ -1,0 +1,49 @@
+"""Serving on stdio: `opening` answers at once, and the SDK takes over at the first tool call."""
+
+import gc
+import importlib
+import json
+import os
+import sys
+
+from hitherto import clients
+from hitherto.mcp_server import opening
+from hitherto.privacy import policy
+
+INTERNAL_ERROR = -32603
+CANNOT_LOAD = (
+    "Hitherto cannot load its libraries ({}). If it was upgraded, start a new session; "
+    "otherwise run ./install.sh again. No memory is lost."
+)
+
+
+def main(project: str | None = None) -> None:
+    """Serve until the client leaves. The launcher comes here without the command line's imports."""
+    gc.set_threshold(100_000)  # as in the command line
+    for client in clients.every():
+        if policy.is_off() and (session := os.environ.get(client.session_variable)):
+            policy.keep_out(session)  # in case no hook runs
+    try:
+        _serve(project or clients.project_folder())
+    except* (BrokenPipeError, KeyboardInterrupt):
+        pass  # the client has gone, or is ending us
+
+
+def _serve(project: str) -> None:
+    agreed = None  # the protocol's version, if there was a handshake
+    for line in sys.stdin.buffer:
+        request = opening.parse(line)
+        if request and "id" not in request:
+            continue  # a notification, and nothing is running that it could concern
+        answer = opening.answer(request) if request else None
+        if answer is None:
+            try:
+                from hitherto.mcp_server import handover, tools
+            except ImportError as error:
+                importlib.invalidate_caches()  # so that the next call looks again
+                answer = {"error": {"code": INTERNAL_ERROR, "message": CANNOT_LOAD.format(error)}}
+            else:
+                handover.serve(tools.build(project, in_session=True), agreed, line)
+                return
+        agreed = answer.get("result", {}).get("protocolVersion", agreed)
+        print(json.dumps({"jsonrpc": "2.0", "id": request.get("id"), **answer}), flush=True)
