@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 ROLLOUT_TAIL = 1 << 20
 REQUEST_HEADINGS = ("## My request for Codex:", "## My request:")
-APPROVAL = "Codex will ask you once to approve our hooks (or use /hooks); until then it skips them."
 
 
 class Codex(Client):
@@ -72,9 +71,9 @@ class Codex(Client):
         ]
 
     def reminder(self, home: str) -> str:
-        if os.path.join(home, "hooks.json") in paths.text_of(os.path.join(home, "config.toml")):
-            return ""
-        return APPROVAL
+        from hitherto.clients.codex import approval
+
+        return approval.reminder(home, list(self.moments))
 
 
 def without_context(prompt: str) -> str:
