@@ -27,7 +27,7 @@ from hitherto.model import Episode
 from hitherto.redact.forms import SECRETS
 from hitherto.search.query import Query
 from hitherto.views import highlights
-from hitherto.work import calls, diagnostics, output, shell
+from hitherto.work import calls, diagnostics, files, masking, output, shell
 
 SIZE = 2000
 WORST_RATIO = 24
@@ -99,6 +99,9 @@ def functions() -> Iterator[Subject]:
         "calls.run": lambda text: calls.run(text, "", {}),
         "output.commits": lambda text: output.commits("git commit -qm x", text, "", True),
         "output.pull_requests": lambda text: output.pull_requests("gh pr create", text),
+        "files.changed": files.changed,
+        "files.printed": files.printed,
+        "masking.hides_failure": lambda text: masking.hides_failure("pytest | tail", text),
         "output.of_failure": output.of_failure,
         "prompts.read": prompts.read,
         "diagnostics.cause": lambda text: diagnostics.signature(diagnostics.cause(text)),

@@ -2,9 +2,17 @@
 
 import os
 import time
-from datetime import UTC, datetime, timedelta
 
 from hitherto.errors import HithertoError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import UTC
+    from datetime import date as date
+    from datetime import datetime as datetime
+    from datetime import timedelta as timedelta
+else:  # the same classes; on Python 3.11, `datetime` first builds a pure-Python copy of them
+    from _datetime import UTC, date, datetime, timedelta  # noqa: F401
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 NEVER = "9999"  # sorts after every time

@@ -1,9 +1,9 @@
 """The terms of a score. docs/architecture.md gives the reason for each."""
 
-from datetime import datetime
 from math import log
 
 from hitherto import clock
+from hitherto.clock import datetime
 from hitherto.english import intents, terms
 from hitherto.search import outdated
 from hitherto.search.candidates import LOOKS
