@@ -9,7 +9,17 @@ from hitherto.agents.changes import Change
 from hitherto.english import rules, sameness
 from hitherto.english.rules import Rule
 from hitherto.memories import purge
-from hitherto.model import CURRENT, STATEMENTS, Draft, Episode, Ruling, Write, memory_ref
+from hitherto.model import (
+    CURRENT,
+    STATEMENTS,
+    Draft,
+    Episode,
+    Link,
+    Linking,
+    Ruling,
+    Write,
+    memory_ref,
+)
 from hitherto.store import Store, episodes, events, memories, versions
 from hitherto.store.memories import Memory
 from hitherto.text import count
@@ -30,6 +40,8 @@ class Topic:
     cited: list[Episode] = field(default_factory=list)
     new: list[Episode] = field(default_factory=list)
     wordings: list[str] = field(default_factory=list)  # in the episodes that stand
+    reversed_at: str = ""  # when the user last took it back
+    disputes: list[str] = field(default_factory=list)  # the memories that it newly takes back
 
     @property
     def last_said(self) -> str:
@@ -48,10 +60,12 @@ class Topic:
 
 def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
     topics = _known(db, project)
-    said = [rule for rule in _said(db, project) + extra if rule.episode.time >= since]
-    said = [rule for rule in said if not purge.has_refused_rule(db, rule.episode.ref)]
-    for rule in sorted(said, key=lambda rule: rule.episode.time):
+    lasting, changes = _said(db, project)
+    said = _standing(db, lasting + extra, since)
+    for rule in said:
         _file(topics, rule)
+    for rule in _standing(db, changes + said, since):
+        _reverse(db, topics, rule)
     for topic in list({id(topic): topic for topic in topics.items}.values()):
         if topic.is_ours:
             yield from _settle(db, project, topic, _overruled_at(topics, topic))
@@ -62,16 +76,22 @@ def overdue(db: Store, project: int) -> list[str]:
     return [m.ref for m in memories.find(db, project, states=["candidate"]) if _has_waited(db, m)]
 
 
-def _said(db: Store, project: int) -> list[Rule]:
-    """Scripted sessions teach nothing."""
-    return [
-        rule
-        for past in history.read(db, project)
-        if not past.session.scripted
-        for episode in past.episodes
-        if history.may_state_rules(episode)
-        for rule in rules.of(episode)
-    ]
+def _said(db: Store, project: int) -> tuple[list[Rule], list[Rule]]:
+    """What is meant to last, and what announces a change. Scripted sessions teach nothing."""
+    lasting, changes = list[Rule](), list[Rule]()
+    for past in history.read(db, project):
+        for episode in () if past.session.scripted else past.episodes:
+            if history.may_state_rules(episode):
+                lasting += rules.of(episode)
+                changes += rules.changes(episode)
+    return lasting, changes
+
+
+def _standing(db: Store, said: list[Rule], since: str) -> list[Rule]:
+    """In order, less those that are past retention or were purged."""
+    kept = [rule for rule in said if rule.episode.time >= since]
+    kept = [rule for rule in kept if not purge.has_refused_rule(db, rule.episode.ref)]
+    return sorted(kept, key=lambda rule: rule.episode.time)
 
 
 def _known(db: Store, project: int) -> sameness.NearIndex[Topic]:
@@ -87,7 +107,7 @@ def _known(db: Store, project: int) -> sameness.NearIndex[Topic]:
     return topics
 
 
-def _file(topics: sameness.NearIndex[Topic], rule: Rule) -> None:
+def _file(topics: sameness.NearIndex[Topic], rule: Rule) -> Topic:
     fingerprint = versions.fingerprint(rule.text)
     same = [
         topic
@@ -95,11 +115,29 @@ def _file(topics: sameness.NearIndex[Topic], rule: Rule) -> None:
         if versions.fingerprint(topic.text) == fingerprint or sameness.agree(topic.text, rule.text)
     ]
     if not same:
-        topics.add(rule.text, Topic(rule.text, rule.kind, new=[rule.episode]))
-        return
+        topic = Topic(rule.text, rule.kind, new=[rule.episode])
+        topics.add(rule.text, topic)
+        return topic
     same[0].wordings.append(rule.text)
     if not any(rule.episode in topic.cited + topic.new for topic in same):
         same[0].new.append(rule.episode)
+    return same[0]
+
+
+def _reverse(db: Store, topics: sameness.NearIndex[Topic], rule: Rule) -> None:
+    """End the overheard rules that it reverses, and dispute what somebody has stated."""
+    time = rule.episode.time
+    for old in list(topics.near(rule.text)):
+        memory = old.memory
+        is_in_force = old.is_ours or (memory and memory.is_current and memory.text == old.text)
+        if not is_in_force or not sameness.reverses(old.text, rule.text):
+            continue
+        if old.is_ours:
+            old.reversed_at = old.reversed_at if rule.episode in old.cited + old.new else time
+        elif memory and all(span.valid_from < time for span in versions.spans(db, memory.id)):
+            new = _file(topics, rule._replace(text=rules.trimmed(rule.text)))
+            if rule.episode in new.new:
+                new.disputes.append(memory.ref)
 
 
 def _overruled_at(topics: sameness.NearIndex[Topic], topic: Topic) -> str:
@@ -110,7 +148,7 @@ def _overruled_at(topics: sameness.NearIndex[Topic], topic: Topic) -> str:
         if other is not topic and not _is_dead(other) and sameness.overrules(topic.text, other.text)
     ]
     ended = topic.memory.valid_until if topic.memory else None
-    return max([ended or "", *times])
+    return max([ended or "", topic.reversed_at, *times])
 
 
 def _is_dead(topic: Topic) -> bool:
@@ -133,6 +171,9 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     if sessions >= SESSIONS and state not in CURRENT:
         text = f"Said in {count(sessions, 'session')}: {quoted}"
         yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
+    elif topic.disputes and sessions:
+        writes = _writes(project, topic, is_candidate=False)
+        yield Change("reverse", f"Takes back a memory: {quoted}", project, writes)
     elif memory and state in CURRENT and not sessions and overruled >= topic.last_said:
         stale = Ruling(memory.ref, "stale", AUTHOR)
         yield Change(
@@ -168,6 +209,7 @@ def _writes(project: int, topic: Topic, is_candidate: bool) -> tuple[Write, ...]
         origin="overheard",
         is_candidate=is_candidate,
     )
+    disputes = [Linking(Link(ref, "contradicts", old), AUTHOR) for old in topic.disputes]
     if not (memory and memory.standing):
-        return (draft,)
-    return (Ruling(ref, "candidate" if is_candidate else "", AUTHOR), draft)
+        return (draft, *disputes)
+    return (Ruling(ref, "candidate" if is_candidate else "", AUTHOR), draft, *disputes)

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from hitherto.english import lexicon, statement
@@ -11,6 +12,9 @@ from hitherto.english.statement import BE, USE, Claim, Statement, Words
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)
 _PRODUCTS = (lexicon.RIVALS, lexicon.ALTERNATIVES)
+CHOICES = frozenset().union(*lexicon.EXCLUSIVE, *lexicon.RIVALS, *lexicon.ALTERNATIVES)
+CHOICES -= lexicon.stems("go main short brief concise on off open")
+_NO_SUBJECT = lexicon.VERBS | lexicon.ATTRIBUTES | lexicon.UNITS | lexicon.WHOLE
 _LOOSELY_PLACING = lexicon.stems("store keep write")
 _MEANS = ("with", "using", "via", "in", "to", "on")
 _BOUNDS = ("under", "below", "within", "after", "every", "at", "to")
@@ -41,6 +45,8 @@ def judge(earlier: str, later: str) -> Verdict:
         return Verdict.HOLDS
     verdicts = [_compare(a, b, new) for a in old.claims for b in new.claims]
     verdict = max(verdicts, default=Verdict.HOLDS)
+    if not verdict and _turns_from(old, new):
+        return Verdict.CLASHES
     elsewhere = old.applies_to and new.applies_to and old.applies_to != new.applies_to
     return min(verdict, Verdict.CLASHES) if old.says_more or elsewhere else verdict
 
@@ -59,6 +65,40 @@ def likeness(one: str, other: str) -> float:
 @lru_cache(maxsize=4096)
 def _vocabulary(text: str) -> set[str]:
     return {*statement.content(text)} - {BE}
+
+
+def _turns_from(old: Statement, new: Statement) -> bool:
+    """Whether a statement that announces a change has another value for the other's subject.
+
+    This goes by their words and not by their form, and so can only be a ground for a dispute.
+    """
+    if not (new.is_change and old.claims) or _is_another_case(old, new):
+        return False
+    had, said = old.stance.wanted, new.stance.words
+    was, now = had - new.stance.wanted, new.stance.wanted - old.stance.words
+    if new.is_retraction and was - lexicon.VERBS and len(had & said) >= max(2, len(had) / 2):
+        return True
+    values = {word for word in was if _are_rivals(word, now)} or had & new.stance.unwanted & CHOICES
+    subject = had - values - _NO_SUBJECT - (CHOICES - said)
+    if not subject or not said - CHOICES:  # "Actually, let's use SQLite instead"
+        is_chosen = old.claims[0].verb not in lexicon.ADDITIVE_VERBS
+        return bool(values & CHOICES) and is_chosen and not now - CHOICES
+    return bool(values) and 2 * len(subject & said) > len(subject)
+
+
+def _are_rivals(word: str, others: frozenset[str]) -> bool:
+    if _is_number(word):
+        return any(map(_is_number, others))
+    return _in_one_group({word}, {*others}, lexicon.EXCLUSIVE, *_PRODUCTS)
+
+
+def _is_another_case(old: Statement, new: Statement) -> bool:
+    """Whether the new one has an environment of its own, or the same form and another subject."""
+    return bool(lexicon.ENVIRONMENTS & (new.stance.words - old.stance.words)) or any(
+        a.topic and b.topic - a.topic and (a.verb, a.preposition) == (b.verb, b.preposition)
+        for earlier, later in product(old.claims, new.claims)
+        for a, b in product(_readings(earlier)[:1], _readings(later)[:1])
+    )
 
 
 def _compare(old: Claim, new: Claim, statement: Statement) -> Verdict:
@@ -157,7 +197,17 @@ def _new_value(a: Reading, b: Reading, is_change: bool) -> Verdict:
         verdict = _new_choice(a, b, was, now)
     if verdict and is_change:
         return Verdict.REVERSES
+    if _can_be_two(a, was, now):
+        return Verdict.HOLDS
     return min(verdict, Verdict.CLASHES) if "and" in a.value + b.value else verdict
+
+
+def _can_be_two(old: Reading, was: set[str], now: set[str]) -> bool:
+    """Two folders for one kind of file, two providers, or the ports of services with no name."""
+    if old.claim.is_of_one or old.claim.verb == BE:
+        return False
+    are_folders = all(any("/" in word for word in side) for side in (was, now))
+    return are_folders or old.topic == {"port"} or _in_one_group(was, now, lexicon.PROVIDERS)
 
 
 def _new_amount(a: Reading, b: Reading, differing: set[str]) -> Verdict:

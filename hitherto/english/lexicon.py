@@ -113,11 +113,16 @@ ALTERNATIVES = _groups("""
     postgres mysql mariadb sqlite mongodb dynamodb redis memcached valkey cassandra duckdb s3
     elasticsearch meilisearch kafka rabbitmq sqs nats; rest graphql grpc; json yaml toml xml csv;
     python go rust java kotlin ruby php javascript typescript swift scala elixir c++ c#;
-    stripe paypal adyen braintree paddle; sendgrid mailgun postmark ses resend;
-    auth0 okta cognito clerk keycloak; datadog grafana prometheus; sentry rollbar bugsnag;
     requests httpx aiohttp; axios fetch; nginx caddy traefik haproxy; docker podman;
     english german french spanish japanese chinese; tailwind bootstrap sass; bcrypt argon2 scrypt
 """)
+# A project may well have two of a group for one purpose, so only a word of change ends one.
+PROVIDERS = _groups("""
+    stripe paypal adyen braintree paddle klarna; sendgrid mailgun postmark ses resend;
+    auth0 okta cognito clerk keycloak; datadog grafana prometheus; sentry rollbar bugsnag;
+    openai anthropic cohere gemini mistral; google github gitlab apple facebook microsoft
+""")
+ALTERNATIVES += PROVIDERS
 
 
 EMPTY_IN_RULES = stems("""

@@ -38,6 +38,17 @@ def of(episode: Episode) -> list[Rule]:
     return [Rule(episode, kind, text) for kind, text in found if kind]
 
 
+def changes(episode: Episode) -> list[Rule]:
+    """The sentences of a prompt that announce a change, each with any "Scratch that." before it."""
+    found, opener = [], ""
+    for sentence in grammar.sentences(typed(episode.text)) if episode.kind == "prompt" else ():
+        whole, rest = f"{opener} {sentence}".strip(), trimmed(sentence)
+        opener = "" if rest else whole
+        if can_last(rest) and statement.read(whole).is_change:
+            found.append(Rule(episode, "decision", whole))
+    return found
+
+
 def trimmed(sentence: str) -> str:
     return cues.OPENER.sub("", sentence.strip()).strip()
 

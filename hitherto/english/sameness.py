@@ -7,13 +7,12 @@ from itertools import pairwise
 from typing import Generic
 
 from hitherto.english import grammar, lexicon, statement, terms
-from hitherto.english.compare import Verdict, judge
+from hitherto.english.compare import CHOICES, Verdict, judge
 from hitherto.model import T
 
 NEAREST = 40  # of those that share a word, the latest; this keeps the work linear
 
 _GROUPS = (*lexicon.EXCLUSIVE, *lexicon.RIVALS, *lexicon.ALTERNATIVES)
-_CHOICES = frozenset().union(*_GROUPS) - lexicon.stems("go main short brief concise on off open")
 # Two rules that agree name the same of these relations, unless one names none.
 _RELATIONS = re.compile(r"\b(?:before|after|at most|at least)\b")
 # If one of them has any of these words, so has the other.
@@ -38,7 +37,7 @@ def agree(one: str, other: str) -> bool:
     fewer, more = sorted(compared, key=len)
     common = fewer & more
     says_where = fewer <= more and len(more - fewer) <= 2 and "run" not in more - fewer
-    is_same_choice = common & a.wanted & _CHOICES and (a.unwanted & b.unwanted or says_where)
+    is_same_choice = common & a.wanted & CHOICES and (a.unwanted & b.unwanted or says_where)
     is_mostly_same = len(common) >= max(2, 0.66 * len(fewer), 0.5 * len(more))
     has_two_subjects = len(fewer - more) == 1 and (len(more - fewer) == 1 or len(common) < 3)
     is_same = fewer == more or is_same_choice or (is_mostly_same and not has_two_subjects)
@@ -53,18 +52,24 @@ def _are_twisted(one: str, other: str) -> bool:
 
 def overrules(earlier: str, later: str) -> bool:
     old, new = statement.read(earlier).stance, statement.read(later).stance
-    is_all_ruled_out = new.unwanted <= old.words | _CHOICES  # "pnpm", not "the pnpm lockfile"
-    is_flipped = bool(old.wanted & new.unwanted & _CHOICES and is_all_ruled_out) or (
+    is_all_ruled_out = new.unwanted <= old.words | CHOICES  # "pnpm", not "the pnpm lockfile"
+    is_flipped = bool(old.wanted & new.unwanted & CHOICES and is_all_ruled_out) or (
         old.words == new.words and old.wanted != new.wanted and _differ(old, new)
     )
     return is_flipped or judge(earlier, later) >= Verdict.UPDATES
+
+
+def reverses(earlier: str, later: str) -> bool:
+    """Whether it replaces the earlier statement, or announces a change and clashes with it."""
+    least = Verdict.CLASHES if statement.read(later).is_change else Verdict.UPDATES
+    return judge(earlier, later) >= least
 
 
 def _differ(a: statement.Stance, b: statement.Stance) -> bool:
     """Opposite signs, other numbers, other environments, or rival choices."""
     flipped = (a.wanted & b.unwanted) | (b.wanted & a.unwanted)
     agreed = (a.wanted & b.wanted) | (a.unwanted & b.unwanted)
-    if flipped & _CHOICES or len(flipped) >= len(agreed):
+    if flipped & CHOICES or len(flipped) >= len(agreed):
         return True
     only_a, only_b = a.wanted - b.words, b.wanted - a.words
     if not (a.wanted and b.wanted):

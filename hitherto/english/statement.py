@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from hitherto.english import cues, grammar, lexicon
@@ -44,6 +45,7 @@ class Claim:
     verb: str
     slots: tuple[Slot, ...]
     negated: bool = False
+    is_of_one: bool = False  # its subject is "the" something, in the singular
 
     @property
     def words(self) -> Words:
@@ -56,6 +58,7 @@ class Statement:
     claims: tuple[Claim, ...] = ()
     dropped: tuple[Words, ...] = ()  # the values that it says are given up
     is_change: bool = False  # it says "now", "moved" or the like
+    is_retraction: bool = False  # it opens with "scratch that" or the like
     is_addition: bool = False  # it says "also"
     says_more: bool = False  # it holds other facts besides
     applies_to: Words = ()  # where an afterthought says that it holds
@@ -73,14 +76,22 @@ _UNSURE = cues.any_of(
 _TITLE = re.compile(r"#++\s")
 _NEGATION = cues.any_of(rf"\b(?:{grammar.NEGATION})\b")
 _COMMENTARY = cues.any_of(r"\W*(?:why|how|because|reason|rationale|it|its|this|that|they|so|see)\b")
-_LABEL = cues.any_of(
-    r"^\W*(?:decision|decided|rule|note|update|correction|fact|actually)\W*[:,]\W*"
+_LABEL = cues.any_of(r"^\W*(?:decision|decided|rule|note|update|fact)\W*[:,]\W*")
+_RETRACTION = cues.any_of(rf"\b(?:{cues.RETRACTION})\b")
+_CORRECTION = cues.any_of(rf"\b(?:{cues.CORRECTION}|{cues.RETRACTION})\b|^no\b")
+_BEGINS_CLAUSE = cues.any_of(r"(?:the|we|our|i|let'?s|use|don't|never|always)\b")
+_INTENT = cues.any_of(
+    r"\b(?:let'?s|(?:we|i)(?:'ll| will|(?:'re|'m| are) going to|'re| are(?= \w+ing)))(?= )"
 )
 _DECIDED = cues.any_of(r"^(?:(?:we|i)(?: have|'ve)? )?(?:decided|agreed|chose) (?:to|that) ")
-_CHOSE = cues.any_of(r"\b(?:chose|picked|went with|settled on|decided on|adopted)\b")
+_CHOSE = cues.any_of(
+    r"\b(?:chose|picked|settled on|decided on|adopted)\b|\bwent with\b"
+    r"|(?:^|(?<=we ))(?:go|going|stick|sticking) with\b"
+)
 _ASIDE = re.compile(r" [—–-] .*")
 _APPLIES = cues.any_of(
     r"(?:how to apply:\W*(?:only )?(?:in|for|on|under)|applies (?:only )?(?:to|in)"
+    r"|\. th(?:is|at) is (?:for|the)"
     r"|(?<=\w) [—–-](?=(?: \S+){1,3}\s*$)) ([^\n,;]{1,80})"
 )
 _PAST = cues.any_of(r"\b(?:was|were|had|did)\b")
@@ -88,7 +99,8 @@ _ADDITION = cues.any_of(
     r"\b(?:also|as well|additionally|in addition|alongside|another)\b|\btoo\W*$"
 )
 _CHANGE = cues.any_of(
-    r"\b(?:from now on|going forward|now|these days|any ?more|instead(?! of))\b,?"
+    r"\b(?:from (?:now|here) on|going forward|now|these days|any ?more|instead(?! of)|actually"
+    r"|after all)\b,?"
 )
 _AVOID = cues.any_of(r"\b(?:avoid|stop(?:ped)?)(?: using)?\b")
 _MOVED = r"(?:mov|switch|migrat|chang|upgrad|downgrad|bump|rais|lower|increas|reduc|renam)\w*"
@@ -104,7 +116,7 @@ _REPLACEMENTS = [
         rf"^(?P<old>.+?) (?:is|was|has been|got) replaced (?:by|with) {_NEW}",
         rf"^(?P<head>.*?)\breplaced? (?P<old>.+?) (?:with|by) {_NEW}",
         rf"^(?P<new>.+?) (?:has )?replace[sd] (?P<old>.+?){_NEXT}",
-        rf"^(?:(?:we|i)(?: have|'ve)? )?(?:drop(?:ped)?|ditch(?:ed)?|abandon(?:ed)?|removed) "
+        rf"^(?:(?:we|i)(?: have|'ve)? )?(?:(?:dropp?|ditch|abandon)(?:ed|ing)?|removed|forget) "
         rf"(?P<old>.+?)(?: (?:in favou?r of) (?P<new>.+?))?{_NEXT}",
         rf"^(?P<old>.+?) (?:is|was|has been) (?:dropped|removed|abandoned|no longer used){_NEXT}",
     )
@@ -124,23 +136,34 @@ _POINTS_BACK = ("that", "which", "who")
 @lru_cache(maxsize=4096)
 def read(text: str) -> Statement:
     """What the first sentence claims. A hedge, a question, a report or a title claims nothing."""
-    first, *others = grammar.sentences(text[:4000]) or [""]
-    headline = _LABEL.sub("", re.sub("[*`]", "", first).replace("’", "'")).rstrip(".! ")
-    headline = cues.REASON.sub("", _CHOSE.sub("use", _DECIDED.sub("", headline[: HEADLINE + 1])))
-    headline = _ASIDE.sub("", headline)
+    opener, rest = opening(re.sub("[*`]", "", text[:4000]).replace("’", "'"))
+    first, *others = grammar.sentences(rest) or [""]
+    headline = _DECIDED.sub("", _LABEL.sub("", first[: HEADLINE + 1]).rstrip(".! "))
+    headline = _ASIDE.sub("", cues.REASON.sub("", _CHOSE.sub("use", _INTENT.sub("we", headline))))
     if len(first) > HEADLINE or _TITLE.match(first) or _UNSURE.search(headline):
         return Statement(text)
     parts = [_clause(clause) for clause in _CLAUSE_END.split(_CHANGE.sub("", headline))]
-    dropped = tuple(old for _, old in parts if old)
+    dropped, corrects = tuple(old for _, old in parts if old), _CORRECTION.search(opener)
     return Statement(
         text,
         claims=tuple(claim for claim, _ in parts if claim),
         dropped=dropped,
-        is_change=bool(dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)),
-        is_addition=bool(_ADDITION.search(headline)),
+        is_retraction=bool(_RETRACTION.search(opener)),
+        is_change=bool(
+            corrects or dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)
+        ),
+        is_addition=bool(_ADDITION.search(f"{opener} {headline}")),
         applies_to=content(" ".join(_APPLIES.findall(text[:4000]))),
         says_more=_says_more(headline, others) or (len(parts) > 1 and not dropped),
     )
+
+
+def opening(text: str) -> tuple[str, str]:
+    """The words before the claim, such as "No wait,", and the rest. "Wait time" is no such word."""
+    found = cues.OPENER.match(text)
+    opener, rest = (found[0], text[found.end() :]) if found else ("", text)
+    is_apart = not opener.rstrip()[-1:].isalpha() or _BEGINS_CLAUSE.match(rest)
+    return (opener, rest) if is_apart or _CORRECTION.search(opener) else ("", text)
 
 
 def content(text: str) -> Words:
@@ -203,9 +226,19 @@ def _claim(text: str) -> Claim | None:
         rest = rest[1:]
     if verb == BE and rest[1:] and _is_participle(rest[0]):
         verb, rest = stem(rest[0].lower()), rest[1:]
-    names = tuple(word for word in content(" ".join(subject)) if word not in lexicon.WHOLE)
-    claim = Claim(names, verb, _slots(rest), negated)
+    is_of_one = bool(subject) and subject[0].lower() == "the" and not subject[-1].endswith("s")
+    claim = Claim(_names(subject), verb, _slots(rest), negated, is_of_one)
     return _facing_forward(claim, subject, rest) if claim.slots else None
+
+
+def _names(subject: list[str]) -> Words:
+    """Less the words for the whole project, unless they name a part: "the user service"."""
+    words = content(" ".join(subject))
+    return tuple(
+        word
+        for word, following in zip_longest(words, words[1:])
+        if word not in lexicon.WHOLE or (following and following not in lexicon.ATTRIBUTES)
+    )
 
 
 def _is_one_of_many(subject: list[str]) -> bool:
@@ -306,7 +339,8 @@ class Stance(NamedTuple):
 
 
 def _stance(statement: str) -> Stance:
-    text = _FRAMING.sub("", cues.REASON.sub("", statement[:600].replace("’", "'").replace("`", "")))
+    text = opening(statement[:600].replace("’", "'").replace("`", ""))[1]
+    text = _FRAMING.sub("", cues.REASON.sub("", text))
     text = _RULES_OUT.sub(r"no \1\2", text).lower()
     sides: tuple[set[str], set[str]] = (set(), set())
     is_against, is_leaving, start = False, False, 0

@@ -16,12 +16,33 @@ _IDENTIFIER = re.compile(r"[A-Za-z](?=\w*_\w)\w++|[a-z]+[A-Z]\w*|[A-Z]+-\d+")
 _COMMON = lexicon.VERBS | lexicon.stems(
     "always never avoid drop stop don why how apply rule note decision every each new all make"
 )
+_CONDITIONAL = "A rule that applies only "
+_ON_FILES = re.compile(r"(?:in (?P<folder>.+?/))? ?(?:to (?!\")(?P<globs>.+))?:")
+
+
+def conditional(condition: str, rule: str) -> str:
+    """The text of a rule that applies "in FOLDER/", "to GLOB, GLOB", both, or in another case."""
+    return f"{_CONDITIONAL}{condition}:\n\n{rule}"
 
 
 def of(text: str) -> list[str]:
-    """Targets for `about` links, such as `file:src/app.py` and `name:redis`."""
-    found = (_subject(token[0]) for token in _TOKEN.finditer(text[:5000]))
+    """Targets for `about` links, such as `file:src/app.py` and `name:redis`.
+
+    The files of a conditional rule are those that it applies to, and not those that it mentions.
+    """
+    found = [_subject(token[0]) for token in _TOKEN.finditer(text[:5000])]
+    if text.startswith(_CONDITIONAL):
+        names = [subject for subject in found if subject.startswith("name:")]
+        return _applying_to(text) + list(dict.fromkeys(names))[:MOST]
     return list(dict.fromkeys(filter(None, found)))[:MOST]
+
+
+def _applying_to(rule: str) -> list[str]:
+    found = _ON_FILES.fullmatch(rule[:2000].removeprefix(_CONDITIONAL).partition("\n")[0])
+    if not found:
+        return []
+    globs = re.split(r", (?![^{}]{0,200}+\})", found["globs"] or "")
+    return [f"file:{found['folder'] or ''}{re.sub(r'^[.]?/', '', glob)}" for glob in globs]
 
 
 def _subject(token: str) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
+from hitherto.english import subjects
 from hitherto.model import Action, Detail, Episode, Origin, checksum, checksum_of_fields
 from hitherto.work import output, shell
 
@@ -29,6 +30,7 @@ _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.s
 
 def migrate(db: sqlite3.Connection) -> None:
     _convert_checksums(db)
+    _link_conditional_rules(db)
     sql = "SELECT ref, kind, key, tags, confidence, author FROM memories_with_text"
     for ref, kind, key, tags, *rest in db.execute(sql).fetchall():
         found = origin(kind, key, json.loads(tags), *rest)
@@ -91,6 +93,16 @@ def with_detail(episode: Episode) -> Episode:
     elif tool == "TaskUpdate" and text.endswith((" completed", " deleted")):
         detail = Detail(todo=text.partition(" ")[0])
     return call._replace(detail=detail)
+
+
+def _link_conditional_rules(db: sqlite3.Connection) -> None:
+    """They were about the files that they mention, and now are about those that they apply to."""
+    sql = "SELECT ref, text FROM memories_with_text WHERE instr(tags, '\"conditional\"')"
+    for ref, text in db.execute(sql).fetchall():
+        sql = "DELETE FROM links WHERE source = ? AND relation = 'about' AND target LIKE 'file:%'"
+        db.execute(sql, (ref,))
+        sql = "INSERT OR IGNORE INTO links (source, relation, target) VALUES (?, 'about', ?)"
+        db.executemany(sql, [(ref, subject) for subject in subjects.of(text)])
 
 
 def _convert_checksums(db: sqlite3.Connection) -> None:

@@ -477,3 +477,25 @@ def test_a_basic_memory_project_in_the_cloud_is_not_the_current_folder(machine, 
     write(machine.home / ".basic-memory/config.json", '{"projects": {"cloud": {"path": ""}}}')
     write(shop / "plans.md", "Buy the rival")
     assert "Found nothing" in machine.run("import", "--from", "basic-memory", code=1).stderr
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_a_conditional_rule_is_about_the_files_that_it_applies_to(
+    machine, shop, release, is_upgraded
+):
+    rules = {
+        ".cursor/rules/a.mdc": ("globs: src/**/*.{ts, tsx}, ./*.rs", "src/**/*.{ts, tsx}", "*.rs"),
+        "web/.cursor/rules/b.mdc": ("globs: *.css", "web/*.css"),
+        "api/AGENTS.md": ("name: api", "api/"),
+        "web/.cursor/rules/c.mdc": ("description: Use when: styling",),
+        ".cursor/rules/d.mdc": ("alwaysApply: false",),
+        ".roo/rules-debug/e.md": ("name: e",),
+    }
+    for edition in ("first", "second"):
+        for number, (name, (header, *_)) in enumerate(rules.items()):
+            write(shop / name, f"---\n{header}\n---\nSee lib/util.py, {edition} edition {number}")
+        release("import", shop) if is_upgraded and edition == "first" else import_history(shop)
+        found = {m.text[-1]: m.ref for m in list_memories().memories}
+        for number, (_, *files) in enumerate(rules.values()):
+            sql = "SELECT substr(target, 6) FROM links WHERE source = ? AND target LIKE 'file:%'"
+            assert {row[0] for row in machine.sql(sql, found[str(number)])} == set(files)

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from hitherto.english import subjects
 from hitherto.importers import documents
 from hitherto.importers.documents import Document
 from hitherto.importers.item import CONDITIONAL, Item
@@ -29,7 +30,7 @@ def item(rule: Document, project: str, condition: str = "") -> list[Item]:
     )
     if not (condition and rule.body):
         return [always]
-    text = f"A rule that applies only {condition}:\n\n{rule.body}"
+    text = subjects.conditional(condition, rule.body)
     return [replace(always, text=text, kind="reference", tags=(CONDITIONAL,))]
 
 
