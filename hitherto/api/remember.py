@@ -122,7 +122,7 @@ def _write(db: Store, item: object, project: Folder, caller: Caller) -> Written:
             ),
             expect_version=given.get("expect_version"),
             cites=citations.for_session(db, session) if session else (),
-            folder=place.main if scope else "",
+            folder=place.folder if scope else "",
         )
         return write(db, draft)
 

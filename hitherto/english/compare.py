@@ -76,8 +76,6 @@ def _turns_from(old: Statement, new: Statement) -> bool:
         return False
     had, said = old.stance.wanted, new.stance.words
     was, now = had - new.stance.wanted, new.stance.wanted - old.stance.words
-    if new.is_retraction and was - lexicon.VERBS and len(had & said) >= max(2, len(had) / 2):
-        return True
     values = {word for word in was if _are_rivals(word, now)} or had & new.stance.unwanted & CHOICES
     subject = had - values - _NO_SUBJECT - (CHOICES - said)
     if not subject or not said - CHOICES:  # "Actually, let's use SQLite instead"

@@ -76,16 +76,15 @@ LEFT_HANGING = any_of(
     r"\b(?:has|had|says?|said|reads?|wrote|writes|states?|contains?|suggests?|recommends?|follows"
     r"|following|is|was|were|are|like|quote)\s*(?:\.\.\.|…|[—–-])?$"
 )
-# With the first, somebody may be correcting what was said before. The others take it back.
-CORRECTION = r"actually|oops|turns out(?: that)?"
-RETRACTION = (
-    r"no,? wait|wait,? no|on (?:second thoughts?|reflection)"
+# With these, somebody takes back what was said before.
+CORRECTION = (
+    r"actually|oops|turns out(?: that)?|no,? wait|wait,? no|on (?:second thoughts?|reflection)"
     r"|(?:scratch|scrap|strike|forget) that|never ?mind(?: that)?|my (?:bad|mistake)|i meant"
     r"|(?:i|we) (?:was|were) wrong(?: about that)?|(?:(?:i|we)(?:'ve)? )?changed (?:my|our) minds?"
     r"|change of plans?|come to think of it|correction(?=\W\s)"
 )
 OPENER = any_of(
-    rf"^(?:[-*•] |\d{{1,2}}[.)] |(?:{CORRECTION}|{RETRACTION}|sorry|hm+|hold on|hang on|in fact"
+    rf"^(?:[-*•] |\d{{1,2}}[.)] |(?:{CORRECTION}|sorry|hm+|hold on|hang on|in fact"
     r"|ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
     r"|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"
     r"|one more thing|by the way|just so you know|as i said|like i said|i told you(?: to)?)\b"

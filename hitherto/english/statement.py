@@ -58,7 +58,6 @@ class Statement:
     claims: tuple[Claim, ...] = ()
     dropped: tuple[Words, ...] = ()  # the values that it says are given up
     is_change: bool = False  # it says "now", "moved" or the like
-    is_retraction: bool = False  # it opens with "scratch that" or the like
     is_addition: bool = False  # it says "also"
     says_more: bool = False  # it holds other facts besides
     applies_to: Words = ()  # where an afterthought says that it holds
@@ -77,8 +76,7 @@ _TITLE = re.compile(r"#++\s")
 _NEGATION = cues.any_of(rf"\b(?:{grammar.NEGATION})\b")
 _COMMENTARY = cues.any_of(r"\W*(?:why|how|because|reason|rationale|it|its|this|that|they|so|see)\b")
 _LABEL = cues.any_of(r"^\W*(?:decision|decided|rule|note|update|fact)\W*[:,]\W*")
-_RETRACTION = cues.any_of(rf"\b(?:{cues.RETRACTION})\b")
-_CORRECTION = cues.any_of(rf"\b(?:{cues.CORRECTION}|{cues.RETRACTION})\b|^no\b")
+_CORRECTION = cues.any_of(rf"\b(?:{cues.CORRECTION})\b|^no\b")
 _BEGINS_CLAUSE = cues.any_of(r"(?:the|we|our|i|let'?s|use|don't|never|always)\b")
 _INTENT = cues.any_of(
     r"\b(?:let'?s|(?:we|i)(?:'ll| will|(?:'re|'m| are) going to|'re| are(?= \w+ing)))(?= )"
@@ -148,7 +146,6 @@ def read(text: str) -> Statement:
         text,
         claims=tuple(claim for claim, _ in parts if claim),
         dropped=dropped,
-        is_retraction=bool(_RETRACTION.search(opener)),
         is_change=bool(
             corrects or dropped or _CHANGE.search(headline) or _MOVED_TO.match(headline)
         ),

@@ -6,7 +6,8 @@ from hitherto.english import grammar, lexicon
 from hitherto.english.terms import STOP_WORDS
 
 MOST = 20
-_TOKEN = re.compile(r"`[^`\n]{2,60}`|[\w~./@+#-]++")
+_TOKEN = re.compile(r"`[^`\n]{2,60}`|[\w~./@+#*-]++(?:(?<=\*\.)\{[\w,]{1,60}+\})?")
+_GLOB = re.compile(r"(?=.*[a-z])(?=.*(?:\*\.[a-z{]|/\*|\*/))[\w./*{},@-]++")
 _FILE = re.compile(
     r"[\w~./@-]+\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|c|h|cpp|cs|php|sh|sql|md|toml|ya?ml"
     r"|json|ini|cfg|lock|html|s?css|vue|tf|txt|env)|[\w~.@-]*(?:/[\w.@-]+){2,}/?|[\w.-]+/"
@@ -17,7 +18,9 @@ _COMMON = lexicon.VERBS | lexicon.stems(
     "always never avoid drop stop don why how apply rule note decision every each new all make"
 )
 _CONDITIONAL = "A rule that applies only "
-_ON_FILES = re.compile(r"(?:in (?P<folder>.+?/))? ?(?:to (?!\")(?P<globs>.+))?:")
+_ON_FILES = re.compile(
+    rf"""{_CONDITIONAL}(?:in (?P<folder>[^"\n]{{1,200}}?/))? ?(?:to (?!")(?P<globs>.+))?:\n"""
+)
 
 
 def conditional(condition: str, rule: str) -> str:
@@ -25,20 +28,19 @@ def conditional(condition: str, rule: str) -> str:
     return f"{_CONDITIONAL}{condition}:\n\n{rule}"
 
 
-def of(text: str) -> list[str]:
-    """Targets for `about` links, such as `file:src/app.py` and `name:redis`.
+def links(text: str) -> list[tuple[str, str]]:
+    """The relations and targets that follow from a memory's text."""
+    return [("about", one) for one in of(text)] + [("applies_to", f) for f in _applying_to(text)]
 
-    The files of a conditional rule are those that it applies to, and not those that it mentions.
-    """
-    found = [_subject(token[0]) for token in _TOKEN.finditer(text[:5000])]
-    if text.startswith(_CONDITIONAL):
-        names = [subject for subject in found if subject.startswith("name:")]
-        return _applying_to(text) + list(dict.fromkeys(names))[:MOST]
+
+def of(text: str) -> list[str]:
+    """What it mentions, such as `file:src/app.py`, `file:*.sql` and `name:redis`."""
+    found = (_subject(token[0]) for token in _TOKEN.finditer(text[:5000]))
     return list(dict.fromkeys(filter(None, found)))[:MOST]
 
 
 def _applying_to(rule: str) -> list[str]:
-    found = _ON_FILES.fullmatch(rule[:2000].removeprefix(_CONDITIONAL).partition("\n")[0])
+    found = _ON_FILES.match(rule[:2000])
     if not found:
         return []
     globs = re.split(r", (?![^{}]{0,200}+\})", found["globs"] or "")
@@ -47,6 +49,10 @@ def _applying_to(rule: str) -> list[str]:
 
 def _subject(token: str) -> str:
     word = token.strip("`").rstrip(".").removeprefix("./")
+    if re.match(r"\*\*?\w", word) or not _GLOB.fullmatch(word):  # the stars are emphasis
+        word = word.strip("*").rstrip(".")
+    elif not word.startswith("/"):
+        return f"file:{word}"
     is_library = word.endswith(".js") and word[0].isupper() and "/" not in word  # Node.js
     if _FILE.fullmatch(word) and not word.startswith("//") and not is_library:
         return f"file:{word}"

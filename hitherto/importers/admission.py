@@ -276,7 +276,7 @@ class Admission:
             pinned=item.pinned,
             standing="" if item.state == "active" or item.state == "superseded" else item.state,
             decided_by=self.source,
-            links=tuple(("about", name) for name in subjects.of(drafts.text(item.text))),
+            links=tuple(subjects.links(drafts.text(item.text))),
             origin="import",
             project=project,
         )

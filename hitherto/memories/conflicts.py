@@ -13,6 +13,7 @@ from hitherto.store.versions import Span
 
 SIMILAR, LIKENESS = 5, 1 / 3
 COEXISTS = "coexists"  # the link by which a person has ruled that both hold
+WRITTEN_IN = "written_in"  # the link to the subfolder in which a memory was first written
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def release(db: Store, former: Memory) -> list[str]:
 def _confront_one(db: Store, new: Stated, old: Similar, effects: Effects) -> None:
     ref = new.memory.ref
     verdict = _verdict(old.text, new.text, old, new)
+    if Verdict.HOLDS < verdict < Verdict.REVERSES and _are_of_two_parts(db, ref, old.ref):
+        return
     if verdict == Verdict.UPDATES and new.is_dated and old.latest == new.time:
         verdict = Verdict.CLASHES  # neither is the later one
     if new.memory.origin == "overheard" and old.is_by_hand:
@@ -97,6 +100,12 @@ def _confront_one(db: Store, new: Stated, old: Similar, effects: Effects) -> Non
     is_late = old.latest > time and _verdict(new.text, old.text, old, new) >= Verdict.UPDATES
     if is_late:
         _give_way(db, new, old)
+
+
+def _are_of_two_parts(db: Store, *refs: str) -> bool:
+    """Whether they were written in two subfolders, of which neither holds the other."""
+    one, other = ("".join(links.targets(db, ref, WRITTEN_IN)[:1]) for ref in refs)
+    return not one.startswith(other) and not other.startswith(one)
 
 
 def _give_way(db: Store, new: Stated, old: Similar) -> None:

@@ -12,6 +12,7 @@ from hitherto.search import index
 from hitherto.store import Store, events, links, memories, tombstones, versions
 from hitherto.store.memories import Changes, Memory
 from hitherto.store.versions import Version
+from hitherto.system.checkout import Checkout
 
 
 def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
@@ -23,7 +24,7 @@ def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
     if clock.now() <= time < now:  # a fast clock's write lies beyond it, and must not win
         time = now
     ref, effects = known.ref if known else draft.ref or memory_ref(), conflicts.Effects()
-    memory_id = known.id if known else memories.create(db, ref, draft.origin, draft.folder)
+    memory_id = known.id if known else _create(db, ref, draft)
     same = _same_version(db, known, draft, time) if known else None
     version = same or versions.add(db, memory_id, draft.text, draft.author, now)
     if draft.detail:
@@ -48,6 +49,16 @@ def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
     action = "restated" if same else "revised" if known else "created"
     events.add(db, draft.project, f"memory.{action}", draft.author, ref)
     return ref, version.version, effects
+
+
+def _create(db: Store, ref: str, draft: Draft) -> int:
+    """A part of a repository may have its own port or tool, so the subfolder is noted too."""
+    place = Checkout(draft.folder) if draft.folder else None
+    memory_id = memories.create(db, ref, draft.origin, place.main if place else "")
+    if place and place.folder != place.top:
+        subfolder = place.folder.removeprefix(f"{place.top}/")
+        links.add(db, ref, conflicts.WRITTEN_IN, f"file:{subfolder}/")
+    return memory_id
 
 
 def _after_any_purge(db: Store, draft: Draft) -> str:
@@ -132,7 +143,7 @@ def _attach(db: Store, ref: str, draft: Draft, known: Memory | None, time: str) 
         links.add(db, ref, "cites", cited)
     if draft.kind == "insight" or (known and time < known.valid_from):
         return
-    for subject in subjects.of(known.text) if known else ():
-        links.remove(db, ref, "about", subject)
-    for subject in subjects.of(draft.text):
-        links.add(db, ref, "about", subject)
+    for relation, target in subjects.links(known.text) if known else ():
+        links.remove(db, ref, relation, target)
+    for relation, target in subjects.links(draft.text):
+        links.add(db, ref, relation, target)

@@ -30,7 +30,7 @@ _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.s
 
 def migrate(db: sqlite3.Connection) -> None:
     _convert_checksums(db)
-    _link_conditional_rules(db)
+    _link_files(db)
     sql = "SELECT ref, kind, key, tags, confidence, author FROM memories_with_text"
     for ref, kind, key, tags, *rest in db.execute(sql).fetchall():
         found = origin(kind, key, json.loads(tags), *rest)
@@ -95,14 +95,14 @@ def with_detail(episode: Episode) -> Episode:
     return call._replace(detail=detail)
 
 
-def _link_conditional_rules(db: sqlite3.Connection) -> None:
-    """They were about the files that they mention, and now are about those that they apply to."""
-    sql = "SELECT ref, text FROM memories_with_text WHERE instr(tags, '\"conditional\"')"
-    for ref, text in db.execute(sql).fetchall():
-        sql = "DELETE FROM links WHERE source = ? AND relation = 'about' AND target LIKE 'file:%'"
-        db.execute(sql, (ref,))
-        sql = "INSERT OR IGNORE INTO links (source, relation, target) VALUES (?, 'about', ?)"
-        db.executemany(sql, [(ref, subject) for subject in subjects.of(text)])
+def _link_files(db: sqlite3.Connection) -> None:
+    """Format 1 linked neither a glob, nor a conditional rule to the files that it applies to."""
+    sql = """
+        SELECT ref, text FROM memories_with_text
+        WHERE kind != 'insight' AND (instr(tags, '"conditional"') OR instr(text, '*'))
+    """
+    found = [(ref, *link) for ref, text in db.execute(sql) for link in subjects.links(text)]
+    db.executemany("INSERT OR IGNORE INTO links (source, relation, target) VALUES (?, ?, ?)", found)
 
 
 def _convert_checksums(db: sqlite3.Connection) -> None:

@@ -480,7 +480,7 @@ def test_a_basic_memory_project_in_the_cloud_is_not_the_current_folder(machine, 
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
-def test_a_conditional_rule_is_about_the_files_that_it_applies_to(
+def test_a_conditional_rule_is_linked_to_the_files_that_it_applies_to(
     machine, shop, release, is_upgraded
 ):
     rules = {
@@ -497,5 +497,5 @@ def test_a_conditional_rule_is_about_the_files_that_it_applies_to(
         release("import", shop) if is_upgraded and edition == "first" else import_history(shop)
         found = {m.text[-1]: m.ref for m in list_memories().memories}
         for number, (_, *files) in enumerate(rules.values()):
-            sql = "SELECT substr(target, 6) FROM links WHERE source = ? AND target LIKE 'file:%'"
+            sql = "SELECT substr(target, 6) FROM links WHERE source = ? AND relation = 'applies_to'"
             assert {row[0] for row in machine.sql(sql, found[str(number)])} == set(files)

@@ -362,3 +362,20 @@ def test_a_time_to_live_counts_from_a_future_start(now):
     for time, state in (("2026-06-01T12:00Z", "active"), ("2026-06-02T12:00Z", "retired")):
         now(time)
         assert read(ref).record.state == state
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "state"),
+    [
+        ("services/web", "The service listens on port 3000", "active"),
+        ("services/web", "The service now listens on port 3000", "superseded"),
+        ("services/api/src", "The service listens on port 3000", "superseded"),
+        (".", "The service listens on port 3000", "superseded"),
+    ],
+)
+def test_two_services_of_one_repository_keep_their_ports(shop, folder, text, state):
+    for one in ("services/api/src", "services/web"):
+        (shop / one).mkdir(parents=True)
+    first = remember("The service listens on port 8080", project=shop / "services/api")
+    remember(text, project=shop / folder)
+    assert read(first.ref).record.state == state

@@ -1,0 +1,17 @@
+import pytest
+
+from hitherto.english import subjects
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("no default exports in src/**/*.tsx.", ["file:src/**/*.tsx"]),
+        ("format `*.sql` and web/*.{css,scss}", ["file:*.sql", "file:web/*.{css,scss}"]),
+        ("never edit **/generated/*", ["file:**/generated/*"]),
+        ("see **app.py**, *Redis* and **docs/**.", ["file:app.py", "name:redis", "file:docs/"]),
+        ("run it at */5 * * * *, /* or 2*3 */", []),
+    ],
+)
+def test_a_glob_is_a_file_and_emphasis_is_not_a_glob(text, found):
+    assert subjects.of(text) == found
