@@ -55,7 +55,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
             calls = past.calls
             for name, seen in _seen(past, calls).items() if is_counted else ():
                 counts[name].update(seen)
-            if any(map(results.is_edit, calls)):
+            if any(map(results.edited, calls)):
                 editing += 1
                 for habit, ref in _habits(past, calls).items():
                     habits[habit].append(ref)
@@ -67,7 +67,7 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
 
 def _seen(past: Past, calls: list[Episode]) -> dict[str, list[str]]:
     """Each counts once in a session."""
-    edited = [os.path.splitext(call.path)[1].lower() for call in calls if results.is_edit(call)]
+    edited = [os.path.splitext(path)[1].lower() for c in calls for path in results.edited(c)]
     run = [
         words[0]
         for c in calls

@@ -121,9 +121,9 @@ def _task(part: list[Episode], calls: list[Episode]) -> Stretch:
         task.commits += [
             Made(made.sha, made.subject, call.time, call.ref) for made in results.commits([call])
         ]
-        if results.is_edit(call):
-            task.edits[call.path], task.passed = Mark(call.time, call.ref, call.path), None
-        elif call.action == "run" and call.outcome == "ok" and (ran := shell.checks(call.text)):
+        for path in results.edited(call):
+            task.edits[path], task.passed = Mark(call.time, call.ref, path), None
+        if call.action == "run" and call.outcome == "ok" and (ran := shell.checks(call.text)):
             task.passed = Mark(call.time, call.ref, ran[-1].command)
     if task.passed and results.failing(calls):
         task.passed = None

@@ -19,7 +19,7 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     edits: dict[str, dict[int, str]] = defaultdict(dict)  # for each file, a ref by session
     together: dict[tuple[str, str], list[int]] = defaultdict(list)
     for past in sessions:
-        edited = {call.path: call.ref for call in past.calls if results.is_edit(call)}
+        edited = {path: call.ref for call in past.calls for path in results.edited(call)}
         if len(edited) <= SWEEP:
             for path, ref in edited.items():
                 edits[path][past.session.id] = ref

@@ -81,7 +81,7 @@ def other(action: Action, tool: str, path: str, arguments: dict[str, Any]) -> Ca
 def finish(call: Episode, result: Result, secrets: Found) -> Episode:
     (_note_secrets if _shows_secrets(call) else _note_labelled)(result.text, secrets)
     is_hidden = (
-        result.outcome == "ok"
+        result.outcome in ("ok", "unknown")
         and call.action == "run"
         and masking.hides_failure(call.text, result.text)
     )

@@ -24,7 +24,7 @@ _NOT_TO_REPEAT = re.compile(
 _COMES_AND_GOES = re.compile(
     r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
 )
-_COMMENT = re.compile(r"// |# |/?\*|$")
+_COMMENT = re.compile(r"// |# |/?\*")
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's
 _WRONG_FOLDER = re.compile(r"(?i)package\.json|Cargo\.toml|go\.mod|pyproject|makefile|no such file")
 
@@ -95,15 +95,21 @@ def _cures(failure: Episode, later: list[Episode]) -> list[Cure]:
     error = diagnostics.cause(failure.output)
     if is_probe(failure, error) or (end := _end(failure, error, later)) is None:
         return []
+    if _COMES_AND_GOES.search(error):
+        return []  # it passed by itself, whatever was done meanwhile
     between, success = later[:end], later[end]
-    changed = [call for call in between if attempts.changes(call) or results.edited(call)]
+    is_alone = not any(map(_changes_something, between))
     is_reworded = success.outcome == "ok" and not attempts.is_same(failure, success)
-    is_direct = end < REWORDED and (not changed or bool(diagnostics.misused(error)))
+    is_direct = end < REWORDED and (is_alone or bool(diagnostics.misused(error)))
     if is_reworded and is_direct and ties.answers(failure, error, success):
         return [Cure(failure, error, [], success, is_reworded=True)]
     is_retried = attempts.repeats(failure, success) or attempts.is_fixer(success)
-    if not is_retried or _COMES_AND_GOES.search(error):
-        return []
+    return _by_steps(failure, error, between, success) if is_retried else []
+
+
+def _by_steps(failure: Episode, error: str, between: list[Episode], success: Episode) -> list[Cure]:
+    """The cure that the steps tied to the error make or, if there are none, a guess for each."""
+    changed = list(filter(_changes_something, between))
     steps = ties.steps(failure, error, between) or [c for c in between if _moves(c, error)]
     has_edits = any(map(results.edited, steps or changed))
     if has_edits and (not steps or success.outcome != "ok"):
@@ -133,6 +139,10 @@ def _end(failure: Episode, error: str, later: list[Episode]) -> int | None:
     return end
 
 
+def _changes_something(call: Episode) -> bool:
+    return bool(attempts.changes(call) or results.edited(call))
+
+
 def _has_error(call: Episode, signature: str) -> bool:
     lines = [diagnostics.cause(call.output), *diagnostics.find(call.output, 10)]
     return signature in map(diagnostics.signature, lines)
@@ -158,11 +168,13 @@ def _added(steps: list[Episode]) -> dict[str, str]:
     for step in steps:
         for path in results.edited(step):
             lines[path] += map(str.strip, step.text.splitlines() if step.path else [])
-    code = {
-        path: " ".join(line for line in dict.fromkeys(added) if not _COMMENT.match(line))
-        for path, added in lines.items()
-    }
-    return {path: text if len(text) <= QUOTED else "" for path, text in code.items()}
+    return {path: _quoted(list(dict.fromkeys(filter(None, new)))) for path, new in lines.items()}
+
+
+def _quoted(lines: list[str]) -> str:
+    """Without their comments if that makes them fit."""
+    texts = (" ".join(lines), " ".join(line for line in lines if not _COMMENT.match(line)))
+    return next((text for text in texts if len(text) <= QUOTED), "")
 
 
 def _render(cure: Cure, top: str) -> str:

@@ -82,12 +82,12 @@ def failing(episodes: list[Episode]) -> list[Failure]:
     for episode in episodes:
         if edited(episode):
             failed = {check: replace(f, edited_since=True) for check, f in failed.items()}
-        if episode.action != "run" or episode.outcome not in ("ok", "failed"):
+        if episode.action != "run" or episode.outcome not in ("ok", "failed", "unknown"):
             continue
         ran = shell.checks(episode.text)
         culprit = blamed(episode) if episode.outcome == "failed" else None
         reached = [check.command for check in ran].index(culprit.command) + 1 if culprit else 0
-        known = ran if episode.outcome == "ok" else ran[:reached]
+        known = ran[:reached] if episode.outcome == "failed" else ran
         failed = {c: f for c, f in failed.items() if not any(covers(k, c) for k in known)}
         if culprit:
             diagnostic = one_line(next(iter(diagnostics.find(episode.output, 1)), ""), 200)

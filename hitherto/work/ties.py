@@ -51,11 +51,12 @@ def answers(failure: Episode, error: str, success: Episode) -> bool:
     if diagnostics.is_about_code(error):
         return attempts.is_fixer(success) and _is_lint(failure)
     before, after = (attempts.command(call).split() for call in (failure, success))
-    if after[-len(before) :] == before:  # in another setting: after `uv run`, or with a variable
-        return not results.edited(success)
+    if before and after[-len(before) :] == before:  # as after `uv run`, or with a variable
+        return _prepares(" ".join(after[: -len(before)]), success)
     added = "".join(after[len(before) :][:1])
     if after[: len(before)] == before and added.startswith("-"):
         return added in failure.output or not results.blamed(failure)  # options can narrow a check
+    # Or it leaves out a path that the output lists, as git does with ignored ones.
     refused = [line for line in failure.output.splitlines() if "/" in line]
     return any(word.startswith(tuple(refused)) for word in before if word not in after)
 
@@ -65,6 +66,7 @@ def _names(error: str) -> set[str]:
     quoted = [text.rpartition("/")[2] for text in _QUOTED.findall(error)]
     found = {word.rstrip(".") for word in _NAME.findall(error) if _LOOKS_LIKE_A_NAME.search(word)}
     for path in re.findall(r"(?<![\w./-])[\w.~-]*+(?:/[\w.@+-]++)++", error):
+        # A part with a digit, such as a clone's id, belongs to this error alone.
         found.update(part for part in path.split("/") if re.search(r"\d", part) and len(part) > 8)
     if lacking := _LACKS.search(error):
         found.add(lacking[1] or lacking[2])
@@ -87,6 +89,14 @@ def _holds(text: str, names: set[str]) -> bool:
     text = text[: shell.LIMIT].lower()
     held = (name for name in names if name in text)
     return any(re.search(rf"(?<![a-z])(?:py|lib)?{re.escape(n)}(?![a-z])", text) for n in held)
+
+
+def _prepares(prefix: str, success: Episode) -> bool:
+    """Whether what was put before a command can matter to it, as `sleep 5;` or `time` cannot."""
+    if prefix.endswith(("&&", ";")):
+        is_moved = prefix.startswith("cd ")
+        return not results.edited(success) and (is_moved or bool(attempts.changes(success)))
+    return not prefix.startswith(("time", "echo"))
 
 
 def _does_without(misused: str, failure: Episode, error: str, success: Episode) -> bool:

@@ -64,7 +64,7 @@ def test_a_command_cures_if_it_changes_what_the_error_names(machine, shop, error
 def test_an_edit_cures_if_the_error_names_its_file(machine, shop, error, edited, is_cure):
     session = failing(machine, shop, error)
     for path in edited:
-        session.edit(path, new='// Needed below.\nimport "strings"')
+        session.edit(path, new=f'// {"Why. " * 40}\nimport "strings"')
     session.bash("go test ./...")
     step = f'Then edited {edited[-1]}, adding: `import "strings"`'
     assert [text.splitlines()[1:-1] for text in told(error)] == [[step]] * is_cure
@@ -81,6 +81,15 @@ def test_an_edit_cures_if_the_error_names_its_file(machine, shop, error, edited,
 def test_another_run_that_passes_is_no_cure(machine, shop, failed, then):
     failing(machine, shop, UNDEFINED, command=failed).bash(then)
     assert told(UNDEFINED) == []
+
+
+@pytest.mark.parametrize(
+    ("prefix", "is_cure"),
+    [("DB=test ", True), ("make migrate && ", True), ("sleep 5; ", False), ("time ", False)],
+)
+def test_what_is_put_before_a_command_must_matter_to_it(machine, shop, prefix, is_cure):
+    failing(machine, shop, NO_TABLE).bash(f"{prefix}go test ./...")
+    assert bool(told(NO_TABLE)) == is_cure
 
 
 def test_a_step_that_nothing_ties_counts_once_it_recurs(machine, shop):
