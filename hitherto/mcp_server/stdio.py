@@ -46,4 +46,10 @@ def _serve(project: str) -> None:
                 handover.serve(tools.build(project, in_session=True), agreed, line)
                 return
         agreed = answer.get("result", {}).get("protocolVersion", agreed)
-        print(json.dumps({"jsonrpc": "2.0", "id": request.get("id"), **answer}), flush=True)
+        _send({"jsonrpc": "2.0", "id": request.get("id"), **answer})
+
+
+def _send(message: dict[str, object]) -> None:
+    """Not through sys.stdout, which would try a broken pipe again at exit."""
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        stdout.write(json.dumps(message).encode() + b"\n")

@@ -119,6 +119,14 @@ def test_a_bad_line_is_refused_and_the_connection_goes_on(line):
         assert reply["result"]["isError"] is False
 
 
+def test_a_client_that_leaves_before_the_first_reply_causes_no_error():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(OURS, **pipes) as server:
+        server.stdout.close()
+        _, complaint = server.communicate(json.dumps(initialize("2025-06-18")).encode())
+    assert (server.returncode, complaint) == (0, b"")
+
+
 KEYS = st.sampled_from(["id", "method", "params", "_meta", "protocolVersion"])
 VALUES = st.recursive(
     st.sampled_from([None, 1, "", "initialize", "ping", *LISTS]),
