@@ -10,6 +10,7 @@ from hitherto.clients.lines import Json
 
 COMMAND_KEYS = ("cmd", "command")
 LONGEST = 200  # tokens of a call's arguments that are looked at
+LISTS = 20  # of a script that are searched for commands
 
 _TOKEN = re.compile(
     r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|([\w$]++|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
@@ -62,11 +63,9 @@ def _arguments(tokens: Tokens, constants: dict[str, str]) -> Json:
 
 def _listed(tokens: Tokens, constants: dict[str, str]) -> list[Json]:
     """The commands in the script's first list that has any: as strings, pairs or objects."""
-    at = 0
-    while "[" in tokens[at:]:
-        at = tokens.index("[", at)
-        inside, found = _enclosed(tokens[at:]), []
-        for entry in _entries(inside):
+    for at in [at for at, token in enumerate(tokens) if token == "["][:LISTS]:
+        found = []
+        for entry in _entries(_enclosed(tokens[at:])):
             if entry[0] == "{":
                 found.append(_arguments(entry, constants))
             else:  # beside a label or a folder, the command is the one with the most words
@@ -75,7 +74,6 @@ def _listed(tokens: Tokens, constants: dict[str, str]) -> list[Json]:
         commands = [one for one in found if any(map(one.get, COMMAND_KEYS))]
         if any(" " in one.get(key, "") for one in commands for key in COMMAND_KEYS):
             return commands
-        at += len(inside) + 1
     return []
 
 
