@@ -26,7 +26,7 @@ class Finding:
 
 
 def importance_of(sessions: int) -> float:
-    """For something that went wrong in that many."""
+    """The importance of a failure that happened in that many sessions."""
     return round(min(0.4 + 0.05 * sessions, 0.8), 2)
 
 

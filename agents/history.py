@@ -46,5 +46,5 @@ def is_users_word(episode: Episode) -> bool:
 
 
 def may_state_rules(episode: Episode) -> bool:
-    """An answer only picks among the model's own words."""
+    """Whether the user wrote the words. An answer only picks among the model's own."""
     return is_users_word(episode) and episode.via != "answer"

@@ -16,7 +16,7 @@ Files = dict[str, Path]  # by their place in a folder on sys.path
 
 
 def own_files() -> Files:
-    """Walked rather than listed from the metadata, which an editable install leaves empty."""
+    """Hitherto's own files. They are walked, since an editable install's metadata lists none."""
     package = Path(hitherto.__file__).parent
     beside = [Path(hitherto.__path__[-1], name) for name in TOP_LEVEL]
     return {
@@ -60,7 +60,7 @@ def files(extra: str = "") -> Files:
 
 
 def copy(found: Files, folder: Path) -> None:
-    """Times are kept so that the libraries' compiled files stay valid."""
+    """Copy the files with their times, so that the libraries' compiled files stay valid."""
     for name, source in found.items():
         target = folder / name
         paths.make_folder(str(target.parent))
@@ -69,7 +69,7 @@ def copy(found: Files, folder: Path) -> None:
 
 
 def _own() -> metadata.Distribution:
-    """A checkout on sys.path may hold an egg-info as well, which lists other files."""
+    """Hitherto's distribution, and not the egg-info that a checkout on sys.path may hold."""
     return next(d for d in metadata.distributions(name="hitherto") if d.read_text("METADATA"))
 
 

@@ -50,7 +50,7 @@ class Topic:
 
     @property
     def is_ours(self) -> bool:
-        """What a person or the client's model has stated, accepted or forgotten is theirs."""
+        """Whether the agent may change it: nobody else has stated, accepted or forgotten it."""
         memory = self.memory
         if not memory:
             return True
@@ -95,7 +95,7 @@ def _standing(db: Store, said: list[Rule], since: str) -> list[Rule]:
 
 
 def _known(db: Store, project: int) -> sameness.NearIndex[Topic]:
-    """Every memory under all that it has ever said, so that nothing forgotten is proposed again."""
+    """An index of every wording of every memory, so that nothing forgotten is proposed again."""
     topics: sameness.NearIndex[Topic] = sameness.NearIndex()
     for row in sorted(
         memories.find(db, project, None, kinds=STATEMENTS), key=lambda m: not m.is_current
@@ -189,7 +189,7 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
 
 
 def _has_waited(db: Store, memory: Memory) -> bool:
-    """From when it was last proposed, so that imported history gets its chance of a review too."""
+    """Whether a candidate is due to expire, counting from when it was last proposed."""
     touched = events.last_time(db, memory.ref)
     return clock.shift(touched, days=WAITING_DAYS) <= clock.now()
 

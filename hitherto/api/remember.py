@@ -73,7 +73,7 @@ def remember_one(item: Mapping[str, Any], project: Folder, caller: Caller | None
 def remember_many(
     items: Sequence[object], project: Folder, caller: Caller | None = None
 ) -> list[Written | RefusedItem]:
-    """Each item lands or is refused by itself."""
+    """Store a batch. A refused item does not stop the others."""
     if len(items) > BATCH_LIMIT:
         raise HithertoError(f"A batch holds at most {BATCH_LIMIT} items. Split this one.")
     results: list[Written | RefusedItem] = []
@@ -144,19 +144,22 @@ def _checked(item: object) -> dict[str, Any]:
 
 
 def _valid_from(when: When) -> str | None:
-    """Today, given as a day, is now. From midnight it would lose to what was said this morning."""
+    """When a statement begins to hold; None for now.
+
+    Today's date means now, or the statement would lose to one from this morning.
+    """
     start = options.start_of(when)
     return None if not start or start <= clock.now() < options.end_of(when) else start
 
 
 def _several(value: str | Iterable[object]) -> tuple[str, ...]:
-    """One, a list, or a list with commas."""
+    """The values in a text or a list, split at commas."""
     values = [value] if isinstance(value, str) else value
     return tuple(part.strip() for one in values for part in str(one).split(",") if part.strip())
 
 
 def _expiry(ttl: object, valid_from: str | None) -> str:
-    """It counts from now, or from when the memory will begin to hold."""
+    """When a time to live ends, counting from now or from when the memory begins to hold."""
     start = max(valid_from or "", clock.now())
     seconds = ttl.total_seconds() if isinstance(ttl, timedelta) else ttl
     return "" if ttl == "never" else drafts.expiry(str(seconds).strip(), start)

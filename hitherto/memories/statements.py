@@ -62,7 +62,7 @@ def _create(db: Store, ref: str, draft: Draft) -> int:
 
 
 def _after_any_purge(db: Store, draft: Draft) -> str:
-    """What is said anew counts as later than its purge, whichever clock timed that."""
+    """A time just after the text's last purge, if any, so that it counts as said anew."""
     texts = {draft.text, draft.text.partition("\n")[0]}
     purged = max(tombstones.purged_at(db, text, draft.project) for text in texts)
     return purged and clock.just_after(purged)
@@ -83,7 +83,7 @@ def _known(db: Store, draft: Draft) -> Memory | None:
 
 
 def _can_merge(twin: Memory, draft: Draft) -> bool:
-    """Each key stays a memory of its own, and a work product is no statement."""
+    """Whether a draft may restate a twin: not if both have keys, or only one is an artifact."""
     mixes_kinds = draft.kind and (draft.kind == "artifact") != (twin.kind == "artifact")
     return not mixes_kinds and not (draft.key and twin.key)
 
@@ -131,14 +131,14 @@ def _supersede(db: Store, ref: str, target: str, valid_from: str | None) -> None
 
 
 def _inherit(db: Store, ref: str, draft: Draft, old: Memory) -> None:
-    """What replaces a pinned decision is one too, unless its author says otherwise."""
+    """Give a new memory the kind and the pin of the one it replaces, unless the draft sets them."""
     pinned = old.pinned if draft.pinned is None else draft.pinned
     kind = draft.kind or (old.kind if old.kind in STATEMENTS else "project")
     memories.update(db, ref, kind=kind, pinned=pinned)
 
 
 def _attach(db: Store, ref: str, draft: Draft, known: Memory | None, time: str) -> None:
-    """Link it to its evidence, and to what its newest text is about. An insight only reports."""
+    """Link a memory to its evidence and, unless it is an insight, to its newest text's subjects."""
     for cited in draft.cites:
         links.add(db, ref, "cites", cited)
     if draft.kind == "insight" or (known and time < known.valid_from):

@@ -25,7 +25,7 @@ def refuse_if_off() -> None:
 
 
 def keep_out(session: str) -> None:
-    """For good. The mark is an empty file, which a hook can make in any state of the store."""
+    """Keep a session out for good. The mark is a file, so a hook needs no store to make it."""
     paths.make_folder(paths.home("off"))
     os.close(paths.owner_only(paths.session_file("off", session), os.O_CREAT))
 
@@ -35,7 +35,10 @@ def is_kept_out(session: str) -> bool:
 
 
 class Policy:
-    """By default it goes by the store's copy of `exclude`, which is all that a hook can read."""
+    """Decides for folders, projects and sessions.
+
+    By default it uses the store's copy of `exclude`, which is all that a hook can read.
+    """
 
     def __init__(self, db: Store, excluded: list[str] | None = None) -> None:
         self.db = db
@@ -65,7 +68,7 @@ class Policy:
         return any(until == clock.NEVER for _, until in self.pauses(place))
 
     def pauses(self, place: Checkout) -> list[tuple[str, str]]:
-        """When each began and ended."""
+        """When each of the folder's pauses began and ended."""
         return pauses.spans(place, self._keys(place)) if pauses.exist() else []
 
     def set_paused(self, place: Checkout, paused: bool) -> None:
@@ -109,7 +112,7 @@ class Policy:
         return LATER if is_paused else NOW
 
     def check_writer(self, place: Checkout, session: str | None) -> None:
-        """A session that stays out of memory cannot write to it either. The user can."""
+        """Refuse a write from a session that is kept out. The user can always write."""
         if session and (is_kept_out(session) or not self.allows(place)):
             raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
 
@@ -127,7 +130,7 @@ class Policy:
         )
 
     def may_mean_excluded(self, name: str) -> bool:
-        """For a tool that knew only a folder's name, by which any excluded one may be meant."""
+        """Whether a bare folder name, all that some tools keep, may be an excluded folder's."""
         return any(
             os.path.basename(t) == name or os.path.isdir(f"{t}/{name}") for t in self.excluded
         )

@@ -147,7 +147,7 @@ def linking_to(db: Store, nodes: list[str], relation: str | None = None) -> list
 
 
 def count_current(db: Store, project: int, kinds: Collection[str]) -> int:
-    """With the global ones."""
+    """How many current memories of these kinds the project and the global scope have."""
     sql = "SELECT count(*) FROM memories WHERE ifnull(project_id, 0) IN (?, 0)"
     return db.number(f"{sql} AND state {IN_LIST} AND kind {IN_LIST}", project, CURRENT, kinds)
 
@@ -161,13 +161,13 @@ def next_due(db: Store) -> str:
 
 
 def out_of_date(db: Store, now: str) -> list[str]:
-    """The refs of those that time has changed, or that only a fast clock said it had."""
+    """The refs whose state must be worked out again, since time has passed or gone back."""
     sql = "SELECT ref FROM memories WHERE"
     return db.column(f"{sql} due <= ?1 UNION {sql} lapsed > ?1", now)
 
 
 def create(db: Store, ref: str, origin: Origin, folder: str = "") -> int:
-    """A memory that still needs its first version."""
+    """Add a memory that still needs its first version, and return its id."""
     row = db.insert("memories", ref=ref, origin=origin, folder=folder, kind="project", version=1)
     return row.lastrowid or 0
 

@@ -31,7 +31,7 @@ class Project(Record):
 
 
 def get(db: Store, project: int | None) -> Project:
-    """For an id that no project has, a record whose fields are all empty."""
+    """A project's record. For an unknown id, all its fields are empty."""
     blank = ", ".join(f"'' AS {column}" for column in Project.__annotations__)
     return db.first(Project, "id = ?", project) or Project(db.run(f"SELECT {blank}").fetchone())
 
@@ -111,7 +111,7 @@ def mark_rendered(db: Store, project: int) -> None:
 
 
 def mark_changed(db: Store, project: int) -> None:
-    """Its sessions have changed, so the agents must look again too."""
+    """Note that a project's sessions changed, so that the views and the agents look again."""
     db.run("UPDATE projects SET stale = 1, revision = revision + 1 WHERE id = ?", project)
 
 
@@ -140,7 +140,7 @@ def with_remote(db: Store, address: str) -> list[int]:
 
 
 def set_remote(db: Store, project: int, address: str) -> None:
-    """An address without a port does not replace the same one with its port."""
+    """Record a project's remote. An address without a port does not replace itself with one."""
     if split_port(get(db, project).remote)[0] != address:
         db.update("projects", "id = ?", project, remote=address)
     if address:  # for another machine, where it may go on having that remote

@@ -22,7 +22,7 @@ def config() -> str:
 
 
 def config_stamp() -> str:
-    """Changes whenever config.toml does."""
+    """A text that changes whenever config.toml does."""
     try:
         status = os.stat(config())
     except FileNotFoundError:
@@ -31,7 +31,7 @@ def config_stamp() -> str:
 
 
 def sync_clone() -> str:
-    """Made anew by each sync, and so under a name that no folder of the user's has."""
+    """The folder that each sync deletes and makes anew, under a name that no user would pick."""
     return home(".hitherto-sync")
 
 
@@ -45,7 +45,7 @@ def session_file(folder: str, session: str) -> str:
 
 
 def listed(folder: str) -> list[os.DirEntry[str]]:
-    """Nothing for a folder that cannot be read."""
+    """A folder's entries; none if it cannot be read."""
     try:
         return list(os.scandir(folder))
     except OSError:

@@ -68,7 +68,7 @@ def note_sent(db: Store, lines: list[wire.SummaryLine]) -> None:
 
 
 def _is_no_news(ours: wire.SummaryLine, theirs: wire.SummaryLine) -> bool:
-    """A session from an export may since have gone on, or been forgotten, where it ran."""
+    """Whether the remote's summary is as recent as ours, which may come from an old export."""
     is_same_end = theirs.ended == ours.ended
     return theirs.ended > ours.ended or (is_same_end and theirs.digest in (None, ours.digest))
 
