@@ -1,7 +1,9 @@
 """Checks for everything that can stop working quietly, each with its cure."""
 
+import json
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ from typing import Literal
 from hitherto import clients, clock, config, log, upkeep, worker
 from hitherto.agents import timetable
 from hitherto.agents.consolidate import asking
-from hitherto.capture import backlog
+from hitherto.capture import backlog, transcripts
 from hitherto.clients import Client
 from hitherto.clients.parts import Hooks
 from hitherto.errors import HithertoError
@@ -32,6 +34,8 @@ from hitherto.views import pages
 State = Literal["ok", "warn", "fail"]
 Health = tuple[State, str]
 REINSTALL = "Run `hitherto install`."
+RECENT = 10  # transcripts of each client, in which what is unknown is counted
+UNKNOWN_SHARE, UNKNOWN_AT_LEAST = 0.1, 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ def check_all(leave_out: tuple[str, ...] = ()) -> list[Check]:
         "config": _config,
         "store": _store,
         "backlog": _backlog,
+        "formats": _formats,
         "vault": _vault,
         "semantic": _semantic,
         "sync": _sync,
@@ -182,6 +187,9 @@ def _backlog() -> Health:
         waiting, captured = backlog.everywhere(db), state.get(db, "captured")
         is_cut_short = state.get(db, "importing")
         unknown = [printable(path) for path in bookmarks.unknown(db) if os.path.exists(path)]
+        again = sum(
+            map(os.path.exists, bookmarks.outdated(db, transcripts.versions(), clock.NEVER))
+        )
     last = f"last capture {clock.minute(captured)}" if captured else "nothing captured yet"
     if failure := log.failure():
         kept = f"{count(len(waiting), 'transcript')} will be read once that is mended"
@@ -193,7 +201,26 @@ def _backlog() -> Health:
         return "warn", f"Hitherto cannot read {what}. Upgrade it, or move them away; {last}."
     if waiting:
         return "ok", f"{count(len(waiting), 'transcript')} being read; {last}"
+    if again:
+        return "ok", f"{count(again, 'older transcript')} to be read again; {last}"
     return "ok", f"empty; {last}"
+
+
+def _formats() -> Health:
+    """A client that has changed its format still looks captured, though work goes missing."""
+    with store.connect() as db:
+        recent = {one.title: bookmarks.latest(db, one.name, RECENT) for one in clients.every()}
+    for client, read in recent.items():
+        unknown = sum((Counter(json.loads(one.unknown)) for one in read), Counter[str]())
+        share = unknown.total() / (unknown.total() + sum(one.known for one in read) or 1)
+        if share >= UNKNOWN_SHARE and unknown.total() >= UNKNOWN_AT_LEAST:
+            names = ", ".join(f"{name!r} ({times})" for name, times in unknown.most_common(5))
+            return "warn", (
+                f"{share:.0%} of the records and tool calls in {client}'s latest transcripts are "
+                f"new to Hitherto, so some work may be missing: {redact(names)}. Upgrade it, or "
+                "report these names. A version that knows them reads the transcripts again."
+            )
+    return "ok", "recent transcripts are understood"
 
 
 def _vault() -> Health:

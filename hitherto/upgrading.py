@@ -1,19 +1,23 @@
 """Applying to what is stored what a new version does better. Each part can be run again."""
 
-from contextlib import suppress
-
 from hitherto import redact
-from hitherto.capture import transcripts
-from hitherto.capture.intake import Intake
+from hitherto.agents import history
+from hitherto.agents.consolidate import proposals
 from hitherto.config import Config
-from hitherto.memories import erasing
+from hitherto.english import rules, sameness, terms
+from hitherto.memories import erasing, purge
+from hitherto.memories.write import write
 from hitherto.mirrors.vault import owner, publishing, writing
+from hitherto.model import Episode, Link, Linking, Ruling
 from hitherto.privacy import rewriting
+from hitherto.search import index
 from hitherto.store import (
     Store,
     backups,
-    bookmarks,
     episodes,
+    identity,
+    links,
+    memories,
     notes,
     projects,
     regrouping,
@@ -21,16 +25,23 @@ from hitherto.store import (
     state,
     tombstones,
 )
+from hitherto.store.memories import Memory
+from hitherto.system.checkout import Checkout
 
 AUTHOR = "upgrade"
 
 
 def run(db: Store, settings: Config) -> None:
-    """If a migration has asked for it."""
+    """What a migration has asked for, and what follows from transcripts that were read again."""
     if state.get(db, "upgrading"):
         _bring_projects_and_notes(db, settings)
-        _redact_again(db, settings)
+        _redact_again(db)
+        index.refresh_all(db)
         state.put(db, "upgrading", "")
+    if state.every(db, "doubted"):
+        with db.writing():
+            _withdraw_evidence(db, list(state.every(db, "doubted")))
+            state.drop_every(db, "doubted")
 
 
 def _bring_projects_and_notes(db: Store, settings: Config) -> None:
@@ -38,6 +49,8 @@ def _bring_projects_and_notes(db: Store, settings: Config) -> None:
     with db.writing():
         for project in projects.every(db):
             regrouping.by_remote(db, project.id)
+            if (checkout := Checkout(project.folder)).submodule:
+                identity.register(db, checkout)  # it joins its superproject
         sessions.drop_digests(db)
         state.put(db, "safekeeping_due", "1")
     publishing.publish(db, settings, with_edits=True)
@@ -45,18 +58,16 @@ def _bring_projects_and_notes(db: Store, settings: Config) -> None:
         writing.follow_events(db, settings, list(notes.paths(db)))
 
 
-def _redact_again(db: Store, settings: Config) -> None:
-    """A secret that was removed where it was labelled is now only in its session's transcript."""
-    intake = Intake(db, settings)
-    for path in bookmarks.named(db):
-        with suppress(OSError):
-            if (last := bookmarks.bookmark(db, path)) and last.cursor:  # else it is in the backlog
-                transcripts.read_news(intake, path, from_start=True)
+def _redact_again(db: Store) -> None:
     for session in sessions.find(db, with_log=True):
         with db.writing():
             _redact_session(db, session.id, session.name)
     with db.writing():
         erasing.apply_to_memories(db, redact.redact, None, AUTHOR)
+    redact_exports(db)
+
+
+def redact_exports(db: Store) -> None:
     from hitherto.mirrors import export  # pydantic is slow to import
 
     for file in backups.exports():
@@ -72,3 +83,34 @@ def _redact_session(db: Store, row: int, name: str) -> None:
     rewriting.of_session(db, row, hidden.clean)
     if hidden:
         state.put(db, "revealed", "1", of=name)
+
+
+def _withdraw_evidence(db: Store, doubted: list[str]) -> None:
+    """Stop citing those of these episodes that are gone, or no longer bear a memory out."""
+    for memory in memories.linking_to(db, doubted, "cites"):
+        cited = set(links.targets(db, memory.ref, "cites")).intersection(doubted)
+        lost = [ref for ref in cited if not _bears_out(db, episodes.by_ref(db, ref), memory)]
+        for ref in lost:
+            write(db, Linking(Link(memory.ref, "cites", ref), AUTHOR, remove=True))
+        is_ours = memory.is_derived and not memory.is_protected
+        if lost and is_ours and memory.standing in ("", "candidate"):
+            left = episodes.cited_by(db, memory.ref) if memory.origin == "overheard" else []
+            if not left:  # the agents make it anew if it still holds
+                write(db, Ruling(memory.ref, "stale", AUTHOR))
+            elif rules.occasions(left, memory.text) < proposals.SESSIONS and memory.is_current:
+                write(db, Ruling(memory.ref, "candidate", AUTHOR))
+
+
+def _bears_out(db: Store, episode: Episode | None, memory: Memory) -> bool:
+    if not (episode and memory.is_derived):
+        return bool(episode)
+    if episode.kind == "notice" or memory.project_id not in (None, episode.project_id):
+        return False
+    if memory.origin != "overheard":
+        return True
+    session = sessions.get(db, episode.session_id)
+    if not session or session.scripted or not history.may_state_rules(episode):
+        return False
+    wanted = set(terms.query_words(memory.text))  # the optional model may have reworded it
+    is_said = len(wanted & set(terms.all_words(episode.text))) >= purge.SOURCE_SHARE * len(wanted)
+    return is_said or any(sameness.agree(memory.text, rule.text) for rule in rules.of(episode))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto import clients, config, log, upgrading
+from hitherto import clients, clock, config, log, upgrading
 from hitherto.agents import timetable
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.backlog import Roots
@@ -70,9 +70,18 @@ def drain(db: Store, patience: float = store.PATIENCE) -> None:
                 with suppress(sqlite3.OperationalError):  # the store is busy, and there is no hurry
                     erasing.remove_traces(db)
             if not any(map(backlog.spooled, backlog.spool_entries())):
-                return
+                break
+        _start_rereading(db)
     except (OSError, sqlite3.DatabaseError) as error:
         log.set_failure(DOING, _explained(error))
+
+
+def _start_rereading(db: Store) -> None:
+    """If a reader's version has risen, or an earlier run was cut short."""
+    if bookmarks.outdated(db, transcripts.versions(), clock.now()) or state.get(db, "rereading"):
+        with locks.held("rereading") as is_idle:
+            if is_idle:
+                spawn.start(job="hitherto.rereading:main")
 
 
 def follow(db: Store, roots: Roots, since: float, with_past: bool) -> None:
@@ -153,7 +162,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
 
 def _unname_excluded(db: Store, policy: Policy) -> None:
     """What holds nothing but the name of an excluded folder."""
-    for path in filter(policy.may_spell_excluded, bookmarks.named(db)):
+    for path in filter(policy.may_spell_excluded, bookmarks.named(db) + bookmarks.imported(db)):
         bookmarks.unname(db, path)
     for project in policy.excluded_projects():
         projects.delete_if_empty(db, project)

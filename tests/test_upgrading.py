@@ -1,12 +1,46 @@
 """What the release itself stored, and a machine that still runs it."""
 
+import shutil
+
 from hitherto import forget, recall, remember
 from hitherto.api.briefing import briefing
+from hitherto.api.import_ import import_history
 from hitherto.api.read import read
-from tests.support.machine import git, write
+from tests.support.machine import eventually, git, write
 from tests.support.machines import Machines, states
+from tests.support.shared import RECORDED, ROOT
+from tests.support.stores import contents
 
 SECRET = "h3Jq9wLx2Tb7Kd"
+
+
+def lay_out(machine, *sources):
+    """Put transcripts where their clients keep them."""
+    for source in sources:
+        for file in sorted(source.rglob("*.jsonl*")):
+            name = str(file.relative_to(source.parent))
+            session, *child = name.partition("/subagents/")
+            in_project = "/".join(session.split("/")[-2:]) + "".join(child)
+            own = f".codex/sessions/{name}" if "codex" in name else f".claude/projects/{in_project}"
+            write(machine.home / own, file.read_bytes())
+
+
+def test_the_releases_store_upgraded_equals_a_fresh_import(machine, monkeypatch, release):
+    monkeypatch.setenv("HITHERTO_NOW", "2026-12-29T12:00:00Z")
+    monkeypatch.chdir(machine.repository("till", "git@example.com:team/till.git"))
+    lay_out(machine, RECORDED, ROOT / "tests/clients/field")
+    release("remember", "Prices are in cents")
+    release("import")
+    release("improve")
+    before = machine.sql("SELECT count(*) FROM episodes")
+    import_history()
+    upgraded, greeting = contents(machine), briefing()
+    assert machine.sql("SELECT count(*) FROM episodes") != before
+    shutil.rmtree(machine.data)
+    remember("Prices are in cents")
+    import_history()
+    assert upgraded == contents(machine)
+    assert greeting.partition("Prices")[0] == briefing().partition("Prices")[0]
 
 
 def test_what_is_stored_is_redacted_again_backups_and_notes_included(machine, shop, release):
@@ -21,6 +55,8 @@ def test_what_is_stored_is_redacted_again_backups_and_notes_included(machine, sh
     gone.path.unlink()
     assert SECRET.encode() in machine.stored_bytes() and session.path.exists()
     assert read(ref).record.text == "pw: [redacted secret] for staging"
+    assert eventually(lambda: SECRET.encode() not in machine.stored_bytes())  # by its transcript
+    machine.settle()
     for value in (SECRET, "Rv8qTz3Lw6Yd", "Zx81kQp0Lm3v"):
         assert value.lower().encode() not in machine.stored_bytes().lower()
         assert not list(machine.data.rglob(f"*{value.lower()}*"))

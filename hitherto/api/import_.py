@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from hitherto import clients, config, worker
+from hitherto import clients, config, rereading, worker
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.capture import backlog, transcripts
@@ -77,6 +77,8 @@ def import_history(
             _import_profiles(intake, source, progress)
             if others:
                 _import_usual_places(intake, list(others), progress)
+        if not (dry_run or path):
+            rereading.finish(db, progress, with_postponed=True)
         if not dry_run:
             worker.drain(db)  # only now, or what it reads would be missing from the counts
             publishing.publish(db, settings)

@@ -1,6 +1,6 @@
 """Running the agents by hand or from cron, and undoing what they did."""
 
-from hitherto import config, log
+from hitherto import config, log, rereading
 from hitherto.agents import runner, timetable
 from hitherto.agents.runner import Report
 from hitherto.api import access, sync
@@ -26,6 +26,7 @@ def improve(
             return runner.undo(db, chosen, only, dry_run)
         if dry_run:
             return runner.rehearse(db, enabled, only)
+        rereading.finish(db)
         report = runner.run(db, enabled, only)
         if not project and not sync.overnight(db, config.load()):
             # A session may have the network or the ssh keys that cron lacks.

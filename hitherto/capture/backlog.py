@@ -56,11 +56,16 @@ def follow(db: Store, roots: Roots, since: float) -> None:
 def behind(db: Store, transcripts: list[str]) -> list[str]:
     """The transcripts that have changed since they were last read to their end."""
     found = _oldest_first(transcripts).items()
-    return [p for p, now in found if not (last := bookmarks.bookmark(db, p)) or last.stamp != now]
+    return [p for p, now in found if not ((last := bookmarks.bookmark(db, p)) and last.is_at(now))]
 
 
 def in_order(transcripts: list[str]) -> list[str]:
     return list(_oldest_first(transcripts))
+
+
+def is_of_subagent(transcript: str) -> bool:
+    """Whether it lies in its session's folder for those."""
+    return "/subagents/" in transcript
 
 
 def stamp(status: os.stat_result) -> str:
@@ -76,7 +81,7 @@ def _oldest_first(transcripts: list[str]) -> dict[str, str]:
         except OSError:
             continue
         if stat.S_ISREG(status.st_mode):
-            found.append(("/subagents/" in path, status.st_mtime, path, stamp(status)))
+            found.append((is_of_subagent(path), status.st_mtime, path, stamp(status)))
     return {path: now for *_, path, now in sorted(found)}
 
 

@@ -59,13 +59,14 @@ class Intake:
             self.problems.append(f"{path}: {error.strerror}")
 
     def take(self, reader: Reader) -> None:
-        by_session = defaultdict(list)
-        for episode in reader.episodes.values():
-            by_session[episode.session].append(episode)
         with self.db.writing():
-            for session in reader.sessions.values():
-                self.take_session(session, by_session[session.id])
-            state.put(self.db, "captured", clock.now())
+            for session, read in by_session(reader):
+                self.take_session(session, read)
+            self.finish(reader)
+
+    def finish(self, reader: Reader) -> None:
+        """Note that a batch was taken, and empty the reader for the next."""
+        state.put(self.db, "captured", clock.now())
         self.problems += reader.problems
         self.skipped += len(reader.problems)
         reader.problems.clear()
@@ -74,9 +75,12 @@ class Intake:
 
     def take_session(
         self, session: SessionNews, read: list[Episode], home: Place | None = None
-    ) -> None:
-        """``home`` is for what comes from another store, where its project was settled."""
-        kept_since, added_before = self.settings.kept_since, self.added
+    ) -> dict[str, Episode] | None:
+        """Returns what was read, redacted and by ref, if the session may be stored now.
+
+        ``home`` is for what comes from another store, where its project was settled.
+        """
+        kept_since, added_before, redacted = self.settings.kept_since, self.added, None
         wanted = self._with_own_refs(session, [e for e in read if e.time >= kept_since], home)
         new, ended = episodes.news(self.db, wanted)
         place = self._stored_place(session)
@@ -85,11 +89,12 @@ class Intake:
             redacted = self._redacted(session, place, wanted)
             if new or (place and (ended or session.undone or self.live)):
                 new, ended = ([redacted[e.ref] for e in some] for some in (new, ended))
-                self._store(session, place or home or self._place(session), new, ended)
+                self._store(session, place or home or self.place(session), new, ended, bool(home))
         elif admission == policy.NEVER and (new or ended or self.live):
             self._keep_out(session, place, new + ended)
         self.admissions.add(admission)
         self.skipped += len(read) - (self.added - added_before)
+        return redacted
 
     def _with_own_refs(
         self, session: SessionNews, read: list[Episode], home: Place | None
@@ -155,27 +160,48 @@ class Intake:
         return redacted
 
     def _store(
-        self, session: SessionNews, place: Place, new: list[Episode], ended: list[Episode]
+        self,
+        session: SessionNews,
+        place: Place,
+        new: list[Episode],
+        ended: list[Episode],
+        has_home: bool,
     ) -> None:
         db = self.db
-        purged = tombstones.PurgedStatements(db, place.project)
-        hide = HiddenValues.of(db, place.project, session.id).hide
-        new, ended = ([_fitted(e, place, hide) for e in some] for some in (new, ended))
-        new = [e for e in new if not purged.held_by(e.all_text, e.time)]
+        new, ended = (self.fitted(session, place, some) for some in (new, ended))
         row = sessions.id_of(db, session, place.project)
         if not (new or row):
             return
-        row = row or sessions.create(db, session, place.project, place.top)
+        is_placed = has_home or bool(self.project)
+        row = row or sessions.create(db, session, place.project, place.top, is_placed)
         changed = [episodes.rewrite(db, call) for call in ended]
         changed += episodes.add(db, place.project, row, new)[:1]
         changed += undoing.mark(db, row, session.undone)
         self.added += len(new)
+        if found := [episode for episode in new if episode.actor == "subagent"]:
+            forgotten = episodes.forgotten_until(db, row)
+            episodes.set_retired(db, [e.ref for e in found if e.time <= forgotten], True)
         if changed:
             index.refresh(db, row, since=min(changed))
+        self.extend(session, place, row, new)
+
+    def fitted(self, session: SessionNews, place: Place, read: list[Episode]) -> list[Episode]:
+        """Redacted episodes as they are stored: cut to size, less what was erased or purged."""
+        if not read:
+            return []
+        purged = tombstones.PurgedStatements(self.db, place.project)
+        hide = HiddenValues.of(self.db, place.project, session.id).hide
+        fitted = (_fitted(episode, place, hide) for episode in read)
+        return [e for e in fitted if not purged.held_by(e.all_text, e.time)]
+
+    def extend(self, session: SessionNews, place: Place, row: int, new: list[Episode]) -> None:
+        """Store a session's labels, and the times of its new episodes."""
+        purged = tombstones.PurgedStatements(self.db, place.project)
+        hide = HiddenValues.of(self.db, place.project, session.id).hide
         for label in ("title", "custom_title", "pull_request"):
             text = hide(_label(getattr(session, label)))
             setattr(session, label, "" if purged.held_by(text, "") else text)
-        sessions.extend(db, row, session, new)
+        sessions.extend(self.db, row, session, new)
 
     def _stored_place(self, session: SessionNews) -> Place | None:
         """A client's session stays in the project where it began, wherever it goes later."""
@@ -184,7 +210,7 @@ class Intake:
         found = sessions.find(self.db, name=session.id, client=session.client)
         return Place(found[0].project_id, found[0].folder) if found else None
 
-    def _place(self, session: SessionNews) -> Place:
+    def place(self, session: SessionNews) -> Place:
         began = session.folders[0] if session.folders else self._default_folder()
         key = began, session.remote
         if key not in self._places:
@@ -195,6 +221,13 @@ class Intake:
 
     def _default_folder(self) -> str:
         return self.project or os.getcwd()
+
+
+def by_session(reader: Reader) -> list[tuple[SessionNews, list[Episode]]]:
+    found = defaultdict(list)
+    for episode in reader.episodes.values():
+        found[episode.session].append(episode)
+    return [(session, found[session.id]) for session in reader.sessions.values()]
 
 
 def _name(session: SessionNews) -> str:

@@ -230,6 +230,7 @@ def prune(db: Store, project_ids: list[int], since: str) -> None:
     """Delete what is past the retention setting. Intake refuses as much, so none of it returns."""
     with db.writing():
         going = episodes.expired(db, project_ids, since)
+        state.put(db, "pruned", max(since, state.get(db, "pruned")))
         links.remove_touching(db, going)
         ended = memories.find(db, *project_ids, states=("stale", "retired", "superseded"))
         spent = [m for m in ended if m.is_derived and not (m.is_protected or m.is_refused)]

@@ -6,6 +6,11 @@ A path spells the folder that its session worked in, so one that is kept out goe
 from hitherto import clock
 from hitherto.store.db import Record, Store
 
+_OUTDATED = """
+    SELECT t.path FROM json_each(?) r CROSS JOIN transcripts t ON reader = r.key
+    WHERE version < r.value AND t.path NOT GLOB '#*' AND (stamp != '' OR cursor != '' OR seen = '')
+"""
+
 
 class Bookmark(Record):
     TABLE = "transcripts"
@@ -15,17 +20,29 @@ class Bookmark(Record):
     reader: str
     version: int
     cursor: str
+    seen: str  # empty if it is not watched
     problem: str
+    known: int
+    unknown: str  # JSON, which a hook has no time to parse
+
+    def is_at(self, stamp: str) -> bool:
+        """Whether the file is as it was when last read. Format 1 noted only its size."""
+        return self.stamp in (stamp, stamp.partition(" ")[0])
 
 
 def bookmark(db: Store, path: str) -> Bookmark | None:
     return db.first(Bookmark, "path = ?", path) or db.first(Bookmark, "path = ?", _hashed(path))
 
 
-def note_read(db: Store, path: str, is_named: bool, **bookmark: str | int) -> None:
+def note_read(db: Store, path: str, is_named: bool, **bookmark: object) -> None:
     name, other = (path, _hashed(path)) if is_named else (_hashed(path), path)
     db.run("DELETE FROM transcripts WHERE path = ?", other)
-    db.insert("transcripts", "REPLACE", path=name, seen=clock.now(), **bookmark)
+    db.insert("transcripts", "REPLACE", path=name, **{"seen": clock.now(), **bookmark})
+
+
+def note_imported(db: Store, path: str, reader: str, version: int) -> None:
+    if not ((last := bookmark(db, path)) and last.seen):
+        note_read(db, path, True, reader=reader, version=version, seen="")
 
 
 def watch(db: Store, path: str) -> None:
@@ -40,9 +57,35 @@ def unname(db: Store, path: str) -> None:
 
 
 def named(db: Store, most: int = -1) -> list[str]:
-    """The paths, the last seen first."""
-    sql = "SELECT path FROM transcripts WHERE path NOT GLOB '#*' ORDER BY seen DESC LIMIT ?"
-    return db.column(sql, most)
+    """The paths of those that are watched, the last seen first."""
+    where = "path NOT GLOB '#*' AND seen != ''"
+    return db.column(f"SELECT path FROM transcripts WHERE {where} ORDER BY seen DESC LIMIT ?", most)
+
+
+def imported(db: Store) -> list[str]:
+    """The paths of those that are not watched."""
+    return db.column("SELECT path FROM transcripts WHERE path NOT GLOB '#*' AND seen = ''")
+
+
+def outdated(db: Store, versions: dict[str, int], time: str) -> list[str]:
+    """The paths of those that an older reader has read, less those postponed past a time."""
+    return db.column(f"{_OUTDATED} AND postponed <= ?", versions, time)
+
+
+def is_outdated(db: Store, path: str, versions: dict[str, int]) -> bool:
+    return bool(db.text(f"{_OUTDATED} AND t.path = ?", versions, path))
+
+
+def postpone(db: Store, path: str, time: str) -> None:
+    db.update("transcripts", "path = ?", path, postponed=time)
+
+
+def latest(db: Store, reader: str, most: int) -> list[Bookmark]:
+    """A reader's watched transcripts that changed last, as their stamps say."""
+    changed = "CAST(substr(stamp, instr(stamp, ' ') + 1) AS INTEGER)"
+    return db.select(
+        Bookmark, f"reader = ? AND seen != '' ORDER BY {changed} DESC LIMIT ?", reader, most
+    )
 
 
 def unknown(db: Store) -> list[str]:

@@ -44,6 +44,22 @@ def page(db: Store, session_id: int, size: int = -1, offset: int = 0) -> list[Ep
     return list(_select(db, "session_id = ? ORDER BY e.id LIMIT ?, ?", session_id, offset, size))
 
 
+def refs(db: Store, session_id: int) -> list[str]:
+    """In the order of storing."""
+    return db.column("SELECT ref FROM episodes WHERE session_id = ? ORDER BY id", session_id)
+
+
+def forgotten_until(db: Store, session_id: int) -> str:
+    """The time up to which all of a session's own episodes are forgotten."""
+    sql = """
+        SELECT max(time) FROM episodes WHERE session_id = ?1 AND retired AND time < (
+            SELECT ifnull(min(time), 'z') FROM episodes
+            WHERE session_id = ?1 AND NOT retired AND actor != 'subagent'
+        )
+    """
+    return db.text(sql, session_id)
+
+
 def position(db: Store, episode: Episode) -> int:
     sql = "SELECT count(*) FROM episodes WHERE id < ? AND session_id = ?"
     return db.number(sql, episode.id, episode.session_id)
@@ -65,7 +81,8 @@ def cited_by(db: Store, memory: str) -> list[Episode]:
 def last_request(db: Store, session: str, until: str) -> list[str]:
     """The ref of the prompt or the approved plan that a session was working on, if there is one."""
     where = """session_id IN (SELECT id FROM sessions WHERE name = ?) AND time <= ?
-        AND (actor = 'user' OR kind = 'plan' AND outcome = 'ok') ORDER BY time DESC, e.id DESC"""
+        AND (kind = 'prompt' OR kind = 'plan' AND outcome IN ('', 'ok')) AND NOT undone
+        ORDER BY time DESC, e.id DESC"""
     return [episode.ref for episode in _select(db, f"{where} LIMIT 1", session, until)]
 
 
@@ -101,10 +118,14 @@ def count(db: Store) -> int:
     return db.number(sql) - db.number(f"{sql} WHERE {carried}")
 
 
+def outcomes(db: Store, refs: list[str]) -> dict[str, str]:
+    """By ref, of those that are stored."""
+    return dict(db.run(f"SELECT ref, outcome FROM episodes WHERE ref {IN_LIST}", refs).fetchall())
+
+
 def news(db: Store, read: list[Episode]) -> tuple[list[Episode], list[Episode]]:
     """The episodes that are neither stored nor purged, and the calls that have ended since."""
-    sql = f"SELECT ref, outcome FROM episodes WHERE ref {IN_LIST}"
-    stored = dict(db.run(sql, [episode.ref for episode in read]).fetchall())
+    stored = outcomes(db, [episode.ref for episode in read])
     has_tombstones = db.number("SELECT 1 FROM tombstones")
     unknown = [episode for episode in read if episode.ref not in stored]
     new = [e for e in unknown if not (has_tombstones and tombstones.has(db, e.ref))]
@@ -121,7 +142,7 @@ def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> ra
     """Append episodes to a session, and return their ids."""
     ids = _next_ids(db, project, len(episodes))
     rows = (
-        (number, session_id, len(e.described.split(None, 100)), e.detail.as_json(), *_values(e))
+        (number, session_id, _words(e), e.detail.as_json(), *_values(e))
         for number, e in zip(ids, episodes, strict=True)
     )
     db.executemany(_INSERT, rows)
@@ -131,10 +152,33 @@ def add(db: Store, project: int, session_id: int, episodes: list[Episode]) -> ra
 def rewrite(db: Store, episode: Episode) -> int:
     """Store an episode anew, after it got its outcome or lost some text. Returns its id."""
     fields = dict(zip(_WRITTEN, _values(episode), strict=True))
-    db.update("episodes", "ref = ?", episode.ref, detail=episode.detail.as_json(), **fields)
+    fields.update(detail=episode.detail.as_json(), words=_words(episode))
+    db.update("episodes", "ref = ?", episode.ref, **fields)
     number = db.number("SELECT id FROM episodes WHERE ref = ?", episode.ref)
     db.run("DELETE FROM vectors WHERE id = ?", number)
     return number
+
+
+def replace(db: Store, read: list[Episode]) -> list[str]:
+    """Rewrite those that are stored otherwise, and return their refs. No call is opened again."""
+    changed = []
+    for new in read:
+        old = by_ref(db, new.ref)
+        is_behind = old and new.outcome == "open" != old.outcome
+        if old and not is_behind and (_values(old), old.detail) != (_values(new), new.detail):
+            rewrite(db, new)
+            changed.append(new.ref)
+    return changed
+
+
+def reorder(db: Store, session_id: int, order: list[str]) -> bool:
+    """Give a session's episodes ids in the order of these refs. Whether they had another."""
+    sql = "SELECT ref, id FROM episodes WHERE session_id = ?"
+    by_ref = dict(db.run(sql, session_id).fetchall())
+    ids = [by_ref[ref] for ref in order]
+    if is_mixed := ids != sorted(ids):
+        _renumber(db, ids[0] // projects.FIRST_EPISODE, ids)
+    return is_mixed
 
 
 def set_retired(db: Store, refs: list[str], retired: bool) -> set[int]:
@@ -164,9 +208,17 @@ def move(db: Store, session_id: int, project: int) -> None:
         "UPDATE OR IGNORE sessions SET project_id = ? WHERE id = ?", project, session_id
     ).rowcount:
         old = db.numbers("SELECT id FROM episodes WHERE session_id = ? ORDER BY id", session_id)
-        pairs = list(zip(_next_ids(db, project, len(old)), old, strict=True))
-        for table in ("episodes", "vectors", "search"):
-            db.executemany(f"UPDATE {table} SET rowid = ? WHERE rowid = ?", pairs)
+        _renumber(db, project, old)
+
+
+def _renumber(db: Store, project: int, ids: list[int]) -> None:
+    pairs = list(zip(_next_ids(db, project, len(ids)), ids, strict=True))
+    for table in ("episodes", "vectors", "search"):
+        db.executemany(f"UPDATE {table} SET rowid = ? WHERE rowid = ?", pairs)
+
+
+def _words(episode: Episode) -> int:
+    return len(episode.described.split(None, 100))
 
 
 def _changed(db: Store, session_ids: Iterable[int]) -> set[int]:

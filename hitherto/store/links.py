@@ -14,6 +14,10 @@ def remove(db: Store, source: str, relation: str, target: str) -> bool:
     return bool(db.execute(sql, (source, relation, target)).rowcount)
 
 
+def retarget(db: Store, old: str, new: str) -> None:
+    db.run("UPDATE OR REPLACE links SET target = ? WHERE target = ?", new, old)
+
+
 def remove_from(db: Store, source: str) -> None:
     db.run("DELETE FROM links WHERE source = ?", source)
 

@@ -22,6 +22,7 @@ class Session(Record):
     folder: str
     machine: str
     scripted: bool
+    is_placed: bool  # in its project by the user or by another store, whatever its folder
     started: str
     ended: str
     branch: str
@@ -102,9 +103,9 @@ def id_of(db: Store, news: "SessionNews", project: int) -> int:
     return next((one.id for one in find(db, project, name=news.id, client=news.client)), 0)
 
 
-def create(db: Store, news: "SessionNews", project: int, folder: str) -> int:
-    row = db.insert("sessions", name=news.id, client=news.client, project_id=project, folder=folder)
-    return row.lastrowid or 0
+def create(db: Store, news: "SessionNews", project: int, folder: str, is_placed: bool) -> int:
+    place = {"project_id": project, "folder": folder, "is_placed": is_placed}
+    return db.insert("sessions", name=news.id, client=news.client, **place).lastrowid or 0
 
 
 def extend(db: Store, session_id: int, news: "SessionNews", episodes: "list[Episode]") -> None:
@@ -133,6 +134,23 @@ def extend(db: Store, session_id: int, news: "SessionNews", episodes: "list[Epis
     span = {"started": min(times, default=""), "ended": max(times, default="")}
     db.execute(sql, vars(news) | span | {"branch": "".join(branches[-1:]), "row": session_id})
     mark_changed(db, session_id, keep_summary=not episodes)
+
+
+def recast(db: Store, session_id: int, folder: str, scripted: bool) -> None:
+    """After its episodes were replaced. Its times and its branch are taken from them anew."""
+    sql = """
+        UPDATE sessions SET folder = ?2, scripted = ?3,
+            (started, ended) = (
+                SELECT ifnull(min(time), ''), ifnull(max(time), '') FROM episodes
+                WHERE session_id = ?1
+            ),
+            branch = ifnull((
+                SELECT branch FROM episodes
+                WHERE session_id = ?1 AND branch != '' AND actor != 'subagent' ORDER BY id DESC
+            ), '')
+        WHERE id = ?1
+    """
+    db.run(sql, session_id, folder, scripted)
 
 
 def relabel(db: Store, session_id: int, **labels: str | None) -> None:

@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     ]
     # From when on each folder of transcripts is read, and the other sources; what they last held.
     _Sources = Literal["captured", "follow", "sources_since", "stamp", "notes"]
+    # `doubted` is for each cited episode that a new reading changed or dropped. `pruned` is the
+    # time before which episodes have expired, whatever the settings say now.
+    _Rereading = Literal["rereading", "doubted", "pruned"]
     _Agents = Literal["scheduled_since", "agents_due", "ran", "seen", "tallies", "model_usage"]
     _Semantic = Literal["model", "model_name", "semantic_problem", "semantic_tried"]
     _Mirrors = Literal["vault_cursor", "machine", "synced", "error", "mem0_target", "mem0_resting"]
     _Formats = Literal["lost", "last_memory_of_format_1", "claimed"]
-    Key = _Settings | _Due | _Sources | _Agents | _Semantic | _Mirrors | _Formats
+    Key = _Settings | _Due | _Sources | _Rereading | _Agents | _Semantic | _Mirrors | _Formats
 
 
 def get(db: Store, key: "Key", of: str = "") -> str:

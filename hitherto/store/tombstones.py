@@ -46,6 +46,13 @@ def has(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", checksum(ref)))
 
 
+def share(db: Store, key: str, with_key: str) -> None:
+    """Have what was purged or erased in one project hold in another too."""
+    sql = f"SELECT {_COLUMNS} FROM tombstones WHERE scope = ?"
+    stones = [Tombstone(*row)._replace(scope=with_key) for row in db.execute(sql, (key,))]
+    db.executemany(f"INSERT OR IGNORE {_INTO}", stones)
+
+
 def lasting(db: Store) -> list[Tombstone]:
     """All but the sessions' secrets, whose hashes never leave the store."""
     sql = f"SELECT {_COLUMNS} FROM tombstones WHERE scope NOT GLOB 'session:*'"

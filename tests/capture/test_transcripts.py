@@ -67,8 +67,8 @@ def test_recorded_subagent_resume_and_compaction(machine):
     assert machine.json("stats")["sessions"] == 3
     texts = machine.sql("SELECT actor, kind, text FROM episodes")
     assert ("subagent", "call", "ls") in texts
-    assert ("user", "prompt", "/note ship on Friday") in texts
-    assert ("user", "prompt", "List the files.") not in texts
+    assert ("job", "prompt", "/note ship on Friday") in texts
+    assert not any(text == "List the files." for _, kind, text in texts if kind == "prompt")
     assert any(kind == "summary" and "chose SQLite" in text for _, kind, text in texts)
     assert b"Memory for the subagent" not in machine.stored_bytes()
     assert import_history(RECORDED / "claude").added == 0
