@@ -36,7 +36,7 @@ _PASSED = re.compile(r"(?:ok|PASS|PASSED|\?)\s|--- PASS|=== RUN|\(pass\)|[✓✔
 _TASK_LABEL = re.compile(r"^\[\w++:[\w:-]++\] \s*+")  # which a task runner puts before each line
 _MISUSED = re.compile(
     r"(?i)(?:illegal|invalid|unrecognized|unknown) (?:option|flag|(?:sub)?command)\W++(\w[\w-]*+)"
-    r"|command not found: (\S++)|(?<!\S)(\S+): command not found"
+    r"|command not found: (\S++)|(?<!\S)(\S+): command not found|sh: \d++: (\S+): not found"
 )
 _SAYS_NOTHING = re.compile(r"(?:Error: )?Exit code \d+$|[$>] |\W*$")
 # Lines that mean little without the one that follows, or that holds a comparison.

@@ -19,7 +19,6 @@ _PORT = re.compile(r"(?:(?<=[\d\]t:]:)|(?<=port ))\d{4,5}\b(?!:\d)")
 _QUOTED = re.compile(r"""(?<!\w)['"`]([^\s'"`]{3,200}+)['"`]""")
 _NAME = re.compile(r"[\w@][\w@.+-]*+")
 _LOOKS_LIKE_A_NAME = re.compile(r"\w[._]\w|[a-z][A-Z]")
-_LACKS = re.compile(r"(?:(\S+): (?:command )?not found|command not found: (\S+))$")
 _OF_STYLE = re.compile(r"(?i)format|fmt\)|prettier|not sorted|un-?sorted|whitespace|fixable")
 _SELECTORS = {"cd", "echo", "cat", "head", "tail", "sed", "awk", "grep", "rg", "ls", "wc"}
 _ADVICE = re.compile(r"(?i)\b(?:run|running|try|use|using)\b")
@@ -68,8 +67,7 @@ def _names(error: str) -> set[str]:
     for path in re.findall(r"(?<![\w./-])[\w.~-]*+(?:/[\w.@+-]++)++", error):
         # A part with a digit, such as a clone's id, belongs to this error alone.
         found.update(part for part in path.split("/") if re.search(r"\d", part) and len(part) > 8)
-    if lacking := _LACKS.search(error):
-        found.add(lacking[1] or lacking[2])
+    found.add(diagnostics.misused(error))
     for port in _PORT.findall(error):
         found.update([port, *_SERVICES.get(port, "").split()])
     services = " ".join([*_SERVICES.values(), "docker"]).split()

@@ -130,6 +130,14 @@ def test_forgetting_a_pitfall_stops_every_hint_for_its_error(machine, shop, purg
     assert told(NO_MODULE) == []
 
 
+def test_rewound_work_cures_nothing(machine, shop):
+    session = failing(machine, shop, LOCKED).reply("It is locked.", uuid="locked")
+    session.user("Unlock it", parentUuid="locked").bash("rm .git/index.lock").bash("go test ./...")
+    assert told(LOCKED)
+    session.user("Wait for the other process", parentUuid="locked").reply("Waiting.")
+    assert told(LOCKED) == []
+
+
 def test_what_a_session_got_past_is_no_blocker(machine, shop):
     for day in (1, 2):
         session = failing(machine, shop, "error connecting to api.example.com", day, "gh pr view 1")

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
-from hitherto.work import files
+from hitherto.model import Episode
+from hitherto.work import files, results
 from hitherto.work.masking import hides_failure
 
 SCRIPT = "python3 - <<'EOF'\n{}\nEOF"
@@ -112,3 +113,11 @@ def test_edits_through_the_shell_are_told_unless_they_failed(machine, shop):
     (line,) = [line for line in briefing().splitlines() if "Edited" in line]
     assert "lib/checkout.pl" in line and "docs/words.txt" in line
     assert "gone.py" not in line and "draft" not in line
+
+
+def test_a_run_whose_end_is_unknown_leaves_no_last_failure_to_tell():
+    failed = Episode(
+        "e1", "", "", "", "call", "assistant", "pytest", outcome="failed", action="run"
+    )
+    assert results.failing([failed])
+    assert results.failing([failed, failed._replace(outcome="unknown")]) == []
