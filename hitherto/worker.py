@@ -161,7 +161,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
 
 
 def _unname_excluded(db: Store, policy: Policy) -> None:
-    """What holds nothing but the name of an excluded folder."""
+    """Delete the bookmarks' names and the empty projects that give away an excluded folder."""
     for path in filter(policy.may_spell_excluded, bookmarks.named(db) + bookmarks.imported(db)):
         bookmarks.unname(db, path)
     for project in policy.excluded_projects():

@@ -54,13 +54,13 @@ def share(db: Store, key: str, with_key: str) -> None:
 
 
 def lasting(db: Store) -> list[Tombstone]:
-    """All but the sessions' secrets, whose hashes never leave the store."""
+    """All tombstones except the sessions' secrets, whose hashes never leave the store."""
     sql = f"SELECT {_COLUMNS} FROM tombstones WHERE scope NOT GLOB 'session:*'"
     return [Tombstone(*row) for row in db.execute(sql)]
 
 
 def restore(db: Store, stones: Iterable[Tombstone]) -> None:
-    """Add another store's. What is alive here stays so."""
+    """Add another store's tombstones, except for memories that are alive here."""
     alive = set(map(checksum, db.column("SELECT ref FROM memories")))
     db.executemany(f"INSERT OR IGNORE {_INTO}", [one for one in stones if one.hash not in alive])
 
@@ -117,7 +117,7 @@ class PurgedStatements:
             self.times[digest] = max(time, self.times.get(digest, ""))
 
     def held_by(self, text: str, said: str) -> bool:
-        """What somebody says after the purge is new, and is kept."""
+        """Whether a text holds a statement that was purged after the text was said."""
         found = words(text) if self.times else []
         return any(
             said <= self.times.get(checksum(" ".join(found[start : start + length])), "")
@@ -134,7 +134,7 @@ def _bucket(word: str) -> int:
 
 
 def of_value(value: str, mark: str, scope: str) -> Tombstone:
-    """Its shape, which is its first character and the length of each word, says where to look."""
+    """A value's tombstone. Its shape, the first character and the word lengths, helps find it."""
     parts = searchable(value).split()
     shape = " ".join([parts[0][0], *(str(len(part)) for part in parts)])
     return Tombstone(_digest(scope, parts), None, None, clock.now(), scope, shape, mark)
@@ -193,7 +193,7 @@ class HiddenValues:
         return bool(self.by_shape)
 
     def hide(self, text: str, stated: str = "") -> str:
-        """``stated`` is when somebody chose to say it. After the erasure, that stands."""
+        """The text with marks in place of the values. One ``stated`` after its erasure stays."""
         kept, position = [], 0
         for start, end, stone in sorted(self._found(text), key=lambda hit: (hit[0], -hit[1])):
             if stated > (stone.time or "") and not stone.scope.startswith("session:"):
