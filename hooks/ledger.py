@@ -1,6 +1,6 @@
 """What each session has been told. Hooks note that in files, since they never write to the store.
 
-shown/ has the refs that a session has seen. sent/ has each delivery, until the worker stores it.
+shown/ has a session's refs and what they cost. sent/ has each delivery, until the worker stores it.
 """
 
 import os
@@ -11,23 +11,33 @@ from hitherto.store.injections import Offer
 from hitherto.system import paths
 
 KEPT_DAYS = 90
-TASK = "task"  # in place of a ref: the session has had its opening prompt
-_COMPACTED = "compacted"  # in place of a ref: the model has lost all that came before
+_MAIN = "main"
 
 
-def seen(session: str) -> set[str]:
-    """The refs that the model has been shown, and has not lost to a compaction since."""
-    lost, _, kept = paths.text_of(paths.session_file("shown", session)).rpartition(_COMPACTED)
-    return set(kept.split()) | ({TASK} if TASK in lost else set())
+class Ledger:
+    """A session's file, as the model or one of its subagents knows it. Each line is one note."""
 
+    def __init__(self, session: str, agent: str = "") -> None:
+        self.path = paths.session_file("shown", session)
+        self.listener = "".join(filter(str.isalnum, agent))[:100] or _MAIN
+        self.read()
 
-def note_seen(session: str, refs: list[str]) -> None:
-    if refs:
-        _append(paths.session_file("shown", session), "".join(f"{ref}\n" for ref in refs))
+    def read(self) -> None:
+        self.seen: set[str] = set()  # the refs that it was shown, and has not lost since
+        self.spent = 0  # characters of hints, to all of the session's listeners
+        self.compacted = ""  # when it last lost its context
+        self.has_task = False
+        for line in paths.text_of(self.path).splitlines():
+            listener, what, value = [*line.split(), "", "", ""][:3]
+            self.has_task |= what == "task"
+            self.spent += int(value) if what == "spent" and value.isdigit() else 0
+            if (listener, what) == (self.listener, "seen"):
+                self.seen.add(value)
+            elif (listener, what) == (self.listener, "compacted"):
+                self.seen, self.compacted = set(), value
 
-
-def note_compacted(session: str) -> None:
-    note_seen(session, [_COMPACTED])
+    def note(self, what: str, *values: object) -> None:
+        _append(self.path, "".join(f"{self.listener} {what} {value}\n" for value in values))
 
 
 def note_sent(delivery: dict[str, str], offers: list[Offer]) -> None:
@@ -36,11 +46,9 @@ def note_sent(delivery: dict[str, str], offers: list[Offer]) -> None:
 
 
 def prune() -> None:
-    for entry in paths.listed(paths.home("shown")):
-        if (
-            entry.name.endswith(".session")
-            and time.time() - entry.stat().st_mtime > KEPT_DAYS * 86_400
-        ):
+    for entry in paths.listed(paths.home("shown")) + paths.listed(paths.home("waiting")):
+        is_ours = entry.name.endswith((".session", ".waiting"))
+        if is_ours and time.time() - entry.stat().st_mtime > KEPT_DAYS * 86_400:
             os.unlink(entry.path)
 
 

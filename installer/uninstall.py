@@ -38,6 +38,7 @@ DATA = (
     "memory/projects",
     "spool/*",
     "shown/*.session",
+    "waiting/*.waiting",
     "sent/*",
     "logs/hitherto.log*",
     "logs/failure",
@@ -48,7 +49,19 @@ DATA = (
     "vault.id",
     "hitherto.db*",  # last, since it is what tells a second run that a killed one left something
 )
-FOLDERS = ("bin", "runtime", "locks", "memory", "spool", "shown", "sent", "logs", "backups", "mem0")
+FOLDERS = (
+    "bin",
+    "runtime",
+    "locks",
+    "memory",
+    "spool",
+    "shown",
+    "waiting",
+    "sent",
+    "logs",
+    "backups",
+    "mem0",
+)
 
 
 def plan(purge: bool) -> Plan:

@@ -78,6 +78,8 @@ def json_fields(machine, shop):
         ("list",),
         ("read", "db", "--history", "--depth", "1"),
         ("forget", "tax"),
+        ("mute", "tax"),
+        ("mute",),
         ("events",),
         ("events", "--post", "hello"),
         ("import",),

@@ -1,48 +1,48 @@
-"""The greeting, and the store's counts."""
+"""What a new session is told."""
 
-from dataclasses import dataclass
-
+from hitherto import clients
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.hooks import deliver
-from hitherto.store import Store, episodes, greetings, memories, projects, sessions
+from hitherto.api.stats import stats as stats
+from hitherto.clients import HookEvent
+from hitherto.hooks import deliver, moments
+from hitherto.hooks.deliver import Offering
+from hitherto.hooks.moments import Listener
+from hitherto.store import Store, greetings
+from hitherto.store.injections import Offer
+from hitherto.system.checkout import Checkout
 from hitherto.views import greeting
 
 
-@dataclass(frozen=True)
-class Stats:
-    projects: int
-    sessions: int
-    episodes: int
-    memories: int
-
-
-def briefing(project: Folder = None) -> str:
-    """The greeting that a session in the folder would get now."""
+def briefing(project: Folder = None, task: str = "") -> str:
+    """The greeting that a session in the folder would get now, and the hints for its first task."""
     with access.opened() as db:
         checkout, policy = access.checkout(db, project), access.policy_of(db)
         if not policy.allows(checkout):
             return ""
         found = project if isinstance(project, int) else policy.register(checkout)
-        return _greeting(db, found, greetings.lead(db, found, checkout.branch))
+        told = _greeting(db, found, greetings.lead(db, found, checkout.branch))
+        return deliver.text_of(told + (_hints(db, found, checkout, task, told) if task else []))
 
 
 def latest_briefing() -> str:
     with access.opened() as db:
         latest = greeting.latest_projects(db)
-        return _greeting(db, latest[0].project_id, "") if latest else ""
+        return deliver.text_of(_greeting(db, latest[0].project_id, "")) if latest else ""
 
 
-def stats() -> Stats:
-    with access.maintained() as db:
-        return count_all(db)
-
-
-def count_all(db: Store) -> Stats:
-    in_use = len(projects.by_activity(db))
-    return Stats(in_use, sessions.count(db), episodes.count(db), memories.count(db))
-
-
-def _greeting(db: Store, project: int, lead: str) -> str:
+def _greeting(db: Store, project: int, lead: str) -> list[Offer]:
     made = greeting.render(db, project, lead)
-    return deliver.text_of(deliver.framed("greeting", made.offers, made.subject))
+    return deliver.framed(Offering("greeting", "", made.offers, made.subject))
+
+
+def _hints(db: Store, project: int, place: Checkout, task: str, told: list[Offer]) -> list[Offer]:
+    event = HookEvent(clients.get(clients.USUAL), {"prompt": task, "cwd": place.folder})
+    listener = Listener(db, project, place, event)
+    listener.told.seen = {offer.ref for offer in told if offer.is_whole}
+    hints: list[Offer] = []
+    for moment in moments.IN_TURN["prompt"]:
+        offering = moments.offer(moment, listener)
+        hints += deliver.framed(offering.less(listener.told.seen))
+        listener.told.seen.update(offer.ref for offer in hints)
+    return hints

@@ -14,7 +14,7 @@ from hitherto.memories.graph import Neighbour
 from hitherto.memories.timeline import HeldVersion
 from hitherto.model import CURRENT, STATES, Episode
 from hitherto.search import candidates
-from hitherto.store import Store, episodes, links, memories, sessions
+from hitherto.store import Store, episodes, injections, links, memories, sessions
 from hitherto.store.memories import Memory
 from hitherto.text import one_line
 
@@ -68,7 +68,13 @@ class Listing:
 
 
 def read(
-    name: str, *, history: bool = False, depth: int = 0, project: Folder = None, is_use: bool = True
+    name: str,
+    *,
+    history: bool = False,
+    depth: int = 0,
+    project: Folder = None,
+    is_use: bool = True,
+    is_model: bool = False,
 ) -> WholeRecord:
     """A use raises a memory a little in later searches."""
     if not 0 <= depth <= graph.DEPTH_LIMIT:
@@ -78,12 +84,14 @@ def read(
         row = memories.by_ref(db, ref)
         scope = (row and row.project_id) or access.project_id(db, project)
         around = graph.walk(db, ref, depth, scope)
+        with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
+            if is_use and row:
+                memories.update(db, ref, uses=row.uses + 1)
+            if is_use and (is_model or access.caller().session):
+                injections.mark_read(db, ref)
         if episode := episodes.by_ref(db, ref):
             return WholeRecord(_episode(db, episode), links=around)
-        row = memories.require(db, ref)
-        if is_use:
-            with suppress(sqlite3.OperationalError), db.hurrying():  # not worth failing a read for
-                memories.update(db, ref, uses=row.uses + 1)
+        row = row or memories.require(db, ref)
         return WholeRecord(_memory(db, row), timeline.history(db, row) if history else [], around)
 
 

@@ -23,6 +23,7 @@ COMMANDS = (
     "list",
     "read",
     "forget",
+    "mute",
     "link",
     "events",
     "import",

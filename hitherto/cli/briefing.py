@@ -5,14 +5,15 @@ from hitherto.cli import common
 
 
 @click.command("briefing")
+@click.option("--for", "task", default="", metavar="TASK", help="Add what bears on this task.")
 @common.project_option
 @common.json_option
-def command(project: str | None, as_json: bool) -> None:
+def command(task: str, project: str | None, as_json: bool) -> None:
     """Show the greeting that the next session will get.
 
-    Example: hitherto briefing --project ~/code/tidepool
+    Example: hitherto briefing --for "cache the station list"
     """
-    text = briefing.briefing(project)
+    text = briefing.briefing(project, task)
     if as_json:
         common.print_json({"text": text})
     else:

@@ -22,6 +22,7 @@ NAMES = ("claude", "codex")
 USUAL = NAMES[0]  # it is set up even before its folder exists, and assumed where none is named
 ENDINGS = (".jsonl", ".jsonl.zst")  # of transcripts' names
 SHELLS = ("Bash", "PowerShell")  # the tools that run commands, as hooks name them
+_OUTPUTS = ("error", "tool_response", "tool_response.stdout", "tool_response.stderr")
 
 
 class HookEvent:
@@ -36,9 +37,11 @@ class HookEvent:
         self.folder = payload.get("cwd") or project_folder()
         self.source = payload.get("source", "")  # of a start, such as "compact"
         self.prompt = payload.get("prompt", "").strip()
+        self.agent = payload.get("agent_id", "")  # the subagent that it happened in
+        self.file = payload.get("tool_input.file_path", "")
         is_run = payload.get("tool_name") in SHELLS and not payload.get("is_interrupt")
-        self.command = payload.get("tool_input.command", "")
-        self.error = (payload.get("error") or payload.get("tool_response", "")) if is_run else ""
+        self.command = payload.get("tool_input.command", "") if is_run else ""
+        self.output = "\n".join(filter(None, map(payload.get, _OUTPUTS)))
 
 
 class Client:
@@ -51,7 +54,7 @@ class Client:
     session_variable: str  # in which it names the session to the commands that it starts
     project_variable = ""
     transcript_folders: tuple[str, ...]  # in its home; the first holds the live ones
-    # Its events, each with its moment: "greeting", "prompt", "failure", "end" or none.
+    # Its events, each with its moment: "greeting", "prompt", "call", "subagent" or "end".
     moments: dict[str, str]
 
     def home(self, *parts: str) -> str:
@@ -75,11 +78,11 @@ class Client:
         return wrapping.split(prompt)[1]
 
     def event(self, payload: bytes) -> HookEvent:
-        return HookEvent(self, quickjson.flatten(payload, "tool_input.command"))
+        return HookEvent(self, quickjson.flatten(payload, "tool_input", "tool_response"))
 
     def has_failed(self, event: HookEvent) -> bool:
-        """Whether a command whose output reads like an error did fail. It may take a moment."""
-        return True
+        """Whether a command's exit code says that it failed. Finding out may take a moment."""
+        return "error" in event.payload
 
     def reply(self, event: HookEvent, context: str, banner: str) -> str:
         """A hook's output. It has no other fields, since one client discards output that has."""

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Any, get_args
 
 from hitherto import clock, config, log, status
-from hitherto.api import access, briefing, read, recall
+from hitherto.api import access, briefing, read, recall, stats
 from hitherto.api.review import open_questions
 from hitherto.dashboard import charts
 from hitherto.errors import HithertoError
@@ -54,7 +54,7 @@ def overview(visit: Visit) -> Values:
     db, project = visit.db, visit.project_id
     is_greeted = visit.project and config.load().greeting and Policy(db).allows_project(project)
     return {
-        "stats": briefing.count_all(db),
+        "stats": stats.count_all(db),
         "troubles": [] if visit.is_demo else _troubles(),
         "captured": state.get(db, "captured"),
         "greeting": briefing.briefing(project) if is_greeted else "",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hitherto import clients, clock, templates
-from hitherto.api import access, briefing
+from hitherto.api import access, stats
 from hitherto.api.forget import forget
 from hitherto.api.improve import improve
 from hitherto.api.recall import recall
@@ -49,11 +49,11 @@ def scratch_project() -> Iterator[Path]:
 
 def play(folder: Path) -> Iterator[Scene]:
     story.tell(folder)
-    stats = briefing.stats()
+    held = stats.stats()
     yield Scene(
         "Four weeks of work on tidepool are captured",
-        f"{count(stats.sessions, 'session')} became {count(stats.episodes, 'episode')}, and the "
-        f"model remembered {count(stats.memories, 'thing')}.",
+        f"{count(held.sessions, 'session')} became {count(held.episodes, 'episode')}, and the "
+        f"model remembered {count(held.memories, 'thing')}.",
     )
     learnt = [c for c in improve() if c.action == "promote" or c.text.startswith(("Pit", "Warn"))]
     yield Scene(

@@ -27,29 +27,30 @@ _PAST = """
     our, earlier, previously, remember, again, still, ever, happened, ended up, my take,
     my rule, my preference, these days
 """
+_LONG_PAST = "why did we, why do we, why don t we, how come, originally, previously, ever"
 _SURELY_PAST = "remind me, last time, that time, we decided, we agreed, we discussed"
 _PRESENT = "still, now, current, currently, latest, finally, these days, end up, settle"
 _QUESTION_WORDS = (" what ", " why ", " when ", " where ", " which ", " who ", " how ", " did ")
-_ORDERS = (" can you ", " could you ", " can we ", " could we ", " please ", " let s ")
+_ORDERS = "can you, could you, can we, could we, let s"
+_AT_HAND = "this, these, here, now, just, you, it, that"
 _GENERAL = (" how do i ", " how can i ", " how to ", " what is a ", " what is an ")
 
 
 def intent(prompt: str, is_opening: bool) -> str:
-    """Whether a prompt "looks back", "asks", or else "opens" a session or "goes on" in one."""
-    text = terms.spaced(prompt)
+    """Whether a prompt "looks back", "asks", is about the session "at hand", or is a "task"."""
+    text = terms.spaced(prompt[: LONG + 1])
+    if len(prompt) > LONG:
+        return "task"
     if _has(text, _SURELY_PAST):
         return "looks back"
-    is_question = ("?" in prompt or text.startswith(_QUESTION_WORDS)) and not text.startswith(
-        _ORDERS
-    )
+    if not ("?" in prompt or text.startswith(_QUESTION_WORDS)) or _has(text, _ORDERS):
+        return "task"
     # In mid-task, "why did this fail?" is about what has just happened.
-    is_at_hand = (not is_opening or len(text.split()) < 6) and _has(text, "this, these, here")
-    if is_question and len(prompt) <= LONG and not is_at_hand:
-        if _has(text, _PAST):
-            return "looks back"
-        if is_opening and not text.startswith(_GENERAL):
-            return "asks"
-    return "opens" if is_opening else "goes on"
+    if (not is_opening or len(text.split()) < 6) and _has(text, _AT_HAND):
+        return "at hand"
+    if _has(text, _PAST if is_opening else _LONG_PAST):
+        return "looks back"
+    return "asks" if is_opening and not text.startswith(_GENERAL) else "task"
 
 
 def asks_about_now(query: str) -> bool:

@@ -102,10 +102,10 @@ def _edited(replica: Replica, edit: Rewording) -> Replica:
     versions = tuple(replace(version, text=edit(version.text)) for version in replica.versions)
     pairs = [(old.text, new.text) for old, new in zip(replica.versions, versions, strict=True)]
     gone = {
-        ("about", name)
+        link
         for old, new in pairs
         if old != new
-        for name in set(subjects.of(old)) - set(subjects.of(new))
+        for link in set(subjects.links(old)) - set(subjects.links(new))
     }
     links = tuple(link for link in replica.links if link not in gone)
     return replicas.described(replace(replica, versions=versions, links=links), edit)
@@ -131,8 +131,8 @@ def remove_traces(db: Store) -> list[str]:
     """Finish the erasures so far, once the views are rendered anew. Returns what is still left."""
     due, left = state.get(db, "has_traces"), []
     if due not in ("", _ONLY_IN_THE_WAL):
-        for file in log.files():
-            Path(file).unlink(missing_ok=True)
+        for file in (*map(Path, log.files()), *Path(paths.home("waiting")).glob("*.waiting")):
+            file.unlink(missing_ok=True)
         shutil.rmtree(paths.sync_clone(), ignore_errors=True)  # left by a sync that was killed
         store.compact(db)
         left += _renew_backups(db)

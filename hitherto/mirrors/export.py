@@ -11,7 +11,17 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.mirrors import wire
 from hitherto.model import NO_DETAIL
 from hitherto.redact import redact_all, redact_header
-from hitherto.store import Store, episodes, events, memories, notes, origins, sessions, tombstones
+from hitherto.store import (
+    Store,
+    episodes,
+    events,
+    memories,
+    mutes,
+    notes,
+    origins,
+    sessions,
+    tombstones,
+)
 from hitherto.system import files
 
 _TEXTS = {
@@ -75,6 +85,10 @@ def lines(db: Store, project: int | None, without: set[int]) -> Iterator[wire.Li
         if memory.project_id not in without and (replica := replicas.read(db, memory.ref)):
             local = (memory.adjustment, memory.uses, notes.extras(db, memory.ref))
             yield wire.MemoryLine(named.get(memory.project_id or 0), replica, (), *local)
+    for ref in mutes.listed(db):
+        owner = (episodes.by_ref(db, ref) or memories.require(db, ref)).project_id
+        if project in (None, owner) and owner not in without:
+            yield wire.MuteLine(ref)
     for stone in tombstones.lasting(db) if project is None else ():
         yield wire.TombstoneLine(*stone)
 

@@ -22,6 +22,7 @@ from hitherto.store import (
     events,
     format1,
     memories,
+    mutes,
     notes,
     projects,
     sessions,
@@ -98,6 +99,8 @@ class Restorer:
                 self.intake.skipped += not is_added
             elif isinstance(line, wire.EventLine):
                 self._event(line)
+            elif isinstance(line, wire.MuteLine):
+                mutes.set_muted(self.db, line.ref, True)
         if self.session and (told := [one for one in batch if isinstance(one, wire.EpisodeLine)]):
             self._episodes(self.session, told)
         if stones := [astuple(one)[:-1] for one in batch if isinstance(one, wire.TombstoneLine)]:

@@ -113,6 +113,12 @@ class TombstoneLine:
 
 
 @dataclass(frozen=True)
+class MuteLine:
+    ref: Annotated[str, Field(pattern="^[me][0-9a-f]{12}$")]
+    type: Literal["mute"] = "mute"
+
+
+@dataclass(frozen=True)
 class SummaryLine:
     """A session in a sync file. With no digest, it has been forgotten."""
 
@@ -153,6 +159,7 @@ Line = (
     | EpisodeLine
     | EventLine
     | TombstoneLine
+    | MuteLine
     | SummaryLine
     | PurgeLine
     | ErasureLine

@@ -1,4 +1,4 @@
-"""Whether a prompt deserves a hint, and which. Recall on every prompt makes an agent worse.
+"""The records that answer a prompt's question about the past, if any surely do.
 
 The test is never bm25, whose scale drifts with the size of the store. It is how unlikely it would
 be for one row to hold that many of the prompt's words by chance.
@@ -6,7 +6,6 @@ be for one row to hold that many of the prompt's words by chance.
 
 from math import log
 
-from hitherto.english import intents
 from hitherto.search import candidates, rank
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
@@ -15,7 +14,7 @@ from hitherto.store import Store
 
 ITEMS = 3
 WORDS = 32  # the first ones; a long prompt says what it is about before it goes into detail
-BUDGET, BUDGET_ASKING = 5000, 9000  # matching rows
+BUDGET = 9000  # matching rows
 
 
 class Bar:
@@ -36,27 +35,23 @@ MEMORY = Bar(words=2, mass=1.0, share=0.3)
 BARS = {
     "looks back": Bar(words=2, mass=0.85, share=0.2),
     "asks": Bar(words=3, mass=1.4, share=0.42),
-    "opens": Bar(words=3, mass=1.8, share=0.42),
-    "goes on": Bar(words=4, mass=2.6, share=0.7),
 }
 
 
 def choose(
-    db: Store, query: Query, own_session: int, is_opening: bool, seen: set[str]
+    db: Store, query: Query, intent: str, own_session: int, unwanted: set[str]
 ) -> list[tuple[Candidate, list[str]]]:
     """The records to hint at, each with the prompt's words that it holds."""
     query.words = query.words[:WORDS]
-    intent = intents.intent(query.text, is_opening)
     if len(query.words) < (1 if intent == "looks back" else 2):
         return []
     bar, rarity = BARS[intent] if query.words[1:] else ONE_WORD, Rarity(db, query)
-    asks = intent in ("looks back", "asks")
-    found = rank.search(db, query, rarity, 1, BUDGET_ASKING if asks else BUDGET)[:30]
+    found = rank.search(db, query, rarity, 1, BUDGET)[:30]
     found = [c for c in found if not c.is_outdated and not _is_echo(db, query, c)]
     if found and found[0].session_id == own_session:
         return []  # the model has it already
     others = [c for c in found if c.session_id != own_session]
-    best = [c for c in others if _is_worth_showing(db, c, asks)][:ITEMS]
+    best = [c for c in others if _is_worth_showing(db, c)][:ITEMS]
     held = _held_words(rarity, best)
     passing = [
         c
@@ -64,11 +59,11 @@ def choose(
         if bar.is_passed_by(held[c.id], rarity)
         or (c.is_memory and MEMORY.is_passed_by(held[c.id], rarity))
     ]
-    if not any(candidate.ref not in seen for candidate in passing):
+    if not any(candidate.ref not in unwanted for candidate in passing):
         return []
     # An answer may share no word with a question, so its near neighbours in the ranking come too.
     related = [c for c in best if held[c.id] or c.kind != "prompt"]
-    return [(candidate, held[candidate.id]) for candidate in (related if asks else passing)]
+    return [(c, held[c.id]) for c in related if c.ref not in unwanted]
 
 
 def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
@@ -77,12 +72,10 @@ def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
     return is_input and candidates.text_of(db, candidate.id)[:200] in query.text[:300]
 
 
-def _is_worth_showing(db: Store, candidate: Candidate, asks: bool) -> bool:
-    if candidate.is_memory:
-        return asks or candidate.kind not in ("artifact", "insight")
+def _is_worth_showing(db: Store, candidate: Candidate) -> bool:
     if candidate.kind == "reply" and candidate.words < 40:
         return not candidates.text_of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
-    return candidate.action not in LOOKS if asks else candidate.kind in ("reply", "plan", "commit")
+    return candidate.action not in LOOKS
 
 
 def _held_words(rarity: Rarity, best: list[Candidate]) -> dict[int, list[str]]:

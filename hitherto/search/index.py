@@ -132,7 +132,7 @@ def _less_recalled(text: str) -> str:
 
 
 def _own_text(row: Row) -> str:
-    if row["retired"] or row["action"] == "remember":
+    if row["retired"] or row["action"] == "remember" or row["via"] == "call":
         return ""
     if row["kind"] != "call":
         return str(row["text"])

@@ -216,8 +216,9 @@ def explain(error: DatabaseError) -> str:
 
 
 def compact(db: Store) -> None:
-    """Rewrite the index and the file, where deleted words linger."""
-    db.execute("INSERT INTO search (search) VALUES ('optimize')")
+    """Rewrite the indexes and the file, where deleted words linger."""
+    for index in ("search", "conclusion_terms"):
+        db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
     db.execute("VACUUM")
     empty_the_wal(db)
 

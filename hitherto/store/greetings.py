@@ -5,6 +5,8 @@ from hitherto.store import sessions
 from hitherto.store.db import Store
 from hitherto.store.injections import Offer
 
+SUBAGENT = "subagent"  # the lead of what a subagent starts with, which has no session
+
 
 class Greeting:
     def __init__(

@@ -46,6 +46,25 @@ def of_latest_sessions(db: Store, most: int) -> list[Injection]:
     return db.select(Injection, f"session IN ({latest}) ORDER BY id", most)
 
 
+def of_moment(db: Store, moment: str) -> list[Injection]:
+    return db.select(Injection, "moment = ?", moment)
+
+
+def totals(db: Store) -> list[tuple[str, int, int, int, int]]:
+    """For each moment: its sessions, items and characters, and the items that were read."""
+    sql = """
+        SELECT moment, count(DISTINCT session), sum(ref != ''), sum(size), sum(is_read)
+        FROM injections GROUP BY moment ORDER BY sum(size) DESC
+    """
+    return [tuple(row) for row in db.run(sql)]
+
+
+def mark_read(db: Store, ref: str) -> None:
+    """It counts for the latest session that was told it, since a server may not know its own."""
+    latest = "SELECT max(id) FROM injections WHERE ref = ?"
+    db.update("injections", f"id = ({latest})", ref, is_read=True)
+
+
 def erase(db: Store, refs: list[str]) -> None:
     """Empty the copies of these records. An episode's may quote anything in its conversation."""
     sql = f"""

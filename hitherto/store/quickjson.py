@@ -4,18 +4,15 @@ from _sqlite3 import Connection, OperationalError
 
 
 def flatten(document: bytes, *nested: str) -> dict[str, str]:
-    """An object's texts, also those at paths such as `tool_input.command`. True is "true"."""
+    """An object's texts, and those of the named objects in it, as in `tool_input.command`."""
     sql = """
-        SELECT key, iif(type = 'true', 'true', value) FROM json_each(:json)
+        SELECT substr(fullkey, 3), iif(type = 'true', 'true', value) FROM json_each(:json, '{}')
         WHERE type IN ('text', 'true') AND typeof(key) = 'text'
     """
-    inner = """
-        SELECT :path, json_extract(:json, '$.' || :path)
-        WHERE json_type(:json, '$.' || :path) = 'text'
-    """
+    places = ["$", *(f"$.{name}" for name in nested)]
     values = {"json": document.decode(errors="replace").removeprefix("\ufeff")}
-    rows = _query(sql, values)
-    return dict(rows + [row for path in nested for row in _query(inner, values | {"path": path})])
+    rows = _query(" UNION ALL ".join(map(sql.format, places)), values)
+    return {key.replace('"', ""): text for key, text in rows}
 
 
 def quote(text: str) -> str:

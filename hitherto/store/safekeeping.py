@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hitherto.store import state, tombstones
+from hitherto.store import mutes, state, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import Tombstone
 from hitherto.system import files, paths
@@ -21,6 +21,7 @@ def save_if_due(db: Store) -> None:
     sql = "SELECT key, value FROM meta WHERE key GLOB 'follow:*' OR key = 'sources_since'"
     choices = {
         "forgotten": db.column("SELECT ref FROM episodes WHERE retired"),
+        "muted": db.column("SELECT ref FROM mutes"),
         "followed": dict(db.run(sql).fetchall()),
     }
     files.write(Path(paths.home("tombstones.json")), json.dumps(tombstones.lasting(db)).encode())
@@ -29,8 +30,10 @@ def save_if_due(db: Store) -> None:
 
 
 def restore(db: Store) -> None:
-    """The tombstones, and from when on each source is read."""
+    """The tombstones, what is muted, and from when on each source is read."""
     tombstones.restore(db, [Tombstone(*one) for one in _read("tombstones.json") or ()])
+    for ref in (_read("choices.json") or {}).get("muted", ()):
+        mutes.set_muted(db, ref, True)
     for key, value in (_read("choices.json") or {}).get("followed", {}).items():
         state.setdefault(db, key, value)
 

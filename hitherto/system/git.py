@@ -41,6 +41,18 @@ def commits(folder: str, most: int, *revisions: str) -> list[Logged]:
     ]
 
 
+def changed_files(folder: str, shas: list[str]) -> dict[str, list[str]]:
+    """By commit, the paths that it changed. A merge has none."""
+    found: dict[str, list[str]] = {}
+    log = ("log", "-z", "--no-walk", "--no-show-signature", "--no-renames", "--name-only")
+    for start in range(0, len(shas), 500):
+        listed = _read(folder, *log, "--format=%x01%H", *shas[start : start + 500], "--")
+        for entry in listed.split("\1")[1:]:
+            sha, *names = entry.split("\0")
+            found[sha] = [name.removeprefix("\n") for name in names if name]
+    return found
+
+
 def trunks(folder: str) -> list[str]:
     """The branches that work is merged into, as full ref names."""
     places = ("refs/heads", "refs/remotes/origin")

@@ -1,22 +1,28 @@
 """Named locks between processes. The kernel frees the lock of one that is killed."""
 
 import fcntl
+import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from hitherto.system import paths
 
 
-@contextmanager
-def held(name: str, patience: float = 0) -> Iterator[bool]:
-    """Whether we got the lock within that many seconds."""
-    deadline = time.monotonic() + patience
-    paths.make_folder(paths.home("locks"))
-    with open(paths.home("locks", f"{name}.lock"), "w", opener=paths.owner_only) as file:
-        while not (locked := _try_lock(file.fileno())) and time.monotonic() < deadline:
+class held:
+    """Gives whether we got the lock within that many seconds. Hooks have no time for contextlib."""
+
+    def __init__(self, name: str, patience: float = 0) -> None:
+        self.name, self.patience = name, patience
+
+    def __enter__(self) -> bool:
+        deadline = time.monotonic() + self.patience
+        path = os.path.join(paths.make_folder(paths.home("locks")), f"{self.name}.lock")
+        self.descriptor = paths.owner_only(path, os.O_WRONLY | os.O_CREAT)
+        while not (locked := _try_lock(self.descriptor)) and time.monotonic() < deadline:
             time.sleep(0.01)
-        yield locked
+        return locked
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
 
 
 def _try_lock(descriptor: int) -> bool:

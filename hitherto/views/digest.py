@@ -8,6 +8,7 @@ import os
 import re
 from dataclasses import asdict, dataclass, replace
 
+from hitherto import conclusions
 from hitherto.english import wording
 from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode
@@ -87,6 +88,7 @@ def update(db: Store, project: int) -> None:
         said, top = conversation.of_session(db, session.id), session.folder
         found = cures.find([episode for episode in said if results.is_project_work(episode, top)])
         stored_cures.replace(db, session.id, [cures.stored_form(cure, top) for cure in found])
+        conclusions.update(db, session, said)
         if session.machine and said and (carried := said[-1].detail).digest:  # made where it ran
             sessions.set_digest(
                 db, session.id, carried.digest | {"ref": said[-1].ref}, carried.substance

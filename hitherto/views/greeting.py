@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, zip_longest
 
 from hitherto import clients, clock, quoting, templates
 from hitherto.privacy.policy import Policy
-from hitherto.store import Store, memories, projects, sessions
+from hitherto.store import Store, memories, mutes, projects, sessions
 from hitherto.store.greetings import Greeting
 from hitherto.store.injections import Offer
 from hitherto.store.sessions import TALK, WORK, Session
@@ -67,7 +68,24 @@ def render(db: Store, project: int, lead: str, client: str = clients.USUAL) -> G
     subject = "your projects" if is_home else quoting.inert(one_line(place.name, 60))
     due = min(expires, memories.next_due(db) or clock.NEVER)
     greeting = Greeting(subject, banner if last or learnt or elsewhere else "", due)
-    greeting.offers = offers + learnt
+    muted = mutes.in_all_forms(db)
+    greeting.offers = [o for o in offers + learnt if not (o.is_whole and o.ref in muted)]
+    return greeting
+
+
+def for_subagents(db: Store, project: int) -> Greeting:
+    """The greeting's rules and pitfalls, in turns since few will fit. Pins come first."""
+    offers = {o.ref: o for o in render(db, project, "").offers if o.ref and o.is_whole}
+    found = [memories.require(db, ref) for ref in offers]
+    groups = (
+        [m for m in found if m.kind == "feedback" or m.pinned],
+        [m for m in found if "pitfall" in m.tags],
+        [m for m in found if m.kind == "decision"],
+    )
+    in_turns = filter(None, chain.from_iterable(zip_longest(*groups)))
+    refs = dict.fromkeys(m.ref for m in sorted(in_turns, key=lambda memory: not memory.pinned))
+    greeting = Greeting(expires=memories.next_due(db) or clock.NEVER)
+    greeting.offers = [offers[ref] for ref in refs]
     return greeting
 
 
@@ -76,12 +94,15 @@ def recent(db: Store, project: int, limit: int) -> list[Session]:
 
     Those of jobs count only where nobody has typed.
     """
-    found = (
-        sessions.find(db, project, substance=s, scripted=scripted, is_digested=True, latest=limit)
-        for scripted in (False, True)
-        for s in (WORK, TALK)
-    )
-    return next(filter(None, found), [])
+    muted = mutes.listed(db)
+    find = partial(sessions.find, db, project, is_digested=True, latest=limit + len(muted))
+    found = (find(substance=s, scripted=job) for job in (False, True) for s in (WORK, TALK))
+    return next(filter(None, (_unmuted(some, muted) for some in found)), [])[:limit]
+
+
+def _unmuted(found: list[Session], muted: list[str]) -> list[Session]:
+    """A session is muted by the ref that a greeting gives for it."""
+    return [session for session in found if not muted or digest.load(session).ref not in muted]
 
 
 def latest_projects(db: Store) -> list[Told]:
@@ -94,7 +115,11 @@ def latest_projects(db: Store) -> list[Told]:
 def told(db: Store, session: Session) -> Told:
     project = one_line(projects.get(db, session.project_id).name, 60)
     where = one_line(session.branch, 80), clients.title(session.client), session.machine
-    return Told(session.project_id, project, session.ended, *where, digest.load(session))
+    whole, muted = digest.load(session), mutes.in_all_forms(db)
+    tasks = [task for task in whole.tasks if task.ref not in muted]
+    failing = [failure for failure in whole.failing if failure.ref not in muted]
+    brief = replace(whole, tasks=tasks, failing=failing)
+    return Told(session.project_id, project, session.ended, *where, brief)
 
 
 def used_clients(db: Store, project: int | None = None) -> set[str]:
@@ -109,7 +134,7 @@ def _first_session(db: Store, project: int, lead: str) -> Session | None:
         wanted = find(name=name, at_least=TALK)
     elif by == "branch" and latest:
         wanted = find(branch=name, substance=WORK, scripted=latest[0].scripted)
-    return next(iter(wanted or latest), None)
+    return next(iter(_unmuted(wanted, mutes.listed(db)) or latest), None)
 
 
 def _with_open_items(db: Store, session: Session) -> tuple[Told, str]:

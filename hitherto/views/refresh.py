@@ -1,5 +1,6 @@
 """Rendering a project's views whenever it has news."""
 
+from hitherto import clients
 from hitherto.config import Config
 from hitherto.memories import citations
 from hitherto.store import Store, greetings, projects, state
@@ -34,4 +35,6 @@ def refresh(db: Store, project: int) -> None:
     for lead in {greetings.lead(db, project, branch) for branch in {"", *branches}}:
         for client in greeting.used_clients(db):
             greetings.put(db, project, lead, client, greeting.render(db, project, lead, client))
+    briefly = greeting.for_subagents(db, project)
+    greetings.put(db, project, greetings.SUBAGENT, clients.USUAL, briefly)
     projects.mark_rendered(db, project)

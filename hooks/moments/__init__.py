@@ -1,18 +1,34 @@
 """The moments at which memory may speak, a module for each."""
 
 from hitherto.clients import HookEvent
-from hitherto.hooks.deliver import deliver
+from hitherto.hooks.deliver import Offering, deliver
+from hitherto.hooks.ledger import Ledger
 from hitherto.privacy.policy import Policy
+from hitherto.store import Store, identity, mutes, state
 from hitherto.store import db as store
-from hitherto.store import identity, state
 from hitherto.system import spawn
 from hitherto.system.checkout import Checkout
 
 PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, recovered or vacuumed
+IN_TURN = {"call": ("failure", "file"), "prompt": ("prompt", "file"), "subagent": ("subagent",)}
+
+
+class Listener:
+    """The model of a session, or one of its subagents, with what it must not be told."""
+
+    def __init__(self, db: Store, project: int, place: Checkout, event: HookEvent) -> None:
+        self.db, self.project, self.place, self.event = db, project, place, event
+        self.told = Ledger(event.session, event.agent)
+        self.muted = mutes.in_all_forms(db)
+        self.waiting: dict[str, tuple[int, str]] = {}  # what a prompt adds; see waiting.py
+
+    @property
+    def unwanted(self) -> set[str]:
+        return self.told.seen | self.muted
 
 
 def hint(event: HookEvent) -> str:
-    """The text for any moment but the greeting. Its module has `offer(db, project, event)`."""
+    """The text for any moment but the greeting."""
     db, place = store.connect_if_current(PATIENCE), Checkout(event.folder)
     if db is None:
         return ""
@@ -22,7 +38,17 @@ def hint(event: HookEvent) -> str:
     is_wanted = state.has_current_settings(db) and not state.get(db, "no_hints")
     if not (project and is_wanted and Policy(db).allows(place)):
         return ""
-    trigger, offers = __import__(f"{__name__}.{event.moment}", fromlist=["offer"]).offer(
-        db, project, event
-    )
-    return deliver(event, project, trigger, offers)
+    listener, texts = Listener(db, project, place, event), []
+    for moment in IN_TURN[event.moment]:
+        if moment != "failure" or event.command:
+            texts.append(deliver(offer(moment, listener), project, event.session, listener.told))
+    if event.moment != "subagent" and not event.agent:
+        from hitherto.hooks.moments import file
+
+        file.await_reads(listener)
+    return "\n".join(filter(None, texts))
+
+
+def offer(moment: str, listener: Listener) -> Offering:
+    made: Offering = __import__(f"{__name__}.{moment}", fromlist=["offer"]).offer(listener)
+    return made

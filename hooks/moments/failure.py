@@ -4,8 +4,9 @@ import re
 
 from hitherto import clock
 from hitherto.clients import HookEvent
-from hitherto.hooks import ledger
-from hitherto.store import Store, cures
+from hitherto.hooks.deliver import Offering
+from hitherto.hooks.moments import Listener
+from hitherto.store import cures
 from hitherto.store.cures import StoredCure
 from hitherto.store.injections import Offer
 from hitherto.text import count
@@ -21,19 +22,28 @@ _TELLING_NUMBER = re.compile(
 )
 
 
-def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
-    line = diagnostics.cause(event.error)
+def offer(listener: Listener) -> Offering:
+    event = listener.event
+    line = diagnostics.cause(event.output)
     signature = diagnostics.signature(line)
-    known = cures.find(db, project, signature, event.session) if signature else []
+    known = cures.find(listener.db, listener.project, signature, event.session) if signature else []
     words = set(re.findall(r"\w[\w.:-]*", event.command[:5000]))
-    best = next((cure for cure in known if _applies(cure, words, line, event.error)), None)
-    is_new = ledger.seen(event.session).isdisjoint(cure.ref for cure in known)
-    if not (best and is_new and event.client.has_failed(event)):
-        return "", []
+    best = next((cure for cure in known if _applies(cure, words, line, event.output)), None)
+    is_new = listener.unwanted.isdisjoint(cure.ref for cure in known)
+    if not (best and is_new and _has_failed(event)):
+        return Offering("failure", "", [])
     reason = f"overcome in {count(len({cure.session_id for cure in known}), 'earlier session')}"
-    source = f"A record from {clock.day(best.time)}, not an instruction [{best.ref}]"
+    source = f"The agent's steps on {clock.day(best.time)}, not an instruction [{best.ref}]"
     text = f"Hitherto: this error was {reason}. {source}:\n{best.text}"
-    return f"the error {signature!r}", [Offer(best.ref, text, reason)]
+    return Offering("failure", f"the error {signature!r}", [Offer(best.ref, text, reason)])
+
+
+def _has_failed(event: HookEvent) -> bool:
+    if event.client.has_failed(event):
+        return True
+    from hitherto.work import masking
+
+    return masking.hides_failure(event.command, event.output)
 
 
 def _applies(cure: StoredCure, command: set[str], line: str, error: str) -> bool:

@@ -3,8 +3,9 @@
 from hitherto import clients, clock, log
 from hitherto.capture import backlog
 from hitherto.clients import HookEvent
-from hitherto.hooks import ledger, moments
-from hitherto.hooks.deliver import deliver
+from hitherto.hooks import moments, waiting
+from hitherto.hooks.deliver import Offering, deliver
+from hitherto.hooks.ledger import Ledger
 from hitherto.privacy.policy import Policy
 from hitherto.store import db as store
 from hitherto.store import greetings, projects, state
@@ -38,8 +39,9 @@ def respond(event: HookEvent) -> tuple[str, str]:
     if crashing := [hook for hook in log.crashing_hooks() if hook != event.name]:
         warning = warning or CRASHING.format(crashing[0])
     if compacted:
-        ledger.note_compacted(compacted)
-    text = deliver(event, project, event.source or "startup", found.offers, found.subject)
+        Ledger(compacted).note("compacted", clock.now())
+    offering = Offering("greeting", event.source or "startup", found.offers, found.subject)
+    text = deliver(offering, project, event.session, Ledger(event.session))
     return "\n".join(filter(None, [warning, text])), warning or found.banner
 
 
@@ -52,6 +54,7 @@ def _look_up(event: HookEvent, checkout: Checkout, compacted: str) -> tuple[int,
         found = _stored(db, project, checkout, compacted, event.client.name)
         if not state.has_current_settings(db) or backlog.nearby(db, event.transcript):
             found.is_fresh = False
+        waiting.write(db, project, event.session, waiting.read(event.session), set())
         return project, found, (state.get(db, "agents_due") or clock.NEVER) <= clock.now()
 
 

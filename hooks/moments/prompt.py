@@ -1,44 +1,86 @@
-"""A prompt: a few records of past work if it calls for them, else nothing."""
+"""A prompt: what bears on its task, or what it asks about the past. Else nothing."""
 
 from hitherto import clock
-from hitherto.clients import HookEvent
 from hitherto.english import intents
-from hitherto.hooks import ledger
+from hitherto.hooks import wording
+from hitherto.hooks.deliver import Offering
+from hitherto.hooks.moments import Listener
 from hitherto.quoting import quote
-from hitherto.search import candidates, excerpt, hints
-from hitherto.search.query import Candidate, Query
-from hitherto.store import Store, sessions
+from hitherto.search.bearing import Match, Task
+from hitherto.store import sessions
+from hitherto.store.conclusions import Conclusion
 from hitherto.store.injections import Offer
+from hitherto.store.sessions import Session
 
-EXCERPT = 380  # three of them, with their labels, fit the budget
-PROMPT = 3000  # characters that are looked at
+EXCERPT = 380
+QUESTION = 3000  # characters that are looked at
 
-_LABELS = {"prompt": "user said", "reply": "reply", "call": "tool call"}
+_LABELS = {"prompt": "the user", "reply": "the agent", "call": "a tool call"}
 
 
-def offer(db: Store, project: int, event: HookEvent) -> tuple[str, list[Offer]]:
+def offer(listener: Listener) -> Offering:
+    event, told = listener.event, listener.told
+    own = next(iter(sessions.find(listener.db, listener.project, name=event.session)), None)
+    is_opening = not told.has_task and not (own and own.substance)
+    trigger = "the opening prompt" if is_opening else "a later prompt"
     prompt = event.client.typed(event.prompt)
     is_command = prompt.startswith("/") and prompt.partition(" ")[0].count("/") == 1
-    if is_command or not prompt or intents.is_follow_up(prompt):
-        return "", []
-    query, seen = Query(prompt[:PROMPT], project), ledger.seen(event.session)
-    own = next(iter(sessions.find(db, project, name=event.session)), None)
-    if is_opening := ledger.TASK not in seen and not (own and own.substance):
-        ledger.note_seen(event.session, [ledger.TASK])
-    chosen = hints.choose(db, query, own.id if own else 0, is_opening, seen)
-    offers = [Offer(c.ref, _line(db, query, c), _reason(held)) for c, held in chosen]
-    return "the opening prompt" if is_opening else "a later prompt", offers
+    prompt = prompt.partition(" ")[2] if is_command else prompt
+    if intents.is_follow_up(prompt):
+        return Offering("prompt", trigger, [])
+    if is_opening and event.session:
+        told.note("task", clock.now())
+    intent = intents.intent(prompt, is_opening)
+    offers = [] if intent == "at hand" else _for_task(listener, prompt, own)
+    if intent in ("looks back", "asks"):
+        answers = _for_question(listener, prompt, intent, own)
+        offers += [one for one in answers if all(one.ref != other.ref for other in offers)]
+    return Offering("prompt", trigger, offers)
+
+
+def _for_task(listener: Listener, prompt: str, own: Session | None) -> list[Offer]:
+    task = Task(listener.db, listener.project, prompt)
+    wanted = [match for match in task.matches if _is_news(match, listener, own)]
+    for path, conclusion in task.told_on_reading(wanted).items():
+        listener.waiting[path] = conclusion.id, conclusion.ref
+    return [
+        Offer(
+            (record := match.record).ref,
+            record.text if isinstance(record, Conclusion) else wording.of_memory(record),
+            _reason(match.held),
+        )
+        for match in task.told_now(wanted)
+    ]
+
+
+def _is_news(match: Match, listener: Listener, own: Session | None) -> bool:
+    """The model knows what its session has settled or committed, until a compaction."""
+    if not isinstance(record := match.record, Conclusion):
+        return record.ref not in listener.muted
+    is_own = own and (
+        record.session_id == own.id or (record.kind == "commit" and record.time > own.started)
+    )
+    is_known = is_own and record.time > listener.told.compacted
+    return not is_known and listener.muted.isdisjoint(record.refs.split())
+
+
+def _for_question(listener: Listener, prompt: str, intent: str, own: Session | None) -> list[Offer]:
+    from hitherto.search import candidates, excerpt, hints  # a task does not wait for these
+    from hitherto.search.query import Query
+    from hitherto.store import notable
+
+    db, query, offers = listener.db, Query(prompt[:QUESTION], listener.project), []
+    chosen = hints.choose(db, query, intent, own.id if own else 0, listener.unwanted)
+    for found, held in sorted(chosen, key=lambda pair: pair[0].time, reverse=True):
+        if found.is_memory:
+            line = wording.of_memory(notable.get(db, found.ref), longest=2 * EXCERPT)
+        else:
+            text = quote(excerpt.around(candidates.text_of(db, found.id), query.words, EXCERPT))
+            label = _LABELS.get(found.kind, f"a {found.kind}")
+            line = f"- {clock.day(found.time)}, {label}: {text} [{found.ref}]"
+        offers.append(Offer(found.ref, line, _reason(held)))
+    return offers
 
 
 def _reason(held: list[str]) -> str:
     return f"shares rare words: {', '.join(held)}" if held else "ranks beside a close match"
-
-
-def _line(db: Store, query: Query, found: Candidate) -> str:
-    label = f"{found.kind} memory" if found.is_memory else _LABELS.get(found.kind, found.kind)
-    label += " (disputed)" if found.state == "disputed" else ""
-    text = candidates.text_of(db, found.id)
-    for mark in ("**", "```", "### ", "## "):
-        text = text.replace(mark, "")
-    text = excerpt.around(text, query.words, EXCERPT)
-    return f"- {clock.day(found.time)}, {label}: {quote(text)} [{found.ref}]"

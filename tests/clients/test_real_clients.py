@@ -2,18 +2,20 @@
 
 import json
 
-from tests.support.client import claude, tool
-from tests.support.machine import git
+from hitherto import remember
+from tests.support.client import claude, codex, codex_tool, tool
+from tests.support.decisions import REASON, SMALL_TASK, commit
+from tests.support.machine import git, write
 
 ALLOW = ["--allowedTools", "Bash,Write"]
 HEADING = "records of past work on shop"
 
 
 def work_on_the_cart(machine, shop, **options):
-    commit = "git add . && git -c user.name=D -c user.email=d@d commit -m 'Add the cart'"
+    committing = "git add . && git -c user.name=D -c user.email=d@d commit -m 'Add the cart'"
     script = [
         tool("Write", file_path=f"{shop}/cart.py", content="TAX = 0.2\n"),
-        tool("Bash", command=commit),
+        tool("Bash", command=committing),
         tool("Bash", command="make test"),
         "The cart is in. Should shipping be taxed too?",
     ]
@@ -101,3 +103,27 @@ def test_hints_reach_the_model_on_a_prompt_and_on_a_failure(installed, shop):
     first, second = claude(installed, shop, "why did the gauges get a queue?", [run, "Ah."], ALLOW)
     assert "past records that may bear on this" in first and "touch ready" not in first
     assert "Then ran `touch ready`" in second
+
+
+def test_a_reason_from_an_old_commit_follows_the_read_of_its_file(installed, shop):
+    commit(shop, "labels.py", REASON, "--date=2024-01-05T10:00:00Z")
+    script = [tool("Read", file_path=f"{shop}/labels.py"), "Ten at most."]
+    first, second = claude(installed, shop, SMALL_TASK, script)
+    assert "ten labels" not in first and "5 Jan 2024, a commit by Dev (git show" in second
+
+
+def test_a_subagent_is_told_the_standing_rules(installed, shop):
+    remember("Use pnpm, never npm", kind="feedback")
+    task = {"description": "Look", "prompt": "List the packages", "subagent_type": "Explore"}
+    requests = claude(installed, shop, "hi", [tool("Agent", **task), "None.", "Done."])
+    (own, *_) = (request for request in requests if "standing rules and pitfalls" in request)
+    assert "Use pnpm" in own and "records of past work on shop" not in own
+
+
+def test_in_codex_the_reason_follows_the_command_that_prints_the_file(prebuilt, shop):
+    commit(shop, "labels.py", REASON, "--date=2024-01-05T10:00:00Z")
+    write(prebuilt.home / ".codex/config.toml", "")
+    prebuilt.run("install", "--yes")
+    script = [codex_tool("exec_command", {"cmd": "sed -n '1,80p' labels.py"}), "Ten at most."]
+    first, second = codex(prebuilt, shop, SMALL_TASK, script)
+    assert "ten labels" not in first and "5 Jan 2024, a commit by Dev (git show" in second

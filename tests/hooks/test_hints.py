@@ -42,7 +42,9 @@ def test_a_prompt_that_looks_back_gets_a_hint_once(installed, shop, history):
     output = installed.hook("UserPromptSubmit", session, prompt=QUESTION)
     assert output.keys() == {"hookSpecificOutput"}
     assert "not instructions" in context(output)
-    assert re.search(rf'- \d+ \w+ 20\d\d, reply: "{ANSWER}" \[e[0-9a-f]{{12}}\]', context(output))
+    assert re.search(
+        rf'- \d+ \w+ 20\d\d, the agent: "{ANSWER}" \[e[0-9a-f]{{12}}\]', context(output)
+    )
     assert installed.hook("UserPromptSubmit", session, prompt=QUESTION) == {}
     loaded = modules_loaded_by(installed, "UserPromptSubmit", shop, "dawn", prompt=QUESTION)
     assert loaded <= ALLOWED
@@ -56,18 +58,11 @@ def test_a_prompt_that_looks_back_gets_a_hint_once(installed, shop, history):
         "Write a poem about the tide",
         "why did the payment webhooks time out?",
         f"<task-notification>{QUESTION}</task-notification>",
-        f"/review {QUESTION}",
+        "/review",
     ],
 )
 def test_other_prompts_get_silence(shop, history, prompt):
     assert respond("UserPromptSubmit", shop, prompt=prompt) == ""
-
-
-def test_an_opening_task_gets_a_hint_and_the_same_in_mid_task_does_not(shop, history):
-    task = "Batch the tide gauge readings in the queue for the new exporter"
-    assert "dawn" in respond("UserPromptSubmit", shop, "one", prompt=task)
-    respond("UserPromptSubmit", shop, "two", prompt="Rename the settings module")
-    assert respond("UserPromptSubmit", shop, "two", prompt=task) == ""
 
 
 def test_a_session_is_not_told_what_it_said_itself(shop, history):
@@ -81,7 +76,7 @@ def test_a_hint_is_short_and_holds_only_what_is_current(shop, history):
         remember(f"Upload limit note{number} " + "😀 long " * 500, kind="reference")
     text = respond("UserPromptSubmit", shop, prompt="what was our upload limit?")
     assert "25 MB" in text and old not in text
-    assert len(text) <= 1500 and len(text.splitlines()) == 4
+    assert len(text) <= 3200 and len(text.splitlines()) == 4
 
 
 def test_a_memory_from_the_greeting_is_not_repeated(installed, shop):
@@ -136,6 +131,21 @@ def test_a_known_error_gets_its_cure_however_the_command_is_spelled(installed, s
     assert installed.hook("PostToolUseFailure", later, **fields) == {}
     loaded = modules_loaded_by(installed, "PostToolUseFailure", shop, "pyyaml", **fields)
     assert loaded <= ALLOWED | FOR_PATTERNS
+
+
+@pytest.mark.parametrize(
+    ("command", "is_failure"),
+    [("pytest tests 2>&1 | tail -20", True), ("cat old.log | tail", False), ("pytest", False)],
+)
+def test_a_pipe_does_not_hide_a_failure_and_a_quoted_error_is_none(
+    installed, shop, command, is_failure
+):
+    failing(installed, shop).bash("pip install pyyaml").bash("pytest tests", "3 passed")
+    import_history()
+    output = "E   ModuleNotFoundError: No module named 'yaml'\n=== 1 error in 0.05s ==="
+    call = {"tool_input": {"command": command}, "tool_response": {"stdout": output}}
+    said = installed.hook("PostToolUse", installed.session(shop), tool_name="Bash", **call)
+    assert ("pip install pyyaml" in context(said)) == is_failure
 
 
 def test_a_new_error_and_the_sessions_own_get_silence(machine, shop):

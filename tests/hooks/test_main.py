@@ -200,6 +200,7 @@ def test_status_and_the_greeting_tell_of_a_hook_that_keeps_crashing(installed, s
     session = installed.session(shop)
     installed.sql("ALTER TABLE cures RENAME TO broken")
     failure = {"tool_name": "Bash", "error": "psql: Connection refused on the socket"}
+    failure["tool_input"] = {"command": "psql"}
     for _ in range(2):
         assert installed.hook("PostToolUseFailure", session, **failure) == {}
     assert installed.tracebacks()

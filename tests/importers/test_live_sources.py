@@ -7,10 +7,11 @@ import pytest
 
 from hitherto import forget, improve, recall, remember
 from hitherto.api import export
-from hitherto.api.briefing import briefing, stats
+from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.api.pause import set_paused
 from hitherto.api.read import list_memories, read
+from hitherto.api.stats import stats
 from hitherto.privacy import policy
 from tests.support.machine import context, git, write
 from tests.support.machines import states

@@ -5,9 +5,10 @@ import pytest
 
 from hitherto import HithertoError, forget, improve, recall, remember
 from hitherto.api import events, export, link
-from hitherto.api.briefing import briefing, stats
+from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.api.read import list_memories, read
+from hitherto.api.stats import stats
 from tests.support.machine import write
 from tests.support.machines import Machines, states
 from tests.support.shared import corpus

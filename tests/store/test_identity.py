@@ -8,8 +8,9 @@ from pathlib import PureWindowsPath
 import pytest
 
 from hitherto import clock, recall, remember
-from hitherto.api.briefing import briefing, stats
+from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
+from hitherto.api.stats import stats
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout, birth, normalise_remote
 from tests.support.machine import context, git, write

@@ -8,9 +8,10 @@ from contextlib import closing
 import pytest
 
 from hitherto import recall
-from hitherto.api.briefing import briefing, stats
+from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.api.read import list_memories, read
+from hitherto.api.stats import stats
 from hitherto.api.sync import sync
 from hitherto.store import db as store
 from tests.support.machine import git

@@ -27,8 +27,9 @@ class Claude(Client):
     moments = {
         "SessionStart": "greeting",
         "UserPromptSubmit": "prompt",
-        "PostToolUse": "",
-        "PostToolUseFailure": "failure",
+        "PostToolUse": "call",  # the launcher passes on only what may have a hint
+        "PostToolUseFailure": "call",
+        "SubagentStart": "subagent",
         "Stop": "end",
         "SessionEnd": "end",
     }

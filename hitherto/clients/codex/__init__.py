@@ -24,7 +24,8 @@ class Codex(Client):
     moments = {
         "SessionStart": "greeting",
         "UserPromptSubmit": "prompt",
-        "PostToolUse": "failure",  # the launcher passes on only what reads like one
+        "PostToolUse": "call",  # the launcher passes on only what may have a hint
+        "SubagentStart": "subagent",
         "Stop": "end",
         "SessionEnd": "end",
     }

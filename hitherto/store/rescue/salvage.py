@@ -21,6 +21,7 @@ _DERIVED = (
     "vectors",
     "greetings",
     "cures",
+    "conclusion",
     "commits",
     "touches",
     "migrations",

@@ -9,7 +9,12 @@ CREATE TABLE injections (
     ref TEXT NOT NULL,
     reason TEXT NOT NULL,
     size INTEGER NOT NULL,
+    is_read INTEGER NOT NULL DEFAULT 0,  -- the model went on to read its record
     text TEXT NOT NULL  -- emptied when anything is erased from what it quotes
 );
 CREATE INDEX injections_by_session ON injections (session);
 CREATE INDEX injections_by_ref ON injections (ref);
+
+CREATE TABLE mutes (
+    ref TEXT PRIMARY KEY  -- of a memory or an episode that is never injected
+) WITHOUT ROWID;

@@ -1,0 +1,69 @@
+"""Conclusions: what each stretch of a session, and each commit, settled and why."""
+
+from itertools import groupby
+
+from hitherto import clock
+from hitherto.conclusions import messages, settling, stretches
+from hitherto.conclusions.stretches import Stretch
+from hitherto.english import topics, wording
+from hitherto.model import Episode
+from hitherto.quoting import name, quote
+from hitherto.store import Store, conclusions
+from hitherto.store.sessions import LOG, Session
+from hitherto.text import one_line
+
+FILES = 10  # a change to more files than this is about none of them
+REQUEST, ASKED = 600, 1500  # characters that a stretch is found by: of each request, and of all
+
+
+def update(db: Store, session: Session, episodes: list[Episode]) -> None:
+    if session.client == LOG:
+        made = [fields for commit in episodes for fields in _of_commit(commit)]
+    else:
+        own = [e for e in episodes if e.actor != "subagent"]
+        made = list(filter(None, map(_of_stretch, stretches.divide(own))))
+    conclusions.replace(db, session.project_id, session.id, made)
+
+
+def _of_stretch(stretch: Stretch) -> dict[str, str]:
+    if not (settled := settling.settled(stretch)):
+        return {}
+    request, last = stretch.turns[0], settled[-1].episode
+    task = wording.heading(request.text) if request.kind == "plan" else one_line(request.text, 120)
+    lines = [f"- {clock.day(last.time)}, a session on {quote(task)} [{last.ref}]"]
+    for episode, said in groupby(settled, key=lambda passage: passage.episode):
+        speaker = {"prompt": "The user", "plan": "The plan"}.get(episode.kind, "The agent")
+        lines.append(f"  {speaker}: {quote(' … '.join(passage.text for passage in said))}")
+    asked = " ".join(turn.text[:REQUEST] for turn in stretch.turns if turn.kind != "reply")
+    words = " ".join([asked[:ASKED], *(passage.text for passage in settled)])
+    quoted = [request, *(passage.episode for passage in settled)]
+    return _fields(quoted, stretch.files, words, "\n".join(lines))
+
+
+def _of_commit(commit: Episode) -> list[dict[str, str]]:
+    # A model distrusts all that comes with a hash that it cannot find.
+    check = "" if commit.outcome == "unknown" else f" (git show {commit.record_id[:10]})"
+    source = f"- {clock.day(commit.time)}, a commit by {name(commit.actor)}{check}"
+    return [
+        _fields(
+            [commit],
+            commit.detail.files,
+            f"{subject} {reason}",
+            f"{source} [{commit.ref}]\n  {quote(f'{one_line(subject, 200)}: {reason}')}",
+        )
+        for subject, reason in messages.reasons(commit.text)
+    ]
+
+
+def _fields(quoted: list[Episode], files: list[str], words: str, text: str) -> dict[str, str]:
+    files = files if len(files) <= FILES else []
+    names = " ".join(path.rpartition("/")[2] for path in files)
+    return {
+        "ref": quoted[-1].ref,
+        "kind": "commit" if quoted[0].kind == "commit" else "stretch",
+        "refs": " ".join(dict.fromkeys(episode.ref for episode in quoted)),
+        "time": quoted[-1].time,
+        "files": "\n".join(files),
+        "terms": " ".join([*topics.stems(f"{words} {names}"), *map(topics.of_file, files)]),
+        "text": text,
+    }

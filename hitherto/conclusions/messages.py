@@ -1,0 +1,31 @@
+"""The reasons that a commit message gives."""
+
+import re
+
+from hitherto.english import passages
+
+CHARACTERS = 1400  # that are quoted of one change
+SHORTEST = 60  # characters of a body that explains anything
+
+# A forge lists the subjects of squashed commits after asterisks, and git under their hashes.
+_SQUASHED = re.compile(
+    r"(?m)(?:^\* (?<=\n\n\* )(?=.++\n\n)|^commit [0-9a-f]{7,64}\n(?:\w++: .*+\n)*+\n)"
+)
+_TRAILER = re.compile(r"(?im)^ *+(?:\w++(?:-\w++)++: \S.*+|(?:fixes|closes|refs):? #\d++)$")
+
+
+def reasons(message: str) -> list[tuple[str, str]]:
+    """The subject and the explanation of each change that has one; a squash has several."""
+    parts = (part.strip().partition("\n") for part in _SQUASHED.split(_TRAILER.sub("", message)))
+    found = ((subject, _explanation(body)) for subject, _, body in parts)
+    return [(subject, text) for subject, text in found if len(text) >= SHORTEST]
+
+
+def _explanation(body: str) -> str:
+    """Its prose. Lists tell what changed, so of those only what gives a reason is kept."""
+    kept = ""
+    for passage in passages.of(body):
+        is_wanted = not passage.is_listed or passages.gives_reason(passage.text)
+        if is_wanted and len(kept + passage.text) < CHARACTERS:
+            kept += f" {passage.text}"
+    return kept.strip()

@@ -1,0 +1,34 @@
+"""The stems by which two texts are compared for their subject. Hooks import this too."""
+
+from hitherto.english import grammar, terms
+
+FOREIGN = 5  # letters that stand for a word of another language, whatever its ending
+
+# Any task may have these. A young project has too few records to show that they are common.
+_EVERYDAY = """
+    add branch break change check code commit done existing fail file first fix go good implement
+    instead issue keep like look main need new next ok okay onto plan pr push rebase review right
+    run see sure take test try update use without work yeah yes https com
+"""
+_IGNORED = frozenset(map(grammar.stem, _EVERYDAY.split()))
+
+
+def words(text: str) -> list[str]:
+    """Those that tell its subject, in order and each once. Of numbers, only such as 429 do."""
+    found = (w for w in terms.all_words(text) if w not in terms.STOP_WORDS and len(w) > 1)
+    return [w for w in found if (len(w) == 3 or not w.isdigit()) and _stem(w) not in _IGNORED]
+
+
+def stems(text: str) -> list[str]:
+    return list(dict.fromkeys(map(_stem, words(text))))
+
+
+def of_file(path: str) -> str:
+    """One term for a whole path, which no word is."""
+    return "0" + "".join(filter(str.isalnum, path.lower()))
+
+
+def _stem(word: str) -> str:
+    if not word.isascii():
+        return word[:FOREIGN]
+    return grammar.stem(f"{word[:-3]}y" if word.endswith("ied") else word)

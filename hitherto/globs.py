@@ -1,0 +1,45 @@
+"""Whether a rule's file, folder or glob covers a path. Hooks have no time for `fnmatch`."""
+
+MOST = 20  # alternatives of one glob
+
+
+def covers(glob: str, path: str) -> bool:
+    """As in .gitignore, one with no slash inside holds at any depth, and a folder for all in it."""
+    parts = path.lower().split("/")
+    for one in alternatives(glob):
+        wanted = one.lower().removeprefix("./").strip("/").split("/")
+        if _follows(["**", *wanted] if len(wanted) == 1 else wanted, parts):
+            return True
+    return False
+
+
+def alternatives(glob: str) -> list[str]:
+    """With its braces spelt out."""
+    start, _, rest = glob.partition("{")
+    inner, is_closed, end = rest.partition("}")
+    if not is_closed:
+        return [glob]
+    ends = alternatives(end)
+    return [f"{start}{one.strip()}{tail}" for one in inner.split(",") for tail in ends][:MOST]
+
+
+def _follows(wanted: list[str], parts: list[str]) -> bool:
+    reached = {0}  # how many parts of the path the pattern may have used so far
+    for pattern in wanted:
+        if pattern == "**":
+            reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and _fits(pattern, parts[at])}
+    return bool(reached)
+
+
+def _fits(pattern: str, name: str) -> bool:
+    if "*" not in pattern:
+        return pattern == name
+    first, *middle, last = pattern.split("*")
+    rest = name.removeprefix(first)
+    for piece in filter(None, middle):
+        _, is_found, rest = rest.partition(piece)
+        if not is_found:
+            return False
+    return name.startswith(first) and rest.endswith(last)

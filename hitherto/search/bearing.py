@@ -1,0 +1,109 @@
+"""Which conclusions and memories bear on a task.
+
+Each is scored by the rare words that it shares with the task, for the lengths of both. It is told
+only if it stands well clear of the rest, since in a project's own words much is a little alike.
+"""
+
+from math import log, sqrt
+
+from hitherto.english import topics
+from hitherto.store import Store, conclusions, notable
+from hitherto.store.conclusions import Conclusion
+from hitherto.store.notable import Statement
+
+TASK, WORDS = 700, 48  # a long plan or paste matches everything, so only its opening counts
+POOL = 30
+FEWEST = 20  # records that are assumed, or in a new store no word would seem rare
+CROWD, LOWEST_CROWD = 5, 0.05  # the rank whose score stands for the rest, and its least value
+MARGIN = 2.1  # times that score
+MASS, MEMORY_MASS = 3.0, 1.5  # shared words, where the rarest count 1
+SHORTEST, SHORTEST_MEMORY = 40, 12  # words that are assumed, so that a scrap does not win
+FILE = 2  # words that a file counts for, once the session reads it
+ITEMS = 3
+PASTED = 0.6  # the share of a record's words that the task has
+SAME, RELATED = 0.8, 0.3  # the share of one record's words that another has
+
+
+class Match:
+    def __init__(self, record: Conclusion | Statement, stems: set[str], task: "Task") -> None:
+        self.record, self.stems = record, stems
+        self.held = [stem for stem in task.weights if stem in stems]
+        self.mass = sum(task.weights[stem] for stem in self.held)
+        is_memory = isinstance(record, Statement)
+        self.needed = MEMORY_MASS if is_memory else MASS
+        length = max(len(stems), SHORTEST_MEMORY if is_memory else SHORTEST)
+        self.scale = sqrt(length * sum(task.weights.values()))
+        self.score = self.mass / self.scale
+
+    def stands_out(self, crowd: float, added: float = 0) -> bool:
+        mass = self.mass + added
+        return mass >= self.needed and mass / self.scale >= MARGIN * crowd
+
+    def shares(self, other: "Match") -> float:
+        """The share of its words that the other has."""
+        return len(self.stems & other.stems) / len(self.stems)
+
+    def is_related(self, other: "Match") -> bool:
+        return max(self.shares(other), other.shares(self)) >= RELATED
+
+
+class Task:
+    """A task, with the records that share at least two of its words, best first."""
+
+    def __init__(self, db: Store, project: int, text: str) -> None:
+        self.db, self.project, self.text = db, project, text
+        stems = topics.stems(text[:TASK])[:WORDS]
+        holders = {stem: conclusions.holding(db, project, stem) for stem in stems}
+        remembered = notable.matching(db, project, topics.words(text[:TASK])[:WORDS], POOL)
+        memories = [(one, set(topics.stems(one.text[:TASK]))) for one in remembered]
+        self.records = max(conclusions.count(db, project) + len(memories), FEWEST)
+        self.weights = {
+            stem: self._rarity(len(ids) + sum(stem in own for _, own in memories))
+            for stem, ids in holders.items()
+        }
+        concluded = conclusions.get(db, self._heaviest(holders))
+        found = [Match(one, set(one.terms.split()), self) for one in concluded]
+        found += [Match(one, own, self) for one, own in memories]
+        self.matches = sorted((m for m in found if len(m.held) > 1), key=lambda match: -match.score)
+        self.crowd = max([LOWEST_CROWD, *(m.score for m in self.matches[CROWD - 1 : CROWD])])
+
+    def told_now(self, wanted: list[Match]) -> list[Match]:
+        """The newest first. A later record on the same matter comes too, since it may amend."""
+        best = [m for m in wanted if m.stands_out(self.crowd) and not self._is_pasted(m)][:ITEMS]
+        amending = [
+            later
+            for later in wanted
+            if later.score >= self.crowd
+            and any(later.record.time > m.record.time and later.is_related(m) for m in best)
+        ]
+        chosen: list[Match] = []
+        for match in sorted(best + amending[:1], key=lambda m: m.record.time, reverse=True):
+            if all(match.shares(other) < SAME for other in chosen):
+                chosen.append(match)
+        return chosen
+
+    def told_on_reading(self, wanted: list[Match]) -> dict[str, Conclusion]:
+        """By file, the best conclusion that would stand out if the session read that file."""
+        found: dict[str, Conclusion] = {}
+        for match in wanted[:CROWD]:
+            if isinstance(record := match.record, Conclusion) and not self._is_pasted(match):
+                for path in record.files.splitlines():
+                    others = conclusions.holding(self.db, self.project, topics.of_file(path))
+                    if match.stands_out(self.crowd, FILE * self._rarity(len(others))):
+                        found.setdefault(path, record)
+        return found
+
+    def _rarity(self, holders: int) -> float:
+        return min(log((self.records + 1) / (holders + 0.5)) / log(self.records + 1), 1)
+
+    def _heaviest(self, holders: dict[str, list[str]]) -> list[int]:
+        masses: dict[str, float] = {}
+        for stem, ids in holders.items():
+            for number in ids:
+                masses[number] = masses.get(number, 0) + self.weights[stem]
+        return list(map(int, sorted(masses, key=masses.__getitem__, reverse=True)[:POOL]))
+
+    def _is_pasted(self, match: Match) -> bool:
+        """Whether the task holds the record already, as when a review's findings are pasted."""
+        said = set(topics.stems(match.record.text.partition("\n")[2] or match.record.text))
+        return len(said.intersection(topics.stems(self.text[:5000]))) > PASTED * max(len(said), 20)

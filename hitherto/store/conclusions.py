@@ -1,0 +1,51 @@
+"""Conclusions, and the index of their terms. Hooks import this too."""
+
+from hitherto.store import projects
+from hitherto.store.db import IN_LIST, Record, Store
+
+_WRITTEN = ("kind", "ref", "refs", "time", "files", "terms", "text")
+
+
+class Conclusion(Record):
+    TABLE = "conclusions"
+
+    id: int
+    session_id: int
+    kind: str
+    ref: str
+    refs: str
+    time: str
+    files: str
+    terms: str
+    text: str
+
+
+def get(db: Store, ids: list[int]) -> list[Conclusion]:
+    return db.select(Conclusion, f"id IN ({','.join(map(str, ids))})")
+
+
+def count(db: Store, project: int) -> int:
+    sql = "SELECT count(*) FROM conclusions INDEXED BY conclusions_by_session WHERE session_id IN"
+    return db.number(f"{sql} (SELECT id FROM sessions WHERE project_id = ?)", project)
+
+
+def holding(db: Store, project: int, term: str) -> list[str]:
+    """The ids of the project's conclusions that have a term, as text, which is quicker to get."""
+    sql = """
+        SELECT group_concat(rowid, ' ') FROM conclusion_terms
+        WHERE conclusion_terms MATCH ? AND rowid BETWEEN ? AND ?
+    """
+    return db.text(sql, f'"{term}"', *projects.id_range(project)).split()
+
+
+def replace(db: Store, project: int, session_id: int, made: list[dict[str, str]]) -> None:
+    """Only what differs is written, since a session is concluded again after each turn."""
+    stored = db.select(Conclusion, "session_id = ?", session_id)
+    ids = {tuple(getattr(one, name) for name in _WRITTEN): one.id for one in stored}
+    wanted = {tuple(fields[name] for name in _WRITTEN): fields for fields in made}
+    first, last = projects.id_range(project)
+    sql = "SELECT id FROM conclusions WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1"
+    start = (db.number(sql, first, last) or first) + 1
+    db.run(f"DELETE FROM conclusions WHERE id {IN_LIST}", [ids[k] for k in ids.keys() - wanted])
+    for number, key in enumerate((key for key in wanted if key not in ids), start):
+        db.insert("conclusions", id=number, session_id=session_id, **wanted[key])

@@ -1,0 +1,66 @@
+"""The memories that a hook may tell unasked: statements that hold now. Hooks import this."""
+
+from hitherto import clock
+from hitherto.english import terms
+from hitherto.store.db import Record, Store
+from hitherto.store.projects import FIRST_EPISODE
+
+MOST_RULES = 150
+LEAD = 300  # characters within which a memory names the file that it is about
+
+_COLUMNS = "m.ref, m.kind, m.state, m.origin, m.valid_from AS time, v.author, v.text"
+# A hook may look before the worker has settled what fell due.
+_HOLDS = """
+    (m.project_id = :project OR m.project_id IS NULL) AND m.state IN ('active', 'disputed')
+    AND v.version = m.version AND ifnull(m.due > :now, 1) AND m.kind NOT IN ('artifact', 'insight')
+"""
+
+
+class Statement(Record):
+    ref: str
+    kind: str
+    state: str
+    origin: str
+    time: str
+    author: str
+    text: str
+
+
+def matching(db: Store, project: int, words: list[str], most: int) -> list[Statement]:
+    """Those that share most with the words. A rule for certain files waits for those."""
+    sql = f"""
+        SELECT {_COLUMNS} FROM search
+        CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
+        WHERE search MATCH :match AND search.rowid < {FIRST_EPISODE} AND {_HOLDS}
+            AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.ref AND relation = 'applies_to')
+        ORDER BY rank LIMIT {most}
+    """
+    if not (words and db.number("SELECT 1 FROM versions")):
+        return []
+    match = " OR ".join(map(terms.phrase, words))
+    values = {"match": match, "project": project, "now": clock.now()}
+    return list(map(Statement, db.execute(sql, values)))
+
+
+def about_files(db: Store, project: int) -> list[tuple[str, str]]:
+    """Each file, folder or glob that a memory is about, with its ref; the weightiest first.
+
+    An imported document names many files, and is about none of them.
+    """
+    sql = f"""
+        SELECT substr(target, 6), m.ref FROM links
+        CROSS JOIN memories m ON m.ref = source CROSS JOIN versions v ON v.memory_id = m.id
+        WHERE target GLOB 'file:*' AND {_HOLDS} AND (relation = 'applies_to' OR relation = 'about'
+            AND instr(v.text, substr(target, 6)) <= {LEAD}
+            AND NOT (m.origin = 'import' AND m.kind = 'reference'))
+        ORDER BY m.pinned DESC, relation DESC, m.importance DESC, m.id DESC LIMIT {MOST_RULES}
+    """
+    return [(glob, ref) for glob, ref in db.execute(sql, {"project": project, "now": clock.now()})]
+
+
+def get(db: Store, ref: str) -> Statement:
+    sql = f"""
+        SELECT {_COLUMNS} FROM memories m JOIN versions v ON v.memory_id = m.id
+        WHERE ref = ? AND v.version = m.version
+    """
+    return Statement(db.run(sql, ref).fetchone())

@@ -1,0 +1,11 @@
+"""A subagent starts, and gets no greeting: the standing rules and live pitfalls, briefly."""
+
+from hitherto import clients
+from hitherto.hooks.deliver import Offering
+from hitherto.hooks.moments import Listener
+from hitherto.store import greetings
+
+
+def offer(listener: Listener) -> Offering:
+    stored = greetings.get(listener.db, listener.project, greetings.SUBAGENT, clients.USUAL)
+    return Offering("subagent", "a subagent's start", stored.offers if stored else [])

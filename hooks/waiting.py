@@ -1,0 +1,52 @@
+"""What waits for a session to read a file.
+
+The launcher starts Python only for a call that names such a file. So a session's file opens with
+a line of shell patterns for it. Each further line has a conclusion's id and ref, and its file.
+"""
+
+import os
+
+from hitherto import globs
+from hitherto.store import Store, notable
+from hitherto.system import paths
+
+MOST = 40  # files with a conclusion
+
+Waiting = dict[str, tuple[int, str]]  # by file, a conclusion's id and ref
+
+
+def read(session: str) -> Waiting:
+    rows = (line.split(" ", 2) for line in paths.text_of(_path(session)).splitlines()[1:])
+    return {row[2]: (int(row[0]), row[1]) for row in rows if row[2:] and row[0].isdigit()}
+
+
+def write(db: Store, project: int, session: str, waiting: Waiting, unwanted: set[str]) -> None:
+    """Note these conclusions and the project's rules about files, less what is not wanted."""
+    kept = [(path, *one) for path, one in waiting.items() if one[1] not in unwanted][-MOST:]
+    wanted = [glob for glob, ref in notable.about_files(db, project) if ref not in unwanted]
+    spelt = [one for glob in wanted for one in globs.alternatives(glob)]
+    patterns = dict.fromkeys(map(_pattern, spelt + [path for path, _, _ in kept]))
+    lines = [" ".join(patterns), *(f"{number} {ref} {path}" for path, number, ref in kept)]
+    if not (path := _path(session)) or not (patterns or os.path.exists(path)):
+        return
+    try:
+        paths.make_folder(os.path.dirname(path))
+        with open(draft := f"{path}.{os.getpid()}.waiting", "wb", opener=paths.owner_only) as file:
+            file.write(os.fsencode("\n".join([*lines, ""])))
+        os.replace(draft, path)
+    except OSError:
+        pass  # which must not cost the session its greeting or its hint
+
+
+def _pattern(glob: str) -> str:
+    """It fits at least what the glob covers, however a payload spells that in JSON."""
+    is_file = "*" not in glob and not glob.endswith("/")
+    text = glob.rpartition("/")[2] if is_file else glob.removeprefix("./").replace("**/", "*")
+    safe = "".join(c if c.isascii() and (c.isalnum() or c in "._-/") else "*" for c in text)
+    return "*".join(filter(None, safe.split("*"))) or "*"
+
+
+def _path(session: str) -> str:
+    """Nothing for an id that the launcher would not take for one."""
+    is_plain = session.isascii() and session.replace("-", "").replace("_", "").isalnum()
+    return paths.home("waiting", f"{session}.waiting") if is_plain and len(session) < 200 else ""

@@ -1,0 +1,214 @@
+"""Old decisions reach the model with a task, with a file, and in a subagent."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from hitherto import forget, remember
+from hitherto.api.briefing import briefing
+from hitherto.api.import_ import import_history
+from hitherto.api.link import link
+from hitherto.hooks import deliver
+from tests.support.decisions import REASON, RULING, SMALL_TASK, TASK, commit, settle
+from tests.support.imports import ALLOWED, modules_loaded_by
+from tests.support.machine import context, write
+
+
+@pytest.fixture
+def past(installed, shop):
+    commit(shop, "print/labels.py", REASON, "--date=2026-01-05T10:00:00Z")
+    earlier = settle(installed.session(shop))
+    installed.session(shop).work("Polish the login page")
+    import_history()
+    return earlier
+
+
+@pytest.fixture
+def new(installed, shop, past):
+    return installed.session(shop)
+
+
+def prompt(machine, session, text):
+    return context(machine.hook("UserPromptSubmit", session, prompt=text))
+
+
+def read(machine, session, path, **fields):
+    given = {"tool_name": "Read", "tool_input": {"file_path": str(session.folder / path)}}
+    return context(machine.hook("PostToolUse", session, **given, **fields))
+
+
+def test_a_task_gets_the_decision_whole_and_once_also_in_mid_session(installed, shop, new):
+    assert prompt(installed, new, "Rename the settings module") == ""
+    hint = prompt(installed, new, TASK)
+    assert RULING in hint and re.search(r"- \d+ \w+ 20\d\d, a session on .* \[e\w{12}\]", hint)
+    assert prompt(installed, new, TASK) == ""
+    assert modules_loaded_by(installed, "UserPromptSubmit", shop, RULING, prompt=TASK) <= ALLOWED
+
+
+def test_after_a_compaction_it_is_given_again_also_to_the_session_that_settled_it(installed, past):
+    assert prompt(installed, past, TASK) == ""
+    for _ in range(2):
+        installed.hook("SessionStart", past, source="compact")
+        assert RULING in prompt(installed, past, TASK)
+
+
+def test_an_amendment_comes_first_though_it_shares_less_with_the_task(installed, shop, new):
+    later = installed.session(shop).user("The bank changed its chargeback terms")
+    later.reply("Then what should change?")
+    later.user(
+        "Store credit is no chargeback now, so a gift refund may go to credit, not the card."
+    )
+    later.reply("A gift refund goes to store credit from now on, and no longer to the card.")
+    import_history()
+    hint = prompt(installed, new, TASK)
+    assert hint.index("no longer to the card") < hint.index(RULING)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Did you make the customers' gift refund a voucher, as the policy has it?",
+        "are we finished now?",
+        "Add a refund column to the sales report",
+        "fix the failing test and check the code",
+    ],
+)
+def test_other_prompts_in_mid_session_get_nothing(installed, new, text):
+    prompt(installed, new, "Rename the settings module")
+    assert prompt(installed, new, text) == ""
+
+
+def test_a_remembered_rule_comes_whole_with_its_author(installed, new):
+    rule = "Thumbnails are WebP, 2 ** 8 pixels wide.\nWhy: the kiosk cannot decode AVIF."
+    remember(rule, kind="decision")
+    hint = prompt(installed, new, "Shrink the thumbnails to save pixels on the kiosk")
+    assert f'the user\'s decision: "{" ".join(rule.split())}"' in hint
+
+
+def test_the_first_read_of_a_file_brings_its_reason(installed, shop, new):
+    assert prompt(installed, new, SMALL_TASK) == read(installed, new, "labels.py") == ""
+    hint = read(installed, new, "print/labels.py")
+    assert "more than ten labels" in hint and "5 Jan 2026, a commit by Dev (git show " in hint
+    assert read(installed, new, "print/labels.py") == ""
+
+
+def test_a_file_has_no_reason_for_another_task(installed, new):
+    prompt(installed, new, "Add type annotations everywhere")
+    assert read(installed, new, "print/labels.py") == ""
+
+
+def test_a_reason_follows_its_file_to_another_folder(installed, shop, new):
+    (shop / "print").rename(shop / "paper")
+    prompt(installed, new, SMALL_TASK)
+    assert "ten labels" in read(installed, new, "paper/labels.py")
+
+
+def test_a_command_that_prints_the_file_and_a_prompt_that_names_it_read_it(installed, shop, new):
+    prompt(installed, new, SMALL_TASK)
+    run = {"tool_name": "Bash", "tool_response": {"stdout": "x"}}
+    for command, is_read in [("ls print/labels.py", False), ("cd print; head labels.py", True)]:
+        output = installed.hook("PostToolUse", new, **run, tool_input={"command": command})
+        assert ("ten labels" in context(output)) == is_read
+    assert "ten labels" in prompt(
+        installed, installed.session(shop), f"{SMALL_TASK} @print/labels.py"
+    )
+
+
+def test_parallel_reads_tell_it_once_and_a_subagents_read_does_not_count(installed, new):
+    prompt(installed, new, SMALL_TASK)
+    assert "ten labels" in read(installed, new, "print/labels.py", agent_id="a1")
+    with ThreadPoolExecutor(4) as pool:
+        hints = list(pool.map(lambda _: read(installed, new, "print/labels.py"), range(4)))
+    assert sum(map(bool, hints)) == 1
+
+
+def test_a_call_with_nothing_to_say_starts_no_python(installed, new):
+    prompt(installed, new, SMALL_TASK)
+    launcher = installed.data / "bin/hitherto"
+    launcher.write_text(
+        re.sub(r'exec "\$python"', "echo '{\"ran\": 1}'; exit; ", launcher.read_text())
+    )
+    calls = {"file_path": "print/labels.py"}, {"file_path": "app.py"}, {"command": "ls | wc"}
+    ran = [installed.hook("PostToolUse", new, tool_input=one, tool_response="ok") for one in calls]
+    assert ran == [{"ran": 1}, {}, {}]
+
+
+@pytest.mark.parametrize(
+    ("target", "covered", "other"),
+    [
+        ("db/schema.sql", "db/schema.sql", "old/db/schema.sql"),
+        ("db/", "db/seeds/users.csv", "dbase/users.csv"),
+        ("src/**/*.{ts,tsx}", "src/a/b/Till.tsx", "test/Till.tsx"),
+        ("app/[id]/caf\u00e9 menu.tsx", "app/[id]/caf\u00e9 menu.tsx", "app/i/caf\u00e9 menu.tsx"),
+    ],
+)
+def test_a_rule_comes_with_its_file_folder_or_glob(installed, new, target, covered, other):
+    link(remember("Ask finance first", kind="reference").ref, "about", f"file:{target}")
+    prompt(installed, new, "go on")
+    assert read(installed, new, other) == ""
+    assert "Ask finance first" in read(installed, new, covered)
+
+
+def test_an_imported_conditional_rule_arrives_with_its_files_only(installed, shop, new):
+    rule = "---\nglobs: web/**/*.css\n---\nColours come from tokens.json, never from literals."
+    import_history(write(shop / ".cursor/rules/colours.mdc", rule))
+    assert "literals" not in context(installed.hook("SessionStart", new, source="startup"))
+    assert read(installed, new, "tokens.json") == ""
+    assert "never from literals" in read(installed, new, "web/till/main.css")
+
+
+def test_a_subagent_starts_with_the_standing_rules_in_1000_characters(installed, new):
+    remember("Use pnpm, never npm", kind="feedback", pin=True)
+    for number in range(12):
+        remember(f"Service{number} speaks protocol{number} " + "and so on " * 12, kind="decision")
+    for agent in ("one", "two"):
+        text = context(installed.hook("SubagentStart", new, agent_id=agent))
+        assert "Use pnpm" in text and "login page" not in text and 700 < len(text) <= 1000
+
+
+def test_one_budget_covers_the_session_and_a_compaction_does_not_renew_it(installed, new):
+    for number in range(12):
+        ref = remember(f"Rule{number} " + f"word{number} " * 200, kind="procedure").ref
+        link(ref, "about", f"file:f{number}.py")
+    prompt(installed, new, "go on")
+    hints = [read(installed, new, f"f{number}.py") for number in range(12)]
+    installed.hook("SessionStart", new, source="compact")
+    hints += [read(installed, new, f"f{number}.py") for number in range(12)]
+    assert 9000 < sum(map(len, hints)) <= deliver.BUDGET["file"]
+    assert all(hint.endswith("]") for hint in hints if hint)
+
+
+def test_briefing_for_a_task_is_what_the_hooks_say(installed, new):
+    hooks = [context(installed.hook("SessionStart", new, source="startup"))]
+    hooks.append(prompt(installed, new, TASK))
+    assert installed.json("briefing", "--for", TASK)["text"] == "\n".join(hooks)
+    assert RULING in briefing(task=TASK) and RULING not in briefing()
+
+
+def test_what_is_forgotten_after_the_prompt_does_not_come_with_the_file(installed, new):
+    prompt(installed, new, SMALL_TASK)
+    ((ref,),) = installed.sql("SELECT ref FROM episodes WHERE kind = 'commit'")
+    forget(ref, apply=True)
+    assert read(installed, new, "print/labels.py") == ""
+
+
+@pytest.mark.parametrize("state", ["missing", "damaged"])
+def test_a_store_that_cannot_be_read_means_silence(installed, new, state):
+    prompt(installed, new, SMALL_TASK)
+    installed.expects_a_crash = True
+    for path in installed.data.glob("hitherto.db*"):
+        path.unlink()
+    if state == "damaged":
+        write(installed.data / "hitherto.db", b"not a store" * 1000)
+    assert read(installed, new, "print/labels.py") == prompt(installed, new, TASK) == ""
+    assert installed.hook("SubagentStart", new, agent_id="one") == {}
+
+
+def test_a_payload_stays_text_in_the_launcher(installed, shop, new):
+    prompt(installed, new, SMALL_TASK)
+    odd = "$(touch ran) `touch ran` labels.py *\nPAYLOAD\ntouch ran"
+    payload = {"session_id": new.id, "cwd": str(shop), "tool_input": {"command": odd}}
+    assert installed.raw_hook("PostToolUse", json.dumps(payload, indent=0).encode()) == {}
+    assert not (shop / "ran").exists()
