@@ -114,7 +114,7 @@ def _remove(receipt: Receipt) -> None:
 
 
 def _vault_files() -> list[Path]:
-    """Ours, in a vault that may lie among the user's own files."""
+    """Our files in the vault, which may hold the user's own files too."""
     vault = config.load().vault
     if owner.problem(vault):
         return []
@@ -123,7 +123,7 @@ def _vault_files() -> list[Path]:
 
 
 def _in_store(work: Callable[[Store], T]) -> T | None:
-    """A missing or broken store is no reason to stay installed."""
+    """Do some work in the store. A missing or broken store gives None, and uninstall goes on."""
     with suppress(sqlite3.DatabaseError):
         if db := store.connect_if_current(store.PATIENCE):
             with db:

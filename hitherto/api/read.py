@@ -76,7 +76,7 @@ def read(
     is_use: bool = True,
     is_model: bool = False,
 ) -> WholeRecord:
-    """A use raises a memory a little in later searches."""
+    """A memory or an episode, whole. With ``is_use``, a memory rises a little in later searches."""
     if not 0 <= depth <= graph.DEPTH_LIMIT:
         raise HithertoError(f"A walk goes at most {graph.DEPTH_LIMIT} links deep. Use less depth.")
     with access.opened() as db:

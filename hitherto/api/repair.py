@@ -49,7 +49,7 @@ class Repaired:
 
 
 def repair(roots: Roots | None = None, progress: Progress = silently) -> Repaired:
-    """``roots`` are the folders of transcripts that the installation follows, if there is one."""
+    """Rebuild the store if it is damaged. ``roots`` are the followed folders of transcripts."""
     settings, roots = config.load(), roots or {}
     with locks.held("worker", store.PATIENCE) as locked:
         if not locked:
@@ -85,7 +85,7 @@ def _rebuild_derived(db: Store) -> None:
 
 
 def _base(done: Repaired, settings: Config) -> Store:
-    """The store itself if no record of it is damaged. Else what it still holds, and a backup."""
+    """The store to rebuild from: a copy if all its rows are sound, else a salvage and a backup."""
     own = damage.sound_copy(paths.database(), _rebuild_derived) if done.kept else None
     was_begun_anew = damage.flag("lost")
     if own and not (was_begun_anew and (backup := _sound_backup(done))):
@@ -123,7 +123,7 @@ def _sound_backup(done: Repaired) -> Store | None:
 
 
 def _rebuild(db: Store, settings: Config, roots: Roots, done: Repaired, progress: Progress) -> None:
-    """The vault comes last, so that no source overwrites a note."""
+    """Read all sources again. The vault comes last, so that no other source overwrites a note."""
     intake = Intake(db, settings)
     safekeeping.restore(db)
     for path in progress(_unread(db, roots), "Reading transcripts"):
@@ -149,7 +149,7 @@ def _rebuild(db: Store, settings: Config, roots: Roots, done: Repaired, progress
 
 
 def _unread(db: Store, roots: Roots) -> list[str]:
-    """After `--no-import`, only what is from since then."""
+    """The transcripts to read again. After `--no-import`, only those from since then."""
     watched = backlog.followed(db)
     since = 0 if live_sources.wants_past(db) else min((t for _, t in watched.values()), default=0)
     known = backlog.usual_roots() | roots | {root: client for root, (client, _) in watched.items()}

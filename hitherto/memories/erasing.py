@@ -44,7 +44,7 @@ def holders(db: Store, edit: Rewording, project: int | None) -> Selection:
 def erase(
     db: Store, value: Tombstone, project: int | None, author: str, stated_before: str = clock.NEVER
 ) -> None:
-    """A string, known by its tombstone. A memory from after ``stated_before`` keeps it."""
+    """Erase a string, known by its tombstone. A memory from after ``stated_before`` keeps it."""
     hide = HiddenValues([value]).hide
     with db.writing():
         tombstones.add_value(db, value)
@@ -57,7 +57,7 @@ def erase(
 def apply_to_memories(
     db: Store, edit: Rewording, project: int | None, author: str, stated_before: str = clock.NEVER
 ) -> None:
-    """And to posted events, and to what users added to notes."""
+    """Apply an edit to memories, to posted events, and to what users added to notes."""
     before = db.total_changes
     changed = _changed(db, memories.of_project(db, project), edit)
     _replace(db, [one for one in changed if one.versions[0].recorded <= stated_before], author)
@@ -98,7 +98,7 @@ def _changed(db: Store, found: list[Memory], edit: Rewording) -> list[Replica]:
 
 
 def _edited(replica: Replica, edit: Rewording) -> Replica:
-    """A name that was read from the text goes with it, also one that was only a part of it."""
+    """The replica with the edit applied, and without links to names that its text has lost."""
     versions = tuple(replace(version, text=edit(version.text)) for version in replica.versions)
     pairs = [(old.text, new.text) for old, new in zip(replica.versions, versions, strict=True)]
     gone = {
@@ -112,7 +112,7 @@ def _edited(replica: Replica, edit: Rewording) -> Replica:
 
 
 def _edit_notes(db: Store, edit: Rewording, project: int | None, author: str) -> None:
-    """Have a note written again, and under another name if its own holds what is taken out."""
+    """Have the affected notes written again, under a new name if the edit changes the old one."""
     note_paths = notes.paths(db)
     for memory in memories.of_project(db, project):
         header, path = notes.extras(db, memory.ref), note_paths.get(memory.ref, "")
@@ -145,7 +145,7 @@ def remove_traces(db: Store) -> list[str]:
 
 
 def _renew_backups(db: Store) -> list[str]:
-    """The backups of a damaged store stay, since a repair needs them."""
+    """Replace the backups, unless a repair needs them. Returns those that stay."""
     with locks.held("upkeep", store.PATIENCE):  # which may be making one from before the erasure
         if store.damage(db):
             return [f"{path}, which `hitherto repair` needs" for path in backups.daily()]

@@ -31,7 +31,7 @@ _TEXTS = {
 
 
 def write(db: Store, file: IO[bytes], project: int | None, without: set[int]) -> Counter[str]:
-    """Returns how many lines of each type it wrote."""
+    """Write the export, and return how many lines of each type it has."""
     counts = Counter[str]()
     with db.reading():
         for line in lines(db, project, without):

@@ -36,7 +36,7 @@ BATCH = 2000
 
 
 def read(intake: Intake, path: Path) -> None:
-    """The whole file is checked first, so that a damaged one changes nothing."""
+    """Import an export. The whole file is checked first, so that a damaged one changes nothing."""
     for _ in _lines(path):
         pass
     only = intake.policy.register(Checkout(intake.project)) if intake.project else None
@@ -89,7 +89,7 @@ class Restorer:
                     self._take(batch)
 
     def _take(self, batch: list[wire.Line]) -> None:
-        """Lines that are all of one type."""
+        """Store a batch of lines that are all of one type."""
         for line in batch:
             if isinstance(line, wire.SessionLine):
                 self.session = line

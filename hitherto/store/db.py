@@ -49,14 +49,14 @@ class Store(Connection):
         return Transaction(self, "BEGIN IMMEDIATE")  # one that began by reading could not wait
 
     def hurrying(self) -> "Pragma":
-        """For writes that can as well be done later: give up soon if the store is locked."""
+        """Give up soon if the store is locked, for writes that can as well be done later."""
         return Pragma(self, "busy_timeout", int(HURRY * 1000))
 
     def read_only(self) -> "Pragma":
         return Pragma(self, "query_only", 1)
 
     def reading(self) -> "Transaction":
-        """One moment's state, whoever writes meanwhile."""
+        """A transaction that sees one moment's state, whoever writes meanwhile."""
         return Transaction(self, "BEGIN")
 
     def run(self, sql: str, *values: object) -> Cursor:

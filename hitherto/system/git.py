@@ -61,7 +61,7 @@ def trunks(folder: str) -> list[str]:
 
 
 def stamp(folder: str) -> str:
-    """Changes whenever a branch does. It starts no git."""
+    """A hash that changes whenever a branch does. It starts no git."""
     git = Path(folder, ".git")
     refs = [Path(at) for kind in ("refs", "reftable") for at, _, _ in os.walk(git / kind)]
     return files.stamp_of_all([git / "packed-refs", git / "logs/HEAD", *refs])
