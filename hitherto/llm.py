@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hitherto import clients
 from hitherto.config import Model
@@ -16,20 +17,43 @@ from hitherto.text import one_line
 
 OWN = "claude"  # the provider that is a command of the user's
 SECONDS = 120
-REPLY_TOKENS = 1000
+REPLY_TOKENS = 8000  # newer models think first, out of the same tokens
+SMALL_MODEL = "claude-haiku-5-5"
+OLDEST_OWN = (2, 1, 169)  # the first version with --safe-mode
 # No hooks, MCP servers, CLAUDE.md, tools or transcript: memory must not feed on itself.
 _BARE = ("-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--output-format", "json")
 
 
+Json = dict[str, Any]
+
+
+class Question(NamedTuple):
+    instructions: str
+    text: str
+    schema: Json  # of the reply
+
+
 class NoAnswer(HithertoError):
-    """The model did not answer, and asking again now would not help."""
+    """The model did not answer. ``status`` is that of HTTP, if it came so far."""
+
+    def __init__(self, cause: str, status: int = 0, wait: int = 0) -> None:
+        super().__init__(cause)
+        self.status, self.wait = status, wait  # the seconds that the service asked for
+
+    @property
+    def is_passing(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
 
 
-def ask(model: Model, instructions: str, text: str) -> str:
-    """The reply's text, which is empty if the reply had none."""
+class CutOff(HithertoError):
+    """The reply ran out of tokens."""
+
+
+def ask(model: Model, question: Question) -> str:
+    """The reply's text, which is empty if it had none. Not every server keeps to the schema."""
     protocol = {"claude": _claude, "anthropic": _anthropic, "openai": _openai}[model.provider]
     try:
-        return str(protocol(model, instructions, text))
+        return str(protocol(model, question) or "")
     except (ValueError, LookupError, TypeError, AttributeError):
         return ""
     except OSError as error:
@@ -46,21 +70,34 @@ def own_command(model: Model) -> dict[str, str]:
     return found | ({"profile": client.home()} if os.environ.get(client.home_variable) else {})
 
 
-def _claude(model: Model, instructions: str, text: str) -> object:
+def is_too_old(command: str) -> bool:
+    said = programs.run(command, "--version", seconds=20).output
+    version = re.match(r"(\d+)\.(\d+)\.(\d+)", said)
+    return bool(version and tuple(map(int, version.groups())) < OLDEST_OWN)
+
+
+def _claude(model: Model, question: Question) -> object:
     command = shutil.which(os.path.expanduser(model.command))
     if not command:
         raise NoAnswer(f"there is no command {model.command}")
-    options = ("--model", model.name or "haiku", "--system-prompt", instructions)
+    options = ["--model", model.name or "haiku", "--system-prompt", question.instructions]
+    options += ["--json-schema", json.dumps(question.schema)]
     with tempfile.TemporaryDirectory() as empty:
         env = _environment(model, command)
         done = programs.run(
-            command, *_BARE, *options, input=text, env=env, cwd=empty, seconds=SECONDS
+            command, *_BARE, *options, input=question.text, env=env, cwd=empty, seconds=SECONDS
         )
     said = done.output or done.complaint
-    reply = json.loads(said) if said.startswith("{") else {"result": said}
+    reply = json.loads(said) if said.startswith(("{", "[{")) else {"result": said}
+    if isinstance(reply, list):  # all the messages, for a user who has set `verbose`
+        reply = {message["type"]: message for message in reply}["result"]
+    if reply.get("subtype") == "error_max_structured_output_retries":
+        return ""
     if done.code or reply.get("is_error"):
-        raise NoAnswer(f"{command} said {_briefly(reply.get('result'))}")
-    return reply["result"]
+        cause = _briefly(reply.get("result") or reply.get("errors"))
+        raise NoAnswer(f"{command} said {cause}", int(reply.get("api_error_status") or 0))
+    shaped = reply.get("structured_output")
+    return json.dumps(shaped) if shaped else reply["result"]
 
 
 def _environment(model: Model, command: str) -> dict[str, str]:
@@ -77,26 +114,48 @@ def _environment(model: Model, command: str) -> dict[str, str]:
     }
 
 
-def _anthropic(model: Model, instructions: str, text: str) -> object:
+def _anthropic(model: Model, question: Question) -> object:
     if not model.key_file:
         raise NoAnswer("the provider anthropic needs `key_file` under [model]")
     body = {
-        "model": model.name or "claude-haiku-4-5",
+        "model": model.name or SMALL_MODEL,
         "max_tokens": REPLY_TOKENS,
-        "system": instructions,
-        "messages": [{"role": "user", "content": text}],
+        "system": question.instructions,
+        "messages": [{"role": "user", "content": question.text}],
     }
-    url = f"{(model.url or 'https://api.anthropic.com').rstrip('/')}/v1/messages"
-    reply = _post(url, {"x-api-key": _key(model), "anthropic-version": "2023-06-01"}, body)
+    shape = {"output_config": {"format": {"type": "json_schema", "schema": question.schema}}}
+    url = f"{(model.url or 'https://api.anthropic.com').rstrip('/')}/v1"
+    headers = {"x-api-key": _key(model), "anthropic-version": "2023-06-01"}
+    try:
+        reply = _post(f"{url}/messages", headers, body, shape)
+    except NoAnswer as error:
+        if model.name or error.status != 404:
+            raise
+        body["model"] = _newest_small_model(url, headers)  # ours has been retired
+        reply = _post(f"{url}/messages", headers, body, shape)
+    if reply.get("stop_reason") == "max_tokens":
+        raise CutOff(f"a reply was cut off at {REPLY_TOKENS:,} tokens")
     return "".join(block["text"] for block in reply["content"] if block["type"] == "text")
 
 
-def _openai(model: Model, instructions: str, text: str) -> object:
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+def _newest_small_model(url: str, headers: dict[str, str]) -> str:
+    for listed in _request(f"{url}/models?limit=1000", headers)["data"]:  # the newest first
+        if "haiku" in listed["id"]:
+            return str(listed["id"])
+    raise NoAnswer(f"there is no model {SMALL_MODEL}, so [model] needs a `name`")
+
+
+def _openai(model: Model, question: Question) -> object:
+    roles = {"system": question.instructions, "user": question.text}
+    messages = [{"role": role, "content": content} for role, content in roles.items()]
+    named = {"name": "reply", "strict": True, "schema": question.schema}
+    shape = {"response_format": {"type": "json_schema", "json_schema": named}}
     headers = {"Authorization": f"Bearer {_key(model)}"} if model.key_file else {}
     url = f"{model.url.rstrip('/')}/chat/completions"
-    reply = _post(url, headers, {"model": model.name, "messages": messages})
-    return reply["choices"][0]["message"]["content"]
+    choice = _post(url, headers, {"model": model.name, "messages": messages}, shape)["choices"][0]
+    if choice.get("finish_reason") == "length":
+        raise CutOff("a reply was cut off at the server's limit of tokens")
+    return choice["message"]["content"]
 
 
 def _key(model: Model) -> str:
@@ -104,15 +163,28 @@ def _key(model: Model) -> str:
     return Path(model.key_file).expanduser().read_text(encoding="utf-8-sig").strip()
 
 
-def _post(url: str, headers: dict[str, str], body: dict[str, Any]) -> Any:
+def _post(url: str, headers: dict[str, str], body: Json, shape: Json) -> Any:
+    """Ask for structured output, and without it where the server or the model has none."""
+    try:
+        return _request(url, headers, body | shape)
+    except NoAnswer as error:
+        if error.status not in (400, 422):
+            raise
+    return _request(url, headers, body)
+
+
+def _request(url: str, headers: dict[str, str], body: Json | None = None) -> Any:
     import httpx
 
     try:
-        response = httpx.post(url, headers=headers, json=body, timeout=SECONDS)
+        method = "POST" if body else "GET"
+        response = httpx.request(method, url, headers=headers, json=body, timeout=SECONDS)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise NoAnswer(f"{redact(url)} cannot be reached ({type(error).__name__})") from None
     if not response.is_success:
-        raise NoAnswer(f"{redact(url)} answered {response.status_code} {response.reason_phrase}")
+        status, wait = response.status_code, response.headers.get("retry-after", "")
+        cause = f"{redact(url)} answered {status} {response.reason_phrase}".strip()
+        raise NoAnswer(cause, status, int(wait) if wait.isdecimal() else 0)
     return response.json()
 
 

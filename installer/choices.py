@@ -120,4 +120,9 @@ def _model(plan: Plan) -> dict[str, str]:
         plan.warnings.append(
             f"There is no `{found['command']}` on your PATH, so the model will not answer yet."
         )
+    elif llm.is_too_old(found["command"]):
+        plan.warnings.append(
+            f"The model will not answer until `{llm.OWN}` is at least version "
+            f"{'.'.join(map(str, llm.OLDEST_OWN))}. Run `{llm.OWN} update`."
+        )
     return found

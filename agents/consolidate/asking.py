@@ -1,6 +1,7 @@
 """Having the optional model read sessions. It only proposes, and only in the user's own words."""
 
 import json
+import time
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -13,21 +14,34 @@ from hitherto.english.rules import Rule
 from hitherto.model import Episode
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
-from hitherto.store import Store, episodes, sessions, state
+from hitherto.store import Store, sessions, state
 from hitherto.store.sessions import Session
 from hitherto.text import count, head_and_tail, one_line
+from hitherto.views import conversation
 
 INPUT = 12_000  # characters of one call
 TURN, REPLY = 2500, 500  # and of one episode in it
 DAYS = 14  # before the latest session; an older backlog is never read
 ITEMS, SUMMARY = 5, 500
 _KINDS = {"decision": "decision", "preference": "feedback", "feedback": "feedback"}
+PAUSES, LONGEST_PAUSE = (1, 4), 60  # seconds before a busy service is asked again
+
+
+def _object(**properties: llm.Json) -> llm.Json:
+    """Strict mode wants every property to be required, and no others allowed."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties} | closed
+
+
+_TEXT = {"type": "string"}
+_ITEM = _object(kind=_TEXT | {"enum": ["decision", "preference"]}, episode=_TEXT, quote=_TEXT)
+SCHEMA = _object(summary=_TEXT, items={"type": "array", "items": _ITEM})
 
 
 @dataclass
 class Usage:
     time: str
-    news: str  # what the store and the settings were like; while they stay so, no call is made
+    news: str  # the store and the settings, on which no more calls are made; empty if it stopped
     calls: int = 0
     characters: int = 0
     error: str = ""
@@ -44,23 +58,27 @@ def last_usage(db: Store) -> Usage | None:
     return Usage(**json.loads(saved)) if saved else None
 
 
+def has_stopped(db: Store) -> bool:
+    """Whether the last run got no answer, and so left sessions for the next."""
+    last = last_usage(db)
+    return bool(last and not last.news)
+
+
 def ask(snapshot: Snapshot) -> Read:
     db, model, read = snapshot.db, snapshot.config.model, Read()
     usage, last = Usage(clock.now(), _news(snapshot)), last_usage(db)
     if not model.provider or snapshot.is_dry or (last and last.news == usage.news):
         return read
     for session in _unread(snapshot):
-        if snapshot.is_outdated or not Policy(db).allows_project(session.project_id):
-            continue  # since the run began
-        turns = [e for e in episodes.of_session(db, session.id) if _is_sent(e)]
-        text = _record(turns)
-        usage.calls, usage.characters = usage.calls + 1, usage.characters + len(text)
+        turns = [e for e in conversation.of_session(db, session.id) if _is_sent(e)]
         try:
-            reply = llm.ask(model, templates.render("reading_instructions"), text)
-        except llm.NoAnswer as error:
+            if (reply := _reply(snapshot, session, _record(turns), usage)) is not None:
+                _take(read, session, turns, _parsed(reply))
+        except llm.CutOff as error:
             usage.error = str(error)
+        except llm.NoAnswer as error:
+            usage.error, usage.news = str(error), ""
             break
-        _take(read, session, turns, _parsed(reply))
     if usage.calls:
         said = f"The model failed: {usage.error}" if usage.error else "Asked the model"
         chore = partial(state.put, key="model_usage", value=json.dumps(asdict(usage)))
@@ -68,6 +86,24 @@ def ask(snapshot: Snapshot) -> Read:
             0, Change("ask", f"{said} ({count(usage.calls, 'call')})", None, chore=chore)
         )
     return read
+
+
+def _reply(snapshot: Snapshot, session: Session, text: str, usage: Usage) -> str | None:
+    """Ask, and again if the service is busy. None if the cap or the user forbids a call by now."""
+    model, pauses = snapshot.config.model, list(PAUSES)
+    question = llm.Question(templates.render("reading_instructions"), text, SCHEMA)
+    while usage.calls < model.max_calls:
+        if snapshot.is_outdated or not Policy(snapshot.db).allows_project(session.project_id):
+            break
+        usage.calls, usage.characters = usage.calls + 1, usage.characters + len(text)
+        try:
+            return llm.ask(model, question)
+        except llm.NoAnswer as error:
+            may_wait = error.is_passing and error.wait <= LONGEST_PAUSE
+            if not (may_wait and pauses and usage.calls < model.max_calls):
+                raise
+            time.sleep(max(pauses.pop(0), error.wait))
+    return None
 
 
 def _news(snapshot: Snapshot) -> str:
@@ -140,5 +176,5 @@ def _rule(item: object, said: dict[str, Episode]) -> Rule | None:
 def _save(db: Store, session: Session, turns: list[Episode], summary: str) -> None:
     """Unless the session went on, or a part of it was forgotten, while the model was reading."""
     with db.writing():
-        if turns == [e for e in episodes.of_session(db, session.id) if _is_sent(e)]:
+        if turns == [e for e in conversation.of_session(db, session.id) if _is_sent(e)]:
             sessions.relabel(db, session.id, summary=summary)

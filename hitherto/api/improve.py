@@ -2,6 +2,7 @@
 
 from hitherto import config, log, rereading
 from hitherto.agents import runner, timetable
+from hitherto.agents.consolidate import asking
 from hitherto.agents.runner import Report
 from hitherto.api import access, sync
 from hitherto.api.access import Folder
@@ -28,8 +29,8 @@ def improve(
             return runner.rehearse(db, enabled, only)
         rereading.finish(db)
         report = runner.run(db, enabled, only)
-        if not project and not sync.overnight(db, config.load()):
-            # A session may have the network or the ssh keys that cron lacks.
+        if not project and (not sync.overnight(db, config.load()) or asking.has_stopped(db)):
+            # A session may have the network, the ssh keys or the keychain that cron lacks.
             timetable.call_early(db)
         return report
 
@@ -38,7 +39,11 @@ def make_up_missed_runs() -> int:
     """The detached process that a new session starts when cron has not done the night's work."""
     try:
         with access.changing() as db:
-            runner.run(db, timetable.missed(db, config.load()), only_missed=True)
+            missed = timetable.missed(db, config.load())
+            others = [name for name in config.load().enabled_agents if name not in missed]
+            if "consolidate" in others and asking.has_stopped(db):
+                runner.run(db, ["consolidate"])
+            runner.run(db, missed, only_missed=True)
             sync.overnight(db, config.load())
     except Exception as error:
         log.error("making up for missed runs failed", error)

@@ -1,8 +1,7 @@
 """The days, weeks and months that a query names, in the user's zone. English only."""
 
-from datetime import date, datetime, timedelta
-
 from hitherto import clock
+from hitherto.clock import date, datetime, timedelta
 
 Period = tuple[str, str]  # from, and until
 

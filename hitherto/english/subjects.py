@@ -3,7 +3,7 @@
 import re
 
 from hitherto.english import grammar, lexicon
-from hitherto.english.terms import STOP_WORDS
+from hitherto.english.terms import STOP_WORDS, composed
 
 MOST = 20
 _TOKEN = re.compile(r"`[^`\n]{2,60}`|[\w~./@+#*-]++(?:(?<=\*\.)\{[\w,]{1,60}+\})?")
@@ -35,7 +35,7 @@ def links(text: str) -> list[tuple[str, str]]:
 
 def of(text: str) -> list[str]:
     """What it mentions, such as `file:src/app.py`, `file:*.sql` and `name:redis`."""
-    found = (_subject(token[0]) for token in _TOKEN.finditer(text[:5000]))
+    found = (_subject(token[0]) for token in _TOKEN.finditer(composed(text[:5000])))
     return list(dict.fromkeys(filter(None, found)))[:MOST]
 
 

@@ -58,13 +58,23 @@ def check_file() -> None:
     with closing(
         sqlite3.connect(paths.database() if os.path.exists(paths.database()) else "")
     ) as db:
-        has_search = db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]
-        if sqlite3.sqlite_version_info < (3, 35) or not has_search:
+        if sqlite3.sqlite_version_info < (3, 35) or not _has_search_and_json(db):
             raise HithertoError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, but Hitherto needs 3.35 or "
-                "later with FTS5. Install with a newer Python: PYTHON=/path/to/python3 ./install.sh"
+                "later with FTS5 and JSON. Install with a newer Python: "
+                "PYTHON=/path/to/python3 ./install.sh"
             )
         pending(db)
+
+
+def _has_search_and_json(db: sqlite3.Connection) -> bool:
+    try:
+        sql = "SELECT sqlite_compileoption_used('ENABLE_FTS5'), json('1')"
+        return bool(db.execute(sql).fetchone()[0])
+    except sqlite3.OperationalError as error:  # before 3.38, JSON is an option of the build
+        if "no such function" not in str(error):
+            raise
+        return False
 
 
 def pending(db: sqlite3.Connection) -> list[Migration]:

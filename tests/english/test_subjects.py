@@ -10,6 +10,7 @@ from hitherto.english import subjects
         ("format `*.sql` and web/*.{css,scss}", ["file:*.sql", "file:web/*.{css,scss}"]),
         ("never edit **/generated/*", ["file:**/generated/*"]),
         ("see **app.py**, *Redis* and **docs/**.", ["file:app.py", "name:redis", "file:docs/"]),
+        ("ask Zoe\u0308 about re\u0301sume\u0301.md", ["name:zoë", "file:résumé.md"]),
         ("run it at */5 * * * *, /* or 2*3 */", []),
     ],
 )
