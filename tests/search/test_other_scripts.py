@@ -86,3 +86,10 @@ def test_composed_and_decomposed_text_have_the_same_words(text):
     words = terms.all_words(text)
     assert words == terms.all_words(apart(text))
     assert not any('"' in word for word in words)
+
+
+def test_what_the_release_stored_is_found_too(machine, shop, release):
+    machine.session(shop).user(apart("영수증을 다시 출력한다"))
+    release("import")
+    release("remember", "Касса печатает длинные чеки")
+    assert recall("кассу") and recall("영수증")
