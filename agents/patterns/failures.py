@@ -139,7 +139,7 @@ def _best_remedy(seen: list[Occurrence]) -> str:
         remedy
         for occurrence in reversed(seen)
         for remedy, cure in occurrence.cures.items()
-        if (cure.commands or not diagnostics.is_about_code(cure.error))
+        if (cure.commands or not diagnostics.is_located(cure.error))
         and (counts[remedy] >= SESSIONS or (cure.commands and not cure.is_guess))
     ]
     return max(general, key=counts.__getitem__, default="")
@@ -152,7 +152,8 @@ def _blocks(seen: list[Occurrence]) -> bool:
 
 
 def _pitfall(signature: str, seen: list[Occurrence], remedy: str) -> Finding:
-    best = next(occurrence for occurrence in reversed(seen) if remedy in occurrence.cures)
+    cured = [occurrence for occurrence in reversed(seen) if remedy in occurrence.cures]
+    best = min(cured, key=lambda occurrence: len(occurrence.call.text))  # the plainest form
     cure = best.cures[remedy]
     quoted = (best.call, *cure.steps[-2:], *([cure.success] if cure.is_reworded else []))
     evidence = (*(o.call.ref for o in seen), *(call.ref for call in quoted))

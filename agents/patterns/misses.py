@@ -36,7 +36,7 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
         went_well += [not missed] if any(map(_has_tabs, calls)) else []
     aided = [miss for miss in seen if miss.aid]
     is_common = len(seen) >= max(SESSIONS, len(went_well) / 4)
-    if aided and is_common and not findings.has_stopped(went_well, QUIET):
+    if aided[1:] and is_common and not findings.has_stopped(went_well, QUIET):
         yield _pitfall(seen, aided[-1])
 
 

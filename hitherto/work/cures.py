@@ -77,7 +77,7 @@ def repeatable(call: Episode) -> str:
 def failing_part(failure: Episode, error: str) -> str:
     """Of a chain, the check that failed; of any other command, all but a commit's message."""
     command = repeatable(failure)
-    is_chain = len(shell.steps(command)) > 1 and not diagnostics.misused(error)
+    is_chain = len(shell.stages(command)) > 1 and not diagnostics.misused(error)
     check = results.blamed(failure) if is_chain else None
     return check.command if check else without_message(command)
 
@@ -112,8 +112,10 @@ def _by_steps(failure: Episode, error: str, between: list[Episode], success: Epi
     changed = list(filter(_changes_something, between))
     steps = ties.steps(failure, error, between) or [c for c in between if _moves(c, error)]
     has_edits = any(map(results.edited, steps or changed))
-    if has_edits and (not steps or success.outcome != "ok"):
+    if has_edits and not (steps and success.outcome == "ok"):
         return []  # an edit can bring an error that hides the first
+    if has_edits and _setting(failure) != _setting(success):
+        return []  # the variables may have done it
     if any(_NOT_TO_REPEAT.search(c.text) for c in (*between, success) if c.action == "run"):
         return []
     if steps:
@@ -130,13 +132,18 @@ def _end(failure: Episode, error: str, later: list[Episode]) -> int | None:
     runs = [(n, c) for n, c in enumerate(later) if c.action == "run" and c.outcome == "ok"]
     again = [n for n, call in runs if attempts.repeats(failure, call) or _moved(failure, call)]
     reworded = [n for n, call in runs if n < REWORDED and attempts.rewords(failure, call)]
-    end = next(iter(again or reworded), None)
+    answering = [n for n in reworded if ties.answers(failure, error, later[n])]
+    end = next(iter(again or answering or reworded), None)
     for position, retry in enumerate(later[: end or 0]):
         if _is_failure(retry) and _has_error(retry, signature):
             return None  # what came before that did not help; its own cure is the one
         if _is_failure(retry) and attempts.is_same(failure, retry):
             return position
     return end
+
+
+def _setting(call: Episode) -> set[str]:
+    return set(re.findall(r"\b[A-Z][A-Z_]{1,60}+=\S*+", call.text[: shell.LIMIT]))
 
 
 def _changes_something(call: Episode) -> bool:

@@ -99,9 +99,9 @@ def is_located(line: str) -> bool:
     return bool(re.match(_LOCATED, line))
 
 
-def is_about_code(line: str) -> bool:
-    """Whether a test, a compiler or a linter says so, and no other way to run it would help."""
-    return is_located(line) or bool(re.match(_PATTERNS[0], line))
+def is_of_a_test(line: str) -> bool:
+    """Whether it only names a test that failed."""
+    return bool(re.match(_PATTERNS[0], line))
 
 
 def misused(line: str) -> str:

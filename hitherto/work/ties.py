@@ -26,7 +26,7 @@ _ADVICE = re.compile(r"(?i)\b(?:run|running|try|use|using)\b")
 
 def steps(failure: Episode, error: str, between: list[Episode]) -> list[Episode]:
     """Of the calls between a failure and a success, those that are tied to its error."""
-    names, files = _names(error), diagnostics.files(error, failure.output)
+    names, files = _names(error), set(map(str.lower, diagnostics.files(error, failure.output)))
     fixers = [call for call in between if attempts.is_fixer(call)]
     edits = [call for call in between if results.edited(call)]
     if fixers and (_OF_STYLE.search(error) or (_is_lint(failure) and not edits)):
@@ -36,18 +36,27 @@ def steps(failure: Episode, error: str, between: list[Episode]) -> list[Episode]
         for call in between
         if call not in fixers and any(_is_named(w, names, failure) for w in attempts.changes(call))
     ]
-    tied = [e for e in edits if any(p.rpartition("/")[2] in files for p in results.edited(e))]
-    tied = tied or [e for e in edits if _holds(e.text, names - set(map(str.lower, files)))]
-    if len(tied) < len(edits) and not diagnostics.is_located(error):
-        tied = []  # what a test complains of may have been mended in any of them
-    return [call for call in between if call in commands or call in tied]
+    if commands:  # an edit may record what they did, as one to a list of requirements does
+        tied = commands + [edit for edit in edits if _holds(edit.text, names - files)]
+        return [call for call in between if call in tied]
+    # Among several changes, there is no telling which mended the code.
+    others = [call for call in between if call not in fixers and _may_have_mended(call)]
+    if len(edits) != 1 or others != edits or diagnostics.is_of_a_test(error):
+        return []
+    edited = {path.rpartition("/")[2].lower() for path in results.edited(edits[0])}
+    return edits if edited & files or _holds(edits[0].text, names - files) else []
+
+
+def _may_have_mended(call: Episode) -> bool:
+    is_run = call.action == "run" and not attempts.only_looks(call)
+    return is_run or bool(results.edited(call))
 
 
 def answers(failure: Episode, error: str, success: Episode) -> bool:
     """Whether what was changed in a command is what the error was about."""
     if misused := diagnostics.misused(error):
         return _does_without(misused, failure, error, success)
-    if diagnostics.is_about_code(error):
+    if diagnostics.is_located(error) or diagnostics.is_of_a_test(error):
         return attempts.is_fixer(success) and _is_lint(failure)
     before, after = (attempts.command(call).split() for call in (failure, success))
     if before and after[-len(before) :] == before:  # as after `uv run`, or with a variable
@@ -106,12 +115,12 @@ def _does_without(misused: str, failure: Episode, error: str, success: Episode) 
 
 
 def replacement(failure: Episode, error: str, success: Episode) -> str:
-    """The refused program with other options, or else the one new program that does not select."""
+    """The refused program with other options, or else the one new program after a pipe."""
     stages = [stage for stage in shell.stages(success.text) if stage.words]
     known = {stage.program for stage in shell.stages(failure.text)} | _SELECTORS
     refused = shell.program([error.partition(":")[0]])
     again = [stage for stage in stages if stage.program == refused and _options(stage)]
-    new = again or [stage for stage in stages if stage.program not in known]
+    new = again or [stage for stage in stages if stage.is_piped and stage.program not in known]
     return " ".join([new[0].program, *_options(new[0])]) if len(new) == 1 else ""
 
 

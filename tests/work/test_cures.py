@@ -55,13 +55,16 @@ def test_a_command_cures_if_it_changes_what_the_error_names(machine, shop, error
 @pytest.mark.parametrize(
     ("error", "edited", "is_cure"),
     [
-        (UNDEFINED, ["README.md", "cache/client.go"], True),
-        (ASSERTED, ["total_test.go"], True),
-        (ASSERTED, ["total_test.go", "total.go"], False),
+        (UNDEFINED, ["cache/client.go"], True),
+        (UNDEFINED, ["cache/client.go", "cache/client.go"], False),
+        (UNDEFINED, ["README.md"], False),
+        (ASSERTED, ["total_test.go"], False),
         (LOCKED, ["cache/client.go"], False),
     ],
 )
-def test_an_edit_cures_if_the_error_names_its_file(machine, shop, error, edited, is_cure):
+def test_an_edit_cures_if_it_is_alone_and_the_error_names_its_file(
+    machine, shop, error, edited, is_cure
+):
     session = failing(machine, shop, error)
     for path in edited:
         session.edit(path, new=f'// {"Why. " * 40}\nimport "strings"')
