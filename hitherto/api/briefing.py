@@ -3,7 +3,6 @@
 from hitherto import clients
 from hitherto.api import access
 from hitherto.api.access import Folder
-from hitherto.api.stats import stats as stats
 from hitherto.clients import HookEvent
 from hitherto.hooks import deliver, moments
 from hitherto.hooks.deliver import Offering

@@ -14,6 +14,7 @@ from mcp.types import ToolAnnotations
 from hitherto import clients, clock, log, templates
 from hitherto.api import access, briefing, events, forget, improve, link, read, recall, remember
 from hitherto.api.access import Caller
+from hitherto.api.stats import stats as count_stored
 from hitherto.errors import HithertoError
 from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
@@ -91,11 +92,18 @@ class Tools:
         context: int = 0,
         answer: bool = False,
         explain: bool = False,
+        task: str = "",
     ) -> str:
         """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
         words. file: that file's history. as_of: what held at a date. With no query it lists
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
-        hit. answer: only the best sentence."""
+        hit. answer: only the best sentence. task (alone): describe the work ahead, for the recent
+        work, decisions and rules that bear on it."""
+        if task:
+            if any((query, kind, tag, file, since, as_of, all_projects, state)):
+                raise HithertoError("Give task alone, or search without it.")
+            told = without_host_tags(briefing.briefing(self.project, task))
+            return told or "No record bears on this task."
         page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
         if not (query or file or since or as_of or all_projects or kind in recall.OTHER_KINDS):
             listing = read.list_memories(state=state, project=self.project, **page)
@@ -135,7 +143,7 @@ class Tools:
     def read(self, ref: str, history: bool = False, depth: int = 0, offset: int = 0) -> str:
         """The whole of a memory or episode, by ref or key. history: earlier versions. depth: follow
         links both ways, up to 5. offset: go on in a long text."""
-        found = read.read(ref, history=history, depth=depth, project=self.project)
+        found = read.read(ref, history=history, depth=depth, project=self.project, is_model=True)
         whole = without_host_tags(templates.render("reading", **vars(found)).rstrip())
         end = max(offset, 0) + CHUNK
         return whole[end - CHUNK : end] + (
@@ -152,7 +160,7 @@ class Tools:
     def improve(self, agent: str = "all", dry_run: bool = False, stats: bool = False) -> str:
         """Run this project's overnight upkeep now. stats: only count what the store holds."""
         if stats:
-            return reply(briefing.stats())
+            return reply(count_stored())
         changes = improve.improve(agent, dry_run=dry_run, project=self.project)
         return reply(
             {"count": len(changes), "changes": changes[:20], "failures": changes.failures or None}

@@ -113,6 +113,13 @@ def test_the_other_tools_and_their_options():
     in_process(scenario)
 
 
+def test_a_task_gets_what_a_new_session_would_be_told(machine):
+    task = "Fix the rounding of refunds in the checkout"
+    remember("Refunds are rounded down to the cent in the checkout", kind="decision")
+    told = in_process(lambda client: call(client, "recall", task=task))
+    assert "rounded down" in told and told == machine.json("briefing", "--for", task)["text"]
+
+
 def test_replies_are_previews_and_a_long_text_is_read_in_parts():
     remember("tide " * 5000 + "the end", key="long")
 
@@ -131,6 +138,7 @@ def test_replies_are_previews_and_a_long_text_is_read_in_parts():
         ("remember", {"text": "b", "key": "k", "expect_version": 5}, "It reads: a"),
         ("remember", {"items": [{"text": "x"}] * 501}, "500"),
         ("recall", {"query": "a", "as_of": "whenever"}, "not a date"),
+        ("recall", {"query": "a", "task": "b"}, "task alone"),
         ("forget", {"ref": "k", "purge": True}, "no 'purge'"),
         ("read", {"ref": "k", "depth": 6}, "5"),
     ],
