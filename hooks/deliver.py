@@ -11,10 +11,17 @@ HEADINGS = {
     "file": f"Hitherto: past records that may bear on {{}}. {_WEIGHT}",
     "subagent": f"Hitherto: this project's standing rules and pitfalls. {_WEIGHT}",
 }
-CHARACTERS = {"greeting": 5400, "prompt": 3200, "file": 2800, "failure": 1500, "subagent": 1000}
+CHARACTERS = {
+    "greeting": 5400,
+    "prompt": 3200,
+    "file": 2800,
+    "failure": 1500,
+    "subagent": 1000,
+    "rule": 200,
+}
 BYTES = 8000  # clients cut at 10,000; the margin leaves room for a line about a failure
 # All of a session's hints share one budget. The last of it is kept for what matters most.
-BUDGET = {"subagent": 7000, "prompt": 10_500, "file": 10_500, "failure": 12_000}
+BUDGET = {"subagent": 7000, "prompt": 10_500, "file": 10_500, "failure": 12_000, "rule": 12_000}
 PATIENCE = 0.3  # seconds
 
 

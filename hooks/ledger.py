@@ -27,9 +27,11 @@ class Ledger:
         self.spent = 0  # characters of hints, to all of the session's listeners
         self.compacted = ""  # when it last lost its context
         self.has_task = False
+        self.asked = 0  # how often the model was asked to note a rule
         for line in paths.text_of(self.path).splitlines():
             listener, what, value = [*line.split(), "", "", ""][:3]
             self.has_task |= what == "task"
+            self.asked += what == "asked"
             self.spent += int(value) if what == "spent" and value.isdigit() else 0
             if (listener, what) == (self.listener, "seen"):
                 self.seen.add(value)

@@ -10,7 +10,11 @@ from hitherto.system import spawn
 from hitherto.system.checkout import Checkout
 
 PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, recovered or vacuumed
-IN_TURN = {"call": ("failure", "file"), "prompt": ("prompt", "file"), "subagent": ("subagent",)}
+IN_TURN = {
+    "call": ("failure", "file"),
+    "prompt": ("prompt", "file", "rule"),
+    "subagent": ("subagent",),
+}
 
 
 class Listener:
