@@ -80,7 +80,7 @@ def findings_of(pasts: list[history.Past]) -> Iterator[tuple[str, str, list[Epis
         known = pasts[:count]
         os.environ["HITHERTO_NOW"] = known[-1].session.ended
         for found in (*failures.find(known.__iter__), *misses.find(iter(known))):
-            cited = [places[ref] for ref in list(dict.fromkeys(found.evidence))[-4:]]
+            cited = [places[ref] for ref in list(dict.fromkeys(found.evidence[::-1]))[3::-1]]
             evidence = {e.ref: e for said, at in cited for e in said[at : at + 8]}
             yield found.identity, found.text, list(evidence.values())
 

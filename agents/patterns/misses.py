@@ -8,7 +8,8 @@ from hitherto import clock
 from hitherto.agents import findings
 from hitherto.agents.findings import Finding, importance_of
 from hitherto.agents.history import Past
-from hitherto.model import EDITS, Episode
+from hitherto.model import Episode
+from hitherto.work import results
 
 SESSIONS = 3  # any edit can miss, so it takes more than for a command
 QUIET = 3  # sessions without a miss, after which it is over
@@ -20,7 +21,7 @@ class Miss(NamedTuple):
     ref: str
     time: str
     error: str
-    aid: str  # the command that showed the whitespace before an edit applied
+    aid: list[Episode]
 
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
@@ -44,23 +45,26 @@ def _has_tabs(call: Episode) -> bool:
     return call.action == "edit" and "\n\t" in f"\n{call.text}"
 
 
-def _aid(miss: Episode, later: list[Episode]) -> str:
-    aid = ""
+def _aid(miss: Episode, later: list[Episode]) -> list[Episode]:
+    """The look at the file's whitespace, and the edit that then applied at the first try."""
+    look, name = None, miss.path.rpartition("/")[2]
     for call in later:
-        if call.action in EDITS and call.path == miss.path and call.outcome == "ok":
-            return aid
-        has_run = call.action == "run" and call.outcome == "ok"
-        if has_run and (look := _SHOWS_WHITESPACE.search(call.text)):
-            aid = look[0]
-    return ""
+        if call.path == miss.path and call.action == "edit" and call.outcome == "ok":
+            return [look, call] if look else []
+        if call.path == miss.path or results.edited(call):
+            look = None  # it was read, missed or rewritten since
+        elif call.action == "run" and call.outcome == "ok" and name in call.text:
+            look = call if _SHOWS_WHITESPACE.search(call.text) else look
+    return []
 
 
 def _pitfall(seen: list[Miss], aided: Miss) -> Finding:
+    look = _SHOWS_WHITESPACE.findall(aided.aid[0].text)[0]
     text = (
         f"Pitfall, {len(seen)} sessions, last {clock.day(seen[-1].time)}: "
         f'edits to tab-indented files failed with "{aided.error}"; '
-        f"they applied after `{aided.aid}` showed the exact whitespace"
+        f"they applied after `{look}` showed the exact whitespace"
     )
-    evidence = tuple(miss.ref for miss in (*seen, aided))
+    evidence = (*(miss.ref for miss in (*seen, aided)), *(call.ref for call in aided.aid))
     importance = importance_of(len(seen))
     return Finding("pitfall", "miss tab-indented files", text, evidence, importance=importance)
