@@ -160,7 +160,7 @@ def _rewrite(
 ) -> None:
     """Only the transcript that a session begins with says where it ran, and who ran it."""
     db, place = intake.db, Place(row.project_id, row.folder)
-    leads = any([e.ref] == order[:1] and e.actor != "subagent" for e in read)
+    leads = any([episode.ref] == order[:1] for episode in read)
     if leads and _may_move(intake, session, row):
         place = intake.place(session)
     scripted = session.scripted if leads else row.scripted
