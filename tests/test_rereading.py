@@ -270,6 +270,17 @@ def test_a_transcript_that_cannot_be_read_holds_up_no_other(machine, shop, rise)
     assert {"DONE WITH TIDES", "Done with charts"} <= set(texts(machine))
 
 
+def test_a_transcript_of_an_unknown_kind_is_read_by_the_version_that_knows_it(
+    installed, shop, rise, monkeypatch
+):
+    monkeypatch.setattr(OlderReader, "recognises", lambda path, record: False)
+    installed.session(shop).work("Add tide alerts")
+    assert "unknown kind" in import_history().problems[0]
+    installed.run("stats")
+    assert eventually(lambda: "Add tide alerts" in texts(installed))
+    installed.checks(code=0)
+
+
 def killed(work, statements):
     """Do the work in a process that dies, with no clean-up, at that many SQL statements."""
     if child := os.fork():

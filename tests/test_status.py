@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from tests.support.machine import write
+from tests.support.shared import RECORDED
 
 
 def test_a_fresh_install_is_healthy(installed):
@@ -48,3 +50,25 @@ def test_each_problem_comes_with_its_cure(installed, damage, name, code, cure):
     check = installed.checks(code=code)[name]
     assert check["state"] == {1: "fail", 3: "warn"}[code]
     assert cure in check["detail"]
+
+
+def test_a_clients_new_format_is_named_once_it_is_much_of_recent_work(installed, shop):
+    session = installed.session(shop).record("hologram")
+    for number in range(12):
+        session.work(f"Task {number}")
+    assert installed.checks(code=0)["formats"]["state"] == "ok"
+    for _ in range(6):  # the counts add up over several reads
+        session.record("hologram").start_call("Teleport", to="prod").result("ok")
+    detail = installed.checks(code=3)["formats"]["detail"]
+    assert "'hologram' (7), 'Teleport' (6)" in detail and "Claude Code" in detail
+    for number in range(10):
+        installed.session(shop).work(f"Later task {number}")
+    installed.checks(code=0)
+
+
+def test_the_recorded_sessions_hold_nothing_unknown(installed):
+    shutil.copytree(RECORDED / "claude", installed.home / ".claude/projects/shop")
+    shutil.copytree(RECORDED / "codex", installed.home / ".codex/sessions")
+    assert installed.json("import")["added"]
+    assert installed.checks(code=0)["formats"]["state"] == "ok"
+    assert installed.sql("SELECT DISTINCT unknown FROM transcripts WHERE known") == [("{}",)]

@@ -11,6 +11,7 @@ from tests.support.machines import Machines, states
 from tests.support.shared import RECORDED, ROOT
 from tests.support.stores import contents
 
+FIELD = ROOT / "tests/clients/field"
 SECRET = "h3Jq9wLx2Tb7Kd"
 
 
@@ -28,7 +29,7 @@ def lay_out(machine, *sources):
 def test_the_releases_store_upgraded_equals_a_fresh_import(machine, monkeypatch, release):
     monkeypatch.setenv("HITHERTO_NOW", "2026-12-29T12:00:00Z")
     monkeypatch.chdir(machine.repository("till", "git@example.com:team/till.git"))
-    lay_out(machine, RECORDED, ROOT / "tests/clients/field")
+    lay_out(machine, RECORDED, FIELD)
     release("remember", "Prices are in cents")
     release("import")
     release("improve")
@@ -41,6 +42,20 @@ def test_the_releases_store_upgraded_equals_a_fresh_import(machine, monkeypatch,
     import_history()
     assert upgraded == contents(machine)
     assert greeting.partition("Prices")[0] == briefing().partition("Prices")[0]
+
+
+def test_what_the_release_imported_by_path_gets_better_when_imported_again(machine, shop, release):
+    inputs = [FIELD / name for name in ("codex-fork", "preamble.jsonl", "codex-worktree.jsonl")]
+    for path in inputs:
+        release("import", path, "--project", shop)
+    before = len(machine.sql("SELECT 1 FROM episodes"))
+    for path in inputs:
+        import_history(path)
+    upgraded = contents(machine)
+    shutil.rmtree(machine.data)
+    for path in inputs:
+        import_history(path, project=shop)
+    assert upgraded == contents(machine) and len(upgraded["episodes"]) < before
 
 
 def test_what_is_stored_is_redacted_again_backups_and_notes_included(machine, shop, release):

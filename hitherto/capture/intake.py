@@ -45,6 +45,7 @@ class Intake:
     admissions: set[str | None] = field(default_factory=set)  # that its sessions have met with
     problems: list[str] = field(default_factory=list)
     _places: dict[tuple[str, str], Place] = field(default_factory=dict)
+    _ahead: dict[str, tuple[Episode, Found]] = field(default_factory=dict)  # by ref
 
     @cached_property
     def policy(self) -> Policy:
@@ -62,13 +63,18 @@ class Intake:
         with self.db.writing():
             for session, read in by_session(reader):
                 self.take_session(session, read)
-            self.finish(reader)
+            state.put(self.db, "captured", clock.now())
+        self.finish(reader)
+
+    def redact_ahead(self, reader: Reader) -> None:
+        """Do the slowest part of taking what it has read, before any lock is held."""
+        self._ahead = {ref: _with_secrets(episode) for ref, episode in reader.episodes.items()}
 
     def finish(self, reader: Reader) -> None:
-        """Note that a batch was taken, and empty the reader for the next."""
-        state.put(self.db, "captured", clock.now())
+        """Empty the reader for its next batch."""
         self.problems += reader.problems
         self.skipped += len(reader.problems)
+        self._ahead.clear()
         reader.problems.clear()
         reader.episodes.clear()
         reader.sessions.clear()
@@ -143,17 +149,17 @@ class Intake:
         row = sessions.id_of(self.db, session, place.project) if place else 0
         found, redacted = session.secrets, dict[str, Episode]()
         for episode in read:
-            own: Found = {}
-            text, output = redact(episode.text, own), redact(episode.output, own)
-            detail = rewriting.edited_detail(episode.detail, partial(redact, found=own))
+            clean, own = self._ahead.pop(episode.ref, None) or _with_secrets(episode)
             if any(map(_is_a_word, own)):
                 earlier = [*episodes.of_session(self.db, row), *redacted.values()]
-                said = " ".join([text, *(e.text for e in earlier if e.time < episode.time)]).lower()
+                said = " ".join(
+                    [clean.text, *(e.text for e in earlier if e.time < clean.time)]
+                ).lower()
                 own = {
                     v: mark for v, mark in own.items() if not (_is_a_word(v) and v.lower() in said)
                 }
             found |= own
-            redacted[episode.ref] = episode._replace(text=text, output=output, detail=detail)
+            redacted[episode.ref] = clean
         if unknown := tombstones.add_secrets(self.db, session.id, found):
             rewriting.of_session(self.db, row, HiddenValues(unknown).hide)
             state.put(self.db, "revealed", "1", of=session.id)
@@ -232,6 +238,14 @@ def by_session(reader: Reader) -> list[tuple[SessionNews, list[Episode]]]:
 
 def _name(session: SessionNews) -> str:
     return f"session:{session.client}:{session.id}"
+
+
+def _with_secrets(episode: Episode) -> tuple[Episode, Found]:
+    """The episode redacted, and what was taken out."""
+    found: Found = {}
+    text, output = redact(episode.text, found), redact(episode.output, found)
+    detail = rewriting.edited_detail(episode.detail, partial(redact, found=found))
+    return episode._replace(text=text, output=output, detail=detail), found
 
 
 def _is_a_word(value: str) -> bool:

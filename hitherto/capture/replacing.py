@@ -21,6 +21,7 @@ from hitherto.model import Episode, SessionNews
 from hitherto.search import index
 from hitherto.store import Store, episodes, links, projects, sessions, state, tombstones, undoing
 from hitherto.store.bookmarks import Bookmark
+from hitherto.store.episodes import Head
 from hitherto.store.sessions import Session
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -31,20 +32,19 @@ OPENING = 24  # characters of its text, by which an episode with no id is found 
 def dropped(db: Store, reader: Reader, path: str) -> set[str]:
     """The refs of stored episodes whose records are in the file, but which it no longer yields."""
     actors = {episode.actor for episode in reader.episodes.values()}
+    rows = filter(None, (_stored(db, session) for session in reader.sessions.values()))
     missing = defaultdict[str, list[Episode]](list)
-    for session in reader.sessions.values():
-        row = _stored(db, session)
-        for episode in episodes.page(db, row.id) if row else ():
-            # A session's transcript may echo its subagents' records, and theirs may echo its.
-            is_echo = episode.actor == "subagent" and actors and "subagent" not in actors
-            if episode.ref not in reader.episodes and _may_tell(path, episode) and not is_echo:
-                missing[episode.time].append(episode)
+    for head in (head for row in rows for head in episodes.heads(db, row.id)):
+        # A session's transcript may echo its subagents' records, and theirs may echo its.
+        is_echo = head.actor == "subagent" and actors and "subagent" not in actors
+        if head.ref not in reader.episodes and _may_tell(path, head) and not is_echo:
+            missing[head.time] += filter(None, [episodes.by_ref(db, head.ref)])
     found = set[str]()
     if missing:
         with lines.opened(path) as file:
             for record in (record for line in lines.read(file) for record in line.records):
-                with suppress(HithertoError, ValueError, OverflowError):
-                    alike = missing.get(clock.parse(str(record.get("timestamp"))), ())
+                with suppress(HithertoError, KeyError):
+                    alike = missing.get(clock.parse(str(record["timestamp"])), ())
                     found.update(episode.ref for episode in alike if _is_from(episode, record))
     return found
 
@@ -53,23 +53,38 @@ def take(
     intake: Intake, reader: Reader, path: str, gone: set[str], last: Bookmark | None = None
 ) -> None:
     """``last`` is an older reader's bookmark, if the file is read again only for that reason."""
+    changed = [_take_session(intake, *news, path, gone, last) for news in by_session(reader)]
+    intake.finish(reader)  # first, since indexing a long session takes as much room as reading it
+    index.refresh(intake.db, *filter(None, changed))
+
+
+def _take_session(
+    intake: Intake,
+    session: SessionNews,
+    read: list[Episode],
+    path: str,
+    gone: set[str],
+    last: Bookmark | None,
+) -> int:
+    """Returns the session's id if it has to be indexed again."""
     db, was_read = intake.db, bool(last and last.cursor)
-    expired = state.get(db, "pruned") if last else ""
-    for session, whole in by_session(reader):
-        row = _stored(db, session)
-        if last and not last.seen and not row:
-            continue  # only its importer could say where it belongs
-        read = _less_purged(db, session, [e for e in whole if e.time >= expired], was_read)
-        before = episodes.page(db, row.id) if row else []
-        redacted = intake.take_session(session, read)
-        if row and redacted is not None:
-            added = episodes.refs(db, row.id)[len(before) :]
-            _keep_forgotten(db, whole, before, added, was_read)
-            _drop(db, [e for e in before if e.ref in gone], [redacted[ref] for ref in added])
-            told = {e.ref for e in before if _may_tell(path, e)}.union(added)
-            order = _order([e.ref for e in before], [e.ref for e in whole if e.ref in told], gone)
-            _rewrite(intake, session, row, order, [e for e in redacted.values() if e.ref in told])
-    intake.finish(reader)
+    row, expired = _stored(db, session), state.get(db, "pruned") if last else ""
+    if last and not last.seen and not row:
+        return 0  # only its importer could say where it belongs
+    before = episodes.heads(db, row.id) if row else []
+    wanted = _less_purged(db, session, [e for e in read if e.time >= expired], was_read)
+    redacted = intake.take_session(session, wanted)
+    if not row or redacted is None:
+        return 0
+    added = episodes.heads(db, row.id)[len(before) :]
+    told = {head.ref for head in before if _may_tell(path, head)} | {head.ref for head in added}
+    order = _order([head.ref for head in before], [e.ref for e in read if e.ref in told], gone)
+    changes = (
+        _keep_forgotten(db, read, before, added, was_read),
+        _drop(db, [head for head in before if head.ref in gone], added),
+        _rewrite(intake, session, row, order, [e for e in redacted.values() if e.ref in told]),
+    )
+    return row.id if any(changes) else 0
 
 
 def _stored(db: Store, session: SessionNews) -> Session | None:
@@ -77,9 +92,9 @@ def _stored(db: Store, session: SessionNews) -> Session | None:
     return next((row for row in found if not row.machine), None)
 
 
-def _may_tell(path: str, episode: Episode) -> bool:
+def _may_tell(path: str, head: Head) -> bool:
     """A subagent's transcript has no say about the rest of its session."""
-    return episode.actor == "subagent" or not backlog.is_of_subagent(path)
+    return head.actor == "subagent" or not backlog.is_of_subagent(path)
 
 
 def _is_from(episode: Episode, record: Json) -> bool:
@@ -121,25 +136,25 @@ def _less_purged(
 
 
 def _keep_forgotten(
-    db: Store, read: list[Episode], before: list[Episode], added: list[str], was_read: bool
-) -> None:
-    retired = {episode.ref for episode in before if episode.retired}
-    part = _ruled_out(read, retired, {episode.ref for episode in before}, was_read)
-    index.refresh(db, *episodes.set_retired(db, [*{e.ref for e in part} & {*added}], True))
+    db: Store, read: list[Episode], before: list[Head], added: list[Head], was_read: bool
+) -> bool:
+    retired = {head.ref for head in before if head.retired}
+    part = {e.ref for e in _ruled_out(read, retired, {head.ref for head in before}, was_read)}
+    return bool(episodes.set_retired(db, [head.ref for head in added if head.ref in part], True))
 
 
-# Replacing ----------------------------------------------------------------------------------------
+# Replacing --------------------------------------------------------------------------------------
 
 
-def _drop(db: Store, gone: list[Episode], added: list[Episode]) -> None:
+def _drop(db: Store, gone: list[Head], added: list[Head]) -> bool:
     """One that is now told under another ref passes on its citations, and its being forgotten."""
-    heirs = {(e.time, e.kind == "call"): e.ref for e in reversed(added)}
-    for episode in gone:
-        if heir := heirs.get((episode.time, episode.kind == "call")):
-            links.retarget(db, episode.ref, heir)
-            episodes.set_retired(db, [heir] if episode.retired else [], True)
-        _doubt(db, [heir or episode.ref])
-    index.refresh(db, *episodes.delete(db, [episode.ref for episode in gone]))
+    heirs = {(head.time, head.kind == "call"): head.ref for head in reversed(added)}
+    for head in gone:
+        if heir := heirs.get((head.time, head.kind == "call")):
+            links.retarget(db, head.ref, heir)
+            episodes.set_retired(db, [heir] if head.retired else [], True)
+        _doubt(db, [heir or head.ref])
+    return bool(episodes.delete(db, [head.ref for head in gone]))
 
 
 def _order(before: list[str], read: list[str], gone: set[str]) -> list[str]:
@@ -157,7 +172,7 @@ def _order(before: list[str], read: list[str], gone: set[str]) -> list[str]:
 
 def _rewrite(
     intake: Intake, session: SessionNews, row: Session, order: list[str], read: list[Episode]
-) -> None:
+) -> bool:
     """Only the transcript that a session begins with says where it ran, and who ran it."""
     db, place = intake.db, Place(row.project_id, row.folder)
     leads = any([episode.ref] == order[:1] for episode in read)
@@ -172,12 +187,12 @@ def _rewrite(
     changed = episodes.replace(db, intake.fitted(session, place, read))
     undoing.mark(db, row.id, session.undone)
     _doubt(db, order if is_recast else changed)
-    if episodes.reorder(db, row.id, order) or changed or is_recast:
-        index.refresh(db, row.id)
+    if has_changed := bool(episodes.reorder(db, row.id, order) or changed or is_recast):
         sessions.mark_changed(db, row.id)
     intake.extend(session, place, row.id, [])
     sessions.recast(db, row.id, place.top, scripted)
     sessions.delete_if_empty(db, [row.id])
+    return has_changed
 
 
 def _may_move(intake: Intake, session: SessionNews, row: Session) -> bool:

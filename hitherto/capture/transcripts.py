@@ -26,7 +26,7 @@ def detect(path: str) -> str | None:
     has_content = False
     with lines.opened(path) as file:
         for line in chain([lines.JsonLine([{}], "", True)], islice(lines.read(file), 200)):
-            has_content |= bool(line.problem) and line.finished
+            has_content |= bool(line.problem) and (line.finished or not path.endswith(".jsonl"))
             for record in line.records:
                 for name, reader in READERS.items():
                     if reader.recognises(path, record):
@@ -83,6 +83,7 @@ def read_again(intake: Intake, path: str, turn: Callable[[], AbstractContextMana
         reader = _reader(intake, source)
         (cursor,) = deque(reader.read(path, "", is_growing=bool(last.seen)), maxlen=1)
         dropped = replacing.dropped(db, reader, path)
+        intake.redact_ahead(reader)
         with turn(), db.writing():
             if stamp == backlog.stamp(os.stat(path)):
                 replacing.take(intake, reader, path, dropped, last)

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 NAMES = ("claude", "codex")
 USUAL = NAMES[0]  # it is set up even before its folder exists, and assumed where none is named
-ENDINGS = (".jsonl", ".jsonl.zst")  # of transcripts' names
+# Of transcripts' names. Only zstd is read; one that is packed otherwise is named as unknown.
+ENDINGS = (".jsonl", ".jsonl.zst", ".jsonl.gz", ".jsonl.xz", ".jsonl.bz2", ".jsonl.br")
 SHELLS = ("Bash", "PowerShell")  # the tools that run commands, as hooks name them
 _OUTPUTS = ("error", "tool_response", "tool_response.stdout", "tool_response.stderr")
 

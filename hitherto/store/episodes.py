@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from hitherto.model import NO_DETAIL, Detail, Episode
 from hitherto.store import injections, projects, sessions, state, tombstones
-from hitherto.store.db import IN_LIST, Store
+from hitherto.store.db import IN_LIST, Record, Store
 
 _WRITTEN = [name for name in Episode._fields[:-5] if name != "session"]
 _values = attrgetter(*_WRITTEN)
@@ -18,6 +18,18 @@ _INSERT = f"""
     INSERT INTO episodes (id, session_id, words, detail, {", ".join(_WRITTEN)})
     VALUES (?, ?, ?, ?, {", ".join("?" for _ in _WRITTEN)})
 """
+
+
+class Head(Record):
+    """An episode without its texts."""
+
+    TABLE = "episodes"
+
+    ref: str
+    time: str
+    kind: str
+    actor: str
+    retired: bool
 
 
 def by_ref(db: Store, ref: str) -> Episode | None:
@@ -44,9 +56,9 @@ def page(db: Store, session_id: int, size: int = -1, offset: int = 0) -> list[Ep
     return list(_select(db, "session_id = ? ORDER BY e.id LIMIT ?, ?", session_id, offset, size))
 
 
-def refs(db: Store, session_id: int) -> list[str]:
+def heads(db: Store, session_id: int) -> list[Head]:
     """In the order of storing."""
-    return db.column("SELECT ref FROM episodes WHERE session_id = ? ORDER BY id", session_id)
+    return db.select(Head, "session_id = ? ORDER BY id", session_id)
 
 
 def forgotten_until(db: Store, session_id: int) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 
@@ -209,6 +210,13 @@ def test_a_transcript_of_an_unknown_kind_is_named_and_stays_unread(installed, sh
     assert unknown.path.name in installed.json("import")["problems"][0]
     unknown.work("Add tide alerts")
     installed.checks(code=0)
+
+
+@pytest.mark.parametrize("name", ["rollout-a.jsonl", "rollout-a.jsonl.gz"])
+def test_a_rollout_that_is_no_json_at_all_is_named(installed, name):
+    rollout = gzip.compress((RECORDED / "codex/tools.jsonl").read_bytes(), mtime=0)
+    write(installed.home / ".codex/sessions/2026" / name, rollout)
+    assert name in installed.checks(code=3)["backlog"]["detail"]
 
 
 def test_a_rollout_that_begins_with_a_blank_line_is_read_live(installed, shop):
