@@ -70,5 +70,5 @@ def test_the_recorded_sessions_hold_nothing_unknown(installed):
     shutil.copytree(RECORDED / "claude", installed.home / ".claude/projects/shop")
     shutil.copytree(RECORDED / "codex", installed.home / ".codex/sessions")
     assert installed.json("import")["added"]
-    assert installed.checks(code=0)["formats"]["state"] == "ok"
+    assert installed.checks(code=3)["formats"]["state"] == "ok"  # Codex is not set up
     assert installed.sql("SELECT DISTINCT unknown FROM transcripts WHERE known") == [("{}",)]

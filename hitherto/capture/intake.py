@@ -149,7 +149,7 @@ class Intake:
         row = sessions.id_of(self.db, session, place.project) if place else 0
         found, redacted = session.secrets, dict[str, Episode]()
         for episode in read:
-            clean, own = self._ahead.pop(episode.ref, None) or _with_secrets(episode)
+            clean, own = self._ahead.get(episode.ref) or _with_secrets(episode)
             if any(map(_is_a_word, own)):
                 earlier = [*episodes.of_session(self.db, row), *redacted.values()]
                 said = " ".join(

@@ -23,7 +23,7 @@ _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError)
 class Reader(ABC):
     """Turns one transcript into episodes. Redaction and deduplication happen downstream."""
 
-    VERSION = 1  # a cursor of any other version is not used
+    VERSION = 1  # raise it to have old transcripts read again; see docs/architecture.md
 
     def __init__(self) -> None:
         self.excluded: list[str] = []  # folders to watch for in what calls print

@@ -18,7 +18,8 @@ def start(*arguments: str, job: str = "hitherto.worker:main", output: int | None
     ]
     if output is not None:
         streams[1] = (os.POSIX_SPAWN_DUP2, output, 1)
-    command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(sys.path)]
+    path = [*sys.path, __file__.rsplit(os.sep, 3)[0]]  # an editable install is not on the path
+    command = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(path)]
     command += [job, *arguments]
     try:
         return os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)

@@ -139,7 +139,7 @@ def test_a_huge_prompt_keeps_its_head_and_tail(machine, shop):
 def test_a_dry_run_counts_and_stores_nothing(machine, shop):
     session = machine.session(shop).work("Cache the station list")
     assert machine.json("import", session.path, "--dry-run")["added"] == 3
-    assert machine.json("stats") == {"projects": 0, "sessions": 0, "episodes": 0, "memories": 0}
+    assert not any(machine.json("stats").values())
 
 
 def plain(**changes):
