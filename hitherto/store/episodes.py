@@ -51,6 +51,13 @@ def of_project(db: Store, project: int | None) -> Iterator[Episode]:
     return _select(db, "e.id BETWEEN ? AND ?", *projects.id_range(project or 0))
 
 
+def prompts_after(db: Store, project: int, ref: str) -> list[Episode]:
+    """The project's prompts that were stored after that episode, or all if it is not there."""
+    last = "SELECT id FROM episodes WHERE ref = ?3 AND id BETWEEN ?1 AND ?2"
+    where = f"e.id > ifnull(({last}), ?1) AND e.id <= ?2 AND kind = 'prompt' ORDER BY e.id"
+    return list(_select(db, where, *projects.id_range(project), ref))
+
+
 def page(db: Store, session_id: int, size: int = -1, offset: int = 0) -> list[Episode]:
     """In the order of storing, with the forgotten ones."""
     return list(_select(db, "session_id = ? ORDER BY e.id LIMIT ?, ?", session_id, offset, size))
