@@ -84,6 +84,14 @@ class Episode(NamedTuple):
         return f"{self.path} {self.described} {self.output}"
 
 
+class Revert(NamedTuple):
+    """What took a piece of work back."""
+
+    time: str
+    by_ref: str  # its prompt or its call; empty if only git knows of it
+    sha: str = ""  # empty if it was no commit
+
+
 @dataclass
 class SessionNews:
     """What a transcript has told about its session so far."""

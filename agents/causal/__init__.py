@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hitherto import clock, quoting
 from hitherto.agents import findings
-from hitherto.agents.causal import outcomes
+from hitherto.agents.causal import outcomes, renames
 from hitherto.agents.causal import trail as trails
 from hitherto.agents.causal.outcomes import Sequel
 from hitherto.agents.causal.trail import Stretch, Trail
@@ -17,6 +17,7 @@ from hitherto.quoting import quote
 from hitherto.store import Store, episodes, memories
 from hitherto.store.memories import Memory
 from hitherto.text import count, first_line, one_line
+from hitherto.views import fates
 
 AUTHOR = "causal"
 STEP, BOUND = 0.1, 0.3  # importance for each outcome, and for all together
@@ -52,7 +53,7 @@ def _track(db: Store, project: int) -> Iterator[Change]:
         bad = [outcome for outcome in outcomes.of(trail, task, mended) if outcome.is_bad]
         if bad and task.start.text and task not in told:
             found.append(_of_task(task, mended, bad))
-    yield from findings.reconcile(db, AUTHOR, project, found)
+    yield from findings.reconcile(db, AUTHOR, project, [*found, *renames.find(trail)])
 
 
 def _work_on(
@@ -60,7 +61,7 @@ def _work_on(
 ) -> list[Stretch]:
     """The task that it was stated in, the commits that it names, and work that names it."""
     text, since = decision.text, decision.valid_from
-    named = [*evidence, *(sha[:7] for sha in trails.SHA.findall(text))]
+    named = [*evidence, *(sha[:7] for sha in fates.SHA.findall(text))]
     found = [by_name[name] for name in named if name in by_name]
     earliest, latest = (clock.shift(since, days=days) for days in (-DAYS_BEFORE, DAYS_AFTER))
     # Work that adds what the decision rules out goes against it.

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hitherto import clock, quoting
-from hitherto.agents.causal.trail import Made, Mark, Mishap, Stretch, Trail
+from hitherto.agents.causal.trail import Mishap, Stretch, Trail
 from hitherto.quoting import code, quote
 from hitherto.text import one_line
 from hitherto.work import results
 
 WEEK = 7
-COMMITTING = 10 / 1440  # days; at most between a call and its commit, with slow hooks
 OWN = 3  # tasks; a name that more of them wrote is part of the furniture
 
 
@@ -81,18 +80,12 @@ def _failure(fallout: Fallout) -> Sequel:
 
 
 def _reverts(trail: Trail, task: Stretch) -> Iterator[Sequel]:
-    for commit in task.commits:
-        revert = trail.reverts.get(commit.sha[:7]) or _revert_by_subject(trail, commit)
-        if revert and revert.time[:19] >= commit.time[:19]:
-            made = f" in {revert.text}" if revert.text else ""
-            text = f"a revert of {commit.sha or 'that commit'}{made} on {clock.day(revert.time)}"
-            yield Sequel(text, (revert.ref,), True)
-            return
-
-
-def _revert_by_subject(trail: Trail, commit: Made) -> Mark | None:
-    """Find the revert of a rebased commit by its subject, unless other commits share that."""
-    if revert := trail.reverts.get(commit.subject):
-        times = [c.time for t in trail.tasks for c in t.commits if c.subject == commit.subject]
-        return revert if max(times) <= clock.shift(min(times), days=COMMITTING) else None
-    return None
+    if not (revert := task.revert):
+        return
+    when = f"on {clock.day(revert.time)}"
+    if said := "" if revert.sha else trail.requests.get(revert.by_ref):
+        text = f"a revert at the user's word {when}: {quote(one_line(said, 160))}"
+    else:
+        made = f" in {revert.sha}" if revert.sha else ""
+        text = f"a revert of {task.reverted or 'that commit'}{made} {when}"
+    yield Sequel(text, (revert.by_ref,), True)

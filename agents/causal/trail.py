@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from hitherto.agents import history
 from hitherto.agents.history import Past
-from hitherto.model import REF, Episode
-from hitherto.store import Store, projects
+from hitherto.english import reversals
+from hitherto.english.reversals import Rename
+from hitherto.model import REF, Episode, Revert
+from hitherto.store import Store, projects, reverts
 from hitherto.system import git
-from hitherto.views import digest
+from hitherto.views import digest, fates
+from hitherto.views.fates import Fates, Made
 from hitherto.work import attempts, diagnostics, results, shell
 from hitherto.work.output import PULL_REQUEST
 
 COMMITS = 3000
 COMMON = 12  # an identifier that more tasks added identifies none of them
-SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _IDENTIFIER = re.compile(
     r"\b(?=\w{6})(?:[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[A-Za-z][a-z\d]++(?:[A-Z][a-z\d]++)++)\b"
 )
@@ -26,7 +28,6 @@ _NAMES_AN_ERROR = re.compile(
     r"|(?<!if it )(?<!when it )\b(?:fail(?:s|ed|ing)|crash(?:es|ed|ing)|throws|raises)\b"
     r"|\b(?:get|getting|got|see|seeing) (?:an?|this) (?:\w+ )?(?:error|exception))"
 )
-_REVERT = re.compile(r'^Revert "(.+)"')
 _IMPORT = re.compile(r"^[ \t]*+(?:import|from|use|using) .*|^.*\brequire\(.*", re.M)
 
 
@@ -36,13 +37,6 @@ class Mark(NamedTuple):
     time: str
     ref: str
     text: str
-
-
-class Made(NamedTuple):
-    sha: str
-    subject: str
-    time: str
-    ref: str = ""
 
 
 @dataclass(eq=False)
@@ -57,6 +51,8 @@ class Stretch:
     commits: list[Made] = field(default_factory=list)
     pull_requests: list[str] = field(default_factory=list)
     passed: Mark | None = None  # a check after its last edit, with no failing one left
+    revert: Revert | None = None  # of the whole of it, or of one of its commits
+    reverted: str = ""  # that commit
 
 
 class Mishap(NamedTuple):
@@ -71,7 +67,8 @@ class Trail:
     tasks: list[Stretch] = field(default_factory=list)
     added: dict[str, list[tuple[Stretch, str]]] = field(default_factory=lambda: defaultdict(list))
     errors: list[Mishap] = field(default_factory=list)
-    reverts: dict[str, Mark] = field(default_factory=dict)  # by short sha, or by subject
+    requests: dict[str, str] = field(default_factory=dict)  # the wording of each, by its ref
+    renames: list[tuple[Mark, Rename]] = field(default_factory=list)
     merges: dict[str, Mark] = field(default_factory=dict)  # by short sha, branch or "#number"
 
 
@@ -83,22 +80,23 @@ def identifiers(text: str) -> list[str]:
 def read(db: Store, project: int) -> Trail:
     trail = Trail()
     for past in history.read(db, project):
-        _read_session(trail, past)
-    _read_repository(trail, projects.get(db, project).folder)
+        _read_session(trail, past, reverts.of_session(db, past.session.id))
+    _read_repository(trail, projects.get(db, project).folder, fates.load(db, project))
     return trail
 
 
-def _read_session(trail: Trail, past: Past) -> None:
-    parts: list[list[Episode]] = []
-    for episode in past.episodes:
-        if digest.starts_task(episode) or not parts:
-            parts.append([])
-        parts[-1].append(episode)
+def _read_session(trail: Trail, past: Past, gone: dict[str, Revert]) -> None:
     is_opening = True
-    for part in parts:
+    for part in digest.parts(past.episodes):
         calls = [call for call in part if results.is_project_work(call, past.session.folder)]
         task = _task(part, calls)
         trail.tasks.append(task)
+        trail.requests[task.start.ref] = task.start.text
+        undone = next((commit for commit in task.commits if commit.ref in gone), None)
+        task.revert = gone.get(undone.ref if undone else task.start.ref)
+        task.reverted = undone.sha if undone else ""
+        if part[0].kind == "prompt" and history.is_users_word(part[0]):
+            _note_rename(trail, Mark(part[0].time, part[0].ref, part[0].text))
         for episode in [part[0], *calls]:
             _note_error(trail, task, episode, is_opening)
             if results.is_edit(episode):
@@ -153,53 +151,36 @@ def _note_error(trail: Trail, task: Stretch, episode: Episode, is_opening: bool)
             )
 
 
+def _note_rename(trail: Trail, said: Mark) -> None:
+    if rename := reversals.rename(said.text):
+        trail.renames.append((said, rename))
+
+
 def _note_command(trail: Trail, call: Episode) -> None:
-    if "revert" not in call.text and "merge" not in call.text:
-        return
-    for words in shell.steps(call.text):
+    for words in shell.steps(call.text) if "merge" in call.text else ():
         operands = [word for word in words[2:] if not word.startswith("-")]
         mark = Mark(call.time, call.ref, "")
-        if words[:2] == ["git", "revert"] and "--abort" not in words:
-            trail.reverts.update((sha[:7], mark) for sha in operands if SHA.fullmatch(sha))
-            trail.reverts.update(
-                (undone, mark)
-                for _, subject in call.detail.commits
-                for undone in _REVERT.findall(subject)
-            )
-        elif words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
+        if words[:3] == ["gh", "pr", "merge"] and "--auto" not in words:
             numbers = [n for n in operands if n.isdigit()] + PULL_REQUEST.findall(call.text)
             trail.merges.setdefault(f"#{numbers[0]}" if numbers else call.branch, mark)
         elif words[:2] == ["git", "merge"] and not results.is_feature_branch(call.branch):
             trail.merges.update((name.removeprefix("origin/"), mark) for name in operands)
 
 
-def _read_repository(trail: Trail, folder: str) -> None:
-    known = {commit.sha[:7] for task in trail.tasks for commit in task.commits}
-    log = git.commits(folder, COMMITS, "--branches", "--remotes")
-    undone: set[str] = set()  # reverts that were reverted in their turn
-    for commit in log:
-        reverted = re.findall(r"This reverts commit ([0-9a-f]{7})", commit.message)
-        if commit.sha[:7] in undone:
-            for sha in reverted:
-                trail.reverts.pop(sha, None)
-            continue
-        undone.update(reverted)
-        for name in reverted + _REVERT.findall(commit.subject):
-            ref = trail.reverts[name].ref if name in trail.reverts else ""
-            trail.reverts[name] = Mark(commit.time, ref, commit.sha[:7])
-        if not (reverted or commit.is_merge or commit.sha[:7] in known):
-            _note_commit(trail, commit)
-    trunks = git.trunks(folder)
-    for commit in git.commits(folder, COMMITS, *trunks) if trunks else ():
-        numbers = re.findall(r"(?:\(|^Merge pull request )(#\d+)", commit.subject)
-        for name in (commit.sha[:7], *numbers):
-            trail.merges.setdefault(name, Mark(commit.time if name[0] == "#" else "", "", ""))
+def _read_repository(trail: Trail, folder: str, known: Fates) -> None:
+    """Add the merges, and the commits that no session made."""
+    for name, time in known.merged.items():
+        trail.merges.setdefault(name, Mark(time, "", ""))
+    told = {commit.sha[:7] for task in trail.tasks for commit in task.commits}
+    for commit in git.commits(folder, COMMITS, "--branches", "--remotes"):
+        is_revert = commit.subject.startswith(('Revert "', 'Reapply "'))
+        if not (is_revert or commit.is_merge or commit.sha[:7] in told):
+            _note_commit(trail, commit, known.reverted.get(commit.sha[:7]))
 
 
-def _note_commit(trail: Trail, commit: git.Logged) -> None:
-    task = Stretch(
-        Mark(commit.time, "", ""), commits=[Made(commit.sha[:7], commit.subject, commit.time)]
-    )
+def _note_commit(trail: Trail, commit: git.Logged, revert: Revert | None) -> None:
+    made = Made(commit.sha[:7], commit.subject, commit.time)
+    task = Stretch(Mark(commit.time, "", ""), commits=[made], revert=revert, reverted=made.sha)
     trail.tasks.append(task)
     for name in identifiers(commit.message) + REF.findall(commit.message):
         if len(trail.added[name]) <= COMMON:

@@ -21,9 +21,10 @@ _NUMBERED = re.compile(
     r"(?i)(?:/pull/|\b(?:pr|pull request) ?#?)(?P<pr>\d{1,7})\b"
     r"|(?:/issues/|\bissue ?#?)(?P<issue>\d{1,7})\b"
 )
-_TICKET = re.compile(
-    r"\b(?!(?:UTF|SHA|ISO|GPT|RFC|AES|CVE|PEP|TLS|RSA|X)-)[A-Z]{2,8}-\d{1,6}\b(?![.-]\d)"
-)
+_TICKET = re.compile(r"\b[A-Z]{2,8}-\d{1,6}\b(?![.-]\d)")
+# What marks such a name as a ticket, and not as a licence, a standard or a model.
+_TRACKED = re.compile(r"(?i)\b(?:ticket|issue|jira|linear|browse|story|bug)[ :/#]{1,2}(\w+)-\d")
+_LABELLED = re.compile(r"(?:[\w-]+/|\[|\w+\(|\w+: )?([A-Z]{2,8})-\d+\b")  # a branch or a subject
 
 
 class Sitting(NamedTuple):
@@ -34,8 +35,10 @@ class Sitting(NamedTuple):
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     members: dict[str, list[Sitting]] = defaultdict(list)
+    trackers: set[str] = set()
     for past in sessions:
         names = _names(past)
+        trackers.update(_trackers(past))
         brief = (
             digest.make(past.session, past.episodes)
             if names and not past.session.scripted
@@ -47,7 +50,9 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
     names_of: dict[tuple[Sitting, ...], list[str]] = defaultdict(list)
     told: dict[Sitting, tuple[Sitting, ...]] = {}
     for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
-        if len(group) >= SESSIONS:  # one that lies within a larger thread is another name for it
+        is_name = _TICKET.fullmatch(name) and name.partition("-")[0] not in trackers
+        if len(group) >= SESSIONS and not is_name:
+            # One that lies within a larger thread is another name for it.
             larger = told.get(group[0], ())
             whole = larger if all(told.get(member) is larger for member in group) else tuple(group)
             names_of[whole].append(name)
@@ -67,6 +72,14 @@ def _names(past: Past) -> list[str]:
         ]
         found += _TICKET.findall(opening)
     return list(dict.fromkeys(found))
+
+
+def _trackers(past: Past) -> set[str]:
+    """The prefixes that it shows to be those of tickets: by a word, its branch or a commit."""
+    said = " ".join(e.text[:300] for e in past.episodes if history.is_users_word(e))
+    labels = [past.session.branch.upper(), *(c.subject for c in results.commits(past.calls))]
+    found = [m[1] for label in labels if (m := _LABELLED.match(label))] + _TRACKED.findall(said)
+    return {prefix.upper() for prefix in found}
 
 
 def _thread(names: list[str], group: tuple[Sitting, ...]) -> Finding:

@@ -4,7 +4,7 @@ from hitherto import clock
 from hitherto.english import grammar, terms
 from hitherto.search import candidates
 from hitherto.search.query import Candidate, Query
-from hitherto.store import Store
+from hitherto.store import Store, reverts
 from hitherto.store.projects import FIRST_EPISODE
 
 PENALTY = -0.6
@@ -34,6 +34,8 @@ def apply(db: Store, query: Query, ranked: list[Candidate], search_memories: boo
     for ref, over in is_over.items():
         if over and not by_ref[ref].is_memory:
             by_ref[ref].is_outdated, by_ref[ref].terms["outdated"] = True, PENALTY
+    for ref in reverts.among(db, list(by_ref)):  # it keeps its rank, as a record of what was tried
+        by_ref[ref].is_outdated = True
 
 
 def _ended(db: Store, query: Query, moment: str) -> list[tuple[str, str]]:

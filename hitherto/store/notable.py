@@ -2,6 +2,7 @@
 
 from hitherto import clock
 from hitherto.english import terms
+from hitherto.store import reverts
 from hitherto.store.db import Record, Store
 from hitherto.store.projects import FIRST_EPISODE
 
@@ -10,9 +11,10 @@ LEAD = 300  # characters within which a memory names the file that it is about
 
 _COLUMNS = "m.ref, m.kind, m.state, m.origin, m.valid_from AS time, v.author, v.text"
 # A hook may look before the worker has settled what fell due.
-_HOLDS = """
+_HOLDS = f"""
     (m.project_id = :project OR m.project_id IS NULL) AND m.state IN ('active', 'disputed')
     AND v.version = m.version AND ifnull(m.due > :now, 1) AND m.kind NOT IN ('artifact', 'insight')
+    AND NOT {reverts.IS_DECISION}
 """
 
 

@@ -106,6 +106,12 @@ def mark_stale(db: Store, project: int | None) -> None:
         state.put(db, "stale", "1")  # the global ones
 
 
+def has_git_news(db: Store, project: int) -> bool:
+    """Whether its repository has changed since git was last asked what became of its work."""
+    folder = db.text("SELECT folder FROM projects WHERE id = ?", project)
+    return bool(folder) and paths.git_stamp(folder) != state.get(db, "git_stamp", str(project))
+
+
 def mark_rendered(db: Store, project: int) -> None:
     db.update("projects", "id = ?", project, stale=False)
 

@@ -23,8 +23,12 @@ if TYPE_CHECKING:
     _Agents = Literal["scheduled_since", "agents_due", "ran", "seen", "tallies", "model_usage"]
     _Semantic = Literal["model", "model_name", "semantic_problem", "semantic_tried"]
     _Mirrors = Literal["vault_cursor", "machine", "synced", "error", "mem0_target", "mem0_resting"]
+    # For each project: what git said of its work, and the repository's stamp at that time.
+    _Git = Literal["fates", "git_stamp"]
     _Formats = Literal["lost", "last_memory_of_format_1", "claimed"]
-    Key = _Settings | _Due | _Sources | _Rereading | _Agents | _Semantic | _Mirrors | _Formats
+    Key = (
+        _Settings | _Due | _Sources | _Rereading | _Agents | _Semantic | _Mirrors | _Git | _Formats
+    )
 
 
 def get(db: Store, key: "Key", of: str = "") -> str:

@@ -53,6 +53,14 @@ def changed_files(folder: str, shas: list[str]) -> dict[str, list[str]]:
     return found
 
 
+def deleted_files(folder: str, most: int, *revisions: str) -> set[str]:
+    """The paths that the latest commits deleted, or moved away from."""
+    shas = _read(folder, "rev-list", "--no-merges", f"--max-count={most}", *revisions, "--").split()
+    log = ("log", "-z", "--no-walk", "--no-show-signature", "--no-renames", "--name-only")
+    listed = _read(folder, *log, "--format=", "--diff-filter=D", *shas, "--") if shas else ""
+    return set(filter(None, listed.split("\0")))
+
+
 def trunks(folder: str) -> list[str]:
     """The branches that work is merged into, as full ref names."""
     places = ("refs/heads", "refs/remotes/origin")

@@ -21,6 +21,17 @@ def config() -> str:
     return home("config.toml")
 
 
+def git_stamp(folder: str) -> str:
+    """A text that changes whenever a repository's HEAD or a trunk moves. It starts no git."""
+    stamp = ""
+    for name in ("HEAD", "logs/HEAD", "refs/heads", "refs/remotes/origin", "reftable"):
+        try:
+            stamp += f"{os.stat(f'{folder}/.git/{name}').st_mtime_ns} "
+        except OSError:
+            continue
+    return stamp
+
+
 def config_stamp() -> str:
     """A text that changes whenever config.toml does."""
     try:

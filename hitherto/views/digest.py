@@ -6,25 +6,29 @@ Everything here is read from the session's episodes, so a digest can always be m
 import json
 import os
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Container
+from dataclasses import asdict, dataclass, field, replace
 
 from hitherto import conclusions
 from hitherto.english import wording
 from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode
-from hitherto.store import Store, sessions
+from hitherto.store import Store, reverts, sessions
 from hitherto.store import cures as stored_cures
 from hitherto.store.sessions import NOTHING, TALK, WORK, Session
 from hitherto.text import one_line
-from hitherto.views import conversation
+from hitherto.views import conversation, fates, reverted
 from hitherto.work import cures, results
 from hitherto.work.output import PULL_REQUEST
 
 ANSWER = 200  # characters; a longer prompt sets a task, whatever it follows
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(
-    r"(?i)\W*(?:(?:can|could) (?:we|you) also|and|also|but|hmm+|now|so|then|yes|ok)\b"
+    r"(?i)\W*(?:(?:can|could) (?:we|you) also"
+    r"|and|also|but|hmm+|now|so|then|yes|ok|no|it|this|that|just)\b"
 )
+# A request opens with words, as a pasted log, address or list does not.
+_WORDS = re.compile(r"[/\w'’-]+,? \S+ \S|[^\x00-\u2e7f]")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,12 @@ class Task:
     calls: int
     sender: str = ""  # unless it is the user: "job" or "channel"
     is_answer: bool = False  # it follows a question of the model's
+    is_reverted: bool = False
+    subject: str = ""  # of its first commit, if its own wording leans on something else
+
+    @property
+    def name(self) -> str:
+        return self.subject or self.text
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,7 @@ class Digest:
     reply: str
     question: str
     mid_turn: bool
+    reverted: list[str] = field(default_factory=list)  # each such commit's hash, or its subject
 
     @property
     def main_task(self) -> Task | None:
@@ -69,10 +80,14 @@ class Digest:
 
     @property
     def headline(self) -> str:
-        task = self.main_task.text if self.main_task else ""
-        subjects = [commit.subject for commit in self.commits if commit.subject]
+        """Its task in a few words. Empty if nothing names one, as a reply never does."""
+        task = self.main_task
+        is_titled = not (self.tasks and self.tasks[0].is_reverted)  # a title is made at the start
+        own = task.name if task and _stands_alone(task) else ""
+        subjects = [c.subject for c in self.commits if (c.sha or c.subject) not in self.reverted]
         edits = [f"Edited {path}" for path in self.edited]
-        return next(filter(None, [self.title, task, *subjects, *edits, self.reply]), "")
+        names = [self.title if is_titled else "", own, *subjects, task and task.name, *edits]
+        return next(filter(None, names), "")
 
 
 def without_refs(digest: Digest) -> Digest:
@@ -83,18 +98,22 @@ def without_refs(digest: Digest) -> Digest:
 
 
 def update(db: Store, project: int) -> None:
-    """Digest the project's sessions that have news, and find their cures."""
-    for session in sessions.find(db, project, is_digested=False, with_log=True):
+    """Digest the project's sessions that have news, and find their cures and conclusions."""
+    changed = sessions.find(db, project, is_digested=False, with_log=True)
+    commits = fates.load(db, project).reverted if changed else {}
+    for session in changed:
         said, top = conversation.of_session(db, session.id), session.folder
+        gone = reverted.find(parts(said), commits)
+        reverts.replace(db, session.id, gone)
         found = cures.find([episode for episode in said if results.is_project_work(episode, top)])
         stored_cures.replace(db, session.id, [cures.stored_form(cure, top) for cure in found])
-        conclusions.update(db, session, said)
+        conclusions.update(db, session, [episode for episode in said if episode.ref not in gone])
         if session.machine and said and (carried := said[-1].detail).digest:  # made where it ran
             sessions.set_digest(
                 db, session.id, carried.digest | {"ref": said[-1].ref}, carried.substance
             )
         else:
-            digest = make(session, said)
+            digest = make(session, said, gone)
             sessions.set_digest(db, session.id, asdict(digest), substance(digest, said))
 
 
@@ -106,16 +125,27 @@ def load(session: Session) -> Digest:
     return Digest(**saved)
 
 
-def make(session: Session, episodes: list[Episode]) -> Digest:
+def merge_time(session: Session, known: fates.Fates) -> str | None:
+    """When its branch or its pull request was merged, as `Fates.merge_time` gives it."""
+    digest = load(session)
+    numbers = digest.pull_requests or ([digest.linked] if digest.linked else [])
+    is_apart = digest.pull_requests or results.is_feature_branch(session.branch)
+    return known.merge_time(digest.commits, numbers) if is_apart else None
+
+
+def make(session: Session, episodes: list[Episode], gone: Container[str] = ()) -> Digest:
+    """``gone`` holds the refs of those that were reverted."""
     main = [e for e in episodes if e.actor != "subagent" and e.kind != "notice"] or episodes
     turns = [e for e in main if e.kind != "summary" and (e.kind, e.actor) != ("call", "user")]
     last = turns[-1] if turns else None
     finished = bool(last and last.kind == "reply" and session.interrupted <= last.time)
-    reply = last.text if last and finished else ""
+    reply = last.text if last and finished and last.ref not in gone else ""
     act = next((e for e in reversed(turns) if e.kind != "reply"), None)
     is_proposed = act and act.kind == "plan" and (act.outcome == "open" or act is last)
-    tasks = _shown(_tasks(episodes))
+    is_recapped = main and main[-1].via == "recap" and main[-1].ref not in gone
+    tasks = _shown([replace(task, is_reverted=task.ref in gone) for task in _tasks(episodes)])
     own = [episode for episode in episodes if results.is_project_work(episode, session.folder)]
+    left = [episode for episode in own if episode.ref not in gone or episode.detail.commits]
     opened = results.pull_requests(own)
     return Digest(
         ref=tasks[0].ref if tasks else (turns or main)[0].ref if main else "",
@@ -124,20 +154,23 @@ def make(session: Session, episodes: list[Episode]) -> Digest:
         commits=results.commits(own),
         pull_requests=opened,
         linked="".join(n for n in PULL_REQUEST.findall(session.pull_request) if n not in opened),
-        edited=sorted(results.edited_since_commit(own), key=os.path.isabs),  # the project's first
-        failing=results.failing(own),
-        todos=results.open_todos(main),
+        edited=sorted(results.edited_since_commit(left), key=os.path.isabs),  # the project's first
+        failing=results.failing(left),
+        todos=results.open_todos([episode for episode in main if episode.ref not in gone]),
         proposal=wording.heading(act.text) if act and is_proposed and not starts_task(act) else "",
-        recap=one_line(main[-1].text, 400) if main and main[-1].via == "recap" else "",
+        recap=one_line(main[-1].text, 400) if main and is_recapped else "",
         summary=session.summary or "",
         reply=wording.opening(reply),
         question=wording.question(reply),
         mid_turn=not finished,
+        reverted=[c.sha or c.subject for c in results.commits([e for e in own if e.ref in gone])],
     )
 
 
 def substance(digest: Digest, episodes: list[Episode]) -> int:
     """A session that only said hello, or asked one quick thing, must not hide the last real one."""
+    if not digest.headline:
+        return NOTHING
     if digest.commits or digest.pull_requests or digest.edited or digest.failing or digest.todos:
         return WORK
     if not digest.tasks:
@@ -146,29 +179,37 @@ def substance(digest: Digest, episodes: list[Episode]) -> int:
     return WORK if calls > 2 or len(_tasks(episodes)) > 2 else TALK
 
 
-def _tasks(episodes: list[Episode]) -> list[Task]:
-    """Split at each plan, substantive prompt or working slash command."""
-    starts: list[tuple[Episode, bool]] = []
-    calls: list[int] = []
-    reply = ""
+def parts(episodes: list[Episode]) -> list[list[Episode]]:
+    """Split at each plan, substantive prompt or slash command. One sent twice counts once."""
+    found: list[list[Episode]] = []
     for episode in episodes:
-        if starts_task(episode) and not (starts and starts[-1][0].text == episode.text):
-            starts.append((episode, bool(starts) and _answers(episode, reply)))
-            calls.append(0)
-        elif episode.kind == "call" and calls:
-            calls[-1] += 1
-        if episode.actor != "subagent" and episode.kind not in ("summary", "notice"):
-            reply = episode.text if episode.kind == "reply" else ""
-    return [
-        _task(start, count, is_answer)
-        for (start, is_answer), count in zip(starts, calls, strict=True)
-        if count or start.via != "slash"
-    ]
+        opener = found[-1][0] if found else None
+        if not opener or (starts_task(episode) and not _repeats(episode, opener)):
+            found.append([])
+        found[-1].append(episode)
+    return found
 
 
-def _task(start: Episode, calls: int, is_answer: bool) -> Task:
-    sender = start.actor if start.actor in ("job", "channel") else ""
-    return Task(start.ref, wording_of(start), start.kind == "plan", calls, sender, is_answer)
+def _repeats(request: Episode, opener: Episode) -> bool:
+    return request.text == opener.text and starts_task(opener)
+
+
+def _tasks(episodes: list[Episode]) -> list[Task]:
+    """A slash command counts only if it led to work."""
+    found: list[Task] = []
+    reply = ""
+    for part in parts(episodes):
+        start, calls = part[0], sum(episode.kind == "call" for episode in part)
+        if starts_task(start) and (calls or start.via != "slash"):
+            sender = start.actor if start.actor in ("job", "channel") else ""
+            task = Task(start.ref, wording_of(start), start.kind == "plan", calls, sender)
+            is_whole = task.is_plan or (not found and _stands_alone(task))
+            subject = "" if is_whole else next((c.subject for c in results.commits(part)), "")
+            is_answer = bool(found) and _answers(start, reply)
+            found.append(replace(task, is_answer=is_answer, subject=subject))
+        turns = [e for e in part if e.actor != "subagent" and e.kind not in ("summary", "notice")]
+        reply = "".join(turn.text for turn in turns[-1:] if turn.kind == "reply")
+    return found
 
 
 def _answers(start: Episode, reply: str) -> bool:
@@ -198,9 +239,14 @@ def _shown(tasks: list[Task]) -> list[Task]:
     return list(chosen.values())
 
 
-def _weight(task: Task) -> tuple[bool, int]:
-    """Whether its wording stands alone, and then its size."""
-    return task.is_plan or (len(task.text) > 20 and not _LEANS.match(task.text)), task.calls
+def _weight(task: Task) -> tuple[bool, bool, int]:
+    return not task.is_reverted, _stands_alone(task), task.calls
+
+
+def _stands_alone(task: Task) -> bool:
+    """Whether its name makes sense without the talk before it, and without a paste."""
+    is_request = _WORDS.match(task.text) and not task.text.endswith(" …")
+    return bool(task.is_plan or task.subject or (is_request and not _LEANS.match(task.text)))
 
 
 def wording_of(start: Episode) -> str:

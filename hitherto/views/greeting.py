@@ -12,11 +12,13 @@ from hitherto.store.injections import Offer
 from hitherto.store.sessions import TALK, WORK, Session
 from hitherto.system import paths
 from hitherto.text import one_line
-from hitherto.views import digest, highlights, overview
+from hitherto.views import digest, fates, highlights, overview
 from hitherto.views.digest import Digest
+from hitherto.work import results
 
 OTHERS = 3
 PROJECTS = 10
+LEAD_DAYS = 3  # by which a trunk's last session may be older than the latest, and still lead
 OPEN_DAYS = 7  # lists are often finished but never ticked, so open items do not stay for ever
 
 
@@ -31,6 +33,7 @@ class Told:
     client: str  # its title, if it is one that we know
     machine: str  # unless it is this one
     digest: Digest
+    is_merged: bool
 
 
 def render(db: Store, project: int, lead: str, client: str = clients.USUAL) -> Greeting:
@@ -56,7 +59,8 @@ def render(db: Store, project: int, lead: str, client: str = clients.USUAL) -> G
         else []
     )
     for other in (told(db, session) for session in others):
-        offers.append(mention(other, say.other(other, usual), "a recent session"))
+        if other.digest.headline:  # else all that named its task is muted or deleted
+            offers.append(mention(other, say.other(other, usual), "a recent session"))
     offers += [mention(t, say.project(t, usual), "a project's last session") for t in elsewhere]
     if is_home:
         found = overview.gather(db)
@@ -118,8 +122,16 @@ def told(db: Store, session: Session) -> Told:
     whole, muted = digest.load(session), mutes.in_all_forms(db)
     tasks = [task for task in whole.tasks if task.ref not in muted]
     failing = [failure for failure in whole.failing if failure.ref not in muted]
-    brief = replace(whole, tasks=tasks, failing=failing)
-    return Told(session.project_id, project, session.ended, *where, brief)
+    known = fates.load(db, session.project_id)
+    edited = [path for path in whole.edited if not known.is_deleted(path)]
+    failing = [failure for failure in failing if not known.names_deleted(failure.command)]
+    brief = replace(whole, tasks=tasks, failing=failing, edited=edited)
+    merged = digest.merge_time(session, known)
+    if merged is not None and not "" < merged <= session.ended:  # so it did not see that
+        brief = replace(
+            brief, failing=[], todos=[], recap="", reply="", question="", mid_turn=False
+        )
+    return Told(session.project_id, project, session.ended, *where, brief, merged is not None)
 
 
 def used_clients(db: Store, project: int | None = None) -> set[str]:
@@ -134,6 +146,8 @@ def _first_session(db: Store, project: int, lead: str) -> Session | None:
         wanted = find(name=name, at_least=TALK)
     elif by == "branch" and latest:
         wanted = find(branch=name, substance=WORK, scripted=latest[0].scripted)
+        if not results.is_feature_branch(name):  # work done elsewhere ends up here too
+            wanted = [s for s in wanted if s.ended >= clock.shift(latest[0].ended, days=-LEAD_DAYS)]
     return next(iter(_unmuted(wanted, mutes.listed(db)) or latest), None)
 
 

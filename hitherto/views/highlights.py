@@ -8,11 +8,12 @@ from hitherto import clock
 from hitherto.english.compare import Verdict, judge
 from hitherto.model import CURRENT
 from hitherto.quoting import inert, quote
-from hitherto.store import Store, events, memories
+from hitherto.store import Store, episodes, events, memories, reverts, sessions
 from hitherto.store.injections import Offer
 from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.text import count, first_line, one_line
+from hitherto.views import fates
 
 CHARACTERS, LINE = 1300, 200
 IMPORTED = 2  # lines in each group, so that months of another tool's notes do not flood it
@@ -25,7 +26,8 @@ GROUPS = (
 # The agents' findings that change how an assistant should work, and how many of each are shown.
 FINDINGS = {"blocker": 2, "pitfall": 4, "warning": 2, "habit": 2}
 FINDING_CHARACTERS, FINDING = 1000, 360
-WARNING_DAYS = 90
+WARNING_DAYS = 90  # about a decision
+RECENT_DAYS = 14  # before the last session, in which any other warning is still news
 
 _HEADING = re.compile(r"(?m)^#++ (.*+)")
 _BULLET = re.compile(r"\n\s*+[-*] ")
@@ -46,18 +48,29 @@ def offers(db: Store, project: int, loaded: tuple[list[str], list[str]]) -> tupl
 
 
 def _findings(db: Store, project: int, instructions: str) -> list[Offer]:
-    chosen, room = [], FINDING_CHARACTERS
+    chosen, room, known = [], FINDING_CHARACTERS, fates.load(db, project)
     for tag, most in FINDINGS.items():
-        since = clock.shift(clock.now(), days=-WARNING_DAYS) if tag == "warning" else ""
         # One that the user forgot keeps its place, so that no weaker one moves up.
         states = ["active", "retired"] if tag in ("pitfall", "blocker") else ["active"]
-        best = [f for f in _tagged(db, project, tag, states) if f.pinned or f.valid_from > since]
+        best = [f for f in _tagged(db, project, tag, states) if f.pinned or _holds(db, f, known)]
         for finding in (f for f in best[:most] if f.state == "active"):
             commands, text = finding.detail.get("commands"), one_line(finding.text, FINDING)
             is_known = commands and all(command.lower() in instructions for command in commands)
             if not is_known and (room := room - len(text)) >= 0:
                 chosen.append(Offer(finding.ref, f"{inert(text)} [{finding.ref}]", f"a live {tag}"))
     return chosen
+
+
+def _holds(db: Store, finding: Memory, known: fates.Fates) -> bool:
+    """A warning ages. Any other finding holds until it names a file that is gone."""
+    if "warning" not in finding.tags:
+        return not known.names_deleted(finding.text)
+    if memories.linking_to(db, [finding.ref], "led_to"):
+        return finding.valid_from > clock.shift(clock.now(), days=-WARNING_DAYS)
+    since = clock.shift(
+        sessions.last_activity(db, finding.project_id) or clock.now(), days=-RECENT_DAYS
+    )
+    return any(episode.time > since for episode in episodes.cited_by(db, finding.ref))
 
 
 def _tagged(db: Store, project: int, tag: str, states: list[str]) -> list[Memory]:
@@ -98,7 +111,9 @@ def _best(db: Store, project: int, kinds: tuple[str, ...], sources: list[str]) -
         kinds=[kind for kind in kinds if kind != "reference"], is_import=True, limit=200
     )
     unloaded = (memory for memory in imported if not _is_loaded(db, memory, sources))
-    return [*find(kinds=kinds, is_import=False, limit=20), *islice(unloaded, IMPORTED)]
+    own = find(kinds=kinds, is_import=False, limit=20)
+    gone = reverts.among(db, [memory.ref for memory in own])
+    return [*(memory for memory in own if memory.ref not in gone), *islice(unloaded, IMPORTED)]
 
 
 def _is_loaded(db: Store, memory: Memory, sources: list[str]) -> bool:

@@ -1,6 +1,5 @@
 """The morning's overview across projects."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
@@ -10,6 +9,7 @@ from hitherto.privacy.policy import Policy
 from hitherto.store import Store, memories, projects, runs, sessions
 from hitherto.store.memories import Memory
 from hitherto.store.sessions import WORK, Session
+from hitherto.views import digest, fates
 
 LIVE_DAYS = 14
 MOST = 30
@@ -21,7 +21,7 @@ class Overview:
     yesterday: list[Session]
     threads: list[Memory]
     blockers: list[Memory]
-    changes: list[tuple[str, str, Memory]]  # since yesterday began, each with its agent and action
+    changes: int  # memories that the agents have changed since yesterday began
 
 
 def gather(db: Store) -> Overview:
@@ -32,24 +32,25 @@ def gather(db: Store) -> Overview:
     def live(tag: str, since: str) -> list[Memory]:
         found = memories.find(db, states=["active"], kinds=["insight"], tags=[tag], order="best")
         allowed = [finding for finding in found if finding.project_id not in (None, *hidden)]
-        return [f for f in allowed if any(s.ended >= since for s in sessions.cited_by(db, f.ref))][
-            :MOST
-        ]
+        return [finding for finding in allowed if _is_live(db, finding, since)][:MOST]
 
     worked = sessions.find(db, since=start, substance=WORK, is_digested=True)
     worked = [session for session in worked if not session.scripted] or worked
     yesterday = [s for s in worked if s.started < end and s.project_id not in hidden]
     yesterday.sort(key=lambda session: (projects.get(db, session.project_id).name, session.ended))
-    changes = [change for change in _changes(db, start) if change[2].project_id not in hidden]
+    changed = {change.ref for change in runs.changes(db, AGENTS, start) if change.ref}
     threads = live("thread", clock.shift(end, days=-LIVE_DAYS))
-    return Overview(end, yesterday[:MOST], threads, live("blocker", ""), changes[:MOST])
+    return Overview(end, yesterday[:MOST], threads, live("blocker", ""), len(changed))
 
 
-def _changes(db: Store, since: str) -> Iterator[tuple[str, str, Memory]]:
-    for agent, action, ref in dict.fromkeys(
-        (c.agent, c.action, c.ref) for c in runs.changes(db, AGENTS, since)
-    ):
-        memory = memories.require(db, ref)
-        stands = memory.is_current or memory.decided_by == agent or action == "merge"
-        if stands and action not in ("propose", "expire"):
-            yield agent, action, memory
+def _is_live(db: Store, finding: Memory, since: str) -> bool:
+    """Whether a session has touched on it since then, whose work is not merged or deleted."""
+    cited = [session for session in sessions.cited_by(db, finding.ref) if session.ended >= since]
+    known = fates.load(db, finding.project_id or 0)
+    if not cited or known.names_deleted(finding.text):
+        return False
+    committing = [
+        s for s in cited if s.digest and digest.load(s).commits and "thread" in finding.tags
+    ]
+    last = max(committing, key=lambda session: session.ended, default=None)
+    return not last or digest.merge_time(last, known) is None

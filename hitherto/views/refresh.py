@@ -6,10 +6,12 @@ from hitherto.memories import citations
 from hitherto.store import Store, greetings, projects, state
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
-from hitherto.views import digest, greeting, pages
+from hitherto.views import digest, fates, greeting, pages
 
 
 def stale_projects(db: Store, config: Config, with_pages: bool) -> None:
+    for known in projects.every(db):
+        fates.update(db, known)
     stale = [project.id for project in projects.every(db) if project.stale]
     for project in stale:
         with db.writing():

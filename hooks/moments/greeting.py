@@ -66,6 +66,7 @@ def _stored(db: Store, project: int, checkout: Checkout, compacted: str, client:
         return Greeting(banner=PAUSED)
     lead = greetings.lead(db, project, checkout.branch, compacted)
     if found := greetings.get(db, project, lead, client):
+        found.is_fresh = found.is_fresh and not projects.has_git_news(db, project)
         return found
     found = greetings.get(db, project, "", clients.USUAL) or Greeting()  # should the worker fail
     found.is_fresh = False

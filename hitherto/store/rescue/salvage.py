@@ -21,6 +21,7 @@ _DERIVED = (
     "vectors",
     "greetings",
     "cures",
+    "reverts",
     "conclusion",
     "commits",
     "touches",

@@ -1,0 +1,61 @@
+"""The words with which a user takes work back, or renames something."""
+
+import re
+from typing import NamedTuple
+
+OPENING = 300  # characters; further down, a paste says all sorts
+
+_LEAD = (
+    r"(?:^|[.!?;,:] | - |\n)\W{0,3}(?:(?:ok|okay|no|so|actually|hmm+|sorry|then|and)\W{1,3}){0,3}"
+)
+# All of the last piece of work. "Revert the changelog" takes back only a part.
+_WORK = (
+    r"(?:(?:all (?:of )?)?(?:your|th(?:is|at|ese|ose|e))(?: last| latest| previous| whole)?"
+    r" (?:changes?|edits?|work|commit)|all of (?:it|that|this)|it(?: all)?|that|this|everything"
+    r"|what you (?:just )?did)"
+    r"(?= ?(?:$|[\n.,;!?—-]|(?:and|please|for now|because|since|as|then|completely|again)\b))"
+)
+_ORDER = re.compile(
+    rf"{_LEAD}(?:(?:can|could) (?:you|we) |let['’]?s |please |just ){{0,3}}"
+    rf"(?:(?:revert|undo|roll ?back|back out) {_WORK}|(?:roll|put|change) (?:it|that|this) back\b"
+    r"|(?:revert|undo)(?: please)?(?:[.!]|$))",
+    re.I,
+)
+_REPORT = re.compile(
+    rf"{_LEAD}(?:i|we)(?:['’]ve| have)?(?: just| had to)?"
+    rf" (?:revert(?:ed)?|undid|undone|undo|rolled back|discarded|threw away) {_WORK}",
+    re.I,
+)
+_NAME = r"""[`"']?([\w@./-]{1,100})[`"']?"""
+_RENAME = re.compile(
+    rf"\brenamed?\b[^\n.?!]{{0,40}}?(?: from {_NAME}| {_NAME})?(?<! back)( back)? to {_NAME}", re.I
+)
+_NOT_MEANT = re.compile(
+    r"(?i)(?:\b(?:not|never|if|should|would|whether|why|how)|n['’]t)\b[^.!?\n]*$"
+)
+
+
+class Rename(NamedTuple):
+    old: str  # a guess, unless it follows "from"
+    new: str
+    is_back: bool  # it says so
+
+
+def orders_revert(prompt: str) -> bool:
+    return bool(_ORDER.search(prompt[:OPENING]))
+
+
+def reports_revert(prompt: str) -> bool:
+    """Whether the user says that they have reverted the work themselves."""
+    return bool(_REPORT.search(prompt[:OPENING]))
+
+
+def rename(text: str) -> Rename | None:
+    """The renaming that it orders or reports. Of a path or an address, the last part counts."""
+    found = _RENAME.search(text[:OPENING])
+    if not found or _NOT_MEANT.search(text[: found.start()]):
+        return None
+    old, new = (
+        name.rstrip("./").rpartition("/")[2] for name in (found[1] or found[2] or "", found[4])
+    )
+    return Rename(old, new, bool(found[3]))

@@ -1,0 +1,191 @@
+"""What became of a project's work: what was merged, reverted or deleted.
+
+Git is asked only when the repository or the project's commits have changed, and never by a hook.
+"""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from hitherto import clock
+from hitherto.model import Episode, Revert, checksum
+from hitherto.privacy.policy import Policy
+from hitherto.store import Store, episodes, projects, reverts, sessions, state
+from hitherto.store.projects import Project
+from hitherto.system import git, paths
+from hitherto.text import one_line
+from hitherto.work.results import Commit
+
+COMMITS = 1000  # the latest, which are looked at
+COPY = 10 / 1440  # days; at most between a call and its commit, with slow hooks
+SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
+_REVERT = re.compile(r'^Revert "(.+)"')
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7})")
+_MERGED = re.compile(r"(?:\(|^Merge pull request )(#\d+)")
+_SQUASHED = re.compile(r"(?m)^(?:\* |    )(.+)")  # as GitHub and `git merge --squash` list them
+_PATH = re.compile(r"[\w@./-]+")
+
+
+class Made(NamedTuple):
+    """A commit, as a session's call or git's log tells of it."""
+
+    sha: str  # its first 7 characters, if it is known
+    subject: str
+    time: str
+    ref: str = ""
+
+
+@dataclass(frozen=True)
+class Fates:
+    """It holds hashes in place of subjects and paths, so that a purge has nothing to find here."""
+
+    asked_of: str = ""  # stands for the commits that were stored then
+    merged: dict[str, str] = field(default_factory=dict)  # when, if known; by "#41" or a commit
+    reverted: dict[str, Revert] = field(default_factory=dict)  # by the ref of a call or a message
+    deleted: list[str] = field(default_factory=list)
+
+    def merge_time(self, commits: list[Commit], pull_requests: list[str]) -> str | None:
+        """When the last of these reached a trunk. Empty if git does not say when; None if never."""
+        names = [f"#{number}" for number in pull_requests[-1:]]
+        names += [commit.sha[:7] or _hashed(commit.subject) for commit in commits[-1:]]
+        return next((self.merged[name] for name in names if name in self.merged), None)
+
+    def is_deleted(self, path: str) -> bool:
+        return _hashed(path) in self.deleted
+
+    def names_deleted(self, text: str) -> bool:
+        """Whether it names a file that is gone, or such a folder by a path with a slash."""
+        named = [word.removeprefix("./").rstrip(".") for word in _PATH.findall(text)]
+        return any(self.is_deleted(w.rstrip("/")) for w in named if "/" in w or "." in w)
+
+
+def load(db: Store, project: int) -> Fates:
+    saved = json.loads(state.get(db, "fates", str(project)) or "{}")
+    reverted = {ref: Revert(*revert) for ref, revert in saved.get("reverted", {}).items()}
+    return Fates(**saved | {"reverted": reverted})
+
+
+def update(db: Store, project: Project) -> None:
+    """Ask git if anything has changed, and have the views made again that its answer bears on."""
+    if not (project.stale or projects.has_git_news(db, project.id)):
+        return
+    before, stamp = load(db, project.id), paths.git_stamp(project.folder)
+    asked_of = reverts.commits_stamp(db, project.id)
+    is_known = (before.asked_of, state.get(db, "git_stamp", str(project.id))) == (asked_of, stamp)
+    if is_known or not Policy(db).allows_project(project.id):
+        return
+    stored = episodes.with_commits(db, project.id)
+    now = _ask(project.folder, stored, asked_of)
+    changed = dict(before.reverted.items() ^ now.reverted.items())
+    with db.writing():
+        for session in {episode.session_id for episode in stored if episode.ref in changed}:
+            sessions.mark_changed(db, session, keep_summary=True)
+        if now != before:
+            state.put(db, "fates", json.dumps(asdict(now)), of=str(project.id))
+            projects.mark_stale(db, project.id)
+        state.put(db, "git_stamp", stamp, of=str(project.id))
+
+
+def _ask(folder: str, stored: list[Episode], asked_of: str) -> Fates:
+    trunks = git.trunks(folder)
+    landed = git.commits(folder, COMMITS, *trunks) if trunks else []
+    log = git.commits(folder, COMMITS, "HEAD", "--not", *trunks) + landed
+    made = [one for episode in stored for one in _made_by(episode)]
+    calls = {episode.ref for episode in stored if episode.kind == "call"}
+    logged = [Made(commit.sha[:7], commit.subject, commit.time) for commit in log]
+    reverted = _reverted(made + logged, [*_reverts_in_calls(stored), *_reverts_in_log(log)])
+    gone = {
+        str(path)
+        for name in git.deleted_files(folder, COMMITS, "HEAD", *trunks)
+        for path in (PurePosixPath(name), *PurePosixPath(name).parents)
+    }
+    return Fates(
+        asked_of,
+        _merged([one for one in made if one.ref in calls], landed),
+        {commit.ref or commit.sha: revert for commit, revert in reverted.items()},
+        sorted(_hashed(path) for path in gone if not os.path.lexists(f"{folder}/{path}")),
+    )
+
+
+def _made_by(episode: Episode) -> list[Made]:
+    return [Made(sha[:7], said, episode.time, episode.ref) for sha, said in episode.detail.commits]
+
+
+def _merged(made: list[Made], landed: list[git.Logged]) -> dict[str, str]:
+    """A commit is on a trunk by its hash, as a copy that a rebase made, or within a squash."""
+    found = {number: c.time for c in landed for number in _MERGED.findall(c.subject)}
+    shas, copies, squashes = {c.sha[:7] for c in landed}, defaultdict(list), dict[str, str]()
+    for commit in reversed(landed):
+        copies[_plain(commit.subject)].append(commit.time)
+        squashes.update((_plain(line), commit.time) for line in _SQUASHED.findall(commit.message))
+    for sha, subject, time, _ in made:
+        name, squashed = sha or _hashed(subject), squashes.get(_plain(subject), "")
+        if sha in shas or any(_are_close(time, other) for other in copies[_plain(subject)]):
+            found[name] = ""
+        elif squashed > time:
+            found[name] = squashed
+    return found
+
+
+class _Reverting(NamedTuple):
+    revert: Revert
+    shas: list[str]  # of the commits that it reverts
+    subjects: list[str]
+
+
+def _reverts_in_calls(stored: list[Episode]) -> Iterator[_Reverting]:
+    for call in (episode for episode in stored if episode.kind == "call"):
+        shas = [sha[:7] for sha in SHA.findall(call.text)]
+        for sha, subject in call.detail.commits:
+            if subjects := _REVERT.findall(subject):
+                yield _Reverting(Revert(call.time, call.ref, sha[:7]), shas, subjects)
+
+
+def _reverts_in_log(log: list[git.Logged]) -> Iterator[_Reverting]:
+    for commit in log:
+        shas, subjects = _REVERTS.findall(commit.message), _REVERT.findall(commit.subject)
+        if shas or subjects:
+            yield _Reverting(Revert(commit.time, "", commit.sha[:7]), shas, subjects)
+
+
+def _reverted(made: list[Made], reverting: list[_Reverting]) -> dict[Made, Revert]:
+    """A revert that was reverted in its turn does not count. Of two alike, the session's does."""
+    found: dict[Made, Revert] = {}
+    undone: set[str] = set()
+    for revert, shas, subjects in sorted(reverting, key=lambda one: one.revert.time, reverse=True):
+        if revert.sha in undone:
+            continue
+        earlier = [commit for commit in made if commit.time[:19] <= revert.time[:19]]
+        for commit in _meant(earlier, shas, subjects):
+            undone.update(filter(None, [commit.sha]))
+            if revert.by_ref or commit not in found:
+                found[commit] = revert
+    return found
+
+
+def _meant(made: list[Made], shas: list[str], subjects: list[str]) -> list[Made]:
+    """The commits with these hashes, and their copies. A subject does if no other commit has it."""
+    named = [commit for commit in made if commit.sha in shas]
+    wanted = {commit.subject for commit in named} or set(subjects)
+    alike = [commit for commit in made if commit.subject in wanted]
+    if named:
+        return [c for c in alike if c in named or any(_are_close(c.time, n.time) for n in named)]
+    return alike if all(_are_close(commit.time, alike[0].time) for commit in alike) else []
+
+
+def _are_close(time: str, other: str) -> bool:
+    return max(time, other) <= clock.shift(min(time, other), days=COPY)
+
+
+def _plain(subject: str) -> str:
+    """As a digest has it, and without the number that a squash adds."""
+    return one_line(re.sub(r" \(#\d+\)$", "", subject), 100)
+
+
+def _hashed(text: str) -> str:
+    return checksum(_plain(text))[:12]
