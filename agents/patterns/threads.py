@@ -28,9 +28,9 @@ _LABELLED = re.compile(r"(?:[\w-]+/|\[|\w+\(|\w+: )?([A-Z]{2,8})-\d+\b")  # a br
 
 
 class Sitting(NamedTuple):
-    ref: str
+    refs: tuple[str, ...]
     ended: str
-    task: str  # in the words of the episode with that ref
+    task: str  # in the words of one of those episodes
 
 
 def find(sessions: Iterator[Past]) -> Iterator[Finding]:
@@ -45,8 +45,14 @@ def find(sessions: Iterator[Past]) -> Iterator[Finding]:
             else None
         )
         if brief and (task := brief.main_task) and digest.substance(brief, past.episodes) == WORK:
+            made = [
+                c.ref
+                for c in past.calls
+                for one in results.commits([c])
+                if one.subject == task.name
+            ]
             for name in names:
-                members[name].append(Sitting(task.ref, past.session.ended, task.text))
+                members[name].append(Sitting((task.ref, *made[:1]), past.session.ended, task.name))
     names_of: dict[tuple[Sitting, ...], list[str]] = defaultdict(list)
     told: dict[Sitting, tuple[Sitting, ...]] = {}
     for name, group in sorted(members.items(), key=lambda pair: -len(pair[1])):
@@ -89,4 +95,6 @@ def _thread(names: list[str], group: tuple[Sitting, ...]) -> Finding:
     text = (
         f"Thread on {one_line(', '.join(names), 120)}: {len(group)} sessions, {days}. First {tasks}"
     )
-    return Finding("thread", names[0], text, tuple(m.ref for m in (*group, first, last)))
+    return Finding(
+        "thread", names[0], text, tuple(ref for m in (*group, first, last) for ref in m.refs)
+    )

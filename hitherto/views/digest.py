@@ -21,11 +21,12 @@ from hitherto.views import conversation, fates, reverted
 from hitherto.work import cures, results
 from hitherto.work.output import PULL_REQUEST
 
+QUICK = 2  # calls, up to which a request was no piece of work
 ANSWER = 200  # characters; a longer prompt sets a task, whatever it follows
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = re.compile(
     r"(?i)\W*(?:(?:can|could) (?:we|you) also"
-    r"|and|also|but|hmm+|now|so|then|yes|ok|no|it|this|that|just)\b"
+    r"|and|also|but|hmm+|now|so|then|yes|ok|no|it|this|that|just|or)\b"
 )
 # A request opens with words, as a pasted log, address or list does not.
 _WORDS = re.compile(r"[/\w'’-]+,? \S+ \S|[^\x00-\u2e7f]")
@@ -40,7 +41,7 @@ class Task:
     sender: str = ""  # unless it is the user: "job" or "channel"
     is_answer: bool = False  # it follows a question of the model's
     is_reverted: bool = False
-    subject: str = ""  # of its first commit, if its own wording leans on something else
+    subject: str = ""  # of its one commit, if its own wording may lean on something else
 
     @property
     def name(self) -> str:
@@ -70,8 +71,14 @@ class Digest:
 
     @property
     def main_task(self) -> Task | None:
+        """The largest of those whose name is sure to need no talk before it, else of all."""
+
+        def rank(task: Task) -> tuple[bool, bool, bool, int]:
+            is_sure = task.is_plan or task.subject or (task is self.tasks[0] and task.calls > QUICK)
+            return not task.is_reverted, _stands_alone(task), bool(is_sure), task.calls
+
         worded = [task for task in self.tasks if task.text and not task.is_answer]
-        return max(worded, key=_weight, default=None)
+        return max(worded, key=rank, default=None)
 
     @property
     def is_jobs(self) -> bool:
@@ -86,7 +93,7 @@ class Digest:
         own = task.name if task and _stands_alone(task) else ""
         subjects = [c.subject for c in self.commits if (c.sha or c.subject) not in self.reverted]
         edits = [f"Edited {path}" for path in self.edited]
-        names = [self.title if is_titled else "", own, *subjects, task and task.name, *edits]
+        names = [self.title if is_titled else "", own, *subjects, task.name if task else "", *edits]
         return next(filter(None, names), "")
 
 
@@ -176,7 +183,7 @@ def substance(digest: Digest, episodes: list[Episode]) -> int:
     if not digest.tasks:
         return NOTHING
     calls = sum(e.kind == "call" and not results.only_looks_around(e) for e in episodes)
-    return WORK if calls > 2 or len(_tasks(episodes)) > 2 else TALK
+    return WORK if calls > QUICK or len(_tasks(episodes)) > 2 else TALK
 
 
 def parts(episodes: list[Episode]) -> list[list[Episode]]:
@@ -204,7 +211,8 @@ def _tasks(episodes: list[Episode]) -> list[Task]:
             sender = start.actor if start.actor in ("job", "channel") else ""
             task = Task(start.ref, wording_of(start), start.kind == "plan", calls, sender)
             is_whole = task.is_plan or (not found and _stands_alone(task))
-            subject = "" if is_whole else next((c.subject for c in results.commits(part)), "")
+            made = results.commits(part)
+            subject = made[0].subject if len(made) == 1 and not is_whole else ""
             is_answer = bool(found) and _answers(start, reply)
             found.append(replace(task, is_answer=is_answer, subject=subject))
         turns = [e for e in part if e.actor != "subagent" and e.kind not in ("summary", "notice")]

@@ -23,6 +23,7 @@ from hitherto.work.results import Commit
 
 COMMITS = 1000  # the latest, which are looked at
 COPY = 10 / 1440  # days; at most between a call and its commit, with slow hooks
+DISTINCT = 3  # words; a shorter subject, such as "Fix lint", is written again and again
 SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _REVERT = re.compile(r'^Revert "(.+)"')
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7})")
@@ -117,18 +118,18 @@ def _made_by(episode: Episode) -> list[Made]:
 
 
 def _merged(made: list[Made], landed: list[git.Logged]) -> dict[str, str]:
-    """A commit is on a trunk by its hash, as a copy that a rebase made, or within a squash."""
+    """A commit is on a trunk by its hash, or by its subject if it was rebased or squashed."""
     found = {number: c.time for c in landed for number in _MERGED.findall(c.subject)}
-    shas, copies, squashes = {c.sha[:7] for c in landed}, defaultdict(list), dict[str, str]()
-    for commit in reversed(landed):
-        copies[_plain(commit.subject)].append(commit.time)
-        squashes.update((_plain(line), commit.time) for line in _SQUASHED.findall(commit.message))
+    shas, times = {commit.sha[:7] for commit in landed}, defaultdict(list)
+    for commit in landed:
+        for subject in (commit.subject, *_SQUASHED.findall(commit.message)):
+            times[_plain(subject)].append(commit.time)
     for sha, subject, time, _ in made:
-        name, squashed = sha or _hashed(subject), squashes.get(_plain(subject), "")
-        if sha in shas or any(_are_close(time, other) for other in copies[_plain(subject)]):
+        name, alike = sha or _hashed(subject), times[_plain(subject)]
+        if sha in shas or any(_are_close(time, other) for other in alike):
             found[name] = ""
-        elif squashed > time:
-            found[name] = squashed
+        elif len(alike) == 1 and alike[0] > time and len(subject.split()) >= DISTINCT:
+            found[name] = alike[0]
     return found
 
 
