@@ -94,6 +94,13 @@ def test_a_greeting_does_not_wait_for_the_past(installed, shop, rise):
     assert texts(installed, "kind = 'call'")[:2] == ["make tides", "./check tides"]
 
 
+def test_an_installation_leaves_none_of_the_past_to_the_background(installed, shop, rise):
+    turn(installed.session(shop), "tides")
+    import_history()
+    done = installed.run("install", "--yes", "--no-import")
+    assert "make tides" in texts(installed) and "A note on" not in done.stdout
+
+
 def test_what_has_no_transcript_stays(machine, shop, rise):
     gone, cut, parent = (turn(machine.session(shop), name) for name in ("a", "b", "c"))
     child = subagent(machine, parent).reply("Found it", isSidechain=True)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from hitherto import rereading
 from hitherto.api import briefing, sync
 from hitherto.api.import_ import Imported, import_history, other_tools, prepare_semantic
 from hitherto.capture import backlog
@@ -10,6 +11,7 @@ from hitherto.cli.common import carry_out, say
 from hitherto.installer import install
 from hitherto.installer.choices import Choices
 from hitherto.privacy import policy
+from hitherto.store import db as store
 from hitherto.text import count
 
 
@@ -58,6 +60,9 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
     if not dry_run:
         install.finish(bool(plan.steps), imports=not no_import)
         imported = None if no_import or is_off else import_history(progress=common.with_progress)
+        if not imported:  # install.sh deletes this copy of the program, so no job may outlast it
+            with store.connect() as db:
+                rereading.finish(db, common.with_progress)
         with common.working("Preparing search"):
             problem = prepare_semantic()
         if problem:
