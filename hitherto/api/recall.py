@@ -17,7 +17,7 @@ from hitherto.search import candidates, excerpt, rank, semantic
 from hitherto.search.answer import Answer
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
-from hitherto.store import Store, episodes, memories, projects
+from hitherto.store import Store, episodes, memories, projects, reverts
 from hitherto.system import paths
 from hitherto.text import one_line
 
@@ -39,7 +39,7 @@ class Hit:
     ref: str
     type: str  # "memory" or "episode"
     kind: str
-    state: str  # "active"; a memory may be "disputed", and an episode "outdated"
+    state: str  # "active" or "reverted"; a memory may be "disputed", and an episode "outdated"
     text: str
     time: str
     score: float
@@ -47,6 +47,7 @@ class Hit:
     project: str  # its name; empty for what is global
     explain: dict[str, float] | None = None  # the terms whose sum is the score
     context: list[Turn] | None = None  # the turns before and after it
+    reverted: bool = False  # whether its work was taken back
 
 
 class Hits(list[Hit]):
@@ -118,11 +119,14 @@ def _relative(db: Store, file: str, project: Folder) -> str:
 
 def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
     episode, memory = episodes.by_ref(db, found.ref), memories.by_ref(db, found.ref)
+    is_reverted = bool(reverts.among(db, [found.ref]))
+    state = found.state or ("outdated" if found.is_outdated else "active")
     return Hit(
         ref=found.ref,
         type="memory" if memory else "episode",
         kind=found.kind,
-        state=found.state or ("outdated" if found.is_outdated else "active"),
+        state="reverted" if is_reverted else state,
+        reverted=is_reverted,
         text=excerpt.around(
             candidates.text_of(db, found.id), query.words or [query.file or query.text]
         ),

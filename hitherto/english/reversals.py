@@ -18,9 +18,10 @@ _WORK = (
 _ORDER = re.compile(
     rf"{_LEAD}(?:(?:can|could) (?:you|we) |let['’]?s |please |just ){{0,3}}"
     rf"(?:(?:revert|undo|roll ?back|back out) {_WORK}|(?:roll|put|change) (?:it|that|this) back\b"
-    r"|(?:revert|undo)(?: please)?(?:[.!]|$))",
+    r")|^\W{0,3}(?:no\W{1,3}|please )?(?:revert|undo)(?: please)?(?:[.!]|$)",
     re.I,
 )
+_CONDITION = re.compile(r"(?i)\b(?:if|unless|otherwise)\b[^.!?\n]*$")
 _REPORT = re.compile(
     rf"{_LEAD}(?:i|we)(?:['’]ve| have)?(?: just| had to)?"
     rf" (?:revert(?:ed)?|undid|undone|undo|rolled back|discarded|threw away) {_WORK}",
@@ -42,7 +43,8 @@ class Rename(NamedTuple):
 
 
 def orders_revert(prompt: str) -> bool:
-    return bool(_ORDER.search(prompt[:OPENING]))
+    found = _ORDER.search(prompt[:OPENING])
+    return bool(found and not _CONDITION.search(prompt[: found.start() + 1]))
 
 
 def reports_revert(prompt: str) -> bool:

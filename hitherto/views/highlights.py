@@ -24,7 +24,7 @@ GROUPS = (
     (("project", "procedure", "reference"), "Noted", 3),
 )
 # The agents' findings that change how an assistant should work, and how many of each are shown.
-FINDINGS = {"blocker": 2, "pitfall": 4, "warning": 2, "habit": 2}
+FINDINGS = {"blocker": 2, "pitfall": 4, "warning": 2, "request": 3, "habit": 2}
 FINDING_CHARACTERS, FINDING = 1000, 360
 WARNING_DAYS = 90  # about a decision
 RECENT_DAYS = 14  # before the last session, in which any other warning is still news

@@ -45,12 +45,11 @@ def gather(db: Store) -> Overview:
 
 def _is_live(db: Store, finding: Memory, since: str) -> bool:
     """Whether a session has touched on it since then, whose work is not merged or deleted."""
-    cited = [session for session in sessions.cited_by(db, finding.ref) if session.ended >= since]
-    known = fates.load(db, finding.project_id or 0)
-    if not cited or known.names_deleted(finding.text):
+    cited, known = sessions.cited_by(db, finding.ref), fates.load(db, finding.project_id or 0)
+    if known.names_deleted(finding.text) or not any(session.ended >= since for session in cited):
         return False
-    committing = [
-        s for s in cited if s.digest and digest.load(s).commits and "thread" in finding.tags
-    ]
+    if "thread" not in finding.tags:
+        return True
+    committing = [session for session in cited if session.digest and digest.load(session).commits]
     last = max(committing, key=lambda session: session.ended, default=None)
     return not last or digest.merge_time(last, known) is None

@@ -54,7 +54,9 @@ def write_global(db: Store, config: Config) -> None:
     """Write the global pages. The briefing is rewritten only once its agent has made it."""
     folder, counted = scope_folder(db, config, None), tallies(db)
     stated = memories.find(db, states=CURRENT, kinds=("feedback", "user"))
-    habits = memories.find(db, states=CURRENT, origins=["finding"], tags=("habit", "trait"))
+    habits = memories.find(
+        db, states=CURRENT, origins=["finding"], tags=("habit", "trait", "request")
+    )
     for some in (stated, habits):
         some[:] = sorted(some, key=lambda memory: (memory.project, -memory.importance))[:STATED]
     values = {"stated": stated, "habits": habits, "tallies": counted}

@@ -118,3 +118,14 @@ def test_a_revert_does_not_blame_another_commit_with_the_same_subject(machine, s
     night()
     (warning,) = findings("warning")
     assert "a revert of bbbbbb2" in warning.text
+
+
+def test_a_name_that_was_changed_and_changed_back(machine, shop):
+    on(machine, shop, 1).work("Rename fetch_all to load_all")
+    on(machine, shop, 2).work("The repo has been renamed to `tidepool`, so replace `tide-pool`")
+    on(machine, shop, 3).work("Rename load_all to read_all")
+    assert night("causal") == []
+    on(machine, shop, 4).work("We renamed the repo from acme/tidepool to acme/tide-pool")
+    night()
+    (line,) = greeted("Warning")
+    assert "to `tidepool` on 2 Mar" in line and "back to `tide-pool` on 4 Mar" in line
