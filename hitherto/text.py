@@ -1,6 +1,8 @@
 """Shortening text."""
 
 GAP = "\n[…]\n"
+# Stars around words. Those of `2**8`, `f(**a, **b)` and `src/**/*.py` do not match.
+EMPHASIS = r"(?a)(?<![\w*/)\]\\])(\*\*?)(?![\s*/.,)])((?:(?!\1).){1,300}+)(?<![\s*/(])\1(?![\w*/(])"
 
 
 def one_line(text: str, limit: int) -> str:
@@ -28,4 +30,14 @@ def count(number: int, noun: str) -> str:
 
 def first_line(text: str, limit: int) -> str:
     """A memory's headline, without Markdown's marks for headings and bold."""
-    return one_line(text.lstrip("# \n").partition("\n")[0].replace("**", ""), limit)
+    return one_line(without_bold(text.lstrip("# \n").partition("\n")[0][: limit * 20]), limit)
+
+
+def without_bold(text: str) -> str:
+    """The text without Markdown's marks for bold. Code keeps its stars."""
+    if "**" not in text:
+        return text
+    import re  # too slow an import for a hook that does not need it
+
+    pattern = EMPHASIS + r"|```(?s:.*?)```|`[^`\n]*+`"
+    return re.sub(pattern, lambda found: found[2] if found[1] == "**" else found[0], text)

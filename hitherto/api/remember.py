@@ -14,7 +14,7 @@ from hitherto.memories import citations, drafts
 from hitherto.memories.write import write
 from hitherto.model import REF, Draft, Written
 from hitherto.redact import redact_all
-from hitherto.store import Store, memories
+from hitherto.store import Store, memories, projects
 from hitherto.store.tombstones import HiddenValues
 
 BATCH_LIMIT = 500
@@ -86,6 +86,20 @@ def remember_many(
     return results
 
 
+def move(ref: str, project: int | None) -> Written:
+    """Move a memory to a project or, with None, make it global."""
+    with access.changing() as db, db.writing():
+        memory = memories.require(db, ref)
+        if not memory.is_current:
+            raise HithertoError(f"{ref} is {memory.state}, and only what holds can be moved.")
+        if (holder := memories.by_key(db, project, memory.key)) and holder.ref != ref:
+            raise HithertoError(f"{holder.ref} has the same key there. Edit that one instead.")
+        if project:
+            access.policy_of(db).check_writer(access.checkout(db, project), None)
+        projects.mark_stale(db, memory.project_id)
+        return write(db, Draft(memory.text, project, access.caller().author, ref))
+
+
 def _write(db: Store, item: object, project: Folder, caller: Caller) -> Written:
     given, session = _checked(item), caller.session
     place, policy = access.checkout(db, project), access.policy_of(db)
@@ -102,7 +116,7 @@ def _write(db: Store, item: object, project: Folder, caller: Caller) -> Written:
             if scope and given.get("scope") == "global":
                 raise HithertoError(f"{ref} is a project's. Move its note to make it global.")
         elif given.get("scope") != "global":
-            scope = policy.register(place)
+            scope = project if isinstance(project, int) else policy.register(place)
         valid_from = _valid_from(given.get("valid_from"))
         draft = Draft(
             text=given["text"],

@@ -1,6 +1,6 @@
 """Settling what the agents and the conflict rules leave open: candidates and disputes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hitherto.api import access
 from hitherto.api.access import Folder
@@ -66,14 +66,19 @@ def open_questions(db: Store, project: int, most: int | None = None) -> list[Que
 
 
 def accept(name: str, text: str | None = None, project: Folder = None) -> Settled:
-    """Make a candidate or a disputed memory hold, perhaps reworded, and end its rivals."""
+    """Make a candidate or a disputed memory hold, perhaps reworded, and end its rivals.
+
+    It takes over a rival's pin.
+    """
     with access.changing() as db, db.writing():
         row = _open_memory(db, name, project)
         ref, author = row.ref, access.caller().author
-        ended = tuple(rival.ref for rival in _rivals(db, row))
+        rivals = _rivals(db, row)
+        ended, pin = tuple(r.ref for r in rivals), any(r.pinned for r in rivals) or None
         said = row.text if text is None else text
         now = timeline.now_for(row) if row.state == "disputed" else None
-        write(db, Draft(said, row.project_id, author, ref, valid_from=now, supersedes=ended))
+        draft = Draft(said, row.project_id, author, ref, pinned=pin, valid_from=now)
+        write(db, replace(draft, supersedes=ended))
         return Settled(ref, memories.require(db, ref).state)
 
 

@@ -3,12 +3,12 @@
 import re
 
 from hitherto.english import grammar
-from hitherto.text import one_line
+from hitherto.text import one_line, without_bold
 
 REQUEST, OPENING, QUESTION = 200, 300, 240
 
 _NOT_PROSE = re.compile(r"^[ \t]*+(?:#++ |\||---|\*\*[^*\n]{1,40}\*\*:?$).*", re.M)
-_DECORATION = re.compile(r"^[ \t]*+(?:[-*>] |\d{1,2}\. )|\*\*", re.M)
+_DECORATION = re.compile(r"^[ \t]*+(?:[-*>] |\d{1,2}\. )", re.M)
 _ASKS = ("?", "？")
 
 
@@ -54,7 +54,7 @@ def question(reply: str) -> str:
 def _prose(reply: str) -> str:
     """The reply less code, tables and headings, and the lines that only announce code."""
     outside_code = [re.sub(r"(?m)^.*:\s*+\Z", "", part) for part in reply.split("```")[::2]]
-    return _DECORATION.sub("", _NOT_PROSE.sub("", "\n".join(outside_code))).strip()
+    return without_bold(_DECORATION.sub("", _NOT_PROSE.sub("", "\n".join(outside_code)))).strip()
 
 
 def _sentences(text: str) -> list[str]:

@@ -46,9 +46,18 @@ def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
     if not known and effects.superseded:
         _inherit(db, ref, draft, memories.require(db, effects.superseded[0]))
     _attach(db, ref, draft, known, time)
-    action = "restated" if same else "revised" if known else "created"
+    action = "created" if not known else _redescribed(known, draft) if same else "revised"
     events.add(db, draft.project, f"memory.{action}", draft.author, ref)
     return ref, version.version, effects
+
+
+def _redescribed(known: Memory, draft: Draft) -> str:
+    """What a draft with the same text did, for the event log."""
+    if draft.project != known.project_id:
+        return "moved"
+    if draft.pinned not in (None, known.pinned):
+        return "pinned" if draft.pinned else "unpinned"
+    return "restated"
 
 
 def _create(db: Store, ref: str, draft: Draft) -> int:

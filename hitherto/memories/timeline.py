@@ -72,8 +72,11 @@ def end_memory(db: Store, memory: Memory, time: str, by: str) -> None:
             versions.end_span(db, span, max(span.valid_from, time), by)
 
 
-def settle(db: Store, refs: list[str], author: str) -> None:
-    """Work out the states of memories that changed, and of those in dispute with them."""
+def settle(db: Store, refs: list[str], author: str, logged: str = "") -> None:
+    """Work out the states of memories that changed, and of those in dispute with them.
+
+    ``logged`` is the one whose new text is in the event log already.
+    """
     rivals = [rival for ref in refs for rival in links.either_way(db, ref, "contradicts")]
     before = [memories.require(db, ref) for ref in dict.fromkeys(refs + rivals)]
     for memory in before:
@@ -83,7 +86,8 @@ def settle(db: Store, refs: list[str], author: str) -> None:
         if now.is_current and any(memories.require(db, rival).is_current for rival in rivals):
             now.state = "disputed"
             memories.update(db, now.ref, state=now.state)
-        if was.state and (was.state, was.version) != (now.state, now.version):
+        is_revised = was.version != now.version and was.ref != logged
+        if was.state and (was.state != now.state or is_revised):
             change = now.state if was.state != now.state else "revised"
             events.add(db, now.project_id, f"memory.{change}", author, now.ref)
         projects.mark_stale(db, now.project_id)

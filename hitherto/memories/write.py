@@ -28,7 +28,7 @@ def write(db: Store, change: Write | Arrival) -> Written:
         else:
             ref, touched = change.link.source, _link(db, change)
         were_current = [r for r in touched if memories.require(db, r).is_current]
-        timeline.settle(db, [ref, *touched], change.author)
+        timeline.settle(db, [ref, *touched], change.author, logged=ref if version else "")
         memory = memories.require(db, ref)
         ended = [r for r in were_current if memories.require(db, r).state == "superseded"]
         state = _state_of(db, memory, version or memory.version)

@@ -24,7 +24,7 @@ def around(text: str, words: list[str], length: int = LENGTH) -> str:
     return ("…" if start else "") + one_line(flat[start:], length)
 
 
-def _start(word: str) -> str:
+def word_start(word: str) -> str:
     """The part of a word that its other forms begin with too."""
     if not word.isascii() and terms.may_inflect(word):
         return word[: max(terms.SHORTEST_STEM, len(word) - 3)]
@@ -34,7 +34,7 @@ def _start(word: str) -> str:
 
 def _places(lowered: str, words: list[str]) -> list[tuple[int, str]]:
     found = []
-    for word in map(_start, words):
+    for word in map(word_start, words):
         at = -1
         for _ in range(8):
             if (at := lowered.find(word, at + 1)) < 0:

@@ -240,3 +240,12 @@ def test_a_killed_write_leaves_no_copy_of_a_note(machine):
     assert drafts(machine)
     machine.run("list")
     assert not drafts(machine)
+
+
+def test_words_that_are_edited_out_leave_the_file_name_and_the_index(machine, shop):
+    ref = remember("Ask Zelda before deploying").ref
+    remember("Ask Zelda before deploying on Fridays", key=ref)
+    (path,) = machine.data.glob("memory/projects/*/project_ask-zelda-before-deploying.md")
+    remember("Ask the team before deploying", key=ref)
+    assert path.with_name("project_ask-the-team-before-deploying.md").exists()
+    assert not any("zelda" in f"{p.name} {p.read_text()}".lower() for p in path.parent.iterdir())

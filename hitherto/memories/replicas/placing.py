@@ -35,8 +35,8 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     if before and kept < len(before.versions):  # perhaps because something was erased from them
         state.put(db, "has_traces", "1")
         injections.erase(db, [replica.ref])
-    events.add(db, replica.project, "memory.received", arrival.author, replica.ref)
-    timeline.settle(db, [replica.ref], arrival.author)
+    events.add(db, replica.project, f"memory.{arrival.event}", arrival.author, replica.ref)
+    timeline.settle(db, [replica.ref], arrival.author, logged=replica.ref)
     touched = _claim_key(db, replica, arrival.author)
     index.refresh_memory(db, memory_id)
     memory = memories.require(db, replica.ref)

@@ -59,6 +59,7 @@ class Arrival:
     seen: frozenset[str] = frozenset()  # the memories that its sender has settled it with
     is_dated: bool = True  # or it may be years older than it says
     says_nothing_new: bool = False  # and so ends nothing, as when something is erased from it
+    event: str = "received"
 
 
 def read(db: Store, ref: str) -> Replica | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from hitherto.config import Config
 from hitherto.mirrors.vault import note
+from hitherto.mirrors.vault.leftovers import AUTHOR
 from hitherto.redact import redact_all
 from hitherto.store import Store, events, links, memories, notes, projects, state, versions
 from hitherto.store.memories import Memory
@@ -75,7 +76,11 @@ def _is_misplaced(db: Store, memory: Memory, entry: NoteFile, folder: Path) -> b
     is_its_name = name in map(_slug, [*versions.texts(db, memory), memory.key or ""])
     if is_its_name and not entry.is_named:
         notes.mark_named(db, memory.ref)
-    return path.parent != folder or bool(entry.is_named and not is_its_name)
+    said = _words(f"{memory.text} {memory.key or ''}")
+    is_true = name == _slug(memory.key or memory.text) or set(name.split("-")) <= set(said)
+    # A note that was edited in the vault keeps its name, since it may be open in an editor.
+    stays = is_its_name and (is_true or memory.author == AUTHOR)
+    return path.parent != folder or bool((entry.is_named or is_its_name) and not stays)
 
 
 def _withdraw(db: Store, memory: Memory, entry: NoteFile) -> None:
@@ -177,5 +182,8 @@ def _stem(memory: Memory) -> str:
 
 
 def _slug(text: str) -> str:
-    words = re.findall(r"[^\W_]+", first_line(text, 100).lower().replace("'", ""))
-    return "-".join(words[:7])[:48].strip("-") or "note"
+    return "-".join(_words(first_line(text, 100))[:7])[:48].strip("-") or "note"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower().replace("'", ""))

@@ -13,6 +13,7 @@ CREATE TABLE injections (
     text TEXT NOT NULL  -- emptied when anything is erased from what it quotes
 );
 CREATE INDEX injections_by_session ON injections (session);
+CREATE INDEX injections_by_project ON injections (project_id, session);
 CREATE INDEX injections_by_ref ON injections (ref);
 
 CREATE TABLE mutes (
