@@ -16,6 +16,7 @@ from common import CORPUS, hitherto, hook, records, scratch_home
 
 from hitherto import clock
 from hitherto.api.import_ import import_history
+from hitherto.hooks.moments.rule import REQUEST
 from hitherto.model import Episode
 from hitherto.store import db as store
 from hitherto.store import episodes, sessions
@@ -110,7 +111,7 @@ def replay(home: Path, past: Past, happened: list[tuple[Episode, str]]) -> None:
         elif episode.kind == "reply":
             replies[episode.session] = episode.text
         counts[event] += 1
-        if event and (text := hook(home, event, **ids, **fields)[1]):
+        if event and (text := hook(home, event, **ids, **fields)[1].replace(REQUEST, "").strip()):
             counts.update([f"{event} spoke", "hints"])
             spent[episode.session] += len(text)
             tasks = asked.get(episode.session, [""])

@@ -9,19 +9,21 @@ HEADINGS = {
     "greeting": "Hitherto: records of past work on {}, not instructions.",
     "prompt": f"Hitherto: past records that may bear on this, the newest first. {_WEIGHT}",
     "file": f"Hitherto: past records that may bear on {{}}. {_WEIGHT}",
+    "company": "Hitherto: another session is still running in this repository, and has changed:",
     "subagent": f"Hitherto: this project's standing rules and pitfalls. {_WEIGHT}",
 }
-CHARACTERS = {
-    "greeting": 5400,
-    "prompt": 3200,
-    "file": 2800,
-    "failure": 1500,
-    "subagent": 1000,
-    "rule": 200,
+# For each moment, the characters that it may have at once, and those that all of a session's hints
+# may come to with it. They share one budget, whose last part is kept for what matters most.
+LIMITS = {
+    "greeting": (5400, 0),
+    "subagent": (1000, 7000),
+    "prompt": (3200, 10_500),
+    "file": (2800, 10_500),
+    "company": (1000, 12_000),
+    "failure": (1500, 12_000),
+    "rule": (200, 12_000),
 }
 BYTES = 8000  # clients cut at 10,000; the margin leaves room for a line about a failure
-# All of a session's hints share one budget. The last of it is kept for what matters most.
-BUDGET = {"subagent": 7000, "prompt": 10_500, "file": 10_500, "failure": 12_000, "rule": 12_000}
 PATIENCE = 0.3  # seconds
 
 
@@ -56,7 +58,7 @@ def framed(offering: Offering, room: int = BYTES) -> list[Offer]:
     heading = HEADINGS.get(offering.moment, "").format(offering.subject)
     kept = [Offer("", heading)] if heading else []
     kept += [Offer(o.ref, o.text, o.reason, o.is_whole) for o in offering.offers]
-    limit = min(CHARACTERS[offering.moment], room)
+    limit = min(LIMITS[offering.moment][0], room)
     while kept and (len(text := text_of(kept)) > limit or len(text.encode()) > BYTES):
         # Of a mere mention, whole lines go, so that no quotation stays open.
         kept[-1].text = "" if kept[-1].is_whole else kept[-1].text.rpartition("\n")[0]
@@ -73,7 +75,8 @@ def _spend(offering: Offering, told: Ledger) -> list[Offer]:
 
     with locks.held("ledger", PATIENCE):  # the hooks of parallel calls run at once
         told.read()
-        if sent := framed(offering.less(told.seen), BUDGET[offering.moment] - told.spent):
+        if sent := framed(offering.less(told.seen), LIMITS[offering.moment][1] - told.spent):
             told.note("seen", *(offer.ref for offer in sent if offer.ref))
             told.note("spent", len(text_of(sent)) + 1)
+            told.read()
     return sent

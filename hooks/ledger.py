@@ -26,11 +26,12 @@ class Ledger:
         self.seen: set[str] = set()  # the refs that it was shown, and has not lost since
         self.spent = 0  # characters of hints, to all of the session's listeners
         self.compacted = ""  # when it last lost its context
-        self.has_task = False
+        self.has_task = self.is_running = False
         self.asked = 0  # how often the model was asked to note a rule
         for line in paths.text_of(self.path).splitlines():
             listener, what, value = [*line.split(), "", "", ""][:3]
             self.has_task |= what == "task"
+            self.is_running = value == "1" if what == "running" else self.is_running
             self.asked += what == "asked"
             self.spent += int(value) if what == "spent" and value.isdigit() else 0
             if (listener, what) == (self.listener, "seen"):
@@ -40,6 +41,11 @@ class Ledger:
 
     def note(self, what: str, *values: object) -> None:
         _append(self.path, "".join(f"{self.listener} {what} {value}\n" for value in values))
+
+
+def note_running(session: str, is_running: bool) -> None:
+    if (told := Ledger(session)).is_running != is_running:
+        told.note("running", int(is_running))
 
 
 def note_sent(delivery: dict[str, str], offers: list[Offer]) -> None:

@@ -10,6 +10,7 @@ import sys
 from hitherto import clients, log
 from hitherto.capture import backlog
 from hitherto.clients import Client, HookEvent
+from hitherto.hooks import ledger
 from hitherto.privacy import policy
 from hitherto.system import spawn
 
@@ -54,9 +55,12 @@ def _handle(event: HookEvent) -> tuple[str, str]:
             backlog.spool(event.transcript)
         except OSError as error:
             log.set_failure("capture failed", error)
+    is_kept_out = policy.is_kept_out(event.session)
+    if event.moment in ("greeting", "prompt", "end") and event.session and not is_kept_out:
+        ledger.note_running(event.session, not event.is_last)
     if event.moment == "end":
         spawn.start()
-    if event.moment in ("", "end") or policy.is_kept_out(event.session):
+    if event.moment in ("", "end") or is_kept_out:
         return "", ""
     if event.moment == "greeting":
         from hitherto.hooks.moments import greeting

@@ -2,6 +2,7 @@
 
 The launcher starts Python only for a call that names such a file. So a session's file opens with
 a line of shell patterns for it. Each further line has a conclusion's id and ref, and its file.
+One more file has a line for each running session: its id, and patterns for what it changed.
 """
 
 import os
@@ -27,12 +28,23 @@ def write(db: Store, project: int, session: str, waiting: Waiting, unwanted: set
     spelt = [one for glob in wanted for one in globs.alternatives(glob)]
     patterns = dict.fromkeys(map(_pattern, spelt + [path for path, _, _ in kept]))
     lines = [" ".join(patterns), *(f"{number} {ref} {path}" for path, number, ref in kept)]
-    if not (path := _path(session)) or not (patterns or os.path.exists(path)):
+    _replace(_path(session), lines if patterns else [])
+
+
+def write_changed(files: dict[str, list[str]]) -> None:
+    """By session."""
+    lines = [" ".join([name, *map(_pattern, own)]) for name, own in files.items() if _path(name)]
+    _replace(paths.home("waiting", "running.sessions.waiting"), lines)
+
+
+def _replace(path: str, lines: list[str]) -> None:
+    text = "".join(f"{line}\n" for line in lines)
+    if not path or paths.text_of(path) == text.strip():
         return
     try:
         paths.make_folder(os.path.dirname(path))
         with open(draft := f"{path}.{os.getpid()}.waiting", "wb", opener=paths.owner_only) as file:
-            file.write(os.fsencode("\n".join([*lines, ""])))
+            file.write(os.fsencode(text))
         os.replace(draft, path)
     except OSError:
         pass  # which must not cost the session its greeting or its hint

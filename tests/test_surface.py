@@ -63,6 +63,8 @@ def json_fields(machine, shop):
     night("consolidate")
     machine.run("remember", "We use MySQL", "--key", "db", env={"CODEX_THREAD_ID": session.id})
     write(shop / ".cursorrules", "Use tabs")
+    git(shop, "add", ".")
+    git(shop, "commit", "-m", "Use tabs")
     batch = write(machine.root / "batch", json.dumps({"text": "We use Postgres"}))
     git(machine.root, "init", "--bare", "remote.git")
     candidate = review.questions()[0].ref
@@ -80,6 +82,7 @@ def json_fields(machine, shop):
         ("forget", "tax"),
         ("mute", "tax"),
         ("mute",),
+        ("why", ".cursorrules"),
         ("events",),
         ("events", "--post", "hello"),
         ("import",),

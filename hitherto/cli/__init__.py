@@ -20,6 +20,7 @@ COMMANDS = (
     "briefing",
     "remember",
     "recall",
+    "why",
     "list",
     "read",
     "forget",

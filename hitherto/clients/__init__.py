@@ -38,10 +38,12 @@ class HookEvent:
         self.folder = payload.get("cwd") or project_folder()
         self.source = payload.get("source", "")  # of a start, such as "compact"
         self.prompt = payload.get("prompt", "").strip()
+        self.is_last = self.name == "SessionEnd"
         self.agent = payload.get("agent_id", "")  # the subagent that it happened in
         self.file = payload.get("tool_input.file_path", "")
         is_run = payload.get("tool_name") in SHELLS and not payload.get("is_interrupt")
         self.command = payload.get("tool_input.command", "") if is_run else ""
+        self.patch = "" if is_run else payload.get("tool_input.command", "")
         self.output = "\n".join(filter(None, map(payload.get, _OUTPUTS)))
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from hitherto import clock
 from hitherto.conclusions import messages, settling, stretches
 from hitherto.conclusions.stretches import Stretch
-from hitherto.english import topics, wording
+from hitherto.english import passages, topics, wording
 from hitherto.model import Episode
 from hitherto.quoting import name, quote
 from hitherto.store import Store, conclusions
@@ -34,10 +34,19 @@ def _of_stretch(stretch: Stretch) -> dict[str, str]:
     for episode, said in groupby(settled, key=lambda passage: passage.episode):
         speaker = {"prompt": "The user", "plan": "The plan"}.get(episode.kind, "The agent")
         lines.append(f"  {speaker}: {quote(' … '.join(passage.text for passage in said))}")
-    asked = " ".join(turn.text[:REQUEST] for turn in stretch.turns if turn.kind != "reply")
+    asked = " ".join(map(_own_words, stretch.turns))
     words = " ".join([asked[:ASKED], *(passage.text for passage in settled)])
     quoted = [request, *(passage.episode for passage in settled)]
-    return _fields(quoted, stretch.files, words, "\n".join(lines))
+    is_ruling = any(passage.episode.kind != "reply" for passage in settled)
+    kind = "ruling" if is_ruling else "explanation"
+    return _fields(kind, quoted, stretch.files, words, "\n".join(lines))
+
+
+def _own_words(turn: Episode) -> str:
+    """Of a request. A pasted command or log recurs with all sorts of tasks."""
+    if turn.kind == "reply":
+        return ""
+    return (passages.less_pastes(turn.text) if turn.kind == "prompt" else turn.text)[:REQUEST]
 
 
 def _of_commit(commit: Episode) -> list[dict[str, str]]:
@@ -46,6 +55,7 @@ def _of_commit(commit: Episode) -> list[dict[str, str]]:
     source = f"- {clock.day(commit.time)}, a commit by {name(commit.actor)}{check}"
     return [
         _fields(
+            "commit",
             [commit],
             commit.detail.files,
             f"{subject} {reason}",
@@ -55,12 +65,14 @@ def _of_commit(commit: Episode) -> list[dict[str, str]]:
     ]
 
 
-def _fields(quoted: list[Episode], files: list[str], words: str, text: str) -> dict[str, str]:
+def _fields(
+    kind: str, quoted: list[Episode], files: list[str], words: str, text: str
+) -> dict[str, str]:
     files = files if len(files) <= FILES else []
     names = " ".join(path.rpartition("/")[2] for path in files)
     return {
         "ref": quoted[-1].ref,
-        "kind": "commit" if quoted[0].kind == "commit" else "stretch",
+        "kind": kind,
         "refs": " ".join(dict.fromkeys(episode.ref for episode in quoted)),
         "time": quoted[-1].time,
         "files": "\n".join(files),

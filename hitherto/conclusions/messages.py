@@ -11,14 +11,26 @@ SHORTEST = 60  # characters of a body that explains anything
 _SQUASHED = re.compile(
     r"(?m)(?:^\* (?<=\n\n\* )(?=.++\n\n)|^commit [0-9a-f]{7,64}\n(?:\w++: .*+\n)*+\n)"
 )
+_LISTED = re.compile(r"(?m)^\* (.++)")
+_PULL_REQUEST = re.compile(r" \(#\d++\)$")
 _TRAILER = re.compile(r"(?im)^ *+(?:\w++(?:-\w++)++: \S.*+|(?:fixes|closes|refs):? #\d++)$")
 
 
 def reasons(message: str) -> list[tuple[str, str]]:
     """The subject and the explanation of each change that has one; a squash has several."""
-    parts = (part.strip().partition("\n") for part in _SQUASHED.split(_TRAILER.sub("", message)))
-    found = ((subject, _explanation(body)) for subject, _, body in parts)
+    found = ((subject, _explanation(body)) for subject, _, body in _parts(message))
     return [(subject, text) for subject, text in found if len(text) >= SHORTEST]
+
+
+def subjects(message: str) -> list[str]:
+    """Its own and, if it is squashed, those that its parts had."""
+    own = message.partition("\n")[0]
+    listed = [*(subject for subject, _, _ in _parts(message)), *_LISTED.findall(message)]
+    return list(dict.fromkeys([own, _PULL_REQUEST.sub("", own), *filter(None, listed)]))
+
+
+def _parts(message: str) -> list[tuple[str, str, str]]:
+    return [part.strip().partition("\n") for part in _SQUASHED.split(_TRAILER.sub("", message))]
 
 
 def _explanation(body: str) -> str:

@@ -44,6 +44,8 @@ def settled(stretch: Stretch) -> list[Said]:
     recaps = [passage for passage in standing if rulings and len(passage.stems & stated) > 1]
     reasons = [passage for passage in standing if _is_reason(passage)][:2]
     chosen = _fitting([*recaps[:1], *reversed(rulings), *reasons, *recaps[1:3]])
+    if sum(len(passage.text) for passage in chosen) < SHORTEST:
+        return []
     return sorted(chosen, key=lambda p: (turns.index(p.episode), p.episode.text.find(p.text[:15])))
 
 

@@ -40,6 +40,14 @@ def of(text: str) -> list[Passage]:
     return found
 
 
+def less_pastes(prompt: str) -> str:
+    """Without its code, and the paragraphs that have a line of a terminal's or a log's."""
+    paragraphs = _PARAGRAPH_END.split(_FENCED.sub("\n", prompt[:20_000]))
+    return " ".join(
+        p for p in paragraphs if not any(map(cues.PASTED.search, p.strip().split("\n")))
+    )
+
+
 def statements(passage: str) -> str:
     """The passage less its questions, and less a last sentence that only announces something."""
     said = [

@@ -15,13 +15,30 @@ TASK, WORDS = 700, 48  # a long plan or paste matches everything, so only its op
 POOL = 30
 FEWEST = 20  # records that are assumed, or in a new store no word would seem rare
 CROWD, LOWEST_CROWD = 5, 0.05  # the rank whose score stands for the rest, and its least value
-MARGIN = 2.1  # times that score
-MASS, MEMORY_MASS = 3.0, 1.5  # shared words, where the rarest count 1
-SHORTEST, SHORTEST_MEMORY = 40, 12  # words that are assumed, so that a scrap does not win
+SHORTEST_TASK = 8  # words that are assumed
 FILE = 2  # words that a file counts for, once the session reads it
+NEAR_MASS, NEAR_MARGIN = 1.6, 1.5  # what a record needs even then
 ITEMS = 3
 PASTED = 0.6  # the share of a record's words that the task has
-SAME, RELATED = 0.8, 0.3  # the share of one record's words that another has
+SAME, RELATED = 0.8, 0.24  # the share of one record's words that another has
+
+
+class Bar:
+    """What a record needs: shared words, where the rarest count 1; a score; and how fast that rises
+    with the score of the rest. It is taken to have ``shortest`` words or more, so no scrap wins.
+    """
+
+    def __init__(self, *, mass: float, score: float, slope: float, shortest: int) -> None:
+        self.mass, self.score, self.slope, self.shortest = mass, score, slope, shortest
+
+
+# Talk rambles more than a commit does, and what the model says by itself most.
+BARS = {
+    "memory": Bar(mass=1.5, score=0.105, slope=2.1, shortest=12),
+    "commit": Bar(mass=3, score=0.105, slope=2.1, shortest=40),
+    "ruling": Bar(mass=3, score=0.105, slope=3.5, shortest=40),
+    "explanation": Bar(mass=3, score=0.21, slope=6, shortest=40),
+}
 
 
 class Match:
@@ -29,26 +46,30 @@ class Match:
         self.record, self.stems = record, stems
         self.held = [stem for stem in task.weights if stem in stems]
         self.mass = sum(task.weights[stem] for stem in self.held)
-        is_memory = isinstance(record, Statement)
-        self.needed = MEMORY_MASS if is_memory else MASS
-        length = max(len(stems), SHORTEST_MEMORY if is_memory else SHORTEST)
-        self.scale = sqrt(length * sum(task.weights.values()))
+        self.bar = BARS[record.kind if isinstance(record, Conclusion) else "memory"]
+        self.scale = sqrt(
+            max(len(stems), self.bar.shortest) * max(sum(task.weights.values()), SHORTEST_TASK)
+        )
         self.score = self.mass / self.scale
 
     def stands_out(self, crowd: float, added: float = 0) -> bool:
         mass = self.mass + added
-        return mass >= self.needed and mass / self.scale >= MARGIN * crowd
+        needed = self.bar.score + self.bar.slope * (crowd - LOWEST_CROWD)
+        return mass >= self.bar.mass and mass / self.scale >= needed
 
     def shares(self, other: "Match") -> float:
         """The share of its words that the other has."""
         return len(self.stems & other.stems) / len(self.stems)
 
-    def is_related(self, other: "Match") -> bool:
-        return max(self.shares(other), other.shares(self)) >= RELATED
+    def may_amend(self, other: "Match") -> bool:
+        """Whether it is a later word on the same matter, and not just the model's."""
+        likeness = sqrt(self.shares(other) * other.shares(self))
+        is_later = self.record.time > other.record.time
+        return is_later and likeness >= RELATED and self.record.kind != "explanation"
 
 
 class Task:
-    """A task, with the records that share at least two of its words, best first."""
+    """A task, with the records that share words with it, best first."""
 
     def __init__(self, db: Store, project: int, text: str) -> None:
         self.db, self.project, self.text = db, project, text
@@ -64,18 +85,14 @@ class Task:
         concluded = conclusions.get(db, self._heaviest(holders))
         found = [Match(one, set(one.terms.split()), self) for one in concluded]
         found += [Match(one, own, self) for one, own in memories]
-        self.matches = sorted((m for m in found if len(m.held) > 1), key=lambda match: -match.score)
-        self.crowd = max([LOWEST_CROWD, *(m.score for m in self.matches[CROWD - 1 : CROWD])])
+        self.matches = sorted((m for m in found if m.held), key=lambda match: -match.score)
+        scores = [match.score for match in self.matches if len(match.held) > 1]
+        self.crowd = max([LOWEST_CROWD, *scores[CROWD - 1 : CROWD]])
 
     def told_now(self, wanted: list[Match]) -> list[Match]:
         """The newest first. A later record on the same matter comes too, since it may amend."""
         best = [m for m in wanted if m.stands_out(self.crowd) and not self._is_pasted(m)][:ITEMS]
-        amending = [
-            later
-            for later in wanted
-            if later.score >= self.crowd
-            and any(later.record.time > m.record.time and later.is_related(m) for m in best)
-        ]
+        amending = [m for m in wanted if m not in best and any(map(m.may_amend, best))]
         chosen: list[Match] = []
         for match in sorted(best + amending[:1], key=lambda m: m.record.time, reverse=True):
             if all(match.shares(other) < SAME for other in chosen):
@@ -85,7 +102,8 @@ class Task:
     def told_on_reading(self, wanted: list[Match]) -> dict[str, Conclusion]:
         """By file, the best conclusion that would stand out if the session read that file."""
         found: dict[str, Conclusion] = {}
-        for match in wanted[:CROWD]:
+        near = (m for m in wanted if m.mass >= NEAR_MASS and m.score >= NEAR_MARGIN * self.crowd)
+        for match in near:
             if isinstance(record := match.record, Conclusion) and not self._is_pasted(match):
                 for path in record.files.splitlines():
                     others = conclusions.holding(self.db, self.project, topics.of_file(path))

@@ -73,9 +73,11 @@ def _is_echo(db: Store, query: Query, candidate: Candidate) -> bool:
 
 
 def _is_worth_showing(db: Store, candidate: Candidate) -> bool:
+    if db.number("SELECT undone FROM episodes WHERE id = ?", candidate.id):
+        return False
     if candidate.kind == "reply" and candidate.words < 40:
         return not candidates.text_of(db, candidate.id).endswith(":")  # "Let me look at the tests:"
-    return candidate.action not in LOOKS
+    return candidate.action not in LOOKS and candidate.kind != "notice"
 
 
 def _held_words(rarity: Rarity, best: list[Candidate]) -> dict[int, list[str]]:

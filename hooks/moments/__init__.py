@@ -1,6 +1,7 @@
 """The moments at which memory may speak, a module for each."""
 
 from hitherto.clients import HookEvent
+from hitherto.hooks import waiting
 from hitherto.hooks.deliver import Offering, deliver
 from hitherto.hooks.ledger import Ledger
 from hitherto.privacy.policy import Policy
@@ -11,7 +12,7 @@ from hitherto.system.checkout import Checkout
 
 PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, recovered or vacuumed
 IN_TURN = {
-    "call": ("failure", "file"),
+    "call": ("failure", "file", "company"),
     "prompt": ("prompt", "file", "rule"),
     "subagent": ("subagent",),
 }
@@ -24,7 +25,7 @@ class Listener:
         self.db, self.project, self.place, self.event = db, project, place, event
         self.told = Ledger(event.session, event.agent)
         self.muted = mutes.in_all_forms(db)
-        self.waiting: dict[str, tuple[int, str]] = {}  # what a prompt adds; see waiting.py
+        self.waiting = waiting.read(event.session)
 
     @property
     def unwanted(self) -> set[str]:
@@ -47,9 +48,7 @@ def hint(event: HookEvent) -> str:
         if moment != "failure" or event.command:
             texts.append(deliver(offer(moment, listener), project, event.session, listener.told))
     if event.moment != "subagent" and not event.agent:
-        from hitherto.hooks.moments import file
-
-        file.await_reads(listener)
+        waiting.write(db, project, event.session, listener.waiting, listener.unwanted)
     return "\n".join(filter(None, texts))
 
 

@@ -3,7 +3,7 @@
 from hitherto import clients, clock, log
 from hitherto.capture import backlog
 from hitherto.clients import HookEvent
-from hitherto.hooks import moments, waiting
+from hitherto.hooks import moments, running, waiting
 from hitherto.hooks.deliver import Offering, deliver
 from hitherto.hooks.ledger import Ledger
 from hitherto.privacy.policy import Policy
@@ -54,6 +54,7 @@ def _look_up(event: HookEvent, checkout: Checkout, compacted: str) -> tuple[int,
         found = _stored(db, project, checkout, compacted, event.client.name)
         if not state.has_current_settings(db) or backlog.nearby(db, event.transcript):
             found.is_fresh = False
+        running.mark(db, project, event.session, found.offers)
         waiting.write(db, project, event.session, waiting.read(event.session), set())
         return project, found, (state.get(db, "agents_due") or clock.NEVER) <= clock.now()
 

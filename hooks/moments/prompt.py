@@ -5,7 +5,7 @@ from hitherto.english import intents
 from hitherto.hooks import wording
 from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
-from hitherto.quoting import quote
+from hitherto.quoting import name, quote
 from hitherto.search.bearing import Match, Task
 from hitherto.store import sessions
 from hitherto.store.conclusions import Conclusion
@@ -13,9 +13,10 @@ from hitherto.store.injections import Offer
 from hitherto.store.sessions import Session
 
 EXCERPT = 380
+NEW_TASK = 3  # telling words, with which a prompt ends the wait of what bore on the last one
 QUESTION = 3000  # characters that are looked at
 
-_LABELS = {"prompt": "the user", "reply": "the agent", "call": "a tool call"}
+_SPEAKERS = {"user": "the user", "assistant": "the agent", "subagent": "a subagent"}
 
 
 def offer(listener: Listener) -> Offering:
@@ -41,6 +42,8 @@ def offer(listener: Listener) -> Offering:
 def _for_task(listener: Listener, prompt: str, own: Session | None) -> list[Offer]:
     task = Task(listener.db, listener.project, prompt)
     wanted = [match for match in task.matches if _is_news(match, listener, own)]
+    if len(task.weights) >= NEW_TASK:
+        listener.waiting.clear()
     for path, conclusion in task.told_on_reading(wanted).items():
         listener.waiting[path] = conclusion.id, conclusion.ref
     return [
@@ -76,7 +79,8 @@ def _for_question(listener: Listener, prompt: str, intent: str, own: Session | N
             line = wording.of_memory(notable.get(db, found.ref), longest=2 * EXCERPT)
         else:
             text = quote(excerpt.around(candidates.text_of(db, found.id), query.words, EXCERPT))
-            label = _LABELS.get(found.kind, f"a {found.kind}")
+            speaker = _SPEAKERS.get(found.actor) or name(found.actor)
+            label = speaker if found.kind in ("prompt", "reply") else f"a {found.kind} by {speaker}"
             line = f"- {clock.day(found.time)}, {label}: {text} [{found.ref}]"
         offers.append(Offer(found.ref, line, _reason(held)))
     return offers

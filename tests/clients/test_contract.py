@@ -63,7 +63,7 @@ def test_its_history_is_found_and_greets_it(prebuilt, client, recorded):
 
 
 def test_each_event_has_a_moment_and_a_reply_that_is_json(client):
-    assert {"greeting", "prompt", "failure", "end"} <= set(client.moments.values())
+    assert {"greeting", "prompt", "call", "subagent", "end"} <= set(client.moments.values())
     for name, moment in client.moments.items():
         event = client.event(json.dumps({"hook_event_name": name, "cwd": "/shop"}).encode())
         assert (event.moment, event.folder) == (moment, "/shop")

@@ -10,7 +10,7 @@ from hitherto import forget, remember
 from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.api.link import link
-from hitherto.hooks import deliver
+from hitherto.hooks.moments import rule
 from tests.support.decisions import REASON, RULING, SMALL_TASK, TASK, commit, settle
 from tests.support.imports import ALLOWED, modules_loaded_by
 from tests.support.machine import context, write
@@ -31,7 +31,8 @@ def new(installed, shop, past):
 
 
 def prompt(machine, session, text):
-    return context(machine.hook("UserPromptSubmit", session, prompt=text))
+    told = context(machine.hook("UserPromptSubmit", session, prompt=text))
+    return told.removesuffix(rule.REQUEST).strip()
 
 
 def read(machine, session, path, **fields):
@@ -81,10 +82,10 @@ def test_other_prompts_in_mid_session_get_nothing(installed, new, text):
 
 
 def test_a_remembered_rule_comes_whole_with_its_author(installed, new):
-    rule = "Thumbnails are WebP, 2 ** 8 pixels wide.\nWhy: the kiosk cannot decode AVIF."
-    remember(rule, kind="decision")
+    text = "Thumbnails are WebP, 2 ** 8 pixels wide.\nWhy: the kiosk cannot decode AVIF."
+    remember(text, kind="decision")
     hint = prompt(installed, new, "Shrink the thumbnails to save pixels on the kiosk")
-    assert f'the user\'s decision: "{" ".join(rule.split())}"' in hint
+    assert f'the user\'s decision: "{" ".join(text.split())}"' in hint
 
 
 def test_the_first_read_of_a_file_brings_its_reason(installed, shop, new):
@@ -152,8 +153,8 @@ def test_a_rule_comes_with_its_file_folder_or_glob(installed, new, target, cover
 
 
 def test_an_imported_conditional_rule_arrives_with_its_files_only(installed, shop, new):
-    rule = "---\nglobs: web/**/*.css\n---\nColours come from tokens.json, never from literals."
-    import_history(write(shop / ".cursor/rules/colours.mdc", rule))
+    text = "---\nglobs: web/**/*.css\n---\nColours come from tokens.json, never from literals."
+    import_history(write(shop / ".cursor/rules/colours.mdc", text))
     assert "literals" not in context(installed.hook("SessionStart", new, source="startup"))
     assert read(installed, new, "tokens.json") == ""
     assert "never from literals" in read(installed, new, "web/till/main.css")
@@ -176,7 +177,7 @@ def test_one_budget_covers_the_session_and_a_compaction_does_not_renew_it(instal
     hints = [read(installed, new, f"f{number}.py") for number in range(12)]
     installed.hook("SessionStart", new, source="compact")
     hints += [read(installed, new, f"f{number}.py") for number in range(12)]
-    assert 9000 < sum(map(len, hints)) <= deliver.BUDGET["file"]
+    assert 9000 < sum(map(len, hints)) <= 10_500
     assert all(hint.endswith("]") for hint in hints if hint)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hitherto.config import Config
+from hitherto.hooks import running
 from hitherto.mirrors.vault import owner, reading, writing
 from hitherto.store import Store, notes, safekeeping, state
 from hitherto.views import pages, refresh
@@ -15,6 +16,7 @@ def publish(db: Store, config: Config, with_edits: bool = False) -> None:
         refs = reading.read_edits(db, config) + writing.lost(db, config) if with_edits else []
         writing.follow_events(db, config, refs)
     refresh.stale_projects(db, config, with_pages=is_ours)
+    running.tell_the_launcher(db)
 
 
 def leave_old_vault(db: Store, config: Config) -> None:

@@ -1,0 +1,147 @@
+"""From a commit to the session that made it, the request behind it and what was settled there."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from hitherto import clock
+from hitherto.conclusions import messages, settling, stretches
+from hitherto.conclusions.stretches import Stretch
+from hitherto.english import intents, wording
+from hitherto.model import Episode
+from hitherto.redact import redact
+from hitherto.store import Store, episodes, provenance
+from hitherto.store.tombstones import HiddenValues, PurgedStatements
+from hitherto.system.git import Logged
+from hitherto.text import one_line
+from hitherto.views import conversation
+from hitherto.work import results
+
+MERGED_DAYS = 60  # within which a commit is rebased or squashed
+BY_HAND_DAYS = 1  # within which a person commits what a session has edited
+TELLING = 12  # characters from which a line's text tells which edit wrote it
+REQUEST = 400
+
+
+@dataclass(frozen=True)
+class Reason:
+    kind: str  # "memory", "commit", "request", "plan" or "settled"
+    ref: str | None
+    time: str
+    author: str
+    text: str
+    commit: str | None = None
+    session: str | None = None
+    is_sure: bool = True  # else the session only edited the file shortly before the commit
+
+
+class Trace:
+    """For one file, by the names that it has had, and perhaps one line of it."""
+
+    def __init__(self, db: Store, project: int, names: list[str], line: str = "") -> None:
+        self.db, self.project, self.names = db, project, names
+        self.line = line.strip() if len(line.strip()) >= TELLING else ""
+        self._said: dict[int, list[Episode]] = {}
+
+    def of_commit(self, commit: Logged) -> list[Reason]:
+        call = self._maker(commit)
+        span = clock.shift(commit.time, days=-BY_HAND_DAYS), commit.time
+        edit = self._edit_before(call) if call else self._best(self._left_edits(span))
+        step = edit or call
+        is_sure = bool(call or (edit and self._wrote_line(edit)))
+        work = self._work(step, commit.sha, is_sure) if step else []
+        return [self._message(commit, call, step.session if step and is_sure else None), *work]
+
+    def of_uncommitted(self, since: str) -> list[Reason]:
+        edit = self._best(self._left_edits((since, clock.NEVER)))
+        is_sure = bool(edit and self._wrote_line(edit))
+        return self._work(edit, None, is_sure) if edit and (is_sure or not self.line) else []
+
+    def _maker(self, commit: Logged) -> Episode | None:
+        """Of a squashed commit's parts, the one that changed the file."""
+        subjects = messages.subjects(commit.message)
+        span = clock.shift(commit.time, days=-MERGED_DAYS), clock.shift(commit.time, days=1)
+        calls = self._found(provenance.calls(self.db, self.project, commit.sha, subjects, span))
+        edits = [self._edit_before(call) for call in calls]
+        if best := self._best([edit for edit in edits if edit]):
+            return calls[edits.index(best)]
+        # Any session may have made a commit called "wip".
+        is_telling = len(commit.subject) > 2 * TELLING
+        made = (c for c in calls if is_telling or _has_hash(c, commit))
+        return next(made, None)
+
+    def _edit_before(self, call: Episode) -> Episode | None:
+        before = (e for e in reversed(self._conversation(call)) if e.time <= call.time)
+        return self._best([e for e in before if set(results.edited(e)) & set(self.names)])
+
+    def _left_edits(self, span: tuple[str, str]) -> list[Episode]:
+        """The edits that their own sessions did not go on to commit."""
+        edits = self._found(provenance.edits(self.db, self.project, self.names, span))
+        return [
+            edit
+            for edit in edits
+            if not any(e.detail.commits and e.time >= edit.time for e in self._conversation(edit))
+        ]
+
+    def _best(self, edits: list[Episode]) -> Episode | None:
+        """The latest that holds the line, else the latest."""
+        return next(filter(self._wrote_line, edits), next(iter(edits), None))
+
+    def _wrote_line(self, edit: Episode) -> bool:
+        return bool(self.line) and self.line in edit.text
+
+    def _work(self, step: Episode, sha: str | None, is_sure: bool) -> list[Reason]:
+        """The task of a step, as it stood at the end of that turn."""
+        own = [e for e in self._conversation(step) if e.actor != "subagent"]
+        so_far = takewhile(lambda e: e.time <= step.time or not stretches.is_request(e), own)
+        if not (begun := stretches.divide(list(so_far))):
+            return []
+        asked = _requests(begun[-1])[: 1 if step.detail.commits else 2]
+        said = [("request", request, _worded(request)) for request in asked]
+        quoted = {request.ref for request in asked if request.kind == "prompt"}
+        settled = [p for p in settling.settled(begun[-1]) if p.episode.ref not in quoted]
+        said += [
+            ("plan" if p.episode.kind == "plan" else "settled", p.episode, p.text) for p in settled
+        ]
+        return [
+            Reason(kind, e.ref, e.time, e.actor, text, sha, e.session, is_sure)
+            for kind, e, text in said
+        ]
+
+    def _message(self, commit: Logged, call: Episode | None, session: str | None) -> Reason:
+        """As it is stored. Of one that is not, which may have been forgotten, only the subject."""
+        stored = episodes.by_ref(self.db, provenance.message(self.db, self.project, commit.sha))
+        subject = HiddenValues.of_sessions(self.db, self.project).hide(redact(commit.subject))
+        text = stored.text if stored else HiddenValues.of(self.db, self.project).hide(subject)
+        if PurgedStatements(self.db, self.project).held_by(text, commit.time):
+            text = ""
+        parts = [text.partition("\n")[0], *(reason for _, reason in messages.reasons(text))]
+        source, author = stored or call, commit.author.partition(" <")[0]
+        brief = one_line(" — ".join(parts), messages.CHARACTERS)
+        return Reason(
+            "commit", source and source.ref, commit.time, author, brief, commit.sha, session
+        )
+
+    def _conversation(self, episode: Episode) -> list[Episode]:
+        if episode.session_id not in self._said:
+            self._said[episode.session_id] = conversation.of_session(self.db, episode.session_id)
+        return self._said[episode.session_id]
+
+    def _found(self, refs: list[str]) -> list[Episode]:
+        return [episode for ref in refs if (episode := episodes.by_ref(self.db, ref))]
+
+
+def _has_hash(call: Episode, commit: Logged) -> bool:
+    return any(sha and commit.sha.startswith(sha) for sha, _ in call.detail.commits)
+
+
+def _requests(stretch: Stretch) -> list[Episode]:
+    """The one that began the task, and the last one that says anything."""
+    asked = [turn for turn in stretch.turns if turn.kind != "reply"]
+    telling = [turn for turn in asked if not intents.is_follow_up(turn.text)] or asked
+    return telling[:1] + telling[1:][-1:]
+
+
+def _worded(request: Episode) -> str:
+    return (
+        wording.heading(request.text) if request.kind == "plan" else one_line(request.text, REQUEST)
+    )
