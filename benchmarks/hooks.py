@@ -56,15 +56,25 @@ def write_padding(path: Path, episodes: int) -> Path:
     return path
 
 
-def cases() -> list[tuple[str, str, list[dict]]]:
+def cases(project: Path) -> list[tuple[str, str, list[dict]]]:
     prompts = random.Random(2).sample(said("user"), RUNS)
     questions = [question.text for question in labels.coding()[1]]
+    output = "a line of output\n" * 200
+    run = {"tool_name": "Bash", "tool_input": {"command": "git log | head"}}
+
+    def reads(path: str) -> list[dict]:
+        given = {"file_path": str(project / path)}
+        return [{"tool_name": "Read", "tool_input": given, "tool_response": output}] * RUNS
+
     return [
-        ("PostToolUse", "", [{"tool_response": {"stdout": "a line of output\n" * 200}}] * RUNS),
+        ("PostToolUse", "a command", [run | {"tool_response": {"stdout": output}}] * RUNS),
+        ("PostToolUse", "a read", reads("app.py")),
+        ("PostToolUse", "a read with a hint", reads("db/schema.sql")),
         ("SessionStart", "", [{"source": "startup"}] * RUNS),
         ("UserPromptSubmit", "real prompts", [{"prompt": text} for text in prompts]),
         ("UserPromptSubmit", "questions", [{"prompt": text} for text in questions]),
         ("PostToolUseFailure", "", [FAILURE] * RUNS),
+        ("SubagentStart", "", [{"agent_id": "one"}] * RUNS),
         ("Stop", "", [{}] * 20),
         ("SessionEnd", "", [{}] * 20),
     ]
@@ -77,12 +87,17 @@ def measure(home: Path, episodes: int) -> None:
     real = hitherto("import", CORPUS / "claude-transcripts" / PROJECT, "--project", project)
     padding = write_padding(home / "padding.jsonl", episodes - real["added"])
     hitherto("import", padding, "--project", project)
+    hitherto("remember", "db/schema.sql is generated", "--project", project)
+    hitherto("remember", "Use bun, never npm", "--kind", "feedback", "--project", project)
     transcript = str(home / ".claude/projects/project/new.jsonl")
-    for event, variant, payloads in cases():
+    for event, variant, payloads in cases(project):
         baseline, times, spoke = [], [], 0
         for number, fields in enumerate(payloads):  # in turns, so a busy machine slows both alike
+            name = f"{event}-{variant}-{number}".replace(" ", "-")
+            ids = {"session_id": name, "transcript_path": transcript}
+            if event == "PostToolUse":  # which notes the files that have something to say
+                hook(home, "UserPromptSubmit", cwd=str(project), **ids, prompt="go on")
             baseline.append(timed(BASELINE)[0])
-            ids = {"session_id": f"{variant}{number}", "transcript_path": transcript}
             seconds, context = hook(home, event, cwd=str(project), **ids, **fields)
             times.append(seconds)
             spoke += bool(context)

@@ -20,24 +20,27 @@ FILE = 2  # words that a file counts for, once the session reads it
 NEAR_MASS, NEAR_MARGIN = 1.6, 1.5  # what a record needs even then
 ITEMS = 3
 PASTED = 0.6  # the share of a record's words that the task has
-SAME, RELATED = 0.8, 0.24  # the share of one record's words that another has
+SAME = 0.8  # the share of one record's words that another has
 
 
 class Bar:
-    """What a record needs: shared words, where the rarest count 1; a score; and how fast that rises
-    with the score of the rest. It is taken to have ``shortest`` words or more, so no scrap wins.
-    """
+    """What one kind of record needs in order to be told."""
 
-    def __init__(self, *, mass: float, score: float, slope: float, shortest: int) -> None:
-        self.mass, self.score, self.slope, self.shortest = mass, score, slope, shortest
+    def __init__(
+        self, mass: float, score: float, slope: float, shortest: int, likeness: float
+    ) -> None:
+        self.mass = mass  # of the words that it shares with the task, where the rarest count 1
+        self.score, self.slope = score, slope  # the least, and how it rises with that of the rest
+        self.shortest = shortest  # words that it is taken to have, so that no scrap wins
+        self.likeness = likeness  # to a record that is told, from which it may amend that
 
 
 # Talk rambles more than a commit does, and what the model says by itself most.
 BARS = {
-    "memory": Bar(mass=1.5, score=0.105, slope=2.1, shortest=12),
-    "commit": Bar(mass=3, score=0.105, slope=2.1, shortest=40),
-    "ruling": Bar(mass=3, score=0.105, slope=3.5, shortest=40),
-    "explanation": Bar(mass=3, score=0.21, slope=6, shortest=40),
+    "memory": Bar(mass=1.5, score=0.105, slope=2.1, shortest=12, likeness=0.24),
+    "commit": Bar(mass=3, score=0.105, slope=2.1, shortest=40, likeness=0.4),
+    "ruling": Bar(mass=3, score=0.105, slope=3.5, shortest=40, likeness=0.24),
+    "explanation": Bar(mass=3, score=0.21, slope=6, shortest=40, likeness=0.6),
 }
 
 
@@ -62,10 +65,9 @@ class Match:
         return len(self.stems & other.stems) / len(self.stems)
 
     def may_amend(self, other: "Match") -> bool:
-        """Whether it is a later word on the same matter, and not just the model's."""
+        """Whether it is a later word on the same matter."""
         likeness = sqrt(self.shares(other) * other.shares(self))
-        is_later = self.record.time > other.record.time
-        return is_later and likeness >= RELATED and self.record.kind != "explanation"
+        return self.record.time > other.record.time and likeness >= self.bar.likeness
 
 
 class Task:
