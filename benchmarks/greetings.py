@@ -1,9 +1,9 @@
 """The learnt lines that a history's greetings held, with only the past in the store and in git.
 
 The agents run before every fourth session. Each line is printed once, as it last stood, with its
-evidence, for a model to label. HALF is 0 or 1, for every other line.
+evidence, for a model to label.
 
-Usage: .venv/bin/python benchmarks/greetings.py HISTORY HALF    (a folder of corpus/histories)
+Usage: .venv/bin/python benchmarks/greetings.py HISTORY    (a folder of corpus/histories)
 """
 
 import os
@@ -59,5 +59,5 @@ if __name__ == "__main__":
         for moment in [*starts[EVERY::EVERY], clock.shift(in_order[-1].time, days=1)]:
             lines |= learnt(so_far, moment)
     print(RUBRIC)
-    for number, line in enumerate(list(lines.values())[int(sys.argv[2]) :: 2], 1):
+    for number, line in enumerate(lines.values(), 1):
         print(f"===== {number}\n{line}\n")

@@ -74,11 +74,15 @@ class Digest:
         """The largest of those whose name is sure to need no talk before it, else of all."""
 
         def rank(task: Task) -> tuple[bool, bool, bool, int]:
-            is_sure = task.is_plan or task.subject or (task is self.tasks[0] and task.calls > QUICK)
-            return not task.is_reverted, _stands_alone(task), bool(is_sure), task.calls
+            return not task.is_reverted, _stands_alone(task), self._is_sure(task), task.calls
 
         worded = [task for task in self.tasks if task.text and not task.is_answer]
         return max(worded, key=rank, default=None)
+
+    def _is_sure(self, task: Task) -> bool:
+        """Whether a plan or a commit names it, or it opened the session and led to work."""
+        is_opening = task is self.tasks[0] and (task.calls > QUICK or len(self.tasks) == 1)
+        return bool(task.is_plan or task.subject or is_opening)
 
     @property
     def is_jobs(self) -> bool:
@@ -90,7 +94,7 @@ class Digest:
         """Its task in a few words. Empty if nothing names one, as a reply never does."""
         task = self.main_task
         is_titled = not (self.tasks and self.tasks[0].is_reverted)  # a title is made at the start
-        own = task.name if task and _stands_alone(task) else ""
+        own = task.name if task and _stands_alone(task) and self._is_sure(task) else ""
         subjects = [c.subject for c in self.commits if (c.sha or c.subject) not in self.reverted]
         edits = [f"Edited {path}" for path in self.edited]
         names = [self.title if is_titled else "", own, *subjects, task.name if task else "", *edits]
@@ -136,7 +140,7 @@ def merge_time(session: Session, known: fates.Fates) -> str | None:
     """When its branch or its pull request was merged, as `Fates.merge_time` gives it."""
     digest = load(session)
     numbers = digest.pull_requests or ([digest.linked] if digest.linked else [])
-    is_apart = digest.pull_requests or results.is_feature_branch(session.branch)
+    is_apart = digest.pull_requests or not known.is_trunk(session.branch)
     return known.merge_time(digest.commits, numbers) if is_apart else None
 
 

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import PurePosixPath
+from itertools import accumulate
 from typing import NamedTuple
 
 from hitherto import clock
@@ -19,7 +19,7 @@ from hitherto.store import Store, episodes, projects, reverts, sessions, state
 from hitherto.store.projects import Project
 from hitherto.system import git, paths
 from hitherto.text import one_line
-from hitherto.work.results import Commit
+from hitherto.work.results import Commit, is_feature_branch
 
 COMMITS = 1000  # the latest, which are looked at
 COPY = 10 / 1440  # days; at most between a call and its commit, with slow hooks
@@ -47,8 +47,9 @@ class Fates:
 
     asked_of: str = ""  # stands for the commits that were stored then
     merged: dict[str, str] = field(default_factory=dict)  # when, if known; by "#41" or a commit
-    reverted: dict[str, Revert] = field(default_factory=dict)  # by the ref of a call or a message
-    deleted: list[str] = field(default_factory=list)
+    reverted: dict[str, Revert] = field(default_factory=dict)  # by a commit's ref, and its hash
+    deleted: list[str] = field(default_factory=list)  # files, and whole folders
+    trunk: str = ""  # the remote's default branch
 
     def merge_time(self, commits: list[Commit], pull_requests: list[str]) -> str | None:
         """When the last of these reached a trunk. Empty if git does not say when; None if never."""
@@ -56,13 +57,16 @@ class Fates:
         names += [commit.sha[:7] or _hashed(commit.subject) for commit in commits[-1:]]
         return next((self.merged[name] for name in names if name in self.merged), None)
 
+    def is_trunk(self, branch: str) -> bool:
+        return not is_feature_branch(branch) or _hashed(branch) == self.trunk
+
     def is_deleted(self, path: str) -> bool:
-        return _hashed(path) in self.deleted
+        return any(_hashed(top) in self.deleted for top in _tops(path))
 
     def names_deleted(self, text: str) -> bool:
         """Whether it names a file that is gone, or such a folder by a path with a slash."""
         named = [word.removeprefix("./").rstrip(".") for word in _PATH.findall(text)]
-        return any(self.is_deleted(w.rstrip("/")) for w in named if "/" in w or "." in w)
+        return any(self.is_deleted(word) for word in named if "/" in word or "." in word)
 
 
 def load(db: Store, project: int) -> Fates:
@@ -101,16 +105,25 @@ def _ask(folder: str, stored: list[Episode], asked_of: str) -> Fates:
     logged = [Made(commit.sha[:7], commit.subject, commit.time) for commit in log]
     reverted = _reverted(made + logged, [*_reverts_in_calls(stored), *_reverts_in_log(log)])
     gone = {
-        str(path)
-        for name in git.deleted_files(folder, COMMITS, "HEAD", *trunks)
-        for path in (PurePosixPath(name), *PurePosixPath(name).parents)
+        _topmost_gone(folder, path) for path in git.deleted_files(folder, COMMITS, "HEAD", *trunks)
     }
     return Fates(
         asked_of,
         _merged([one for one in made if one.ref in calls], landed),
         {commit.ref or commit.sha: revert for commit, revert in reverted.items()},
-        sorted(_hashed(path) for path in gone if not os.path.lexists(f"{folder}/{path}")),
+        sorted(map(_hashed, gone - {""})),
+        _hashed(paths.text_of(f"{folder}/.git/refs/remotes/origin/HEAD").partition("/origin/")[2]),
     )
+
+
+def _topmost_gone(folder: str, path: str) -> str:
+    """The outermost of a path's folders that is not there now, else itself. Empty if it is back."""
+    return next((top for top in _tops(path) if not os.path.lexists(f"{folder}/{top}")), "")
+
+
+def _tops(path: str) -> Iterator[str]:
+    """Its folders from the outermost on, and then itself."""
+    return accumulate(path.split("/"), "{}/{}".format)
 
 
 def _made_by(episode: Episode) -> list[Made]:

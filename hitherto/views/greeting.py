@@ -14,7 +14,6 @@ from hitherto.system import paths
 from hitherto.text import one_line
 from hitherto.views import digest, fates, highlights, overview
 from hitherto.views.digest import Digest
-from hitherto.work import results
 
 OTHERS = 3
 PROJECTS = 10
@@ -124,7 +123,7 @@ def told(db: Store, session: Session) -> Told:
     failing = [failure for failure in whole.failing if failure.ref not in muted]
     known = fates.load(db, session.project_id)
     edited = [path for path in whole.edited if not known.is_deleted(path)]
-    failing = [failure for failure in failing if not known.names_deleted(failure.command)]
+    failing = [f for f in failing if not known.names_deleted(f"{f.command} {f.diagnostic}")]
     brief = replace(whole, tasks=tasks, failing=failing, edited=edited)
     merged = digest.merge_time(session, known)
     if merged is not None and not "" < merged <= session.ended:  # so it did not see that
@@ -146,7 +145,7 @@ def _first_session(db: Store, project: int, lead: str) -> Session | None:
         wanted = find(name=name, at_least=TALK)
     elif by == "branch" and latest:
         wanted = find(branch=name, substance=WORK, scripted=latest[0].scripted)
-        if not results.is_feature_branch(name):  # work done elsewhere ends up here too
+        if fates.load(db, project).is_trunk(name):  # work done elsewhere ends up here too
             wanted = [s for s in wanted if s.ended >= clock.shift(latest[0].ended, days=-LEAD_DAYS)]
     return next(iter(_unmuted(wanted, mutes.listed(db)) or latest), None)
 

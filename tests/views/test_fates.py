@@ -65,6 +65,16 @@ def test_another_commit_with_a_common_subject_is_no_merge(machine, shop, monkeyp
     assert "Merged" not in briefing()
 
 
+def test_a_push_to_a_trunk_of_another_name_is_no_merge(machine, shop):
+    git(shop, "branch", "-m", "next")
+    session = on(machine, shop, 3, branch="next").work("Send alerts").commit(commit(shop), SUBJECT)
+    session.reply("Shall I tag it?")
+    git(shop, "update-ref", "refs/remotes/origin/next", "HEAD")
+    git(shop, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/next")
+    import_history()
+    assert "Merged" not in briefing() and "tag it" in briefing()
+
+
 def test_git_is_asked_only_when_the_repository_changed(machine, shop, monkeypatch):
     open_pull_request(machine, shop)
     import_history(), briefing()
