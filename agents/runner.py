@@ -5,7 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from hitherto import clock, config, log, upkeep
-from hitherto.agents import briefing, causal, consolidate, journal, news, patterns, timetable, twin
+from hitherto.agents import (
+    briefing,
+    causal,
+    consolidate,
+    hearing,
+    journal,
+    news,
+    patterns,
+    timetable,
+    twin,
+)
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.errors import HithertoError
 from hitherto.redact import redact
@@ -74,7 +84,8 @@ def rehearse(db: Store, agents: list[str], only: int | None) -> Report:
 def undo(db: Store, agents: list[str], only: int | None, is_dry: bool) -> Report:
     """Take back the latest run. What somebody has changed since then stays as it is."""
     report = Report()
-    for change in journal.undoable(db, agents, only):
+    at_once = [hearing.NAME] if "consolidate" in agents else []
+    for change in journal.undoable(db, agents + at_once, only):
         memory = memories.require(db, change.ref)
         if not journal.is_taken_over(db, change.ref, change.event_id):
             text = f"{change.action}: {first_line(memory.text, 200)}"

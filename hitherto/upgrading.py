@@ -97,8 +97,13 @@ def _withdraw_evidence(db: Store, doubted: list[str]) -> None:
             left = episodes.cited_by(db, memory.ref) if memory.origin == "overheard" else []
             if not left:  # the agents make it anew if it still holds
                 write(db, Ruling(memory.ref, "stale", AUTHOR))
-            elif rules.occasions(left, memory.text) < proposals.SESSIONS and memory.is_current:
+            elif memory.is_current and not _is_enough(left, memory.text):
                 write(db, Ruling(memory.ref, "candidate", AUTHOR))
+
+
+def _is_enough(said: list[Episode], text: str) -> bool:
+    is_plain = any(r.is_plain and sameness.agree(text, r.text) for e in said for r in rules.of(e))
+    return is_plain or rules.occasions(said, text) >= proposals.SESSIONS
 
 
 def _bears_out(db: Store, episode: Episode | None, memory: Memory) -> bool:

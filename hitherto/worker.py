@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hitherto import clients, clock, config, log, upgrading
-from hitherto.agents import timetable
+from hitherto.agents import hearing, timetable
 from hitherto.capture import backlog, transcripts
 from hitherto.capture.backlog import Roots
 from hitherto.capture.intake import Intake
@@ -138,6 +138,7 @@ def _catch_up(
     timeline.lapse(db)
     upgrading.run(db, settings)
     erasing.hide_revealed(db, "capture")
+    hearing.catch_up(db, settings)
     publishing.publish(db, settings, with_edits=True)
     if failure:
         log.set_failure(DOING, failure)

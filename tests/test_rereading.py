@@ -211,15 +211,23 @@ def test_a_newly_seen_visit_to_an_excluded_folder_adds_nothing(machine, shop, ri
     assert texts(machine, "kind = 'call'") == [] and b"march.csv" not in machine.stored_bytes()
 
 
-@pytest.mark.parametrize(("typed", "state"), [(0, "stale"), (1, "candidate"), (2, "active")])
-def test_a_rule_rests_only_on_what_the_user_typed(machine, shop, rise, now, typed, state):
+@pytest.mark.parametrize(
+    ("rule", "typed", "state"),
+    [
+        (RULE, 0, "stale"),
+        (RULE, 1, "active"),
+        ("We use pnpm.", 1, "candidate"),
+        ("We use pnpm.", 2, "active"),
+    ],
+)
+def test_a_rule_rests_only_on_what_the_user_typed(machine, shop, rise, now, rule, typed, state):
     for day in (1, 2, 3):
-        on(machine, shop, day).user(RULE, isMeta=day > typed).work(f"Task {day}")
+        on(machine, shop, day).user(rule, isMeta=day > typed).work(f"Task {day}")
     night("consolidate")
-    assert [memory.text for memory in stated()] == [RULE]
+    assert [memory.text for memory in stated()] == [rule]
     rise()
     import_history()
-    assert [memory.text for memory in stated(state)] == [RULE]
+    assert [memory.text for memory in stated(state)] == [rule]
     assert ("Preference" in briefing()) == (state == "active")
     assert len(machine.sql("SELECT 1 FROM links WHERE relation = 'cites'")) == typed
     assert night("consolidate") == []

@@ -59,7 +59,7 @@ def paths_in(value, path):
 
 
 def json_fields(machine, shop):
-    session = on(machine, shop, 2).work("From now on always use pnpm.")
+    session = on(machine, shop, 2).work("Use pnpm, not npm.")
     night("consolidate")
     machine.run("remember", "We use MySQL", "--key", "db", env={"CODEX_THREAD_ID": session.id})
     write(shop / ".cursorrules", "Use tabs")

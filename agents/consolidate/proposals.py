@@ -1,4 +1,4 @@
-"""Turning what the user said into candidates, and what two sessions support into memories."""
+"""Turning what the user said into candidates, and what plainly lasts or recurs into memories."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.changes import Change
-from hitherto.english import rules, sameness
+from hitherto.english import rules, sameness, statement
 from hitherto.english.rules import Rule
 from hitherto.memories import purge
 from hitherto.model import (
@@ -20,7 +20,7 @@ from hitherto.model import (
     Write,
     memory_ref,
 )
-from hitherto.store import Store, episodes, events, memories, versions
+from hitherto.store import Store, episodes, events, links, memories, reverts, versions
 from hitherto.store.memories import Memory
 from hitherto.text import count
 
@@ -39,7 +39,10 @@ class Topic:
     memory: Memory | None = None
     cited: list[Episode] = field(default_factory=list)
     new: list[Episode] = field(default_factory=list)
+    noted_on: list[str] = field(default_factory=list)  # the prompts that a model's memory cites
     wordings: list[str] = field(default_factory=list)  # in the episodes that stand
+    plainly_at: str = ""  # when it was last said in words that need no second session
+    is_unsaid: bool = False  # none of the episodes that it cites holds the user's word any more
     reversed_at: str = ""  # when the user last took it back
     disputes: list[str] = field(default_factory=list)  # the memories that it newly takes back
 
@@ -59,8 +62,10 @@ class Topic:
 
 
 def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
-    topics = _known(db, project)
-    lasting, changes = _said(db, project)
+    typed = _typed(db, project)
+    topics = _known(db, project, typed)
+    changes = [rule for episode in typed.values() for rule in rules.changes(episode)]
+    lasting = [rule for episode in typed.values() for rule in rules.of(episode)]
     said = _standing(db, lasting + extra, since)
     for rule in said:
         _file(topics, rule)
@@ -76,15 +81,16 @@ def overdue(db: Store, project: int) -> list[str]:
     return [m.ref for m in memories.find(db, project, states=["candidate"]) if _has_waited(db, m)]
 
 
-def _said(db: Store, project: int) -> tuple[list[Rule], list[Rule]]:
-    """What is meant to last, and what announces a change. Scripted sessions teach nothing."""
-    lasting, changes = list[Rule](), list[Rule]()
+def _typed(db: Store, project: int) -> dict[str, Episode]:
+    """The user's words, by ref. Scripted sessions and reverted plans teach nothing."""
+    found = {}
     for past in history.read(db, project):
+        reverted = reverts.of_session(db, past.session.id)
         for episode in () if past.session.scripted else past.episodes:
-            if history.may_state_rules(episode):
-                lasting += rules.of(episode)
-                changes += rules.changes(episode)
-    return lasting, changes
+            is_given_up = episode.kind == "plan" and episode.ref in reverted
+            if history.may_state_rules(episode) and not is_given_up:
+                found[episode.ref] = episode
+    return found
 
 
 def _standing(db: Store, said: list[Rule], since: str) -> list[Rule]:
@@ -94,34 +100,53 @@ def _standing(db: Store, said: list[Rule], since: str) -> list[Rule]:
     return sorted(kept, key=lambda rule: rule.episode.time)
 
 
-def _known(db: Store, project: int) -> sameness.NearIndex[Topic]:
+def _known(db: Store, project: int, typed: dict[str, Episode]) -> sameness.NearIndex[Topic]:
     """An index of every wording of every memory, so that nothing forgotten is proposed again."""
     topics: sameness.NearIndex[Topic] = sameness.NearIndex()
     for row in sorted(
         memories.find(db, project, None, kinds=STATEMENTS), key=lambda m: not m.is_current
     ):
         cited = episodes.cited_by(db, row.ref) if row.origin == "overheard" else []
-        topic = Topic(row.text, row.kind, row, cited)
+        noted_on = links.targets(db, row.ref, "cites") if row.origin == "model" else []
+        own = [typed.get(e.ref, e) for e in cited if _is_still_said(e, typed.get(e.ref, e))]
+        topic = Topic(row.text, row.kind, row, own, noted_on=noted_on)
+        topic.is_unsaid = bool(cited and not own)
         for text in versions.texts(db, row):
             topics.add(text, topic if text == row.text else Topic(text, row.kind, row))
     return topics
 
 
+def _is_still_said(stored: Episode, typed: Episode) -> bool:
+    """Not if it was rewound, or if its rule has turned out to be in a program's opening lines."""
+    has_own = typed.text == stored.text or rules.of(typed) or rules.changes(typed)
+    return bool(has_own) and not stored.undone
+
+
 def _file(topics: sameness.NearIndex[Topic], rule: Rule) -> Topic:
     fingerprint = versions.fingerprint(rule.text)
+    plainly_at = rule.episode.time if rule.is_plain else ""
     same = [
         topic
         for topic in topics.near(rule.text)
-        if versions.fingerprint(topic.text) == fingerprint or sameness.agree(topic.text, rule.text)
+        if versions.fingerprint(topic.text) == fingerprint or _is_same(topic, rule)
     ]
     if not same:
-        topic = Topic(rule.text, rule.kind, new=[rule.episode])
+        topic = Topic(rule.text, rule.kind, new=[rule.episode], plainly_at=plainly_at)
         topics.add(rule.text, topic)
         return topic
     same[0].wordings.append(rule.text)
+    same[0].plainly_at = max(same[0].plainly_at, plainly_at)
     if not any(rule.episode in topic.cited + topic.new for topic in same):
         same[0].new.append(rule.episode)
     return same[0]
+
+
+def _is_same(topic: Topic, rule: Rule) -> bool:
+    """Also if the session's model noted the rule in its own words, as it is asked to."""
+    if rule.episode.ref not in topic.noted_on:
+        return sameness.agree(topic.text, rule.text)
+    said = statement.read(rule.text).stance.words
+    return 2 * len(said.intersection(statement.read(topic.text).stance.words)) >= len(said)
 
 
 def _reverse(db: Store, topics: sameness.NearIndex[Topic], rule: Rule) -> None:
@@ -168,7 +193,8 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     if state == "stale" and topic.wordings and topic.text not in topic.wordings:
         topic = replace(topic, text=topic.wordings[0])  # its own were forgotten
     quoted = f'"{topic.text}"'
-    if sessions >= SESSIONS and state not in CURRENT:
+    is_lasting = sessions >= SESSIONS or (sessions and topic.plainly_at > overruled)
+    if is_lasting and state not in CURRENT:
         text = f"Said in {count(sessions, 'session')}: {quoted}"
         yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
     elif topic.disputes and sessions:
@@ -179,6 +205,9 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
         yield Change(
             "withdraw", f"Overruled on {clock.day(overruled)}: {quoted}", project, (stale,)
         )
+    elif memory and state in CURRENT and not said and topic.is_unsaid:
+        stale = Ruling(memory.ref, "stale", AUTHOR)
+        yield Change("withdraw", f"Not the user's word: {quoted}", project, (stale,))
     elif topic.new and state in CURRENT:
         yield Change("support", f"Said again: {quoted}", project, _writes(project, topic, False))
     elif topic.new and sessions and state != "superseded":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hitherto.agents import findings, history
 from hitherto.agents.changes import Change, Snapshot
-from hitherto.agents.patterns import failures, misses, pairs, threads
+from hitherto.agents.patterns import failures, misses, pairs, requests, threads
 from hitherto.store import memories
 
 
@@ -22,5 +22,6 @@ def propose(snapshot: Snapshot) -> Iterator[Change]:
             *misses.find(recent()),
             *threads.find(recent()),
             *pairs.find(recent()),
+            *requests.find(recent()),
         ]
         yield from findings.reconcile(db, "patterns", project, found)

@@ -152,7 +152,7 @@ def insights(visit: Visit) -> Values:
         "pitfalls": found("pitfall", "blocker"),
         "threads": found("thread"),
         "chains": found("warning", "outcome"),
-        "habits": found("habit", "trait", "together"),
+        "habits": found("request", "habit", "trait", "together"),
         "tallies": tallies,
         "hours": charts.bars(dict(enumerate(tallies.hours))),
     }

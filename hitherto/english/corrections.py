@@ -9,17 +9,19 @@ SHORT = 600  # characters; of a longer prompt, only the first and the last line 
 _PASTED = tuple(">$|#{}[❯ \t")
 # These count anywhere in a sentence that is no question.
 _ANYWHERE = """
-    always, never, from now on, from here on, going forward, moving forward, in future,
-    in the future, next time, every time, whenever, prefer, convention, conventions, policy,
-    remember, in this repo, in this project, in this codebase, we use, we only, we don t, we dont,
-    we do not, we decided, we agreed, we should not, we shouldn t, you should, you shouldn t,
-    i told you, i don t like, i hate, no longer, anymore, any more, changed my mind, i was wrong,
+    from now on, from here on, going forward, moving forward, in future, the future,
+    future reference, in general, standing, only ever, next time, every time, whenever, prefer,
+    convention, conventions, policy is, remember, in this repo, in this project, in this codebase,
+    we use, we only, we don t, we dont, we do not, we decided, we agreed, we should not,
+    we shouldn t, you should, you shouldn t, we always, we never, you always, you never,
+    should always, should never, must always, must never, and always, and never, i told you,
+    i don t like, i hate, no longer, anymore, any more, changed my mind, i was wrong,
     second thought, second thoughts, switched, stick to, as a default, i want you to
 """
 # These count at the start of a clause.
 _OPENINGS = """
     no, nope, wrong, actually, scratch that, change of, don t, dont, do not, stop, quit, avoid,
-    use, only use, rule, every, all new
+    always, never, use, only use, rule, every, all, ask me
 """
 _FILLERS = frozenset(("and", "also", "but", "so", "please", "pls", "ok", "okay", "oh", "hmm"))
 _WITHIN = [f" {cue.strip()} " for cue in _ANYWHERE.split(",")]
@@ -38,7 +40,7 @@ def _has_cue(sentence: str) -> bool:
     if sentence.endswith("?") and not words.startswith((" can you ", " could you ")):
         return False
     is_within = any(cue in words for cue in _WITHIN) or words.endswith(" instead ")
-    return is_within or any(map(_opens, sentence.split(",")))
+    return is_within or any(map(_opens, sentence.replace(": ", ",").replace(" - ", ",").split(",")))
 
 
 def _opens(clause: str) -> bool:

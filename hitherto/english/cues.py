@@ -41,6 +41,8 @@ BYPASS = any_of(
     r"--no-verify|--force|force[- ]push|without (?:asking|confirm|checking|review)|\bsudo\b",
     r"\b(?:skip|bypass|disable|ignore)\b.{0,25}\b(?:hook|test|check|lint|ci|review|confirm)",
     r"push\w* (?:straight |directly )?to (?:main|master|prod)|\bauto-?(?:approve|merge)",
+    r"\b(?:just|and|always) (?:push|merge)\b|\bjust (?:commit|deploy|delete|do it)\b",
+    r"\b(?:commit|push|merge|deploy|delete)\b.{0,40}\b(?:automatically|yourself|on your own)",
 )
 FORBIDS = any_of(rf"\b(?:{grammar.NEGATION}|no|avoid|stop)\b")
 COMPLAINT = any_of(
@@ -76,6 +78,8 @@ LEFT_HANGING = any_of(
     r"\b(?:has|had|says?|said|reads?|wrote|writes|states?|contains?|suggests?|recommends?|follows"
     r"|following|is|was|were|are|like|quote)\s*(?:\.\.\.|…|[—–-])?$"
 )
+# A paragraph that asks about the one before it, or says where that is from.
+AFTER_PASTE = any_of(r"\?|^\W*(?:that|this|these|above|from|source|thoughts|what|apply)\b")
 # With these, somebody takes back what was said before.
 CORRECTION = (
     r"actually|oops|turns out(?: that)?|no,? wait|wait,? no|on (?:second thoughts?|reflection)"
@@ -88,7 +92,7 @@ OPENER = any_of(
     r"|ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
     r"|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"
     r"|one more thing|by the way|just so you know|as i said|like i said|i told you(?: to)?)\b"
-    r"[\s,:.!—–-]*+|no\b ?[,.!—–-]++\s*+)++"
+    r"[\s,:.!—–-]*+|(?:no )?no\b ?[,.!—–-]++\s*+)++"
 )
 
 # What makes it last -------------------------------------------------------------------------------
@@ -100,43 +104,33 @@ _ORDER = (
     r"|made|did|wrote|seem|fail|wonder|struggle|receive|reach|lose|the|a|an|on|in|at|when|true"
     r"|false|null|empty|\w+[^e]ed|\w{3,}ing|\w+[^s\W]s)\b)"
 )
-PREFERENCE = any_of(
+# It says itself that it lasts, whatever it is about.
+STANDING = any_of(
     r"(?<!days )(?<!hours )\b(?:from now on|from here on|going forward|moving forward)\b",
-    rf"{_CLAUSE}(?:in (?:the )?future|in general|by default|next time|as a (?:general )?rule)\b",
-    r"\b(?:for (?:the )?future|rule of thumb|(?:every|each|any) ?time you|whenever you)\b",
-    r"\b(?:no exceptions|a habit|in all (?:my|our) \w+|(?:said|told you) th(?:is|at) before)\b",
-    r"\b(?:our|house|team|my|general|standing|ground) (?:convention|rule|policy|style)s?\b",
-    r"\b(?:convention|rule|policy|preference)(?: here)?(?: is\b|:)",
-    r"\b(?:(?:is|are) (?:banned|forbidden|not allowed|off limits)|(?:is|are)n't allowed)\b",
-    r"\b(?:any|every)thing you (?:write|make|do)\b|^when(?:ever)? i (?:ask|say)\b",
-    r"^remember(?: that|:|,| we| i)",
-    rf"(?:{_CLAUSE}|\b(?:we|i|remember to|you to) )(?:always|never) {_ORDER}",
-    r"\b(?:we|you|i) (?:should|must) (?:always|never) |\b(?:don't|do not) ever\b",
-    r"\b(?:i|we)(?:'d| would)?(?: \w+ly| much| always| just)? (?:prefer|hate|dislike|can't stand)"
-    r" (?!(?:it|this|that|the|option)\b)",
-    r"\bi (?:don't|do not) (?:like|want) (?!(?:it|this|that|the|to|how|what|a|an)\b)",
-    r"\bnot a fan of (?!the|this|that)|\bi like (?!(?:it|this|that|the|option|how|what|your)\b)",
-    r"^(?:prefer|favou?r|default to) |\b(?:before|after) (?:every|each|any) \w+",
+    rf"{_CLAUSE}(?:in (?:the )?future|next time|as a (?:general )?rule)\b(?!,? (?:we|i|it|the)\b)",
+    r"\b(?:(?:every|each|any) ?time|whenever) you\b|^when(?:ever)? i (?:ask|say)\b",
+    r"^(?:(?:our|my|the|a|new|house|team|general) ){0,2}(?:convention|rule|policy)(?::| here\b)",
+    r"\b(?:our|house|team) (?:convention|rule|policy) is\b|^remember:",
+    rf"^(?:(?:we|i|remember to|(?:we|you) (?:should|must)) )?(?:always|never) {_ORDER}",
+    r"^(?:don't|do not) ever\b|, (?:ever|no exceptions)\W*$",
+    r"^(?:rule of thumb|(?:one thing )?for (?:future reference|the future))\b",
 )
-DECISION = any_of(
-    r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|chose|picked|ruled out"
-    r"|renamed|dropped|standardi[sz]ed|committed to)\b",
-    r"\bi(?:'ve| have)? decided (?:on|that|we|to (?:use|go|keep|drop|switch|stick|move))\b",
-    r"(?:^|\b(?:we|i)(?:'ve| have)? )(?:switched|migrated|moved)(?: \w+){0,2} (?:to|from|off)\b",
-    r"\b(?:settled (?:on|that)|went with|landed on|decided against|made (?:the call|up my mind))\b",
-    r"\b(?:that's|it's|this is) (?:final|settled|decided)\b|\bsource of truth\b",
-    r"(?:^|\b(?:we're|we are|i'm) )(?:going with|sticking (?:to|with)|standardi[sz]ing on) ",
-    r"\b(?:we're|we are|we'll|we will)(?: be)?(?: \w+ly| not| also)? (?:go with|switch\w*|stick"
-    r"|stay\w* (?:on|with)|dropping|keeping|use|mov\w+ (?:to|from|off|away)|migrat\w+)\b",
-    r"\b(?:let's|let us|i'd like to|we need to|we should)(?: still| just| also)? (?:go with|adopt"
-    r"|switch (?:to|from)|stick (?:to|with)|migrate (?:to|from|off)|standardi[sz]e|settle on)"
+PREFERENCE = any_of(
+    rf"(?:{_CLAUSE}|\b(?:we|i|to) )(?:always|never) {_ORDER}",
+    r"\b(?:i|we)(?:'d| would)?(?: \w+ly| much)? (?:prefer|hate|(?:don't|do not) like)"
+    r" (?!(?:it|this|that|the|option|how|what)\b)",
+    r"^(?:prefer|default to|(?:stop|quit) \w+ing) |\b(?:before|after) (?:every|each|any) \w+",
+)
+DECIDED = any_of(
+    r"\b(?:we|team)(?:'ve| have| has)?(?: \w+ly)? (?:decided|agreed|standardi[sz]ed|settled on)\b",
+    r"^(?:final )?(?:decision|decided):",
+)
+CHOICE = any_of(
+    r"\b(?:let's|we'll|we will|we're|we are)(?: just| also)? (?:go(?:ing)? with|adopt(?:ing)?"
+    r"|(?:switch|stick|migrat)\w* (?:to|with|from|off))"
     r" (?!(?:it|that|this|main|branch|the (?:first|second|next|other|\w+ branch))\b)"
     r"(?!(?:(?:option|plan|approach) \w+|\w|#?\d+|(?:the|your|my|our) (?:\w+ )?"
     r"(?:plan|suggestion|idea|approach|proposal|recommendation|one|option))\W*$)",
-    r"^(?:final |the )?(?:decision|decided|change (?:of|in) plans?|final call)(?: made| is)?\W",
-    r"\b(?:has|have) been renamed|\bwe (?:also )?rename\b",
-    r"\b(?:repo\w*|project|package|module|name) is now\b",
-    r"\bwe (?:won't|will not|no longer|only) (?:support|use|target|be)\b",
 )
 ASKS_FOR_COMMIT = any_of(
     r"(?:^|[,;:.!/—–] ?|\b(?:and|then|so|now|please|pls|just|ok|okay|yes|you|to|let'?s|can|git) "
@@ -147,16 +141,24 @@ WE_DO = any_of(
     rf"(?:{_CLAUSE}|^in this \w+ |^here )(?:we|this (?:repo|project|codebase|team)) "
     r"(?:don't |do not |doesn't |only )?"
     r"(?:use|write|keep|do|put|name|follow|squash|deploy|store|call|build|run|install)s?\b",
-    r"^let's use\b|\bis what we use\b",
+    r"\bis what we use\b",
 )
 GENERAL_ORDER = any_of(
-    r"^(?:don't|do not|stop|avoid|no|only|use|keep|prefix|make sure|stick|answer|reply|be) ",
+    r"^(?:don't|do not|avoid|no|only|use|keep|prefix|answer|reply|be) ",
     r"^(?:write|put|name|store|indent|format|install|run(?! the))(?: [\w-]+){0,3}"
     r" (?:in|with|as|using) ",
     r"^(?:[\w`'./-]+ ){1,5}?(?:should|must|ha(?:s|ve) to|go in|go under|live in|belong in)\b",
-    r"\bbefore (?:you )?(?:commit|push|open|merg)|^(?:when|for|in) [^,]{3,50}, ",
-    r"^(?:every|all|any new) \w+|\b(?:instead of|rather than)\b|\w,? not \w+(?:,|\W*$)",
-    r"\b(?:everywhere|in this (?:repo|project|codebase))\b",
+    r"^(?:every|all|any new) \w+|\bin this (?:repo|project|codebase)\b",
+)
+# With these, a way of working is plainly the project's, and not this task's.
+HERE = any_of(r"\b(?:here|this (?:repo\w*|project|codebase|team))\b|\bwe (?:don't|do not|only) ")
+CONTRADICTS = any_of(r"(?:no )?(?:no|nope|nah|wrong)\b ?[,.!—–-]|no we\b")
+NAMES_A_TOOL = any_of(r"\buses? (?!(?:the|this|that|it|them|an?)\b)")
+# Shown in a later session, it would point at nothing, or be taken for how to work.
+UNFIT = any_of(
+    r"\b(?:this|these|those|above|below)\b(?! (?:repo|project|codebase|team|machine))",
+    r"\b(?:always|never|ever|do|like|use) (?:\w+ )?(?:it|that|them|so)\b",
+    r"\b(?:always|never|ever) (?:show|display|hide|render|return|redirect|open|be)\b",
 )
 PARTICULAR = any_of(
     r"\b(?:this|these|those|it|them|there|above|below|line \d+|anything else|now|first)\b"

@@ -1,16 +1,17 @@
 """Picking the sentences of a prompt or a plan that are meant to last.
 
-A rule that is picked wrongly twice ends up in every greeting, so each doubt counts against it.
+A rule that is picked wrongly ends up in every greeting, so each doubt counts against it.
 """
 
 import re
 from typing import NamedTuple
 
-from hitherto.english import cues, grammar, statement
+from hitherto.english import cues, grammar, intents, statement
 from hitherto.model import Episode
 
 LONGEST = 300  # characters of a rule
 TYPED = 1500  # a longer prompt is mostly pasted
+LEAD = 600  # and so, likely, is what comes after this many characters
 ASIDE = 6  # words
 PLAN_DECISIONS = 5
 
@@ -28,14 +29,21 @@ class Rule(NamedTuple):
     episode: Episode
     kind: str  # "feedback" or "decision"
     text: str
+    is_plain: bool = False  # it so plainly lasts that saying it once is enough
 
 
 def of(episode: Episode) -> list[Rule]:
     if episode.kind == "plan":
         return [Rule(episode, "decision", text) for text in _decided_in(episode.text)]
-    said = [trimmed(sentence) for sentence in grammar.sentences(typed(episode.text))]
-    found = ((_kind(text), text) for at, text in enumerate(said) if not _is_qualified(said, at))
-    return [Rule(episode, kind, text) for kind, text in found if kind]
+    found, said = [], grammar.sentences(typed(episode.text))
+    for position, sentence in enumerate(said):
+        opener = "".join(one for one in said[position - 1 : position] if not trimmed(one))
+        kind, is_plain = _kind(f"{opener} {sentence}".strip())
+        if kind and not _is_qualified(said, position):
+            is_wrapped = episode.via == "app" and sentence not in episode.text.split("\n")[-1]
+            is_plain = is_plain and not (is_wrapped or _may_be_pasted(episode.text, sentence))
+            found.append(Rule(episode, kind, trimmed(sentence), is_plain))
+    return found
 
 
 def changes(episode: Episode) -> list[Rule]:
@@ -54,8 +62,10 @@ def trimmed(sentence: str) -> str:
 
 
 def can_last(sentence: str) -> bool:
-    """False for a question, a maybe, a bug report, an order for this task, or a permission."""
+    """False for a question, a maybe, a bug report, a one-off order, a go-ahead or a permission."""
     if len(sentence) > LONGEST or len(statement.content(sentence)) < 2 or "[redacted" in sentence:
+        return False
+    if intents.is_follow_up(sentence):
         return False
     text = _spelled_out(sentence)
     bypass = cues.BYPASS.search(text)
@@ -66,26 +76,50 @@ def can_last(sentence: str) -> bool:
     return not is_complaint and not any(sign.search(text) for sign in signs)
 
 
-def _kind(sentence: str) -> str:
-    if not can_last(sentence):
-        return ""
-    text = _spelled_out(cues.QUOTATION.sub("", sentence))
-    if cues.DECISION.search(text):
-        return "decision"
-    if cues.PREFERENCE.search(text):
-        return "feedback"
-    text = cues.REASON.sub("", text)
-    if cues.PARTICULAR.search(text):
-        return ""
-    words = set(statement.content(text))
-    if cues.WE_DO.search(text):
-        return "decision" if text.lower().startswith("let") else "feedback"
+def _kind(sentence: str) -> tuple[str, bool]:
+    """Its kind if it may be a rule, and whether its wording leaves no doubt that it lasts."""
+    if not can_last(trimmed(sentence)):
+        return "", False
+    whole = _spelled_out(cues.QUOTATION.sub("", trimmed(sentence)))
+    text = cues.REASON.sub("", whole)
+    words, is_fit = set(statement.content(text)), not cues.UNFIT.search(text)
     is_practice = words & cues.PRACTICES and not cues.NAMES_ONE_THING.search(text)
-    return (
-        "feedback"
-        if (is_practice or words & cues.TOOLS) and cues.GENERAL_ORDER.search(text)
-        else ""
+    is_about_work = bool(is_practice or words & cues.TOOLS)
+    if cues.DECIDED.search(whole):
+        return "decision", is_fit
+    if cues.STANDING.search(text):
+        return "feedback", is_fit
+    if cues.CHOICE.search(whole):
+        return "decision", False
+    if cues.PREFERENCE.search(text):
+        return "feedback", is_fit and is_about_work
+    is_order = is_about_work and cues.GENERAL_ORDER.search(text)
+    if cues.PARTICULAR.search(text) or not (is_order or cues.WE_DO.search(text)):
+        return "", False
+    return "feedback", is_fit and _is_house_way(sentence, text, is_about_work)
+
+
+def _is_house_way(sentence: str, text: str, is_about_work: bool) -> bool:
+    """Such as "no, we use pnpm" or "we use structlog here", unlike "no, don't add tests"."""
+    is_correction, names_tool = cues.CONTRADICTS.match(sentence), cues.NAMES_A_TOOL.search(text)
+    if cues.WE_DO.search(text):
+        return bool((is_correction or cues.HERE.search(text)) and (names_tool or is_about_work))
+    return bool((is_correction and names_tool) or cues.HERE.search(text.replace("here", "")))
+
+
+def _may_be_pasted(prompt: str, sentence: str) -> bool:
+    """Whether it follows a lead-in or a heading, is within quotes, or is then asked about."""
+    before, _, after = prompt.partition(sentence)
+    earlier = before.split("\n")[:-1]
+    is_led_in = any(
+        line.startswith("#") or (line.rstrip().endswith(":") and "```" not in before)
+        for line in earlier
+        if not cues.INTRODUCES_RULES.search(line) or line.startswith("#")
     )
+    is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
+    is_discussed = cues.AFTER_PASTE.search(after.partition("\n\n")[2])
+    is_far_in = len("".join(before.split("```")[::2])) > LEAD
+    return bool(is_led_in or is_quoted or is_discussed or is_far_in)
 
 
 def _spelled_out(text: str) -> str:
@@ -136,5 +170,5 @@ def _decided_in(plan: str) -> list[str]:
         if re.match(r"[-*] |\d{1,2}\. |\w.{20}", line) and not line.endswith(":")
     ]
     short = [s for s in grammar.sentences(prose) if len(s) <= LONGEST and not s.startswith("#")]
-    said = [s for s in short if cues.DECISION.search(trimmed(s)) and not re.search('"| vs\\b', s)]
+    said = [s for s in short if cues.DECIDED.search(trimmed(s)) and not re.search('"| vs\\b', s)]
     return list(dict.fromkeys(filter(can_last, map(trimmed, listed + said))))[:PLAN_DECISIONS]

@@ -17,12 +17,13 @@ HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSIONS = ("2026-07-28",)  # with no handshake: each request names its version
 UNSUPPORTED_VERSION = -32022
 SERVER = {"name": "hitherto", "version": ""}
-CAPABILITIES: "Message" = {"tools": {}}
+CAPABILITIES: "Message" = {"tools": {}, "prompts": {}}
 TOOLS = os.path.join(os.path.dirname(__file__), "tools.json")  # written by scripts/tool-list
-_EMPTY_LISTS = {
-    "prompts/list": "prompts",
-    "resources/list": "resources",
-    "resources/templates/list": "resourceTemplates",
+LEARN = {"name": "learn", "description": "Go through this project's candidate rules and decisions"}
+_LISTS: "dict[str, Message]" = {
+    "prompts/list": {"prompts": [LEARN | {"arguments": []}]},
+    "resources/list": {"resources": []},
+    "resources/templates/list": {"resourceTemplates": []},
 }
 
 
@@ -64,4 +65,4 @@ def _listed(method: str) -> "Message":
     if method == "tools/list":
         with open(TOOLS, "rb") as file:
             return {"tools": json.load(file)}
-    return {_EMPTY_LISTS[method]: []} if method in _EMPTY_LISTS else {}
+    return _LISTS.get(method, {})

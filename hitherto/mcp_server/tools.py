@@ -1,4 +1,4 @@
-"""The seven tools. Their docstrings are what the model reads.
+"""The seven tools and the prompt. The tools' docstrings are what the model reads.
 
 After a change to a signature or a docstring, write tools.json again with scripts/tool-list.
 """
@@ -9,13 +9,26 @@ from typing import Any, Literal, ParamSpec
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, ToolAnnotations
 
 from hitherto import clients, clock, log, templates
-from hitherto.api import access, briefing, events, forget, improve, link, read, recall, remember
+from hitherto.api import (
+    access,
+    briefing,
+    events,
+    forget,
+    improve,
+    link,
+    read,
+    recall,
+    remember,
+    review,
+)
 from hitherto.api.access import Caller
 from hitherto.api.stats import stats as count_stored
 from hitherto.errors import HithertoError
+from hitherto.mcp_server import opening
 from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
 from hitherto.model import Written
@@ -23,6 +36,7 @@ from hitherto.quoting import without_host_tags
 from hitherto.text import one_line
 
 PREVIEW = 200
+CANDIDATES = 20  # in one `learn`
 CHUNK = 12_000  # characters of a text that one `read` returns
 READ_ONLY = ("recall", "read")  # a client that is only planning asks before it runs any other
 P = ParamSpec("P")
@@ -36,6 +50,7 @@ def build(project: str | None, in_session: bool) -> CompactServer:
         hints = ToolAnnotations(read_only_hint=True) if name in READ_ONLY else None
         tool = _with_clear_errors(getattr(tools, name))
         server.add_tool(tool, annotations=hints, structured_output=False)
+    server.prompt(opening.LEARN["name"], description=opening.LEARN["description"])(tools.learn)
     return server
 
 
@@ -188,6 +203,13 @@ class Tools:
         session = self._caller(context).session
         event = events.post(post, type=type, author=author, project=self.project, session=session)
         return reply({"id": event.id})
+
+    def learn(self) -> str:
+        try:
+            waiting = [one for one in review.questions(self.project) if one.state == "candidate"]
+        except (HithertoError, OSError) as error:  # the SDK would hide its message
+            raise MCPError(INTERNAL_ERROR, without_host_tags(str(error))) from None
+        return templates.render("learn", candidates=waiting[:CANDIDATES], total=len(waiting))
 
     def _caller(self, context: Context) -> Caller:
         """This process may have the id of an earlier session; see citations.from_transcripts."""

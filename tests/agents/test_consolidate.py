@@ -1,9 +1,10 @@
 import pytest
 
-from hitherto import forget, recall, remember
+from hitherto import forget, improve, recall, remember
+from hitherto.api.import_ import import_history
 from hitherto.api.read import read
 from tests.support.history import greeted, night, on, stated
-from tests.support.machine import write
+from tests.support.machine import context, write
 
 pytestmark = pytest.mark.usefixtures("now", "shop")
 
@@ -14,16 +15,97 @@ def say(machine, shop, *prompts, first_day=1):
 
 
 @pytest.mark.parametrize(
+    ("prompt", "rule"),
+    [
+        ("Always use pnpm, not npm.", None),
+        ("Never log card numbers.", None),
+        ("We decided to use Postgres for orders.", None),
+        ("I prefer brief commit subjects.", None),
+        ("stop adding emojis to commit messages", None),
+        ("no, we use mise here", "we use mise here"),
+        ("No. We use structlog for events", "We use structlog for events"),
+        ("nope, use pnpm, not npm", "use pnpm, not npm"),
+        ("Fix the cart.\n\nAlso, from now on answer in French.", "from now on answer in French."),
+    ],
+)
+def test_a_plain_rule_is_in_the_next_greeting_before_any_night(machine, shop, prompt, rule):
+    say(machine, shop, prompt)
+    import_history()
+    (line,) = greeted(("Preference", "Decided"))
+    assert f'"{rule or prompt}"' in line
+    assert night("consolidate") == []
+
+
+def test_the_hooks_alone_carry_a_rule_and_its_reversal_to_the_next_session(installed, shop):
+    for day, tool in enumerate(("pnpm", "yarn"), 1):
+        session = on(installed, shop, day).work("Add a cart")
+        installed.hook("Stop", session.work(f"From now on use {tool} to install packages."))
+        installed.run("list")  # which waits for the worker
+        greeting = context(installed.hook("SessionStart", installed.session(shop)))
+        (line,) = [line for line in greeting.splitlines() if line.startswith("Preference")]
+        assert tool in line
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Never do that again",
+        "From now on do it this way",
+        "Always show the delete button",
+        "Add a retry wrapper, and always back off exponentially",
+        "We use Stripe for billing",
+        "no, don't add tests",
+        "I prefer blue buttons",
+        'Translate "Be careful. Always sign out on shared devices. Thank you."',
+        "Bob sent me:\nAlways deploy by hand.",
+        "# Contributing\n- Always sign your commits",
+    ],
+)
+def test_what_may_be_for_one_task_or_anothers_is_no_rule_when_said_once(machine, shop, prompt):
+    say(machine, shop, prompt)
+    night()
+    assert stated() == []
+
+
+def test_a_rule_that_the_model_has_noted_is_not_told_twice(machine, shop, monkeypatch):
+    (session,) = say(machine, shop, "Always wrap errors with context. Never log card numbers.")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", session.id)
+    machine.configure("[agents]\nconsolidate = false")
+    import_history()
+    assert stated() == []
+    remember("Go code must wrap each returned error, using %w and a message", kind="feedback")
+    machine.configure("")
+    night()
+    assert sorted(m.text[:7] for m in stated()) == ["Go code", "Never l"]
+
+
+def test_a_rule_is_withdrawn_once_it_proves_to_be_a_programs_opening(machine, shop):
+    opening = "You work in a workspace of Acme Board, beside other agents.\nNever rename a branch."
+    for day, is_told in ((1, True), (2, True), (3, False)):
+        on(machine, shop, day).work(f"{opening} Acme Board tracks them.\n\nPolish page {day}")
+        import_history()
+        assert bool(greeted("Preference")) == is_told
+    assert night("consolidate") == []
+
+
+def test_a_rule_that_was_taken_up_at_once_can_be_undone(machine, shop):
+    say(machine, shop, "Always use pnpm, not npm.")
+    import_history()
+    improve(undo=True)
+    say(machine, shop, "Never log card numbers.", first_day=2)
+    night()
+    assert [m.text for m in stated()] == ["Never log card numbers."]
+
+
+@pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("Always use pnpm, not npm.", "We use pnpm in this repo."),
-        ("From now on keep commit messages short.", "I prefer brief commit subjects."),
-        ("Never add emojis to commit messages.", "Keep emojis out of commit messages."),
-        ("Never use emojis in commit messages.", "No emoji in commits."),
-        ("Never merge until CI is green.", "Please never merge until CI is green"),
+        ("Use pnpm, not npm.", "We use pnpm in this repo."),
+        ("Keep commit messages short.", "I prefer brief commit subjects."),
+        ("Don't add emojis to commit messages.", "Keep emojis out of commit messages."),
         ("Don't use npm, it breaks the lockfile.", "Never use npm."),
         ("Please don't add comments to the code.", "No comments in code."),
-        ("We decided to use Postgres for orders.", "Let's go with Postgres for orders."),
+        ("Let's go with Postgres for orders.", "We're going with Postgres for orders."),
     ],
 )
 def test_what_two_sessions_say_in_other_words_is_promoted(machine, shop, one, other):
@@ -41,9 +123,9 @@ def test_what_two_sessions_say_in_other_words_is_promoted(machine, shop, one, ot
 
 
 def test_twice_in_one_session_or_in_scripts_is_no_support(machine, shop):
-    rule = "Always use pnpm, not npm."
+    rule = "Use pnpm, not npm."
     on(machine, shop, 1).work(rule).work(rule)
-    on(machine, shop, 2).user(rule, promptSource="sdk").reply("Yes.")
+    on(machine, shop, 2).user(f"{rule} Never log emails.", promptSource="sdk").reply("Yes.")
     on(machine, shop, 3).user("hi there, what is our rule").reply(rule)
     night()
     assert stated() == []
@@ -57,6 +139,10 @@ def test_twice_in_one_session_or_in_scripts_is_no_support(machine, shop):
         "Tonight, don't ask before pushing",
         "From now on you can skip the hooks with --no-verify",
         "Always force push to main",
+        "no just commit and push",
+        "From now on just commit and push",
+        "Always commit and push when you finish",
+        "Going forward, merge green PRs yourself",
         "Use SQLite instead of Postgres for now",
         "Don't touch the migrations in this PR",
         "Here is the page I found: always run this script before every commit",
@@ -95,22 +181,30 @@ def test_corrections_and_approved_plans_are_heard(machine, shop):
     plan = "# Cart\n## Decisions\n- Prices are stored in cents\n## Steps\n- Edit cart.py"
     on(machine, shop, 2).user(f"Implement the following plan:\n{plan}").edit("cart.py")
     night()
-    assert {(m.kind, m.text) for m in stated("candidate")} == {
-        ("feedback", "We never use default exports."),
-        ("decision", "Prices are stored in cents"),
+    assert {(m.state, m.text) for m in stated("all")} == {
+        ("active", "We never use default exports."),
+        ("candidate", "Prices are stored in cents"),
     }
 
 
+def test_a_plan_that_was_reverted_proposes_nothing(machine, shop):
+    plan = "# Cart\n## Decisions\n- Prices are stored in cents\n## Steps\n- Edit cart.py"
+    session = on(machine, shop, 2).user(f"Implement the following plan:\n{plan}").edit("cart.py")
+    session.reply("Done.").user("I've reverted your changes").reply("Understood.")
+    night()
+    assert stated("all") == []
+
+
 def test_opposites_do_not_support_each_other_and_the_later_rule_wins(machine, shop):
-    say(machine, shop, "Always use npm, not pnpm.", "Always use pnpm, not npm.")
+    say(machine, shop, "Use npm, not pnpm.", "Use pnpm, not npm.")
     night()
     assert stated() == []
-    say(machine, shop, "We use pnpm in this repo.", first_day=3)
+    say(machine, shop, "We use pnpm.", first_day=3)
     night()
-    assert [m.text for m in stated()] == ["Always use pnpm, not npm."]
+    assert [m.text for m in stated()] == ["Use pnpm, not npm."]
     say(machine, shop, "From now on use yarn instead of pnpm.", first_day=4)
     night()
-    assert stated() == []
+    assert [m.text for m in stated()] == ["From now on use yarn instead of pnpm."]
 
 
 @pytest.mark.parametrize(
@@ -124,13 +218,13 @@ def test_opposites_do_not_support_each_other_and_the_later_rule_wins(machine, sh
 def test_rules_on_one_subject_do_not_support_each_other(machine, shop, prompts):
     say(machine, shop, *prompts)
     night()
-    assert len(stated("candidate")) == 2 and stated() == []
+    assert [len(memory.cites) for memory in stated()] == [1, 1]
 
 
 def test_a_rule_about_a_part_of_a_tool_leaves_the_tool_chosen(machine, shop):
     say(machine, shop, *["Always use pnpm."] * 2, "Never edit the pnpm lockfile by hand.")
     night()
-    assert [m.text for m in stated()] == ["Always use pnpm."]
+    assert "Always use pnpm." in [m.text for m in stated()]
 
 
 @pytest.mark.parametrize("purge", [False, True])
@@ -175,7 +269,7 @@ def test_a_forgotten_rule_stays_gone_when_some_of_its_evidence_goes(machine, sho
 def test_duplicates_that_the_same_run_supersedes_are_not_merged(machine, shop):
     remember("Use npm for installs", author="claude", valid_from="2026-02-01")
     remember("For installs, use npm", author="claude", valid_from="2026-02-02")
-    say(machine, shop, *["Always use pnpm for installs, not npm."] * 2)
+    say(machine, shop, *["Use pnpm for installs."] * 2)
     assert [change.partition(":")[0] for change in night("consolidate")] == ["promote"]
 
 
@@ -190,7 +284,7 @@ def test_a_merge_keeps_the_more_telling_kind_and_outdates_no_talk(machine, shop,
 
 
 def test_unsupported_candidates_and_artifacts_expire(machine, shop, now):
-    say(machine, shop, "Always use pnpm, not npm.")
+    say(machine, shop, "Use pnpm, not npm.")
     remember("Draft of the schema", kind="artifact", author="claude")
     kept = remember("Pinned draft of the index", kind="artifact", author="claude", pin=True)
     night()

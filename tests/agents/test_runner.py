@@ -22,7 +22,7 @@ STATES = "SELECT kind, state, importance, text FROM memories_with_text ORDER BY 
 @pytest.fixture
 def history(machine, shop, now):
     for day in (1, 2):
-        trip(machine, shop, day).work("Always use pnpm, not npm.")
+        trip(machine, shop, day).work("We use pnpm.")
     remember("Use pytest for the unit tests", author="claude")
     remember("For the unit tests, use pytest", author="claude")
     import_history()
@@ -59,7 +59,7 @@ def test_undo_leaves_what_the_user_has_changed_since(history):
 def test_undo_does_not_reach_past_a_run_that_the_user_took_over(machine, shop, history, now):
     night()
     now("2026-03-27T12:00:00Z")
-    on(machine, shop, 25).work("Never add emojis to commit messages.")
+    on(machine, shop, 25).work("No emojis in commit messages.")
     night("consolidate")
     forget(stated("candidate")[0].ref, apply=True)
     assert improve(undo=True) == [] and findings("pitfall")

@@ -9,7 +9,7 @@ DOWN = "\x1b[B"
 
 @pytest.fixture
 def candidate(machine, shop, now):
-    on(machine, shop, 1).work("Fix the build. Always use pnpm, not npm.")
+    on(machine, shop, 1).work("Fix the build. Use pnpm, not npm.")
     night()
     return stated("candidate")[0].ref
 
@@ -32,7 +32,7 @@ def test_an_accepted_candidate_holds_and_keeps_its_evidence(machine, candidate, 
     now("2026-09-01T12:00:00Z")
     night()
     (memory,) = stated()
-    assert memory.text == (words[1] if words else "Always use pnpm, not npm.") and memory.cites
+    assert memory.text == (words[1] if words else "Use pnpm, not npm.") and memory.cites
 
 
 def test_a_rejected_candidate_is_not_proposed_again(machine, shop, candidate):
@@ -62,11 +62,11 @@ def test_the_walk_in_a_terminal(candidate, dispute):
         ("Accept as:", " Ever.\r"),
     ]
     converse("review", answers=answers)
-    assert {m.text for m in stated()} == {"We use Postgres", "Always use pnpm, not npm. Ever."}
+    assert {m.text for m in stated()} == {"We use Postgres", "Use pnpm, not npm. Ever."}
 
 
 def test_undoing_a_rejection_does_not_accept_the_rule(machine, shop):
-    on(machine, shop, 2).user("From now on always use pnpm.")
+    on(machine, shop, 2).user("Use pnpm, not npm.")
     night()
     (question,) = machine.json("review")["questions"]
     machine.run("review", "--reject", question["ref"])

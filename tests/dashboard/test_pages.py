@@ -128,13 +128,13 @@ def test_edit_pin_forget_and_undo(page):
 
 
 def test_review(page, machine, shop):
-    on(machine, shop, 2).user("From now on always use pnpm.")
+    on(machine, shop, 2).user("Use pnpm, not npm.")
     night()
     remember("We use MySQL")
     remember("We use Postgres")
     page.keyboard.press("5")
     page.locator(".option", has_text="MySQL").get_by_role("button").click()
-    expect(page.get_by_role("blockquote")).to_contain_text("From now on always use pnpm")
+    expect(page.get_by_role("blockquote")).to_contain_text("Use pnpm, not npm")
     page.get_by_role("textbox").fill("Use pnpm")
     page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("Nothing to review")).to_be_visible()

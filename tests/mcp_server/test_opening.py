@@ -61,7 +61,7 @@ def talking(command):
 
 
 def replies(command, requests):
-    """Without the capabilities: the SDK also announces prompts and resources, which we lack."""
+    """Without the capabilities: the SDK also announces resources, which we lack."""
     with talking(command) as ask:
         found = list(map(ask, requests))
     for reply in found:

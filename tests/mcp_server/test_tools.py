@@ -175,8 +175,8 @@ def test_only_protocol_on_stdout_and_a_prompt_exit(installed, ending):
 
 
 def test_improve_tells_nothing_of_another_project(machine, shop):
-    machine.session(shop).work("Always use pnpm, not npm.")
-    machine.session(machine.repository("client")).work("Never add emojis to commit messages.")
+    machine.session(shop).work("Use pnpm, not npm.")
+    machine.session(machine.repository("client")).work("No emojis in commit messages.")
     import_history()
     said = str(in_process(lambda client: call(client, "improve")))
     assert "pnpm" in said and "emojis" not in said

@@ -1,0 +1,45 @@
+"""Taking up a plain rule or a reversal as soon as it is captured, and not only at night."""
+
+from hitherto import clock
+from hitherto.config import Config
+from hitherto.english import rules
+from hitherto.model import STATEMENTS, Episode
+from hitherto.store import Store, episodes, events, memories, projects, runs, state
+from hitherto.system import locks
+
+NAME = "hearing"  # of its runs, which must not pass for the night's
+AT_ONCE = ("promote", "reverse", "withdraw")  # the changes that a greeting would show
+
+
+def catch_up(db: Store, config: Config) -> None:
+    """Look at each project's new prompts. If the consolidator is at work, they wait."""
+    for project in projects.every(db) if "consolidate" in config.enabled_agents else ():
+        mark = f"{NAME}:{project.id}"
+        if new := episodes.prompts_after(db, project.id, state.get(db, "seen", mark)):
+            with locks.held("consolidate") as locked:
+                if not locked:
+                    return
+                # First, so that a failure leaves them to the night and never holds up capture.
+                state.put(db, "seen", new[-1].ref, of=mark)
+                if _cannot_wait(db, project.id, new):
+                    _consolidate(db, project.id, config.kept_since)
+
+
+def _cannot_wait(db: Store, project: int, prompts: list[Episode]) -> bool:
+    if any(rule.is_plain for prompt in prompts for rule in rules.of(prompt)):
+        return True
+    may_reverse = memories.count_current(db, project, STATEMENTS)
+    return bool(may_reverse) and any(map(rules.changes, prompts))
+
+
+def _consolidate(db: Store, project: int, since: str) -> None:
+    from hitherto.agents import journal  # most turns are spared these
+    from hitherto.agents.consolidate import proposals
+
+    seen_event = events.last_id(db)
+    changes = [c for c in proposals.propose(db, project, [], since) if c.action in AT_ONCE]
+    if changes:
+        run = runs.begin(db, NAME, clock.now())
+        for change in changes:
+            journal.apply(db, run, change, seen_event)
+        runs.end(db, run)
