@@ -12,7 +12,7 @@ from hitherto.store import Store, episodes, events, memories, reverts, sessions
 from hitherto.store.injections import Offer
 from hitherto.store.memories import Memory
 from hitherto.system import paths
-from hitherto.text import count, first_line, one_line
+from hitherto.text import count, first_line, one_line, without_bold
 from hitherto.views import fates
 
 CHARACTERS, LINE = 1300, 200
@@ -110,14 +110,22 @@ def _best(db: Store, project: int, kinds: tuple[str, ...], sources: list[str]) -
     imported = find(
         kinds=[kind for kind in kinds if kind != "reference"], is_import=True, limit=200
     )
+    imported.sort(key=lambda memory: not _is_corrected(memory))
     unloaded = (memory for memory in imported if not _is_loaded(db, memory, sources))
     own = find(kinds=kinds, is_import=False, limit=20)
     gone = reverts.among(db, [memory.ref for memory in own])
     return [*(memory for memory in own if memory.ref not in gone), *islice(unloaded, IMPORTED)]
 
 
+def _is_corrected(imported: Memory) -> bool:
+    """Whether it was reworded here, so that its source has only the old words."""
+    return f"source:{imported.author}" not in imported.tags
+
+
 def _is_loaded(db: Store, memory: Memory, sources: list[str]) -> bool:
     """Auto memory that came by sync is in another machine's profile, which no client here loads."""
+    if _is_corrected(memory):
+        return False
     if "source:auto-memory" in memory.tags and "auto-memory" in sources:
         return any(event.author == "auto-memory" for event in events.find(db, ref=memory.ref))
     return any(f"source:{source}" in memory.tags for source in sources)
@@ -139,7 +147,7 @@ def _gist(text: str) -> str:
     if text.startswith("#"):
         text = _BULLET.sub("; ", _HEADING.sub(r"\1:", text)).replace(":; ", ": ").replace("\n", " ")
     rule = text.partition("\n\n")[0]
-    rule = rule.replace("**", "").partition("\nWhy:")[0].partition("\nHow to apply:")[0]
+    rule = without_bold(rule).partition("\nWhy:")[0].partition("\nHow to apply:")[0]
     return first_line(" ".join((text if rule.endswith(":") else rule).split()), LINE)
 
 
