@@ -92,6 +92,8 @@ def json_fields(machine, shop):
         ("review",),
         ("review", "--reject", candidate),
         ("stats",),
+        ("sessions",),
+        ("projects",),
         ("repair",),
         ("pause",),
         ("resume",),

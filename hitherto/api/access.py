@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from hitherto import clients, config, log, worker
 from hitherto.errors import HithertoError
+from hitherto.memories import drafts
 from hitherto.mirrors.vault import publishing
 from hitherto.model import REF, Origin
 from hitherto.privacy import policy
 from hitherto.privacy.policy import Policy
 from hitherto.store import Store, episodes, identity, memories, projects
 from hitherto.store import db as store
+from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 
 Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id
@@ -115,8 +117,34 @@ def project_id(db: Store, project: Folder) -> int:
     return found or NO_PROJECT
 
 
+def project_ids(db: Store, project: Folder, all_projects: bool) -> list[int]:
+    """That project, or all that are not excluded, the most recently active first."""
+    if not all_projects:
+        return [project_id(db, project)]
+    excluded = policy_of(db).excluded_projects()
+    return [one.id for one in projects.by_activity(db) if one.id not in excluded]
+
+
+def relative(db: Store, file: str, project: Folder) -> str:
+    """A file's path from the top of the work tree. A bare name stays bare, to match anywhere."""
+    place = checkout(db, project)
+    file = drafts.label("file", file) if not file.isprintable() else file
+    full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))
+    is_placed = file.startswith(("/", "~", "./", "..")) or os.path.exists(full)
+    name = (
+        os.path.relpath(full, place.top) if is_placed and paths.is_inside(full, place.top) else file
+    )
+    return "" if name == "." else name.rstrip("/")
+
+
 def resolve(db: Store, name: str, project: Folder) -> str:
     """The ref that a ref or a key stands for. The project's key comes before the global one."""
+    if ref := find_ref(db, name, project):
+        return ref
+    raise HithertoError(f"Nothing has the ref or key {name[:80]!r}. `recall` and `list` show them.")
+
+
+def find_ref(db: Store, name: str, project: Folder) -> str:
     name = " ".join(name.encode(errors="replace").decode().split())
     ref = name.strip("[]").lower()
     if REF.fullmatch(ref) and (memories.by_ref(db, ref) or episodes.by_ref(db, ref)):
@@ -124,4 +152,4 @@ def resolve(db: Store, name: str, project: Folder) -> str:
     for scope in (project_id(db, project), None):
         if memory := memories.by_key(db, scope, name):
             return memory.ref
-    raise HithertoError(f"Nothing has the ref or key {name[:80]!r}. `recall` and `list` show them.")
+    return ""

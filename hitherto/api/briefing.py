@@ -1,13 +1,18 @@
-"""What a new session is told."""
+"""What a new session is told, and the report of a period."""
 
-from hitherto import clients
-from hitherto.api import access
+from datetime import timedelta
+
+from hitherto import clients, clock
+from hitherto.api import access, options
 from hitherto.api.access import Folder
+from hitherto.api.options import When
 from hitherto.clients import HookEvent
 from hitherto.hooks import deliver, moments
 from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
+from hitherto.reports import period
 from hitherto.store import Store, greetings
+from hitherto.store.browsing import Filter
 from hitherto.store.injections import Offer
 from hitherto.system.checkout import Checkout
 from hitherto.views import greeting
@@ -22,6 +27,18 @@ def briefing(project: Folder = None, task: str = "") -> str:
         found = project if isinstance(project, int) else policy.register(checkout)
         told = _greeting(db, found, greetings.lead(db, found, checkout.branch))
         return deliver.text_of(told + (_hints(db, found, checkout, task, told) if task else []))
+
+
+def report(
+    project: Folder = None, since: When = None, until: When = None, all_projects: bool = False
+) -> str:
+    """What was done in a period, as Markdown. Without a beginning, it covers seven days."""
+    first, last = options.period(since, until)
+    first = first or options.start_of(clock.local(min(last, clock.now())).date() - timedelta(6))
+    with access.opened() as db:
+        wanted = access.project_ids(db, project, all_projects)
+        kept_out = access.policy_of(db).kept_out_projects()
+        return period.report(db, Filter([p for p in wanted if p not in kept_out], first, last))
 
 
 def latest_briefing() -> str:

@@ -31,8 +31,21 @@ def end_of(when: When) -> str:
     """A time, or the last moment of a day or a period."""
     text = str(when or "")
     if period := dates.relative(text):
+        if dates.is_span(text):  # "7d" is the day a week ago
+            return end_of(clock.local(period[0]).date())
         return clock.shift(period[1], days=-1e-8)
     if not text or re.search(r"\d:\d|T\d|\d ?[ap]m", text, re.I):
         return start_of(when)
     day = clock.local(clock.parse(text))
     return clock.stamp(datetime(day.year, day.month, day.day, 23, 59, 59, 999_000))
+
+
+def period(since: When, until: When) -> tuple[str, str]:
+    """The first and the last moment. Without ``since`` the first is empty."""
+    first, last = start_of(since), end_of(until) or clock.NEVER
+    if first > last:
+        raise HithertoError(
+            f"The period would begin on {clock.day(first)}, after its end on {clock.day(last)}. "
+            "Swap the two dates."
+        )
+    return first, last

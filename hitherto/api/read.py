@@ -5,8 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from hitherto import templates
 from hitherto.api import access, options
 from hitherto.api.access import Folder
+from hitherto.api.sessions import Conversation, conversation
 from hitherto.errors import HithertoError
 from hitherto.memories import citations, drafts, graph, timeline
 from hitherto.memories.citations import Citation
@@ -14,7 +16,7 @@ from hitherto.memories.graph import Neighbour
 from hitherto.memories.timeline import HeldVersion
 from hitherto.model import CURRENT, STATES, Episode
 from hitherto.search import candidates
-from hitherto.store import Store, episodes, injections, links, memories, sessions
+from hitherto.store import Store, episodes, injections, links, memories, reverts, sessions
 from hitherto.store.memories import Memory
 from hitherto.text import one_line
 
@@ -60,6 +62,10 @@ class WholeRecord:
     def flat(self) -> dict[str, object]:
         return vars(self.record) | {"history": self.history, "links": self.links}
 
+    @property
+    def text(self) -> str:
+        return templates.render("reading", **vars(self)).rstrip()
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -93,6 +99,19 @@ def read(
             return WholeRecord(_episode(db, episode), links=around)
         row = row or memories.require(db, ref)
         return WholeRecord(_memory(db, row), timeline.history(db, row) if history else [], around)
+
+
+def read_any(name: str, *, project: Folder = None, **options: Any) -> WholeRecord | Conversation:
+    """A memory or an episode or, if none has that ref or key, the session with that id."""
+    with access.opened() as db:
+        if not access.find_ref(db, name, project):
+            if found := conversation(db, name, project):
+                return found
+            raise HithertoError(
+                f"Nothing has the ref or key {name[:80]!r}, and no session has that id. "
+                "`recall`, `list` and `sessions` show them."
+            )
+    return read(name, project=project, **options)
 
 
 def list_memories(
@@ -153,5 +172,6 @@ def _memory(db: Store, row: Memory) -> MemoryRecord:
 
 
 def _episode(db: Store, e: Episode) -> EpisodeRecord:
-    state, text = "retired" if e.retired else "active", candidates.text_of(db, e.id)
+    state = "retired" if e.retired else "reverted" if reverts.among(db, [e.ref]) else "active"
+    text = candidates.text_of(db, e.id)
     return EpisodeRecord(e.ref, e.kind, state, text, e.time, e.actor, e.session, e.record_id)

@@ -1,6 +1,7 @@
 """Searching memories and episodes."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -12,14 +13,18 @@ from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.mirrors.mem0 import asking
 from hitherto.model import Episode, EpisodeKind
+from hitherto.reports import entries
+from hitherto.reports.entries import Entry
+from hitherto.reports.unfinished import Unfinished
 from hitherto.search import answer as answers
 from hitherto.search import candidates, excerpt, rank, semantic
 from hitherto.search.answer import Answer
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
-from hitherto.store import Store, episodes, memories, projects, reverts
-from hitherto.system import paths
+from hitherto.store import Store, browsing, episodes, memories, projects, reverts, sessions
+from hitherto.store.sessions import Session
 from hitherto.text import one_line
+from hitherto.views import digest
 
 CONTEXT_LIMIT = 5
 OTHER_KINDS = ("memory", "episode", *get_args(EpisodeKind))  # besides those of memories
@@ -45,6 +50,7 @@ class Hit:
     score: float
     record_id: str | None
     project: str  # its name; empty for what is global
+    session: str | None = None  # the id of the one that it was said or written in
     explain: dict[str, float] | None = None  # the terms whose sum is the score
     context: list[Turn] | None = None  # the turns before and after it
     reverted: bool = False  # whether its work was taken back
@@ -55,6 +61,9 @@ class Hits(list[Hit]):
 
     next_cursor: str | None = None
     answer: Answer | None = None
+    sessions: Sequence[Entry] = ()  # of the hits, if the query asks for a period as a whole
+    short_ids: Mapping[str, str] = {}  # of the hits' sessions, by their ids
+    titles: Mapping[str, str] = {}
 
 
 def recall(
@@ -84,10 +93,11 @@ def recall(
             0 if all_projects else access.project_id(db, project),
             kind=_kind(kind or ""),
             tag=drafts.label("tag", tag).lower() if tag else "",
-            file=_relative(db, os.fspath(file), project) if file else "",
+            file=access.relative(db, os.fspath(file), project) if file else "",
             since=options.start_of(since),
             as_of=options.end_of(as_of),
             without=",".join(map(str, policy.excluded_projects())) if all_projects else "",
+            keeps_to_dates=True,
         )
         settings = config.load()
         semantic.measure(db, settings, asked)
@@ -96,6 +106,7 @@ def recall(
         rarity = Rarity(db, asked)
         found = rank.search(db, asked, rarity, start + limit + 1)
         hits = Hits(_hit(db, asked, c, explain, context) for c in found[start : start + limit])
+        _add_sessions(db, asked, hits)
         hits.answer = answers.best(db, rarity, found) if answer else None
     hits.next_cursor = str(start + limit) if len(found) > start + limit else None
     return hits
@@ -105,16 +116,25 @@ def _kind(name: str) -> str:
     return name.lower() if name.lower() in ("", *OTHER_KINDS) else drafts.kind(name)
 
 
-def _relative(db: Store, file: str, project: Folder) -> str:
-    """A file's path from the top of the work tree. A bare name stays bare, to match anywhere."""
-    place = access.checkout(db, project)
-    file = drafts.label("file", file) if not file.isprintable() else file
-    full = os.path.realpath(os.path.join(place.folder, os.path.expanduser(file)))
-    is_placed = file.startswith(("/", "~", "./", "..")) or os.path.exists(full)
-    name = (
-        os.path.relpath(full, place.top) if is_placed and paths.is_inside(full, place.top) else file
-    )
-    return "" if name == "." else name.rstrip("/")
+def _add_sessions(db: Store, query: Query, hits: Hits) -> None:
+    found = {hit.session: _session_of(db, hit.ref) for hit in hits}
+    named = [session for session in found.values() if session and session.digest]
+    hits.short_ids = {one.name: browsing.short_id(db, one.name) for one in named}
+    hits.titles = {one.name: entries.title(db, digest.load(one)) for one in named}
+    if query.is_only_a_date:
+        worked, unfinished = {hit.session for hit in hits if hit.type == "episode"}, Unfinished(db)
+        hits.sessions = [
+            entries.of(db, session, unfinished.of(session, digest.load(session)))
+            for session in named
+            if session.name in worked
+        ]
+
+
+def _session_of(db: Store, ref: str) -> Session | None:
+    """An episode's session, or the last one that a memory cites. A commit's message has none."""
+    episode = episodes.by_ref(db, ref)
+    found = [sessions.get(db, episode.session_id)] if episode else sessions.cited_by(db, ref)
+    return next((one for one in reversed(found) if one and one.client != sessions.LOG), None)
 
 
 def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int) -> Hit:
@@ -134,6 +154,7 @@ def _hit(db: Store, query: Query, found: Candidate, explain: bool, context: int)
         score=round(found.score, 4),
         record_id=episode and episode.record_id,
         project=memory.project if memory else projects.get(db, episode and episode.project_id).name,
+        session=session.name if (session := _session_of(db, found.ref)) else None,
         explain={term: round(v, 4) for term, v in found.terms.items() if v} if explain else None,
         context=_around(db, episode, context, query.as_of) if context and episode else None,
     )

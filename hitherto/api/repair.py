@@ -26,6 +26,7 @@ from hitherto.store import (
     bookmarks,
     episodes,
     memories,
+    placing,
     projects,
     runs,
     safekeeping,
@@ -114,7 +115,7 @@ def _base(done: Repaired, settings: Config) -> Store:
 
 
 def _sound_backup(done: Repaired) -> Store | None:
-    for path in map(str, [*backups.daily(), *backups.before_upgrades()]):
+    for path in map(str, [*backups.daily(), *backups.before_changes()]):
         if db := damage.sound_copy(path):
             done.base = path
             return db
@@ -129,6 +130,7 @@ def _rebuild(db: Store, settings: Config, roots: Roots, done: Repaired, progress
     for path in progress(_unread(db, roots), "Reading transcripts"):
         with suppress(FileNotFoundError, PermissionError):
             transcripts.read_news(intake, path)
+    placing.catch_up(db, safekeeping.placings())
     done.warnings += [
         f"Only the vault knows the project {name}. The next folder of that name gets its memories."
         for name in recovery.adopt_folders(db, settings)

@@ -33,6 +33,14 @@ def page_options(command: Callable[..., None]) -> Callable[..., None]:
     return click.option("--limit", default=PAGE, help=f"At most {PAGE_LIMIT}.")(command)
 
 
+def period_options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option("--all-projects", is_flag=True, help="Of every project.")(command)
+    for name, text in (("--until", "Up to and with this day"), ("--since", "From this day on")):
+        described = f"{text}: a date, or a span such as 7d."
+        command = click.option(name, metavar="DATE", help=described)(command)
+    return command
+
+
 def serving_options(command: Callable[..., None]) -> Callable[..., None]:
     command = click.option("--no-browser", is_flag=True, help="Only print the address.")(command)
     ports = click.IntRange(0, 65535)
@@ -52,6 +60,14 @@ def say(*parts: Styled, stderr: bool = False) -> None:
 def entry(ref: str, facts: list[str]) -> None:
     """The heading of one item in a list. The usual state goes without saying."""
     say((ref, "cyan"), ("  " + ", ".join(f for f in facts if f not in ("", "active")), "dim"))
+
+
+def show_session(session: object, with_project: bool) -> None:
+    from hitherto import templates
+
+    text = templates.macros("sessions").entry(session, with_project, with_resume=True)
+    heading, _, rest = text.partition("\n")
+    say((heading, "cyan"), "\n", rest.rstrip())
 
 
 def end_page(cursor: str | None, is_empty: bool) -> None:

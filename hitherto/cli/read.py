@@ -2,7 +2,6 @@ from typing import Any
 
 import click
 
-from hitherto import templates
 from hitherto.api import access, read
 from hitherto.cli import common
 from hitherto.quoting import without_host_tags
@@ -15,13 +14,13 @@ from hitherto.quoting import without_host_tags
 @common.project_option
 @common.json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Show the whole of a memory or an episode, by its ref or its key.
+    """Show the whole of a memory or an episode by its ref or key, or of a session by its id.
 
     Example: hitherto read deploy-target --history --depth 1
     """
-    found = read.read(**options)
+    found = read.read_any(**options)
     if as_json:
         common.print_json(found.flat())
     else:
-        text = templates.render("reading", **vars(found)).rstrip()
+        text = found.text
         common.say(without_host_tags(text) if access.caller().session else text)

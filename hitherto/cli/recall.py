@@ -5,7 +5,8 @@ import click
 from hitherto import clock
 from hitherto.api import recall
 from hitherto.cli import common
-from hitherto.quoting import inert
+from hitherto.quoting import inert, name, quote
+from hitherto.text import one_line
 
 
 @click.command("recall", context_settings={"ignore_unknown_options": True})
@@ -30,10 +31,13 @@ def command(as_json: bool, **options: Any) -> None:
     hits = recall.recall(**options)
     if as_json:
         answer = {"answer": hits.answer} if options["answer"] else {}
-        common.print_json({"hits": hits, "next_cursor": hits.next_cursor, **answer})
+        listed = {"sessions": hits.sessions} if hits.sessions else {}
+        common.print_json({"hits": hits, "next_cursor": hits.next_cursor, **answer, **listed})
     elif not options["answer"]:
-        for hit in hits:
-            _show(hit, options["all_projects"])
+        for session in hits.sessions:
+            common.show_session(session, options["all_projects"])
+        for hit in (hit for hit in hits if hit.type == "memory" or not hits.sessions):
+            _show(hit, options["all_projects"], _session(hits, hit.session or ""))
         common.end_page(hits.next_cursor, is_empty=not hits)
     elif hits.answer:
         common.say(
@@ -43,11 +47,16 @@ def command(as_json: bool, **options: Any) -> None:
         common.say("Memory holds no answer to that.")
 
 
-def _show(hit: recall.Hit, with_project: bool) -> None:
+def _session(hits: recall.Hits, session: str) -> str:
+    if session not in hits.titles:
+        return ""
+    return f"session {name(hits.short_ids[session])} {quote(one_line(hits.titles[session], 50))}"
+
+
+def _show(hit: recall.Hit, with_project: bool, session: str) -> None:
     kind = f"{hit.kind} memory" if hit.type == "memory" else hit.kind
-    common.entry(
-        hit.ref, [clock.minute(hit.time), hit.project if with_project else "", kind, hit.state]
-    )
+    facts = [clock.minute(hit.time), hit.project if with_project else "", kind, hit.state]
+    common.entry(hit.ref, [*facts, session])
     turns = [
         (turn.offset, (inert(f"  {turn.actor}: {turn.text}"), "dim")) for turn in hit.context or ()
     ]

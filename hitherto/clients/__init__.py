@@ -76,6 +76,18 @@ class Client:
     def subagent_transcripts(self, transcript: str) -> list[str]:
         return []
 
+    def moved_to(self, transcript: str) -> list[str]:
+        """Where a transcript may be now, unless the client has deleted it."""
+        return [transcript]
+
+    def folder_in(self, record: "Mapping[str, object]") -> str:
+        """The working folder, if a transcript's record names it."""
+        return str(record.get("cwd") or "")
+
+    def resuming(self, session: str, transcript: str) -> list[list[str]]:
+        """The commands that take a session up again, in turn."""
+        raise NotImplementedError
+
     def typed(self, prompt: str) -> str:
         """The part of a prompt that a person typed, as far as its form tells; it may be none."""
         return wrapping.split(prompt)[1]

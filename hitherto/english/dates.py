@@ -12,51 +12,95 @@ _MONTHS = {n[:size]: i for i, n in enumerate(_MONTH_NAMES.split(), 1) for size i
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_PREPOSITIONS = ("in", "during", "of", "since", "from", "after", "before")
-AFTERMATH = 3  # days; people tell of an event a little after it
+_PREPOSITIONS = ("in", "during", "of", "since", "from", "after", "before", "until")
+_UNTIL = ("to", "until", "till", "through", "-", "–")
+_SPANS = {"d": "days", "w": "weeks"}
 YEARS = 12  # that a date without its year can mean
 
 
 def find(text: str) -> tuple[list[Period], str, str]:
     """The periods, the text without them, and the dates in it that a record might spell out too."""
-    raw = text.split()
+    raw = _with_whole_dates(text.split())
     words = [word.strip(",.?!;:()\"'").lower().removesuffix("'s") for word in raw[:200]]
     today = clock.local(clock.now()).date()
     found: list[tuple[date, date]] = []
-    rest, spelled, position = [], [], 0
+    rest: list[str] = []
+    spelled, position, reached = [], 0, -2  # `reached` is where the last date ended
     while position < len(words):
         length, days = _relative(words[position : position + 3], today)
         if not length:
-            length, named = _absolute(words, position, today)
-            days = [(first, end + timedelta(AFTERMATH)) for first, end in named]
+            length, days = _absolute(words, position, today)
             spelled += raw[position : position + length]
+        elif words[position] == "on":  # a weekday, which may stand for each of them
+            spelled += raw[position + 1 : position + 2]
+        before = words[position - 1] if position else ""
+        is_range = before in _UNTIL or (before == "and" and "between" in words[:position])
         if not length:
             rest.append(raw[position])
-        found += _opened(days, words[position - 1] if position else "", today)
+        elif is_range and reached == position - 1:
+            found, rest = _joined(found, days), rest[:-1]
+        else:
+            found += _opened(days, before, today)
         position += length or 1
+        reached = position if length else reached
     periods = [(_midnight(first), _midnight(end)) for first, end in found]
     return periods, " ".join(rest + raw[200:]), " ".join(spelled)
 
 
 def _opened(days: list[tuple[date, date]], before: str, today: date) -> list[tuple[date, date]]:
-    """Read "since March" and "before June" as open at one end, and as the latest such date.
-
-    "Before 3 March" is more often about the days around it, so it is left as it is.
-    """
+    """Read "since March" and "before June" as open at one end, and as the latest such date."""
     first, end = max((span for span in days if span[0] <= today), default=(None, today))
-    if first and before == "since":
-        return [(first, today + timedelta(1))]
-    if first and before in ("before", "after") and (end - first).days > 1 + AFTERMATH:
-        return [(date(1971, 1, 1), first) if before == "before" else (first, today + timedelta(1))]
+    if first and before in ("since", "after"):
+        return [(first if before == "since" else end, today + timedelta(1))]
+    if first and before in ("before", "until"):
+        return [(date(1971, 1, 1), first if before == "before" else end)]
     return days
 
 
+def _joined(
+    starts: list[tuple[date, date]], ends: list[tuple[date, date]]
+) -> list[tuple[date, date]]:
+    """Ranges up to each of the ends, from the nearest start before it."""
+    firsts = [(max((a for a, _ in starts if a < end), default=None), end) for _, end in ends]
+    nearest = {first: end for first, end in sorted(firsts, key=lambda s: s[1])[::-1] if first}
+    return sorted(nearest.items()) or starts + ends
+
+
+def _with_whole_dates(raw: list[str]) -> list[str]:
+    """Write "10-17 June" and "June 10 to 17" as two dates, and "3rd of May" without "of"."""
+    words: list[str] = []
+    for word in raw[:200]:
+        one, dash, other = word.replace("–", "-").partition("-")
+        is_pair = dash and _day(one) and _day(other.rstrip(",.?"))
+        words += [one, "to", other] if is_pair and _has_month(raw) else [word]
+    for at in reversed(range(len(words) - 2)):
+        one, link, other, after = [*(w.strip(",.?").lower() for w in words[at : at + 4]), ""][:4]
+        if _day(one) and link == "of" and other in _MONTHS:
+            del words[at + 1]
+        elif _day(one) and link in (*_UNTIL, "and") and _day(other):
+            if after in _MONTHS:
+                words.insert(at + 1, words[at + 3].strip(",.?"))
+            elif at and words[at - 1].lower() in _MONTHS:
+                words.insert(at + 2, words[at - 1])
+    return words + raw[200:]
+
+
+def _has_month(raw: list[str]) -> bool:
+    return any(word.strip(",.?").lower() in _MONTHS for word in raw[:200])
+
+
+def is_span(text: str) -> bool:
+    """Whether it is a number of days or weeks, such as "7d"."""
+    return text[:-1].isdecimal() and text[-1].lower() in _SPANS
+
+
 def relative(text: str) -> Period | None:
-    """The period that a text such as "last week" names, if that is all it holds."""
-    if text[:-1].isdecimal() and (unit := {"d": "days", "w": "weeks"}.get(text[-1])):
-        text = f"last {text[:-1]} {unit}"
-    periods, rest, spelled = find(f"on {text}" if text.lower() in _WEEKDAYS else text)
-    return periods[0] if periods and not rest and not spelled else None
+    """The latest period that a text such as "last week" or "17 June" names, if that is all."""
+    if is_span(text):
+        text = f"last {text[:-1]} {_SPANS[text[-1].lower()]}"
+    periods, rest, _ = find(f"this {text}" if text.lower() in _WEEKDAYS else text)
+    past = [period for period in periods if period[0] <= clock.now()] or periods
+    return max(past) if periods and not rest else None
 
 
 def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date]]]:
@@ -66,6 +110,12 @@ def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date
     if one in ("today", "yesterday"):
         first = today - day * (one == "yesterday")
         return 1, [(first, first + day)]
+    if one == "this" and two in ("morning", "afternoon", "evening"):
+        return 2, [(today, today + day)]
+    if (one, two) == ("last", "night"):
+        return 2, [(today - day, today + day)]
+    if one == "past" and two in _DAYS:
+        return 2, [(today - day * _DAYS[two], today + day)]
     if one in ("last", "this") and two in ("week", "month", "year"):
         return 2, [_calendar(two, today, back=one == "last")]
     if one in ("last", "on", "this") and two in _WEEKDAYS:
@@ -76,6 +126,8 @@ def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date
     if three == "ago" and _count(one) and (size := _DAYS.get(two.removesuffix("s"))):
         middle = today - day * _count(one) * size
         return 3, [(middle - day * (size // 2), middle + day * (size // 2 + 1))]
+    if one == "since" and two in _WEEKDAYS:
+        return 2, [(today - day * ((today.weekday() - _WEEKDAYS.index(two)) % 7), today + day)]
     return 0, []
 
 

@@ -20,12 +20,14 @@ from hitherto.api import (
     forget,
     improve,
     link,
+    options,
     read,
     recall,
     remember,
     review,
 )
 from hitherto.api.access import Caller
+from hitherto.api.sessions import list_sessions
 from hitherto.api.stats import stats as count_stored
 from hitherto.errors import HithertoError
 from hitherto.mcp_server import opening
@@ -33,6 +35,7 @@ from hitherto.mcp_server.schema import CompactServer, reply
 from hitherto.memories.citations import UNKNOWN_SESSION
 from hitherto.model import Written
 from hitherto.quoting import without_host_tags
+from hitherto.reports.entries import Entry
 from hitherto.text import one_line
 
 PREVIEW = 200
@@ -108,17 +111,32 @@ class Tools:
         answer: bool = False,
         explain: bool = False,
         task: str = "",
+        sessions: Literal["list", "open", "report"] | None = None,
+        until: str | None = None,
+        branch: str | None = None,
     ) -> str:
         """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
         words. file: that file's history. as_of: what held at a date. With no query it lists
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
         hit. answer: only the best sentence. task (alone): describe the work ahead, for the recent
-        work, decisions and rules that bear on it."""
+        work, decisions and rules that bear on it. sessions: list them (query, since, until,
+        branch, file), only those left open, or a period's report; dates may be like 7d."""
         if task:
             if any((query, kind, tag, file, since, as_of, all_projects, state)):
                 raise HithertoError("Give task alone, or search without it.")
             told = without_host_tags(briefing.briefing(self.project, task))
             return told or "No record bears on this task."
+        if sessions or branch:
+            period: dict[str, Any] = {"since": since, "until": until or as_of}
+            period |= {"all_projects": all_projects, "project": self.project}
+            if sessions == "report":
+                text = briefing.report(**period) or "No work is recorded in that period."
+                return _part(text, options.page(limit, cursor), "cursor")
+            only = {"branch": branch, "file": file, "only_open": sessions == "open", **period}
+            listed = list_sessions(query, limit=limit, cursor=cursor, **only)
+            shown = [_session(one, all_projects) for one in listed.sessions]
+            return reply({"sessions": shown, "next_cursor": listed.next_cursor})
+        as_of = as_of or until
         page: dict[str, Any] = {"kind": kind, "tag": tag, "limit": limit, "cursor": cursor}
         if not (query or file or since or as_of or all_projects or kind in recall.OTHER_KINDS):
             listing = read.list_memories(state=state, project=self.project, **page)
@@ -148,22 +166,24 @@ class Tools:
             _preview(hit.ref, hit.kind, hit.state, hit.time, hit.text)
             | {
                 "project": hit.project if all_projects else "",
+                "session": hits.short_ids.get(hit.session or ""),
                 "context": hit.context,
                 "explain": hit.explain,
             }
             for hit in hits
+            if hit.type == "memory" or not hits.sessions
         ]
-        return reply({"hits": found, "next_cursor": hits.next_cursor})
+        worked = [_session(one, all_projects) for one in hits.sessions] or None
+        return reply({"sessions": worked, "hits": found, "next_cursor": hits.next_cursor})
 
     def read(self, ref: str, history: bool = False, depth: int = 0, offset: int = 0) -> str:
-        """The whole of a memory or episode, by ref or key. history: earlier versions. depth: follow
+        """The whole of a memory or episode by ref or key, or a session by id.
+        history: earlier versions. depth: follow
         links both ways, up to 5. offset: go on in a long text."""
-        found = read.read(ref, history=history, depth=depth, project=self.project, is_model=True)
-        whole = without_host_tags(templates.render("reading", **vars(found)).rstrip())
-        end = max(offset, 0) + CHUNK
-        return whole[end - CHUNK : end] + (
-            f"\n[more with offset={end}]" if len(whole) > end else ""
+        found = read.read_any(
+            ref, history=history, depth=depth, project=self.project, is_model=True
         )
+        return _part(found.text, max(offset, 0), "offset")
 
     def forget(
         self, ref: str = "", session: str | None = None, apply: bool = False, undo: bool = False
@@ -236,6 +256,23 @@ def _preview(ref: str, kind: str, state: str, time: str, text: str) -> dict[str,
         "date": str(clock.local(time).date()),
         "text": text,
     }
+
+
+def _session(entry: Entry, with_project: bool) -> dict[str, object]:
+    """Without the command that resumes it, which `read` gives."""
+    days = dict.fromkeys(str(clock.local(time).date()) for time in (entry.started, entry.ended))
+    return {
+        "id": entry.short_id,
+        "project": entry.project if with_project else "",
+        "date": " to ".join(days),
+        "open": entry.open or None,
+    } | {name: getattr(entry, name) for name in ("title", "branch", "outcome", "match")}
+
+
+def _part(text: str, start: int, option: str) -> str:
+    """As much of a long text as one reply holds, and the option that gets the rest."""
+    whole, end = without_host_tags(text), start + CHUNK
+    return whole[start:end] + (f"\n[more with {option}={end}]" if len(whole) > end else "")
 
 
 def _with_clear_errors(tool: Callable[P, str]) -> Callable[P, str]:

@@ -63,7 +63,7 @@ def _redescribed(known: Memory, draft: Draft) -> str:
 def _create(db: Store, ref: str, draft: Draft) -> int:
     """A part of a repository may have its own port or tool, so the subfolder is noted too."""
     place = Checkout(draft.folder) if draft.folder else None
-    memory_id = memories.create(db, ref, draft.origin, place.main if place else "")
+    memory_id = memories.create(db, ref, draft.origin, place.top if place else "")
     if place and place.folder != place.top:
         subfolder = place.folder.removeprefix(f"{place.top}/")
         links.add(db, ref, conflicts.WRITTEN_IN, f"file:{subfolder}/")

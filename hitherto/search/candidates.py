@@ -1,9 +1,11 @@
 """Fetching the rows that are worth scoring, within a query's filters."""
 
 from hitherto import clock
+from hitherto.english.dates import Period
 from hitherto.search.query import Candidate, Query
 from hitherto.store import Store
 from hitherto.store.projects import FIRST_EPISODE
+from hitherto.store.sessions import LOG
 
 POOL = 200  # rows of each type that are scored together
 LOOKS = ("read", "search", "todo")  # the actions that tell least
@@ -22,6 +24,7 @@ _MEMORY = """
 _NAMES_FILE = "instr('/' || {0} || '/', '/' || :file || '/')"
 _MENTIONS_FILE = """(instr({0}, :file)
     AND substr(' ' || {0}, instr({0}, :file), 1) NOT GLOB '[A-Za-z0-9_-]')"""
+_SPELLS_DATE = "(:spelled != '' AND instr(lower({0}), lower(trim(:spelled, ',.?!'))))"
 
 
 def matching(
@@ -32,7 +35,8 @@ def matching(
     tests = _episode_tests(query)
     found = _fetch(db, _matching_episodes(tests), values)
     if query.periods and not pool:  # or the best of those days might not be among the best of all
-        found += _fetch(db, _matching_episodes([*tests, _during(query, "e.time")]), values)
+        during = _during(query.aftermaths, "e.time")
+        found += _fetch(db, _matching_episodes([*tests, during]), values)
     sql = f"""
         SELECT {_MEMORY}, {_BM25} AS bm25 FROM search
         CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
@@ -47,12 +51,32 @@ def latest(db: Store, query: Query, pool: int) -> list[Candidate]:
     """For a query with no words: what its filters and dates admit, or what holds its symbols."""
     episodes, memories = ["e.id BETWEEN :first AND :last"], []
     if query.periods:
-        episodes.append(f"({_during(query, 'e.time')} AND kind != 'call' OR instr(text, :text))")
-        memories.append(f"({_during(query, 'm.valid_from')} OR instr(text, :text))")
-    elif query.text:
+        memories.append(f"({_during(query.periods, 'm.valid_from')} OR instr(text, :text))")
+        return openings(db, query, pool) + _memories(db, query, memories, pool)
+    if query.text:
         episodes.append("instr(e.text, :text)")
         memories.append("instr(v.text, :text)")
     return _episodes(db, query, episodes, pool) + _memories(db, query, memories, pool)
+
+
+def openings(db: Store, query: Query, pool: int = 0) -> list[Candidate]:
+    """Each session's first request in the query's periods or, with none, its first episode there.
+
+    Without sessions, the commits. A program's session counts only if it was given a request.
+    """
+    overlaps = " OR ".join(f"started < '{b}' AND ended >= '{a}'" for a, b in query.periods[:50])
+    tests = _all([_during(query.periods, "e.time"), "NOT retired", *_episode_tests(query)])
+    sql = f"""
+        SELECT (
+            SELECT e.id FROM episodes e WHERE session_id = s.id AND {tests}
+                AND actor != 'subagent' AND (kind IN ('prompt', 'plan') OR NOT s.scripted)
+            ORDER BY kind NOT IN ('prompt', 'plan'), kind = 'call', e.id LIMIT 1
+        ) FROM sessions s WHERE :project IN (0, s.project_id) AND client != '{LOG}' AND ({overlaps})
+    """
+    ids = [str(row[0]) for row in db.execute(sql, _values(query, pool)) if row[0]]
+    commits = [f"e.id IN (SELECT episode_id FROM commits) AND kind = 'commit' AND {tests}"]
+    wants_commits = not ids or query.kind == "commit"
+    return _episodes(db, query, commits if wants_commits else [f"e.id IN ({','.join(ids)})"], pool)
 
 
 def memories_named(db: Store, query: Query, refs: list[str]) -> list[Candidate]:
@@ -121,6 +145,10 @@ def _episode_tests(query: Query) -> list[str]:
         "since": "e.time >= :since",
         "as_of": "e.time <= :as_of",
         "without": f"e.project_id NOT IN ({query.without})",
+        # In a chat among people, a day's events are told on other days. A session has them at once.
+        "keeps_to_dates": f"""({_during(query.periods, "e.time")}
+            OR e.kind = 'reply' AND e.actor NOT IN ('assistant', 'subagent')
+            OR e.kind != 'call' AND {_SPELLS_DATE.format("e.text")})""",
     }
     return [test for name, test in tests.items() if getattr(query, name)]
 
@@ -135,6 +163,8 @@ def _memory_tests(query: Query) -> list[str]:
             SELECT 1 FROM links WHERE source = m.ref AND {_NAMES_FILE.format("substr(target, 6)")}
         ))""",
         "since": "EXISTS (SELECT 1 FROM spans WHERE version_id = v.id AND valid_from >= :since)",
+        "keeps_to_dates": f"""(m.valid_from < '{max((end for _, end in query.periods), default="")}'
+            OR {_SPELLS_DATE.format("v.text")})""",
     }
     held_then = """m.standing = '' AND ifnull(m.expires > :as_of, 1) AND EXISTS (
         SELECT 1 FROM spans WHERE version_id = v.id
@@ -147,11 +177,10 @@ def _memory_tests(query: Query) -> list[str]:
     return [*chosen, held_then if query.as_of else holds_now]
 
 
-def _during(query: Query, column: str) -> str:
+def _during(periods: list[Period], column: str) -> str:
     """The periods are our own formatting of dates, never the user's text."""
-    return (
-        "(" + " OR ".join(f"{column} BETWEEN '{a}' AND '{b}'" for a, b in query.periods[:50]) + ")"
-    )
+    spans = " OR ".join(f"{column} >= '{a}' AND {column} < '{b}'" for a, b in periods[:50])
+    return f"({spans or 0})"
 
 
 def _all(tests: list[str]) -> str:

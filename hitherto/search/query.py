@@ -1,5 +1,6 @@
 """What a search asks for, and what it passes along. Hooks use these, so they are plain classes."""
 
+from hitherto import clock
 from hitherto.english import dates, terms
 from hitherto.store import projects
 from hitherto.store.db import Row
@@ -8,7 +9,12 @@ from hitherto.store.projects import FIRST_EPISODE
 _ACTIVITY = terms.STOP_WORDS | {
     *("work", "worked", "working", "change", "changed", "changes", "done", "since", "during"),
     *("discuss", "discussed", "talk", "talked", "go", "went", "new", "summary", "recap"),
+    *("happen", "happened", "happening", "get", "got", "session", "sessions", "between", "until"),
+    *("show", "list", "tell", "remind", "summarize", "summarise", "everything", "anything", "all"),
+    *("accomplish", "accomplished", "achieve", "achieved", "ship", "shipped", "finish", "finished"),
+    *("doing", "up", "busy", "progress", "going", "things", "stuff", "please", "before", "after"),
 }
+AFTERMATH = 3  # days; people tell of an event a little after it
 
 
 class Query:
@@ -25,14 +31,18 @@ class Query:
         since: str = "",
         as_of: str = "",
         without: str = "",  # the ids of projects to leave out, with commas
+        keeps_to_dates: bool = False,  # or the dates in its text only favour what is from then
     ) -> None:
         self.text = text.encode(errors="replace").decode().strip()
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
         self.since, self.as_of, self.without = since, as_of, without
-        self.periods, undated, spelled = dates.find(self.text)
+        self.periods, undated, self.spelled = dates.find(self.text)
+        self.keeps_to_dates = keeps_to_dates and bool(self.periods)
         # "What did we do on 2 March?" has no words, and asks for that day as a whole.
-        is_only_a_date = self.periods and not set(terms.all_words(undated)) - _ACTIVITY
-        self.words = [] if is_only_a_date else terms.query_words(f"{undated} {spelled}")
+        self.is_only_a_date = bool(self.periods) and set(terms.all_words(undated)) <= _ACTIVITY
+        self.words = [] if self.is_only_a_date else terms.query_words(f"{undated} {self.spelled}")
+        self.aftermaths = [(first, clock.shift(end, days=AFTERMATH)) for first, end in self.periods]
+        self.aftermaths = self.aftermaths if self.spelled else self.periods
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []
         self.proposed: dict[int, float] = {}  # Mem0's scores, by row

@@ -24,7 +24,7 @@ def by_relevance(
     for candidate in found:
         covered = coverage[candidate.id]
         candidate.terms |= {"match": candidate.bm25 / best, "coverage": 0.5 * covered}
-        if any(first <= candidate.time < end for first, end in query.periods):
+        if any(first <= candidate.time < end for first, end in query.aftermaths):
             candidate.terms["date"] = 0.8
         if candidate.id in query.closeness:
             candidate.terms["meaning"] = 0.2 * query.closeness[candidate.id]

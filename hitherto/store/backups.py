@@ -11,6 +11,7 @@ from hitherto import clock
 from hitherto.system import paths
 
 KEPT = 3  # daily ones
+REGROUPING = "hitherto-before-regrouping.db"
 
 
 def folder() -> Path:
@@ -27,8 +28,10 @@ def _todays() -> str:
     return f"hitherto-{clock.local(clock.now()).date()}.db"
 
 
-def before_upgrades() -> list[Path]:
-    return sorted(folder().glob("hitherto-format-*.db"), reverse=True)
+def before_changes() -> list[Path]:
+    """Those from before the last merge or split, and before upgrades."""
+    upgrades = sorted(folder().glob("hitherto-format-*.db"), reverse=True)
+    return [*folder().glob(REGROUPING), *upgrades]
 
 
 def make_daily(db: sqlite3.Connection) -> Path:
@@ -41,7 +44,7 @@ def make_daily(db: sqlite3.Connection) -> Path:
 def renew(db: sqlite3.Connection) -> None:
     """Replace all backups by one of the store as it is now."""
     fresh = make_daily(db)
-    for old in (*daily(), *before_upgrades(), *folder().glob(".hitherto-*")):
+    for old in (*daily(), *before_changes(), *folder().glob(".hitherto-*")):
         if old != fresh:
             old.unlink()
 
@@ -52,12 +55,16 @@ def exports() -> list[Path]:
 
 def others() -> list[Path]:
     """What else is there: exports, damaged stores that may yet be saved, the user's own copies."""
-    ours = {*daily(), *before_upgrades()}
+    ours = {*daily(), *before_changes()}
     return sorted(path for path in set(folder().glob("[!.]*")) - ours if path.name[-4:] != "-shm")
 
 
 def make_before_upgrade(db: sqlite3.Connection, format: int) -> None:
     copy(db, f"hitherto-format-{format}.db")
+
+
+def make_before_regrouping(db: sqlite3.Connection) -> Path:
+    return copy(db, REGROUPING)
 
 
 def copy(db: sqlite3.Connection, name: str) -> Path:

@@ -10,7 +10,7 @@ from hitherto.system.checkout import Checkout, birth, is_same_remote
 def identify(db: Store, checkout: Checkout, first_commit: str = "") -> int:
     """The folder's project, or 0. Also recognises a second clone, a move and a new remote."""
     if checkout.remote and not checkout.in_git:
-        return _of_removed(db, checkout)
+        return projects.placed(db, checkout) or _of_removed(db, checkout)
     if project := projects.find(db, checkout):
         return project
     here = projects.by_alias(db, checkout.main)
@@ -31,6 +31,11 @@ def register(db: Store, checkout: Checkout) -> int:
     """The folder's project, created if it is new, with all the folder's aliases recorded."""
     from hitherto.store import regrouping
 
+    if project := projects.placed(db, checkout):
+        for folder in {checkout.folder, checkout.top}:
+            if not projects.by_alias(db, folder):
+                projects.add_alias(db, project, folder)
+        return project
     if checkout.remote and not checkout.in_git:
         return _register_removed(db, checkout)
     project = projects.find(db, checkout)

@@ -8,6 +8,7 @@ from hitherto.system import paths
 from hitherto.system.checkout import Checkout, is_same_remote, split_port
 
 NOWHERE = "/nonexistent"  # the parent of a project's folder while it is not checked out here
+PLACED = "placed:"  # begins the alias of a folder or a remote that the user merged or split off
 FIRST_EPISODE = 1 << 32  # an episode's id is its project's times this, plus its place there
 
 
@@ -50,10 +51,25 @@ def by_activity(db: Store) -> list[Project]:
 
 def find(db: Store, checkout: Checkout) -> int:
     """The project of a folder that is known and unchanged, or 0. Runs no git, writes nothing."""
+    if project := placed(db, checkout):
+        return project
     if not os.path.isdir(checkout.folder) and (known := by_alias(db, checkout.folder)):
         return known  # a removed worktree or clone
     sql = "SELECT project_id FROM aliases WHERE alias = ? AND stamp = ?"
     return db.number(sql, checkout.main, checkout.stamp)
+
+
+def placed(db: Store, checkout: Checkout) -> int:
+    """The project that the user put the folder in, unless another repository is there now."""
+    sql = "SELECT alias, project_id, stamp FROM aliases WHERE alias IN (?, ?, ?)"
+    names = [PLACED + name for name in (checkout.top, checkout.main, f"remote:{checkout.remote}")]
+    rows = {row[0]: row for row in db.run(sql, *names)}
+    for _, project, stamp in (rows[name] for name in names if name in rows):
+        made, _, remote = stamp.partition(" ")
+        is_same = made in ("", checkout.made) or is_same_remote(remote, checkout.remote)
+        if is_same or not checkout.in_git:
+            return int(project)
+    return 0
 
 
 def id_range(project: int) -> tuple[int, int]:

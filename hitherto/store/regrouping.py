@@ -18,14 +18,14 @@ def by_remote(db: Store, project: int) -> None:
         return
 
     def weight(remote: str) -> tuple[int, bool]:
-        folders = _folders(db, project, groups[remote])
+        folders = folders_of(db, project, groups[remote])
         return sum(len(of(db, project, folders)) for of in (_sessions, _memories)), remote == before
 
     kept = max(groups, key=weight)
     for remote, clones in groups.items():
         if remote != kept:
             target = _other_with(db, remote, project) or _create(db, remote, clones[0], project)
-            move(db, project, target, _folders(db, project, clones))
+            move(db, project, target, folders_of(db, project, clones))
     if not any(clone.remote for clone in groups[kept]):
         return
     if not is_same_remote(kept, before) and (target := _other_with(db, kept, project)):
@@ -41,7 +41,7 @@ def join_submodule(db: Store, checkout: Checkout, project: int) -> None:
     former = projects.by_alias(db, checkout.submodule)
     if former not in (0, project):
         has_other_clones = bool(projects.clones(db, former))
-        move(db, former, project, _folders(db, former, [checkout]) if has_other_clones else None)
+        move(db, former, project, folders_of(db, former, [checkout]) if has_other_clones else None)
 
 
 def _groups(db: Store, project: int) -> dict[str, list[Checkout]]:
@@ -53,7 +53,7 @@ def _groups(db: Store, project: int) -> dict[str, list[Checkout]]:
         is_dangling = remote.startswith("/") and not any(
             map(os.path.isdir, (remote, f"{remote}.git"))
         )
-        if remote and not is_dangling:
+        if remote and not is_dangling and not projects.placed(db, clone):
             groups[next((r for r in groups if is_same_remote(r, remote)), remote)].append(clone)
     return groups
 
@@ -74,11 +74,16 @@ def _create(db: Store, remote: str, clone: Checkout, source: int) -> int:
     return project
 
 
-def _folders(db: Store, project: int, clones: list[Checkout]) -> list[str]:
-    """Those of the project's folders that lie in these clones or in their worktrees."""
-    mains = [clone.main for clone in clones]
-    known = db.column("SELECT alias FROM aliases WHERE project_id = ? AND alias GLOB '/*'", project)
-    return [folder for folder in known if Checkout(folder).main in mains]
+def folders_of(db: Store, project: int, clones: list[Checkout]) -> list[str]:
+    """The project's folders in these clones and in their worktrees, also in removed ones."""
+    mains, made = {clone.main for clone in clones}, {clone.made for clone in clones} - {"", "0"}
+    sql = "SELECT alias, stamp FROM aliases WHERE project_id = ? AND alias GLOB '/*'"
+    return [
+        folder
+        for folder, stamp in db.run(sql, project).fetchall()
+        if Checkout(folder).main in mains
+        or (stamp.partition(" ")[0] in made and not os.path.isdir(folder))
+    ]
 
 
 def _sessions(db: Store, project: int, folders: list[str] | None) -> list[int]:

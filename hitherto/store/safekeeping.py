@@ -1,7 +1,7 @@
 """What the user has ruled out, in files beside the store.
 
 A repair reads the transcripts again. Without these, the loss of the store would bring back what
-was purged, forgotten, or left out with `--no-import`.
+was purged, forgotten, or left out with `--no-import`, and undo merges and splits.
 """
 
 import json
@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hitherto.store import mutes, state, tombstones
+from hitherto.store import mutes, placing, state, tombstones
 from hitherto.store.db import Store
 from hitherto.store.tombstones import Tombstone
 from hitherto.system import files, paths
@@ -23,6 +23,7 @@ def save_if_due(db: Store) -> None:
         "forgotten": db.column("SELECT ref FROM episodes WHERE retired"),
         "muted": db.column("SELECT ref FROM mutes"),
         "followed": dict(db.run(sql).fetchall()),
+        "placings": placing.steps(db),
     }
     files.write(Path(paths.home("tombstones.json")), json.dumps(tombstones.lasting(db)).encode())
     files.write(Path(paths.home("choices.json")), json.dumps(choices).encode())
@@ -40,6 +41,10 @@ def restore(db: Store) -> None:
 
 def forgotten_episodes() -> list[str]:
     return list((_read("choices.json") or {}).get("forgotten", ()))
+
+
+def placings() -> list[placing.Step]:
+    return list((_read("choices.json") or {}).get("placings", ()))
 
 
 def _read(name: str) -> Any:

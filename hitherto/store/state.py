@@ -20,14 +20,26 @@ if TYPE_CHECKING:
     # `doubted` is for each cited episode that a new reading changed or dropped. `pruned` is the
     # time before which episodes have expired, whatever the settings say now.
     _Rereading = Literal["rereading", "doubted", "pruned"]
-    _Agents = Literal["scheduled_since", "agents_due", "ran", "seen", "tallies", "model_usage"]
+    _Agents = Literal[
+        "scheduled_since", "agents_due", "ran", "seen", "tallies", "model_usage", "heard"
+    ]
     _Semantic = Literal["model", "model_name", "semantic_problem", "semantic_tried"]
     _Mirrors = Literal["vault_cursor", "machine", "synced", "error", "mem0_target", "mem0_resting"]
     # For each project: what git said of its work, and the repository's stamp at that time.
     _Git = Literal["fates", "git_stamp"]
     _Formats = Literal["lost", "last_memory_of_format_1", "claimed"]
+    _Projects = Literal["placings"]  # the user's merges and splits
     Key = (
-        _Settings | _Due | _Sources | _Rereading | _Agents | _Semantic | _Mirrors | _Git | _Formats
+        _Settings
+        | _Due
+        | _Sources
+        | _Rereading
+        | _Agents
+        | _Semantic
+        | _Mirrors
+        | _Git
+        | _Formats
+        | _Projects
     )
 
 

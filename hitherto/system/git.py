@@ -61,6 +61,23 @@ def deleted_files(folder: str, most: int, *revisions: str) -> set[str]:
     return set(filter(None, listed.split("\0")))
 
 
+def uncommitted(folder: str) -> set[str]:
+    """The paths in a work tree that are changed or new since its last commit."""
+    status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    listed = _read(folder, "-c", "core.fsmonitor=false", *status) if folder else ""
+    return {entry[3:] for entry in listed.split("\0") if entry}
+
+
+def last_changes(folder: str, most: int) -> dict[str, str]:
+    """By path, the time of the last of the latest commits that changed it, on any branch."""
+    log = ("log", "-z", "--no-show-signature", "--no-renames", "--name-only", "--format=%x01%ct")
+    listed = _read(folder, *log, f"--max-count={most}", "--branches", "HEAD", "--")
+    found: dict[str, str] = {}
+    for seconds, *names in (entry.split("\0") for entry in reversed(listed.split("\1")[1:])):
+        found |= dict.fromkeys((name.removeprefix("\n") for name in names), _time(seconds))
+    return found
+
+
 def trunks(folder: str) -> list[str]:
     """The branches that work is merged into, as full ref names."""
     places = ("refs/heads", "refs/remotes/origin")

@@ -1,11 +1,11 @@
-"""Running another program to its end."""
+"""Running another program to its end, or in place of this one."""
 
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 
 class Done(NamedTuple):
@@ -39,6 +39,13 @@ def run(
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
     return Done(process.returncode, *(part.decode(errors=errors) for part in said))
+
+
+def become(*command: str) -> NoReturn:
+    """Hand this process, and its terminal, to another program."""
+    sys.stdout.flush()
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, which would be inherited
+    os.execv(command[0], command)
 
 
 def exit_when_told() -> None:

@@ -7,15 +7,40 @@ import sys
 from tests.support.shared import ROOT, SHARED, require
 
 _DRIVER = """
-import json, subprocess, sys
+import contextlib, json, os, pty, select, shlex, signal, subprocess, sys, termios, time
 sys.path.insert(0, sys.argv[1])
-from hoststub import Run, Stub, base_env, claude_env, run_claude, run_codex
+from hoststub import DUMMY_KEY, Run, Stub, base_env, claude_env, codex_provider
+from hoststub import run_claude, run_codex
 
 def run_improve(home, script):
     with Stub(script) as stub:
         command = [f"{home}/.hitherto/bin/hitherto", "improve"]
         code = subprocess.call(command, env=claude_env(home, stub.url), stdout=sys.stderr)
         return Run(stub.requests, code, "", "", 0)
+
+def run_resume(client, home, command):
+    folder = f"{home}/clients"
+    os.makedirs(folder, exist_ok=True)
+    name, shown = os.path.basename(client), b""
+    sent = lambda: [r for r in stub.requests if "go on" in str(r) and "'assistant'" in str(r)]
+    with Stub(["Yes."] * 3) as stub:
+        options = [*codex_provider(stub.url), "--disable", "plugins"] if name == "codex" else []
+        with open(f"{folder}/{name}", "w") as file:
+            file.write(f'#!/bin/sh\\nexec {shlex.join([client, *options])} "$@"')
+        os.chmod(file.name, 0o755)
+        env = claude_env(home, stub.url) | {"STUB_API_KEY": DUMMY_KEY, "TERM": "xterm"}
+        env["PATH"] = f"{folder}:{env['PATH']}"
+        child, terminal = pty.fork()
+        if not child:
+            os.execve("/bin/sh", ["sh", "-c", f"{command} 'go on'"], env)
+        termios.tcsetwinsize(terminal, (40, 120))
+        deadline = time.monotonic() + 60
+        with contextlib.suppress(OSError):
+            while not sent() and time.monotonic() < deadline:
+                if select.select([terminal], [], [], 0.2)[0]:
+                    shown += os.read(terminal, 65536)
+        os.killpg(child, signal.SIGKILL)
+        return Run(sent(), int(not sent()), shown.decode(errors="replace")[-3000:], "", 0)
 
 def ask_codex(client, home, method, params):
     command = [client, "app-server", "--disable", "plugins"]
@@ -48,6 +73,12 @@ def codex(machine, folder, prompt, script=()):
     args = ["--dangerously-bypass-hook-trust", "--disable", "plugins", "-s", "danger-full-access"]
     call = {"client": _codex(), "args": args}
     return _drive("run_codex", home=machine.home, cwd=folder, prompt=prompt, script=script, **call)
+
+
+def resume(machine, client, command):
+    """Run a resume command in a terminal with the prompt "go on". Returns the model's requests."""
+    program = {"claude": _claude, "codex": _codex}[client]()
+    return _drive("run_resume", client=program, home=machine.home, command=command)
 
 
 def ask_codex(machine, method, **params):

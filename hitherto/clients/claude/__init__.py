@@ -44,6 +44,9 @@ class Claude(Client):
         found = [path for folder, _, _ in folders for path in transcripts_in(folder)]
         return [path for path in found if os.path.basename(path) != "journal.jsonl"]
 
+    def resuming(self, session: str, transcript: str) -> list[list[str]]:
+        return [["claude", "--resume", session]]
+
     def typed(self, prompt: str) -> str:
         return "" if prompt.startswith(REMARKS) else super().typed(without_paste_marks(prompt))
 

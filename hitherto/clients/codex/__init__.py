@@ -30,6 +30,22 @@ class Codex(Client):
         "SessionEnd": "end",
     }
 
+    def moved_to(self, transcript: str) -> list[str]:
+        """It compresses idle rollouts, and moves those that the user archives."""
+        plain, archive = transcript.removesuffix(".zst"), self.transcript_folders[1]
+        home = plain.rpartition("/sessions/")[0]
+        places = (plain, os.path.join(home or self.home(), archive, os.path.basename(plain)))
+        return [place + ending for place in places for ending in ("", ".zst")]
+
+    def folder_in(self, record: "Mapping[str, object]") -> str:
+        meta = record.get("payload")
+        return super().folder_in(meta) if isinstance(meta, dict) else ""
+
+    def resuming(self, session: str, transcript: str) -> list[list[str]]:
+        is_archived = f"/{self.transcript_folders[1]}/" in transcript
+        verbs = ("unarchive", "resume") if is_archived else ("resume",)
+        return [["codex", verb, session] for verb in verbs]
+
     def typed(self, prompt: str) -> str:
         return super().typed(without_context(prompt))
 

@@ -1,0 +1,1 @@
+"""Looking back on sessions: lists of them, one as a conversation, and a period's report."""

@@ -1,0 +1,104 @@
+"""A session as a list shows it."""
+
+from dataclasses import dataclass, field
+
+from hitherto import clients, clock
+from hitherto.english import grammar
+from hitherto.quoting import name, quote
+from hitherto.reports import resuming
+from hitherto.reports.unfinished import some
+from hitherto.store import Store, browsing, episodes, projects
+from hitherto.store.sessions import Session
+from hitherto.text import count, one_line
+from hitherto.views import digest, fates
+from hitherto.views.digest import Digest
+
+TITLE, SHORTEST_TITLE = 100, 40  # characters
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    short_id: str  # enough of it for `read`
+    client: str
+    project: str
+    title: str
+    branch: str
+    started: str
+    ended: str
+    outcome: str
+    resume: str | None  # the shell command
+    note: str  # why it cannot be resumed, or not as it was
+    open: list[str] = field(default_factory=list)  # what it left undone
+    match: str = ""  # its passage that fits the query best
+
+    @property
+    def when(self) -> str:
+        last = clock.minute(self.ended).removeprefix(f"{clock.day(self.started)} ")
+        first = clock.minute(self.started)
+        return first if first.endswith(last) else f"{first} to {last}"
+
+    @property
+    def client_title(self) -> str:
+        return clients.title(self.client)
+
+
+def of(db: Store, session: Session, left: list[str], match: str = "") -> Entry:
+    brief = digest.load(session)
+    return Entry(
+        session.name,
+        browsing.short_id(db, session.name),
+        session.client,
+        projects.get(db, session.project_id).name,
+        title(db, brief),
+        session.branch,
+        session.started,
+        session.ended,
+        _outcome(brief, digest.merge_time(session, fates.load(db, session.project_id)) is not None),
+        *resuming.of(db, session),
+        left,
+        match,
+    )
+
+
+def is_listed(session: Session, brief: Digest) -> bool:
+    """A program's errand, such as an automatic review, is listed only if it changed something."""
+    return bool(not session.scripted or brief.tasks or brief.commits or brief.edited)
+
+
+def title(db: Store, brief: Digest) -> str:
+    """Its headline or, with none, its first words. A commit says in brief what a long one does."""
+    if len(headline := brief.headline) > TITLE:
+        subjects = [c.subject for c in brief.commits if (c.sha or c.subject) not in brief.reverted]
+        sentence = next(iter(grammar.sentences(headline)), "")
+        headline = next(
+            filter(None, subjects), sentence if len(sentence) > SHORTEST_TITLE else headline
+        )
+    if not headline and (first := episodes.by_ref(db, brief.ref)) and first.kind != "call":
+        headline = first.text
+    return one_line(headline, TITLE) or "Untitled"
+
+
+def _outcome(brief: Digest, is_merged: bool) -> str:
+    done = []
+    if len(brief.commits) == 1 and brief.commits[0].subject:
+        done.append(f"committed {quote(brief.commits[0].subject)}")
+    elif brief.commits:
+        done.append(f"made {count(len(brief.commits), 'commit')}")
+    if brief.pull_requests:
+        done.append(f"opened PR {some(brief.pull_requests)}")
+    if brief.linked:
+        done.append(f"worked on PR {brief.linked}")
+    if is_merged:
+        done.append("merged")
+    if brief.reverted or any(task.is_reverted for task in brief.tasks):
+        is_all = len(brief.reverted) == len(brief.commits) and not brief.edited
+        done.append("reverted since" if is_all else "partly reverted since")
+    if brief.edited:
+        done.append(f"edited {some([name(one_line(path, 60)) for path in brief.edited])}")
+    if not done and brief.proposal:
+        done.append(f"proposed {quote(brief.proposal)}")
+    if not done and (last := brief.recap or brief.summary or brief.reply):
+        done.append(f"ended with {quote(one_line(last, 140))}")
+    told = "; ".join(done)
+    return told[:1].upper() + told[1:]

@@ -1,0 +1,126 @@
+"""Finding sessions by their ids, times, branches and files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hitherto import clock
+from hitherto.store import projects
+from hitherto.store.db import IN_LIST, Store
+from hitherto.store.sessions import LOG, Session
+
+SHORT_ID = 8  # characters
+LOOKAHEAD = 3000  # episodes in which a failed command is looked for again
+
+_OWN = "FROM episodes e WHERE session_id = sessions.id AND NOT retired"
+_STANDS = f"client != '{LOG}' AND digest IS NOT NULL AND EXISTS (SELECT 1 {_OWN})"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An empty filter is none."""
+
+    projects: list[int]
+    since: str = ""
+    until: str = clock.NEVER
+    branch: str = ""
+    file: str = ""  # or a folder, that the session changed
+
+
+def matching(db: Store, wanted: Filter, ids: list[int] | None = None) -> Iterator[Session]:
+    """The sessions of which anything is left, newest first. Each is read only when it is needed."""
+    tests = [f"project_id {IN_LIST} AND started <= ? AND ended >= ?"]
+    values: list[object] = [wanted.projects, wanted.until, wanted.since]
+    if ids is not None:
+        tests.append(f"id {IN_LIST}")
+        values.append(ids)
+    if wanted.file:
+        tests.append("""id IN (
+            SELECT session_id FROM touches t CROSS JOIN episodes e ON e.id = episode_id
+            WHERE instr('/' || t.path || '/', ?) AND action IN ('edit', 'write', 'run')
+                AND outcome != 'refused' AND NOT retired
+        )""")
+        values.append(f"/{wanted.file.strip('/')}/")
+    sql = f"SELECT id FROM sessions WHERE {' AND '.join(tests)} ORDER BY ended DESC, id DESC"
+    own = f"SELECT 1 {_OWN} AND time BETWEEN ?2 AND ?3 AND ?4 IN ('', e.branch)"
+    where = f"id = ?1 AND {_STANDS} AND EXISTS ({own})"
+    for number in db.numbers(sql, *values):
+        yield from db.select(Session, where, number, wanted.since, wanted.until, wanted.branch)
+
+
+def beginning_with(db: Store, start: str) -> list[Session]:
+    """The sessions whose ids begin so, newest first."""
+    where = f"name >= ?1 AND name < ?1 || char(1114111) AND {_STANDS} ORDER BY ended DESC"
+    return db.select(Session, where, start)
+
+
+def short_id(db: Store, name: str) -> str:
+    """The beginning of a session's id, or more of it where ids begin with the time."""
+    sql = "SELECT 1 FROM sessions WHERE name >= ?1 AND name < ?1 || char(1114111) AND name != ?2"
+    starts = (name[:length] for length in (SHORT_ID, 13, 18) if len(name) > 18)
+    return next((start for start in starts if not db.number(sql, start, name)), name)
+
+
+def transcripts(db: Store, session: Session) -> list[str]:
+    """The paths named after a session from which anything was read."""
+    sql = "SELECT path FROM transcripts WHERE instr(path, ?)"
+    return db.column(sql, f"{session.name}.jsonl")
+
+
+def later(db: Store, session: Session, most: int) -> list[Session]:
+    """The project's sessions that began after this one and outlasted it, the nearest first."""
+    where = "project_id = ? AND ended > ? AND started > ? AND client != ? AND digest IS NOT NULL"
+    values = (session.project_id, session.ended, session.started, LOG, most)
+    return db.select(Session, f"{where} ORDER BY ended LIMIT ?", *values)
+
+
+def has_passed_since(db: Store, failure: str, command: str) -> bool:
+    """Whether a command ran well, in any session, soon after the episode with that ref."""
+    sql = """
+        SELECT 1 FROM episodes f JOIN episodes e ON e.id BETWEEN f.id AND f.id + ?
+        WHERE f.ref = ? AND e.time > f.time AND e.action = 'run' AND e.outcome = 'ok'
+            AND instr(e.text, ?)
+    """
+    return bool(db.number(sql, LOOKAHEAD, failure, command))
+
+
+def is_changed_later(db: Store, session: Session, path: str) -> bool:
+    """Whether a later session changed the file in the same work tree."""
+    sql = """
+        SELECT 1 FROM touches t JOIN episodes e ON e.id = episode_id
+        JOIN sessions s ON s.id = session_id
+        WHERE t.path = ? AND episode_id BETWEEN ? AND ? AND time > ? AND s.folder = ?
+            AND action IN ('edit', 'write', 'run')
+    """
+    first, last = projects.id_range(session.project_id)
+    return bool(db.number(sql, path, first, last, session.ended, session.folder))
+
+
+def titled(db: Store, words: list[str]) -> list[int]:
+    """The ids of the sessions whose titles hold all the words."""
+    sql = """
+        SELECT id FROM sessions WHERE title || custom_title != '' AND NOT EXISTS (
+            SELECT 1 FROM json_each(?) WHERE NOT instr(
+                lower(' ' || custom_title || ' ' || title), ' ' || value
+            )
+        )
+    """
+    return db.numbers(sql, words)
+
+
+def session_that_made(db: Store, time: str, subject: str) -> int:
+    """The session with a call near that time that made commits, and holds this subject."""
+    sql = """
+        SELECT session_id FROM sessions s CROSS JOIN episodes e ON s.id = session_id
+        WHERE started <= ?2 AND ended >= ?1 AND e.id IN (SELECT episode_id FROM commits)
+            AND kind = 'call' AND time BETWEEN ?1 AND ?2 AND instr(text, ?3)
+    """
+    return db.number(sql, *(clock.shift(time, days=days) for days in (-0.01, 0.01)), subject)
+
+
+def forgotten_commits(db: Store, project: int) -> set[str]:
+    """The first 7 characters of their hashes."""
+    sql = """
+        SELECT substr(sha, 1, 7) FROM commits JOIN episodes e ON e.id = episode_id
+        WHERE episode_id BETWEEN ? AND ? AND retired
+    """
+    return set(db.column(sql, *projects.id_range(project)))
