@@ -154,11 +154,12 @@ GENERAL_ORDER = any_of(
 HERE = any_of(r"\b(?:here|this (?:repo\w*|project|codebase|team))\b|\bwe (?:don't|do not|only) ")
 CONTRADICTS = any_of(r"(?:no )?(?:no|nope|nah|wrong)\b ?[,.!—–-]|no we\b")
 NAMES_A_TOOL = any_of(r"\buses? (?!(?:the|this|that|it|them|an?)\b)")
-# Shown in a later session, it would point at nothing, or be taken for how to work.
+# In a later session it would point at nothing; or it says what the program is to do.
 UNFIT = any_of(
     r"\b(?:this|these|those|above|below)\b(?! (?:repo|project|codebase|team|machine))",
     r"\b(?:always|never|ever|do|like|use) (?:\w+ )?(?:it|that|them|so)\b",
-    r"\b(?:always|never|ever) (?:show|display|hide|render|return|redirect|open|be)\b",
+    r"\b(?:always|never|ever|should) (?:show|display|hide|render|return|redirect|open)\b",
+    r"\b(?:always|never|ever) be\b",
 )
 PARTICULAR = any_of(
     r"\b(?:this|these|those|it|them|there|above|below|line \d+|anything else|now|first)\b"

@@ -52,6 +52,7 @@ def test_the_hooks_alone_carry_a_rule_and_its_reversal_to_the_next_session(insta
         "Never do that again",
         "From now on do it this way",
         "Always show the delete button",
+        "From now on the banner should show the days left",
         "Add a retry wrapper, and always back off exponentially",
         "We use Stripe for billing",
         "no, don't add tests",

@@ -5,6 +5,7 @@ import json
 from hitherto import remember
 from hitherto.api.read import list_memories
 from tests.support.client import claude, codex, codex_tool, tool
+from tests.support.history import night, stated
 from tests.support.machine import write
 
 RULE = "Refunds go back to the original card"
@@ -37,3 +38,13 @@ def test_codex_has_the_tools_in_its_first_request(prebuilt, shop):
     first, second = codex(prebuilt, shop, "hi", script)
     assert "mcp__hitherto" in first
     assert ref in str(json.loads(second)["input"][-1]["output"])
+
+
+def test_claude_is_asked_about_a_rule_and_learn_gives_it_the_candidate(installed, shop):
+    assert "meant to outlast this task" in claude(installed, shop, "No comments in code.")[0]
+    installed.session(shop).work("Use tabs for indentation")
+    night()
+    asked = claude(installed, shop, "/mcp__hitherto__learn")[0]
+    assert "Judge each by its evidence" in asked and "Use tabs for indentation" in asked
+    night()
+    assert stated() == [] and len(stated("candidate")) == 1
