@@ -124,9 +124,18 @@ SECRETS = (
     ),
     Secret(
         "password",
-        ("@tcp(", "@unix("),
-        r"""(?<=\w):(?P<secret>[^\s"':]{1,300})@(?:tcp|unix)\(""",
+        ("@tcp", "@unix(", "@cloudsql(", "@/"),
+        r"""(?<=\w):(?P<secret>[^\s"':]{1,300}(?=@(?:tcp[46]?|unix|cloudsql)\()"""
+        r"""|[^\s"':/(]{6,100}(?=@/\w))""",
         "app:*@tcp(db:3306)/shop",
+        _is_literal,
+    ),
+    Secret(
+        "password",
+        ("smbclient ", "net use "),
+        r"""(?:smbclient [^\n;|&]{0,200}?(?:-U ?|--user=)[^\s%]{1,100}+%"""
+        r"""|net use [^\n;|&]{0,200}?/user:\S{1,100}+ (?!/))(?P<secret>[^\s"']{6,100}+)""",
+        "smbclient //files/shop -U app%*",
         _is_literal,
     ),
     Secret(
@@ -146,9 +155,9 @@ SECRETS = (
     ),
     Secret(
         "password",
-        (".login(", "getconnection(", "sqlplus "),
+        (".login(", "getconnection(", "sqlplus ", "jdbc:oracle:"),
         r"""(?:(?:\.login\(|getConnection\([^,\n]{1,300}+, ?)["'][^"'\n]{1,100}+["'], ?["']"""
-        r"|sqlplus \w{1,60}+/)"
+        r"|(?:sqlplus (?:-\w )?|jdbc:oracle:\w{3,4}:)\w{1,60}+/)"
         r"""(?P<secret>(?<=/)[^\s@]{6,}+|[^"'\n]{8,100}+)""",
         'smtp.login("me@example.com", "*")',
         _is_literal,

@@ -72,13 +72,13 @@ def _languages(opening: str, has_letters: bool) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=50_000)
-def _stems(word: str, languages: tuple[str, ...]) -> set[str]:
+def _stems(word: str, languages: tuple[str, ...]) -> list[str]:
     """Each is cut to what the word holds of it, since a query can only ask for its own parts."""
     whole, found = terms.folded(word), set()
     for language in languages:
         stem = terms.folded(_stemmer(language).stemWord(word))
         found.add(stem if stem in whole else whole[: len(_shared_start(whole, stem))])
-    return {stem + terms.STEM for stem in found if len(stem) >= terms.SHORTEST_STEM}
+    return [stem + terms.STEM for stem in sorted(found) if len(stem) >= terms.SHORTEST_STEM]
 
 
 def _shared_start(*words: str) -> str:

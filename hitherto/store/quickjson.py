@@ -25,6 +25,11 @@ def unquote(literal: str) -> str:
     return _query(sql, {"json": literal})[0][1]
 
 
+def is_valid(text: str) -> bool:
+    safe = text.encode(errors="replace").decode()
+    return _query("SELECT '', json_valid(:text) || ''", {"text": safe})[0][1] == "1"
+
+
 def _query(sql: str, values: dict[str, str]) -> list[tuple[str, str]]:
     db = Connection(":memory:")
     db.text_factory = lambda data: data.decode(errors="replace")  # JSON can hold half a pair

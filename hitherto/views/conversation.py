@@ -1,10 +1,16 @@
 """A session's episodes as they count: for telling of its work, and for learning from it."""
 
+import operator
+import re
+
 from hitherto.model import Episode
 from hitherto.store import Store, episodes, openings
 
 OPENING = 100  # characters; people begin shorter lines alike by themselves
 OTHERS = 2  # sessions that must share one
+
+_LINE = re.compile(r".+\s*")
+_SENTENCE = re.compile(r".+?(?:[.:!?](?= )|$)\s*", re.M)
 
 
 def of_session(db: Store, session_id: int) -> list[Episode]:
@@ -25,27 +31,43 @@ def _standing(said: list[Episode]) -> list[Episode]:
 def _less_opening(db: Store, prompt: Episode) -> Episode:
     """Lines that open different prompts in several sessions were not typed for this one.
 
-    If the prompt is known to come through another program, one more prompt is proof enough.
+    If the prompt is known to come through another program, one more prompt is proof enough, and
+    the opening may end within a line.
     """
-    if prompt.kind != "prompt" or prompt.via not in ("", "app") or "\n" not in prompt.text:
-        return prompt
     is_wrapped = prompt.via == "app"
+    if prompt.kind != "prompt" or not (is_wrapped or (not prompt.via and "\n" in prompt.text)):
+        return prompt
     shared: dict[object, int] = {}
     for session, text in openings.alike(db, prompt):
-        length = _shared_lines(prompt.text, text)
-        if length and (is_wrapped or (length >= OPENING and session != prompt.session_id)):
-            shared[text if is_wrapped else session] = length
+        length = _shared_length(prompt.text, text, _SENTENCE if is_wrapped else _LINE)
+        if is_wrapped and length:
+            shared[text] = length
+        elif session != prompt.session_id and _is_preamble(prompt.text[:length]):
+            shared[session] = length
     longest = sorted(shared.values(), reverse=True)[:OTHERS]
     if len(longest) < (1 if is_wrapped else OTHERS):
         return prompt
     return prompt._replace(text=prompt.text[longest[-1] :].strip())
 
 
-def _shared_lines(text: str, other: str) -> int:
-    """The length of the lines that both begin with, if each then goes on in its own way."""
-    length = 0
-    for line, theirs in zip(text.split("\n"), other.split("\n"), strict=False):
-        if line != theirs:
-            return length
-        length += len(line) + 1
-    return 0
+def _is_preamble(opening: str) -> bool:
+    """One line that leads up to the rest is a person's favourite way to ask."""
+    lines = opening.strip()
+    return len(opening) >= OPENING and ("\n" in lines or not lines.endswith(":"))
+
+
+def _shared_length(text: str, other: str, piece: re.Pattern[str]) -> int:
+    """The length of the pieces that both begin with, if each then goes on in its own way.
+
+    Among them may be some that differ in one word, such as the name of a folder or a branch.
+    """
+    found = shared_to = 0
+    for match, theirs in zip(piece.finditer(text), piece.finditer(other), strict=False):
+        words, their_words = match[0].split(), theirs[0].split()
+        if words == their_words:
+            shared_to = match.end()
+            continue
+        found = shared_to
+        if len(words) != len(their_words) or sum(map(operator.ne, words, their_words)) > 1:
+            break
+    return found

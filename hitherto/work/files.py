@@ -12,14 +12,18 @@ from hitherto.work.shell import Stage
 MOST = 50  # files of one command
 
 _MOVES = ("cd", "pushd", "set-location")
+_SHELLS, _RUNS_TEXT = ("bash", "sh", "zsh", "pwsh", "powershell"), r"-[elx]*c|-[Cc]ommand"
 _PRINTERS = ("cat", "bat", "batcat", "head", "tail", "nl", "less", "more", "get-content", "gc")
 _WRITERS = ("tee", "sponge", "set-content", "add-content", "out-file", "tee-object")
 # Programs whose first operand is a script: the option that edits in place, and those that give the
 # script some other way.
-_SED = (r"-[Enrsuz]*i|--in-place", r"-[Enrsuz]*[ef]|--expression|--file")
+_SED = (r"-[Enrsuz]*[iI]|--in-place", r"-[Enrsuz]*[ef]|--expression|--file")
 _PERL = (r"-[\dalnpw]*i", r"-[\dalnpw]*[eE]")
 _AWK = ("inplace$", "-f")
 _EDITORS = {"sed": _SED, "gsed": _SED, "perl": _PERL, "ruby": _PERL, "awk": _AWK, "gawk": _AWK}
+_EDITORS["yq"] = ("-i$|--inplace", "--expression")
+_PATCHED = r"(?m)^(?:\+\+\+ (?:b/)?|\*\*\* (?:Add|Update|Delete) File: )([^\t\n]+)"
+_NO_OPERANDS = ("", "inplace", ".bak", "e", "eval")  # values of -i, and the verbs of yq
 _TAKES_A_VALUE = r"(?i)-(?:value|encoding|variable|inputobject|delimiter)|--language"
 
 # How a script in Python or JavaScript names the file that it writes: by a string or a variable.
@@ -33,8 +37,12 @@ _SCRIPT_WRITES = (
 def changed(command: str, folder: str = "") -> list[str]:
     """The files that it edits in place or writes. They are full paths if ``folder`` is one."""
     found: list[str] = []
+    loops: dict[str, list[str]] = {}
     for stage, here in _placed(command, folder):
-        written = _resolved(here, [*stage.outputs, *_edited(stage)])
+        if stage.program == "for" and stage.words[2:3] == ["in"]:
+            loops[stage.words[1]] = stage.words[3 : 3 + MOST]
+        names = [one for name in stage.outputs + _edited(stage) for one in _filled(name, loops)]
+        written = _resolved(here, names)
         found += [path for path in written if not path.endswith((".log", ".out"))]
         if stage.program in ("rm", "mv", "cp"):  # a draft is put in its place, or thrown away
             named = _resolved(here, shell.operands(stage.words))
@@ -59,11 +67,23 @@ def printed(command: str, folder: str = "") -> list[str]:
 
 def _placed(command: str, folder: str) -> Iterator[tuple[Stage, str]]:
     """Each program, with the folder that it runs in."""
+    folders = [folder]  # of the shell, and of the subshells in it
     for stage in shell.stages(command):
+        folders = (folders + folders[-1:] * stage.depth)[: stage.depth + 1]
         if stage.program in _MOVES:
-            folder = _joined(folder, next(iter(_operands(stage.words)), "$OLDPWD"))
+            folders[-1] = _joined(folders[-1], next(iter(_operands(stage.words)), "$OLDPWD"))
+        elif stage.program in _SHELLS and re.fullmatch(_RUNS_TEXT, "".join(stage.words[-2:-1])):
+            yield from _placed(stage.words[-1], folders[-1])
         else:
-            yield stage, folder
+            yield stage, folders[-1]
+
+
+def _filled(name: str, variables: dict[str, list[str]]) -> list[str]:
+    """A name for each value of the variable in it."""
+    used = re.search(r"\$\{?(\w+)\}?", name)
+    if not used or used[1] not in variables:
+        return [name]
+    return [name.replace(used[0], value) for value in variables[used[1]]]
 
 
 def _edited(stage: Stage) -> list[str]:
@@ -74,6 +94,11 @@ def _edited(stage: Stage) -> list[str]:
     if stage.program in _EDITORS:
         in_place = _EDITORS[stage.program][0]
         return _after_script(stage) if any(re.match(in_place, w) for w in stage.words[1:]) else []
+    if stage.program in ("patch", "apply_patch") or "apply" in stage.words[1:2]:
+        is_trial = "--check" in stage.words or "--dry-run" in stage.words
+        return [] if is_trial else re.findall(_PATCHED, stage.document)
+    if stage.program == "sd":
+        return shell.operands(stage.words)[2:]
     if stage.program.startswith(("python", "node", "uv", "bun")):
         return _written_by_script("\n".join([*stage.words, stage.document]).replace('\\"', '"'))
     return []
@@ -82,7 +107,7 @@ def _edited(stage: Stage) -> list[str]:
 def _after_script(stage: Stage) -> list[str]:
     """The operands of a program such as `sed`, less its script."""
     gives_script = _EDITORS[stage.program][1]
-    words = [word for word in stage.words if word not in ("", "inplace", ".bak")]  # values of -i
+    words = [word for word in stage.words if word not in _NO_OPERANDS]
     scripts = [value for flag, value in pairwise(words) if re.fullmatch(gives_script, flag)]
     operands = [w for flag, w in pairwise(words) if w[:1] != "-" and flag not in ("-v", "-F")]
     return [word for word in operands if word not in scripts] if scripts else operands[1:]
@@ -93,7 +118,9 @@ def _written_by_script(script: str) -> list[str]:
     for write in list(re.finditer(_SCRIPT_WRITES, script))[:MOST]:
         target = write[write.lastindex or 0]
         if target.isidentifier():  # the strings that it was last set to, or loops over
-            binding = rf"\b{target} (?:= (?:[\w.]*Path\()?(\S+)$|in [\[(]([^\])]{{1,2000}}))"
+            binding = (
+                rf"\b{target} ?(?:= ?(?:[\w.]*Path\()?(\S+) *$|(?<= )in [\[(]([^\])]{{1,2000}}))"
+            )
             bound = re.findall(binding, script[: write.start()].replace(";", "\n"), re.M)
             target = "".join(bound[-1]) if bound else ""
         found += re.findall(r"""["']([^"'\n]++)["']""", target)

@@ -1,6 +1,7 @@
 """Failures that a pipe, or a later step, kept out of the exit code. Hooks import this too."""
 
 import re
+from itertools import pairwise
 
 from hitherto.work import diagnostics, files, shell
 
@@ -8,7 +9,12 @@ START, END = 500, 20_000  # characters of output in which a complaint, and a ver
 
 # These are anchored because passing runs log words like "failed" too.
 _VERDICT = (
-    r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|\(fail\) |not ok \d|[ \t]*+[1-9]\d*+ (?:fail|failing)\r?$"
+    r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|\(fail\) |not ok \d"
+    r"|[ \t]*+[1-9]\d*+ (?:fail|failing|failed)\r?$"
+    r"|[#ℹ] fail [1-9]|Failed to compile\.|ERROR: failed to (?:solve|build)"
+    r"|The following tests FAILED"
+    r"|[ \t]*+Executed \d++ tests?, with [1-9]"
+    r"|[\d:]++ \+\d++ [-~\d ]++: Some tests failed"
     r"|(?:=++ )?[1-9]\d*+ (?:failed|errors?)\b[^\n]{0,200} in \d|[1-9]\d*+ issues:"
     r"|[ \t]*+Tests:? ++[1-9]\d*+ failed|test result: FAILED|Found [1-9]\d*+ errors?\b"
     r"|error(?:\[E\d++\]|: could not compile)|make(?:\[\d++\])?: \*\*\*|npm (?:ERR!|error) "
@@ -41,6 +47,8 @@ def hides_failure(command: str, output: str) -> bool:
     start, end = diagnostics.plain(output[:START]), diagnostics.plain(output[-END:])
     if _is_misused(command, start) or (shell.checks(command) and re.search(_VERDICT, end)):
         return True
+    if _echoes_failure(command, end):
+        return True
     if not any(stage.is_piped for stage in shell.stages(command)):
         return False
     steps = shell.steps(command)
@@ -57,6 +65,17 @@ def _is_misused(command: str, start: str) -> bool:
     found = re.search(_MISUSE, start)
     culprit = re.escape(found[found.lastindex or 0]) if found else ""
     return bool(found and re.search(rf"(?:^|[\s;&|(])(?:{culprit}(?!\S)|-\w*-?{culprit})", command))
+
+
+def _echoes_failure(command: str, end: str) -> bool:
+    """Whether it prints a check's exit code, as in `pytest; echo "exit $?"`, and that is not 0."""
+    for ran, shown in pairwise(shell.stages(command)):
+        label, code, rest = " ".join(shown.words[1:]).partition("$?")
+        if code and shown.program == "echo" and shell.checks(shell.joined(ran.words)):
+            line = rf"(?m)^{re.escape(label)}[1-9]\d*{re.escape(rest)}\r?$"
+            if re.search(line, end if label else end.rstrip().rpartition("\n")[2]):
+                return True
+    return False
 
 
 def _shows_a_log(command: str) -> bool:

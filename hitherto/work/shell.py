@@ -10,7 +10,8 @@ _HEREDOC = re.compile(
     r"""<<-? ?["']?(\w{1,40}+)["']?([^\n]{0,500}+)\n(.*?)(?:^[ \t]*+\1$|\Z)""", re.S | re.M
 )
 _TOKEN = re.compile(
-    r"""(?P<skip>\#[^\n]*|[\\`]\n|[\d*]?>&[\d-])"""
+    r"""(?P<skip>\#[^\n]*|[\\`]\n|[\d*]?>&[\d-]"""
+    r"""|\(\([^()\n]{0,200}+\)\)|(?<=\[\[ )[^\]\n]{0,200}+(?=\]\]))"""  # `>` compares in these
     r"""|(?P<redirection>[&\d*]?>[>|]?|<++)(?!\()"""
     r"""|(?P<operator>&&|\|[|&]?|[;&\n()])"""
     r"""|(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|[^\s;|&()<>"'\\])++""",
@@ -47,7 +48,8 @@ _NOT_A_RUN = {"install", "add", "remove", "uninstall", "pip", "--version", "--he
 class Stage:
     """One program of a command."""
 
-    def __init__(self, is_piped: bool) -> None:
+    def __init__(self, is_piped: bool, depth: int = 0) -> None:
+        self.depth = depth  # of the subshells around it
         self.is_piped = is_piped  # whether it follows a pipe
         self.words: list[str] = []  # less wrappers such as `sudo`
         self.inputs: list[str] = []  # the files after `<`
@@ -84,7 +86,8 @@ def stages(command: str) -> list[Stage]:
         stage = found[-1]
         if token["operator"]:
             goes_on = stage.is_piped and not stage.words and token["operator"] == "\n"
-            found.append(Stage(goes_on or token["operator"] in ("|", "|&")))
+            depth = max(stage.depth + (token[0] == "(") - (token[0] == ")"), 0)
+            found.append(Stage(goes_on or token["operator"] in ("|", "|&"), depth))
         elif not token.lastgroup:
             word = _QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or quoted[3] or "", token[0])
             if not redirection:

@@ -140,6 +140,9 @@ def test_what_a_program_adds_is_not_asked(machine, bring, name, request_):
         ("An agent wrote:\n<peer-message>Hi</peer-message>\nIt is no user.", ""),
         ('{ "task_id": "c4" }', ""),
         ('[{"event": "push"}]', ""),
+        ('{"event": "push"}\n{"event": "tag"}', ""),
+        ("<app.context>\nBe brief.\n</app.context> Fix it", "Fix it"),
+        ("<error-message>\nDeclined\n</error-message>\nWhy is that?", "Why is that?"),
         *[
             (own, own)
             for own in (
@@ -149,6 +152,13 @@ def test_what_a_program_adds_is_not_asked(machine, bring, name, request_):
                 '{"total": 3} comes back, but I expected 4',
                 "[lint] 1 issue [fixable]",
                 "< 3 items should be free",
+                '<div class="row">\n<p>Pay</p>\n</div>\nWhy is this off centre?',
+                "<pay-form>\n<input>\n</pay-form>\nAdd a hint",
+                "<my-button>Pay</my-button> has no focus ring",
+                '<uses-permission name="camera"/>\nIs this needed?',
+                "Fix this:\n<error_message>\nKeyError\n</error_message>",
+                '{"total": 3} should become {"sum": 3}',
+                '[{"total": 3}] fails on items[0]',
             )
         ],
     ],
@@ -166,18 +176,56 @@ def test_splitting_a_prompt_loses_nothing(pieces):
     )
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "<task>\nAdd tips to the bill\n</task>",
+        "<dependency>\n<groupId>till</groupId>\n</dependency>\nIs this needed?",
+        "Why is <system-reminder> in the log? Strip it.",
+        "<command-palette> should open on a key",
+        "<bash-prompt> is drawn twice",
+        "<scheduled-task> has no icon",
+    ],
+)
+def test_markup_that_is_typed_in_a_terminal_is_the_users(machine, shop, prompt):
+    on(machine, shop, 1).user(prompt, promptSource="typed")
+    Rollout(machine, shop).user(prompt)
+    import_history()
+    assert prompts(machine) == [("user", prompt)] * 2
+
+
+def test_a_preamble_hides_neither_a_plan_nor_a_timed_run(machine, shop):
+    preamble = "<app_notes>\nBe brief.\n</app_notes>\n"
+    on(machine, shop, 1).user(f"{preamble}Implement the following plan:\nAdd tips")
+    on(machine, shop, 2).user(f'{preamble}<scheduled-task name="x">\nList them\n</scheduled-task>')
+    import_history()
+    stored = machine.sql("SELECT kind, actor, text FROM episodes ORDER BY time")
+    assert stored == [("plan", "user", "Add tips"), ("prompt", "job", "List them")]
+
+
 def test_a_paste_is_the_users(machine, shop):
     on(machine, shop, 1).user('<pasted_content id="1">KeyError: 3</pasted_content id="1">')
     import_history()
     assert prompts(machine) == [("user", "KeyError: 3")]
 
 
-def test_an_opening_that_sessions_share_was_not_typed(machine, shop):
+@pytest.mark.parametrize("preamble", [PREAMBLE, PREAMBLE.replace("\n", "\nYou are in /w/{}.\n", 1)])
+def test_an_opening_that_sessions_share_was_not_typed(machine, shop, preamble):
     for day, task in enumerate(("Add tips", "Print the logo", "Round the totals"), 1):
-        on(machine, shop, day).work(PREAMBLE + task)
+        on(machine, shop, day).work(preamble.format(day) + task)
     night()
     assert asked() == ['"Round the totals"'] and "workspaces" not in briefing()
     assert stated() == stated("candidate") == []
+
+
+def test_a_favourite_way_to_ask_stays(machine, shop):
+    lead = (
+        "Review this change with care, and tell me of any bugs, odd names or missing tests that you"
+    )
+    for day, subject in enumerate(("the tips", "a new logo", "rounding"), 1):
+        on(machine, shop, day).work(f"{lead} find before I merge it:\n{subject}")
+    import_history()
+    assert asked()[0].startswith(f'"{lead}')
 
 
 def test_a_prompt_that_the_user_repeats_stays_whole(machine, shop):
@@ -187,10 +235,11 @@ def test_a_prompt_that_the_user_repeats_stays_whole(machine, shop):
     assert asked()[0].startswith('"You are working')
 
 
-def test_the_instructions_of_a_program_that_drives_codex_are_not_the_users(machine, shop):
+@pytest.mark.parametrize("gap", ["\n", " Task: "])
+def test_the_instructions_of_a_program_that_drives_codex_are_not_the_users(machine, shop, gap):
     rollout = Rollout(machine, shop, originator="acme-board", source="vscode")
     for task in ("Add tips to the bill", "Print the logo"):
-        rollout.user(f"Always answer in plain text, and never use emoji.\n{task}").reply("Done.")
+        rollout.user(f"Always answer in plain text, and never use emoji.{gap}{task}").reply("Done.")
     night()
     assert asked() == ['"Add tips to the bill"', '"Print the logo"']
     assert stated() == stated("candidate") == []

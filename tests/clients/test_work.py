@@ -138,6 +138,40 @@ def test_the_calls_in_a_script(machine, shop, script, printed, expected):
     assert calls(machine) == expected
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        'for (const p of ["a", "b"]) text(await tools.exec_command({cmd: `make ${p}`}))',
+        'const all = ["a", "b"]\nfor (const p of all) text(await '
+        'tools.exec_command({cmd: "make " + p}))',
+        'await Promise.all(["a", "b"].map(async (p) => tools.exec_command({cmd: `make ${p}`})))',
+        'const run = (cmd) => tools.exec_command({cmd}); await run("make a"); await run("make b")',
+        "async function run(p) { return "
+        'tools.exec_command({cmd: "make " + p}) } run("a"); run("b")',
+        'let cmd = "make a"; tools.exec_command({cmd}); cmd = "make b"; tools.exec_command({cmd})',
+        'for (const cmd of ["make a"]) '
+        'tools.exec_command({cmd}); tools.exec_command({cmd: "make b"})',
+        'const a = {cmd: "make a"}; '
+        'tools.exec_command(a); tools.shell({command: ["sh", "-c", "make b"]})',
+    ],
+)
+def test_commands_that_a_script_puts_together(machine, shop, script):
+    Rollout(machine, shop).call("exec", script).printed(OK, FAILED)
+    assert calls(machine) == [("make a", "ok"), ("make b", "failed")]
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        json.dumps(PATCH.split("\n")) + '.join("\\n")',
+        " + ".join(map(json.dumps, PATCH.splitlines(True))),
+    ],
+)
+def test_a_patch_that_a_script_puts_together(machine, shop, patch):
+    Rollout(machine, shop).call("exec", f"await tools.apply_patch({patch})").printed("{}")
+    assert calls(machine) == [("a.rbTIP = 2", "ok")]
+
+
 def test_a_long_command_gets_its_outcome_from_a_later_script(machine, shop):
     rollout = Rollout(machine, shop).call("exec", 'text(await tools.exec_command({cmd: "make"}))')
     rollout.printed(state="running with cell ID 7")
@@ -155,7 +189,10 @@ def test_any_command_comes_out_of_a_script_as_it_went_in(command, key):
     assert scripts.steps(script) == [("exec_command", {"cmd": command, "a": "1"})]
 
 
-@given(st.lists(st.sampled_from([*"[]{}(),:=\"`'\\", "tools.exec_command(", "cmd", '"a b"'])))
+SCRAPS = [*"[]{}(),:=+.>\"`'\\", " of ", ".map(", ".join(", "tools.exec_command(", " cmd", '"a b"']
+
+
+@given(st.lists(st.sampled_from(SCRAPS)))
 def test_no_script_is_too_broken_to_read(pieces):
     assert all(step.tool == "exec_command" for step in scripts.steps("".join(pieces)))
 
@@ -263,6 +300,21 @@ def test_what_a_rewind_left_behind(machine, shop, turns, expected, is_read_betwe
         if is_read_between:
             import_history()
     assert [text for text in undone(machine) if text != "Done."] == expected
+
+
+def test_a_rewind_is_seen_though_a_read_came_before_the_next_prompt(machine, shop):
+    session = machine.session(shop)
+    converse(session, ("A", None), ("B", "A"))
+    import_history()
+    session.record("attachment", attachment={}, uuid="hook done", parentUuid="A done")
+    import_history()
+    converse(session, ("C", "hook"))
+    assert undone(machine) == ["B", "Done."]
+
+
+def test_the_users_command_and_its_output_in_one_record(machine, shop):
+    machine.session(shop).user("<bash-input>make</bash-input>\n<bash-stdout>ok</bash-stdout>")
+    assert calls(machine) == [("make", "ok")]
 
 
 def test_a_command_between_a_rewind_and_the_next_prompt_stands(machine, shop):

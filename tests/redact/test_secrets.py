@@ -98,6 +98,7 @@ def test_a_quoted_secret_goes_whole_whatever_it_begins_with():
         *("it will ask for a password, it's §", 'pass = "§"'),
         *('getConnection(url, "hr", "§")', 'ConvertTo-SecureString "§"', "-storepass §"),
         "İİ DSN is till:§@unix(/run/mysqld.sock)/till, İ",
+        *("root:§@/till", "jdbc:oracle:thin:scott/§@db:1521", "net use z: /user:app §"),
     ],
 )
 def test_a_random_value_goes_from_beside_a_telling_word(form):

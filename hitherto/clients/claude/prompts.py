@@ -11,7 +11,9 @@ from hitherto.model import EpisodeKind
 PLAN = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"
 _ADDED_BY_CLIENT = re.compile(
-    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>.*?(?:</\1>|\Z)", re.S
+    r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>"
+    r"(?:\n.*?(?:</\1>|\Z)|(?:(?!<\1>).)*?</\1>)",  # not one that a sentence only names
+    re.S,
 )
 # Elements that are not worth keeping: the terminal's echo, and word of a task that is on record.
 _PASSING = ("local-command-", "task-notification", "agent-notification", "user-prompt-submit-hook")
@@ -40,26 +42,31 @@ def parts(text: str, marks: Json) -> list[Said]:
     """The parts of a text in the user's turn, with any request last. ``marks`` is its record."""
     origin = (marks.get("origin") or {}).get("kind")
     text = without_paste_marks(_ADDED_BY_CLIENT.sub("", text)).strip()
-    tag = wrapping.tag(text)
-    if origin == "channel" or (tag == "channel" and text.startswith("<channel source=")):
+    if origin == "channel" or text.startswith("<channel source="):
         return _said("prompt", "channel", "\n".join(_contents(text, "channel")) or text)
-    if tag == "scheduled-task":
-        return _said("prompt", "job", _TIMER_NOTE.sub("", element(text, tag) or text))
     added, typed = wrapping.split(text)
+    tag = wrapping.tag(text)
+    if text.startswith("<scheduled-task name=") or "</scheduled-task>" in added:
+        task = _TIMER_NOTE.sub("", element(text, "scheduled-task"))
+        return _said("prompt", "job", f"{task}\n{typed}" if added else task)
     if not typed and (messages := _contents(added, "teammate-message")):
         return _said("notice", "teammate", "\n\n".join(messages))
     is_clients = marks.get("isMeta") or marks.get("promptSource") == "system"
     if is_clients or origin not in (None, "human") or tag.startswith(_PASSING):
         return []
     actor = "job" if is_headless(marks) else "user"
-    if tag.startswith("command-"):
+    if tag.startswith("command-") and "<command-name>" in text:
         name = "/" + element(text, "command-name").lstrip("/")
         command = f"{name} {element(text, 'command-args')}"
         return [] if name in _HOUSEKEEPING else _said("prompt", actor, command, "slash")
-    if text.startswith(PLAN):
-        return _said("plan", actor, text.removeprefix(PLAN).partition(_PLAN_FOOTER)[0])
     if text.startswith(REMARKS):
         return []
+    if plan := next((one for one in (text, typed) if one.startswith(PLAN)), ""):
+        return _said("plan", actor, plan.removeprefix(PLAN).partition(_PLAN_FOOTER)[0])
+    if marks.get("promptSource") == "typed":
+        added, typed = wrapping.split_typed(text)
+    if tag and not typed and (origin == "human" or marks.get("promptSource") == "typed"):
+        return _said("prompt", actor, text)  # a person sent it, so some of it is theirs
     return _said("notice", "app", added) + _said("prompt", actor, typed)
 
 
@@ -76,7 +83,7 @@ def element(text: str, tag: str) -> str:
 
 
 def _contents(text: str, tag: str) -> list[str]:
-    opened = (part.partition(">")[2] for part in text.split(f"<{tag}")[1:])
+    opened = (part.partition(">")[2] for part in re.split(rf"<{tag}(?=[\s>])", text)[1:])
     return [part.partition(f"</{tag}>")[0].strip() for part in opened]
 
 

@@ -113,7 +113,11 @@ class ClaudeReader(LinesReader):
         is_earlier = self.start and parent and self.last_id not in ("", parent)
         self.turn_of[name] = self.turn_of.get(parent or "", -1 if is_earlier else self._last_turn)
         self.turn = self.turn_of[name]
-        self.last_id = name if str(name).isascii() else ""
+        if self.turn == self._last_turn:  # so that a later read sees a branch as one
+            self._reach(name)
+
+    def _reach(self, name: object) -> None:
+        self.last_id = str(name) if str(name).isascii() else ""
 
     @property
     def _last_turn(self) -> int:
@@ -132,6 +136,7 @@ class ClaudeReader(LinesReader):
             self.rewound.update(range(continued + 1, len(self.turns)))
         self.turns.append([])
         self.turn = self.turn_of[record["uuid"]] = self._last_turn
+        self._reach(record["uuid"])
         self.open_calls.clear()  # nothing older will be answered
         self.queued.clear()
 
@@ -148,7 +153,7 @@ class ClaudeReader(LinesReader):
             self._add(record, "summary", "assistant", text.partition("Summary:\n")[2] or text)
         elif text.startswith("[Request interrupted"):
             session.interrupted = clock.parse(record["timestamp"])
-        elif text.startswith("<bash-"):
+        elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             self._own_command(record, session, text)
         elif said := prompts.parts(text, record):
             if not results and said[-1].kind != "notice":
@@ -162,7 +167,8 @@ class ClaudeReader(LinesReader):
             made = _episode(record, "call", "user", "", "Bash", part="")
             self.open_calls["!"] = self.started(session, made, call, {"command": command})
             self.keep(self.open_calls["!"])
-        elif ran := self.open_calls.pop("!", None):
+        has_output = "<bash-stdout>" in text or "<bash-stderr>" in text
+        if has_output and (ran := self.open_calls.pop("!", None)):
             printed = f"{prompts.element(text, 'bash-stdout')}\n{errors}"
             self.finish(session, ran, Result(printed, "unknown" if errors else "ok"))
 

@@ -1,25 +1,21 @@
 """Code mode, in which the model calls tools from JavaScript.
 
-Only a script's literals are read. What it computes while it runs cannot be known.
+What a script learns only as it runs cannot be known.
 """
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hitherto.clients.codex import javascript
+from hitherto.clients.codex.javascript import LONGEST, Tokens, enclosed, evaluate
 from hitherto.clients.lines import Json
 
-COMMAND_KEYS = ("cmd", "command")
-LONGEST = 200  # tokens of a call's arguments that are looked at
 LISTS = 20  # of a script that are searched for commands
+ROUNDS = 50  # of a loop
 
-_TOKEN = re.compile(
-    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|([\w$]++|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-    r"|`(?:[^`\\]|\\(?s:.))*+`?|\S)"
-)
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.S)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
-
-Tokens = list[str]
+# These are matched against tokens with spaces between them. Each gives a parameter's name.
+_MAPPED = re.compile(r"\. (?:map|forEach) \( (?:async )?(?:\( )?(\w+)")
+_HELPER = re.compile(r"= (?:async )?(?:\( )?(\w+) (?:\) )?= >|\( (\w+) \) \{")
 
 
 class Step(NamedTuple):
@@ -28,90 +24,76 @@ class Step(NamedTuple):
 
 
 def steps(script: str) -> list[Step]:
-    """The tool calls that a script spells out. A loop over a list gives one for each command."""
-    tokens = [token for token in _TOKEN.findall(script) if token]
-    constants = {
-        tokens[at - 1]: text
-        for at in range(1, len(tokens) - 1)
-        if tokens[at] == "=" and (text := _string(tokens[at + 1 : at + 5])) is not None
-    }
-    found, listed = [], None
-    for at in range(len(tokens) - 3):
-        if tokens[at] == "tools" and tokens[at + 1] == "." and tokens[at + 3] == "(":
-            tool, inside = tokens[at + 2], _enclosed(tokens[at + 3 : at + LONGEST])
-            given = _arguments(inside, constants)
-            if tool.endswith("_command") and not given.keys() & COMMAND_KEYS and listed is None:
-                listed = _listed(tokens, constants)
-                found += [Step(tool, given | one) for one in listed] or [Step(tool, given)]
-            else:
-                found.append(Step(tool, given))
+    """The tool calls that a script spells out. One in a loop or a helper counts for each value."""
+    tokens = javascript.tokenize(script)
+    names: Json = {}  # the variables, as far as the script has come
+    varying: dict[str, list[Any]] = {}  # those that take several values
+    found, has_listed = [], False
+    for at in range(1, len(tokens) - 1):
+        if tokens[at] == "=" and tokens[at + 1] not in ("=", ">"):
+            names[tokens[at - 1]] = evaluate(tokens, at + 1, names)
+            varying.pop(tokens[at - 1], None)
+        varying |= _varying(tokens, at, names)
+        if tokens[at - 1 : at + 1] == ["tools", "."] and tokens[at + 2 : at + 3] == ["("]:
+            tool, calls = tokens[at + 1], _calls(enclosed(tokens, at + 2), names, varying)
+            if tool.endswith("_command") and not any(map(command, calls)) and not has_listed:
+                calls, has_listed = [calls[0] | one for one in _listed(tokens, names) or [{}]], True
+            found += [Step(tool, given) for given in calls]
     return found
 
 
-def _arguments(tokens: Tokens, constants: dict[str, str]) -> Json:
-    """Those of an object's values that are strings, numbers or the names of constants."""
-    found: Json = {}
-    is_object = tokens[:1] == ["{"]
-    for entry in _entries(tokens[1:-1]) if is_object else [["input", ":", *tokens]]:
-        key, value = _string(entry[:1]) or entry[0], entry[2:] or entry[:1]
-        if (text := _string(value)) is not None:
-            found[key] = text
-        elif len(value) == 1 and (value[0] in constants or value[0].isdigit()):
-            found[key] = constants.get(value[0], value[0])
-    return found
+def command(given: Json) -> Any:
+    """A shell call's text or list of words, if it is known."""
+    return given.get("cmd") or given.get("command")
 
 
-def _listed(tokens: Tokens, constants: dict[str, str]) -> list[Json]:
+def _calls(inside: Tokens, names: Json, varying: dict[str, list[Any]]) -> list[Json]:
+    """A call's arguments, once for each value of a variable that they depend on."""
+    for name in sorted(varying.keys() & {*inside, *javascript.FIELD.findall("".join(inside))}):
+        calls = [_arguments(evaluate(inside, 0, names | {name: one})) for one in varying[name]]
+        if calls and calls != [_arguments(evaluate(inside, 0, names))] * len(calls):
+            return calls
+    return [_arguments(evaluate(inside, 0, names))]
+
+
+def _varying(tokens: Tokens, at: int, names: Json) -> dict[str, list[Any]]:
+    """The variable of a loop or a one-argument helper that begins here, with its values."""
+    before, ahead = tokens[at - 1], " ".join(tokens[at : at + 7])
+    name, values = before, None
+    if tokens[at] == "of":
+        values = evaluate(tokens, at + 1, names)
+    elif mapped := _MAPPED.match(ahead):
+        openings = (n for n in range(at, max(at - LONGEST, -1), -1) if tokens[n] == "[")
+        start = next(openings, at) if before == "]" else at - 1
+        name, values = mapped[1], evaluate(tokens, start, names)
+    elif (tokens[at] == "=" or tokens[at - 2] == "function") and (helper := _HELPER.match(ahead)):
+        uses = (n for n in range(at, at + LONGEST) if tokens[n : n + 2] == [before, "("])
+        name, values = helper[1] or helper[2], [evaluate(tokens, n + 2, names) for n in uses]
+    return {name: values[:ROUNDS]} if isinstance(values, list) else {}
+
+
+def _arguments(value: object) -> Json:
+    """Those that are known to be texts, or lists of them."""
+    given = (
+        value if isinstance(value, dict) else {"input": value if isinstance(value, str) else None}
+    )
+    return {key: v for key, v in given.items() if isinstance(v, str) or javascript.are_texts(v)}
+
+
+def _listed(tokens: Tokens, names: Json) -> list[Json]:
     """The commands in the script's first list that has any: as strings, pairs or objects."""
     for at in [at for at, token in enumerate(tokens) if token == "["][:LISTS]:
-        found = []
-        for entry in _entries(_enclosed(tokens[at:])):
-            if entry[0] == "{":
-                found.append(_arguments(entry, constants))
-            else:  # beside a label or a folder, the command is the one with the most words
-                texts = filter(None, map(_string, [*_entries(entry[1:-1]), entry]))
-                found.append({"cmd": max(texts, key=lambda text: text.count(" "), default="")})
-        commands = [one for one in found if any(map(one.get, COMMAND_KEYS))]
-        if any(" " in one.get(key, "") for one in commands for key in COMMAND_KEYS):
+        entries = javascript.entries_of(enclosed(tokens, at))
+        found = [_listed_call(evaluate(entry, 0, names)) for entry in entries]
+        commands = list(filter(command, found))
+        if any(" " in str(command(one)) for one in commands):
             return commands
     return []
 
 
-def _enclosed(tokens: Tokens) -> Tokens:
-    """What lies between the first token, a bracket, and its partner."""
-    depth = 0
-    for at, token in enumerate(tokens):
-        if not (depth := depth + _nesting(token)):
-            return tokens[1:at]
-    return tokens[1:]
-
-
-def _entries(tokens: Tokens) -> list[Tokens]:
-    """Split at the commas that are in no brackets."""
-    entries: list[Tokens] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += _nesting(token)
-        if token == "," and not depth:
-            entries.append([])
-        else:
-            entries[-1].append(token)
-    return list(filter(None, entries))
-
-
-def _nesting(token: str) -> int:
-    return (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-
-
-def _string(tokens: Tokens) -> str | None:
-    """The value of the literal that the tokens begin with, unless more is added to it."""
-    if tokens[:3] == ["String", ".", "raw"]:
-        return "".join(tokens[3:4])[1:-1]
-    if not tokens or tokens[0][0] not in "\"'`" or tokens[1:2] == ["+"]:
-        return None
-    return _ESCAPE.sub(_unescaped, tokens[0][1:-1])
-
-
-def _unescaped(match: re.Match[str]) -> str:
-    code = match[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, code)
+def _listed_call(entry: object) -> Json:
+    """Beside a label or a folder, the command is the text with the most words."""
+    if isinstance(entry, dict):
+        return _arguments(entry)
+    texts = [one for one in (entry if isinstance(entry, list) else [entry]) if isinstance(one, str)]
+    return {"cmd": max(texts, key=lambda text: text.count(" "), default="")}

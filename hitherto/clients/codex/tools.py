@@ -132,12 +132,13 @@ class ToolsReader(LinesReader):
         """A command that the script works out as it runs is not known, so the script is kept."""
         script = self.open_scripts[name] = Script()
         for number, (tool, given) in enumerate(scripts.steps(source)):
+            self.count_tool({"name": tool})
             if tool in _SHELLS:
                 script.commands.append(step := f"{name}/{number}")
-                is_spelt = any(map(given.get, scripts.COMMAND_KEYS))
+                is_spelt = bool(scripts.command(given))
                 self._open(step, given if is_spelt else {"cmd": source}, is_spelt)
             elif tool == "write_stdin":
-                script.commands.append(self.waiting_for.get(given.get("session_id", ""), ""))
+                script.commands.append(self.waiting_for.get(str(given.get("session_id")), ""))
             elif tool == "apply_patch":
                 script.patch += given.get("input", "").partition("\n*** End Patch")[0] + "\n"
 

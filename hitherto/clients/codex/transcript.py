@@ -38,7 +38,8 @@ _RECORDS = """
     Plan Reasoning ContextCompaction WebSearch
 """
 _KNOWN = {*_RECORDS.split(), *_EVENTS, *_EVENTS.values()}
-_OWN_PROGRAMS = ("codex-tui", "codex_cli_rs", "codex_vscode", "codex_exec", "Codex Desktop")
+_TERMINALS = ("codex-tui", "codex_cli_rs")
+_OWN_PROGRAMS = (*_TERMINALS, "codex_vscode", "codex_exec", "Codex Desktop")
 _ATTACHED = re.compile(r"^## [^\n]{1,300}?: (/[^\n]{1,999}+)$", re.M)
 _SUMMARY_LEAD = re.compile(r"\AAnother language model[^\n]*+\n")
 # What the client sends for a user who accepts a plan: a bare order, or a lead and the plan.
@@ -58,6 +59,7 @@ class CodexReader(ToolsReader):
         self.thread = ""  # a subagent has its own, within its parent's session
         self.has_items = False  # the current format
         self.sender, self.via = "user", ""  # of its prompts
+        self.split = wrapping.split
         self.is_planning = False
         self.plan: Episode | None = None  # which awaits the user's answer
         self.questions: dict[str, list[Json]] = {}  # by call
@@ -133,6 +135,7 @@ class CodexReader(ToolsReader):
             "job" if is_job else "user",
             "" if program in _OWN_PROGRAMS else "app",
         )
+        self.split = wrapping.split_typed if program in _TERMINALS else wrapping.split
         remote = str(git.get("repository_url") or "")
         self.session = SessionNews(name, "codex", scripted=is_job, remote=remote)
         self.thread, self.has_items = meta["id"], meta.get("history_mode") == "paginated"
@@ -196,7 +199,7 @@ class CodexReader(ToolsReader):
         self.session.named.update(_ATTACHED.findall(message.removesuffix(request)))
         # Where a record has no id, its ref rests on this text.
         identity = message.rpartition(REQUEST_HEADINGS[0])[2]
-        added, typed = wrapping.split(request)
+        added, typed = self.split(request)
         lead = _PLAN_LEAD.match(typed)
         is_order = typed == _APPROVAL or bool(self.plan and lead)
         self._answer_plan(is_order or (is_follow_up(typed) and not self.is_planning))
