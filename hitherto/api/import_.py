@@ -115,7 +115,7 @@ def _import_path(intake: Intake, path: Path, source: str | None, progress: Progr
     if not path.exists():
         raise HithertoError(f"{path} does not exist. Name a file or a folder to import.")
     inside = list(path.rglob("*"))
-    lines = [file for file in inside if file.name.lower().endswith(clients.ENDINGS)]
+    lines = [file for file in inside if clients.may_be_transcript(str(file.absolute()))]
     is_note = path.suffix.lower() in (".md", ".mdc")
     recognised = 0
     if source in (None, "export", *transcripts.READERS) and not is_note:

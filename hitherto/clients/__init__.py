@@ -155,6 +155,12 @@ def project_folder() -> str:
     return next(filter(None, named), "") or os.getcwd()
 
 
+def may_be_transcript(path: str) -> bool:
+    """By its name. The journal that lies beside the transcripts of a workflow is none."""
+    is_journal = "/subagents/" in path and path.endswith("/journal.jsonl")
+    return path.lower().endswith(ENDINGS) and not is_journal
+
+
 def transcripts_in(folder: str, since: float = 0) -> list[str]:
-    found = [e for e in paths.listed(folder) if e.name.endswith(ENDINGS) and e.is_file()]
+    found = [e for e in paths.listed(folder) if may_be_transcript(e.path) and e.is_file()]
     return [entry.path for entry in found if entry.stat().st_mtime >= since]

@@ -21,7 +21,8 @@ _MEMORY = """
     ) AS time
 """
 # The file, or anything in a folder of that name; and a mention that is not part of a longer name.
-_NAMES_FILE = "instr('/' || {0} || '/', '/' || :file || '/')"
+_NAMES_FILE = """(instr('/' || {0} || '/', '/' || :file || '/')
+    OR :respelled != :file AND instr('/' || {0} || '/', '/' || :respelled || '/'))"""
 _MENTIONS_FILE = """(instr({0}, :file)
     AND substr(' ' || {0}, instr({0}, :file), 1) NOT GLOB '[A-Za-z0-9_-]')"""
 _SPELLS_DATE = "(:spelled != '' AND instr(lower({0}), lower(trim(:spelled, ',.?!'))))"
@@ -188,7 +189,17 @@ def _all(tests: list[str]) -> str:
 
 
 def _values(query: Query, pool: int) -> dict[str, object]:
-    return vars(query) | {"offset": pool * POOL, "now": clock.now()}
+    extra = {"offset": pool * POOL, "now": clock.now(), "respelled": _respelled(query.file)}
+    return vars(query) | extra
+
+
+def _respelled(name: str) -> str:
+    """A file's name in the other form of Unicode: macOS gives accents apart from their letters."""
+    if name.isascii():
+        return name
+    import unicodedata  # only here, since hooks import this module
+
+    return unicodedata.normalize("NFD" if unicodedata.is_normalized("NFC", name) else "NFC", name)
 
 
 def _fetch(db: Store, sql: str, values: dict[str, object]) -> list[Candidate]:

@@ -152,6 +152,7 @@ def test_what_a_program_adds_is_not_asked(machine, bring, name, request_):
                 '{"total": 3} comes back, but I expected 4',
                 "[lint] 1 issue [fixable]",
                 "< 3 items should be free",
+                'Why is "## My request:" in the log?',
                 '<div class="row">\n<p>Pay</p>\n</div>\nWhy is this off centre?',
                 "<pay-form>\n<input>\n</pay-form>\nAdd a hint",
                 "<my-button>Pay</my-button> has no focus ring",

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,13 @@ def test_compressed_rollouts_and_workflows_are_found(machine, name, home):
     report = import_history()
     assert report.problems == [] and report.added == (3 if name == "workflow" else 2)
     assert import_history().added == 0
+
+
+def test_a_folder_with_a_workflows_journal_can_be_named(machine, shop):
+    copy = shutil.copytree(FIELD / "workflow", machine.home / "copy")
+    write(next(copy.rglob("wf_*")) / "journal.jsonl", '{"type": "started"}\n')
+    report = import_history(copy, project=shop)
+    assert (report.added, report.problems) == (3, [])
 
 
 def test_a_folder_with_a_compressed_rollout_can_be_named(machine, shop):
@@ -367,3 +375,10 @@ def test_what_a_reader_does_not_know_is_counted(machine, shop):
 @pytest.mark.parametrize("client", clients.NAMES)
 def test_all_that_the_real_clients_recorded_is_known(client):
     assert not any(read(client, path).unknown for path in (RECORDED / client).rglob("*.jsonl"))
+
+
+@pytest.mark.parametrize("names", list(permutations(["caf\xe9.py", "cafe\u0301.py"])))
+def test_an_edited_file_is_found_in_either_form_of_unicode(machine, shop, names):
+    machine.session(shop).edit(names[0])
+    import_history()
+    assert len(recall(file=names[1])) == 1

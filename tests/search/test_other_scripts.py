@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hitherto import recall, remember
 from hitherto.api.import_ import import_history
 from hitherto.english import terms
+from hitherto.search import stems
 from tests.support.imports import ALLOWED, modules_loaded_by
 
 
@@ -93,3 +94,9 @@ def test_what_the_release_stored_is_found_too(machine, shop, release):
     release("import")
     release("remember", "Касса печатает длинные чеки")
     assert recall("кассу") and recall("영수증")
+
+
+def test_a_words_stems_come_in_one_order_in_every_process():
+    for word in ("квитанції", "друкує", "печатает", "длинные"):
+        found = stems.of(word, has_letters=True)
+        assert len(found) == 2 and found == sorted(found)

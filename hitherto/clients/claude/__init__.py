@@ -39,10 +39,9 @@ class Claude(Client):
         return found + [child for path in found for child in self.subagent_transcripts(path)]
 
     def subagent_transcripts(self, transcript: str) -> list[str]:
-        """A workflow's lie in folders of their own, beside a journal."""
+        """A workflow's lie in folders of their own."""
         folders = os.walk(os.path.join(transcript.removesuffix(".jsonl"), "subagents"))
-        found = [path for folder, _, _ in folders for path in transcripts_in(folder)]
-        return [path for path in found if os.path.basename(path) != "journal.jsonl"]
+        return [path for folder, _, _ in folders for path in transcripts_in(folder)]
 
     def resuming(self, session: str, transcript: str) -> list[list[str]]:
         return [["claude", "--resume", session]]

@@ -96,7 +96,8 @@ class Codex(Client):
 def without_context(prompt: str) -> str:
     """An editor or the app puts its context first, and a heading before the request."""
     for heading in REQUEST_HEADINGS:
-        prompt = prompt.rpartition(heading)[2]
+        _, is_headed, request = f"\n{prompt}".rpartition(f"\n{heading}")
+        prompt = request if is_headed else prompt
     return prompt
 
 
