@@ -1,6 +1,7 @@
 """The causal tracker. It says "followed by", never "caused", and links by identifiers only."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from hitherto import clock, quoting
 from hitherto.agents import findings
@@ -89,7 +90,11 @@ def _of_task(task: Stretch, mended: list[outcomes.Fallout], bad: list[Sequel]) -
     added = f", which added `{mended[0].name}` to {quoting.name(mended[0].path)}" if mended else ""
     opening = f"Asked {clock.day(task.start.time)}: {quote(one_line(task.start.text, 120))}{added}"
     cited = [task.start.ref, *_work_refs(task), *(task.edits[f.path].ref for f in mended[:1])]
-    return _finding(task.start.ref, f"{opening}{_commits([task])}", cited, bad, ())
+    found = _finding(task.start.ref, f"{opening}{_commits([task])}", cited, bad, ())
+    if mended or (task.revert and task.revert.sha):
+        return found
+    # An attempt that was taken back in the chat seldom says what to avoid, so it is no warning.
+    return replace(found, tag="outcome", text=found.text.removeprefix("Warning. "), importance=0.3)
 
 
 def _finding(

@@ -129,3 +129,6 @@ def test_a_name_that_was_changed_and_changed_back(machine, shop):
     night()
     (line,) = greeted("Warning")
     assert "to `tidepool` on 2 Mar" in line and "back to `tide-pool` on 4 Mar" in line
+    on(machine, shop, 19).work("Draw the new icons")
+    night()
+    assert greeted("Warning") == [] and findings("warning")
