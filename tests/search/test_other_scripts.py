@@ -99,4 +99,4 @@ def test_what_the_release_stored_is_found_too(machine, shop, release):
 def test_a_words_stems_come_in_one_order_in_every_process():
     for word in ("квитанції", "друкує", "печатает", "длинные"):
         found = stems.of(word, has_letters=True)
-        assert len(found) == 2 and found == sorted(found)
+        assert len(found) == 2 and len(found[0]) < len(found[1])
