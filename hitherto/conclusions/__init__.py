@@ -37,7 +37,7 @@ def _of_stretch(stretch: Stretch) -> dict[str, str]:
     asked = " ".join(map(_own_words, stretch.turns))
     words = " ".join([asked[:ASKED], *(passage.text for passage in settled)])
     quoted = [request, *(passage.episode for passage in settled)]
-    is_ruling = any(passage.episode.kind != "reply" for passage in settled)
+    is_ruling = any(passage.episode.kind == "prompt" for passage in settled)
     kind = "ruling" if is_ruling else "explanation"
     return _fields(kind, quoted, stretch.files, words, "\n".join(lines))
 
@@ -55,7 +55,7 @@ def _of_commit(commit: Episode) -> list[dict[str, str]]:
     source = f"- {clock.day(commit.time)}, a commit by {name(commit.actor)}{check}"
     return [
         _fields(
-            "commit",
+            "commit" if _explains(commit, reason) else "change",
             [commit],
             commit.detail.files,
             f"{subject} {reason}",
@@ -63,6 +63,12 @@ def _of_commit(commit: Episode) -> list[dict[str, str]]:
         )
         for subject, reason in messages.reasons(commit.text)
     ]
+
+
+def _explains(commit: Episode, body: str) -> bool:
+    """Unlike a sweeping change, or prose that only tells what the code now does."""
+    is_narrow = len(commit.detail.files) <= FILES or len(messages.subjects(commit.text)) > 2
+    return is_narrow and (passages.gives_reason(body) or passages.limits(body))
 
 
 def _fields(

@@ -9,6 +9,7 @@ _EVERYDAY = """
     add branch break change check code commit done existing fail file first fix go good implement
     instead issue keep like look main need new next ok okay onto plan pr push rebase review right
     run see sure take test try update use without work yeah yes https com
+    js json md py ts tsx yaml yml
 """
 _IGNORED = frozenset(map(grammar.stem, _EVERYDAY.split()))
 

@@ -11,7 +11,8 @@ from hitherto.store import Store, conclusions, notable
 from hitherto.store.conclusions import Conclusion
 from hitherto.store.notable import Statement
 
-TASK, WORDS = 700, 48  # a long plan or paste matches everything, so only its opening counts
+TASK, OPENING = 700, 300  # characters; a longer plan or paste matches everything but by its opening
+WORDS = 48
 POOL = 30
 FEWEST = 20  # records that are assumed, or in a new store no word would seem rare
 CROWD, LOWEST_CROWD = 5, 0.05  # the rank whose score stands for the rest, and its least value
@@ -35,11 +36,12 @@ class Bar:
         self.likeness = likeness  # to a record that is told, from which it may amend that
 
 
-# Talk rambles more than a commit does, and what the model says by itself most.
+# Talk rambles more than a commit does. The last two kinds mostly tell what the code shows.
 BARS = {
     "memory": Bar(mass=1.5, score=0.105, slope=2.1, shortest=12, likeness=0.24),
     "commit": Bar(mass=3, score=0.105, slope=2.1, shortest=40, likeness=0.4),
     "ruling": Bar(mass=3, score=0.105, slope=3.5, shortest=40, likeness=0.24),
+    "change": Bar(mass=3, score=0.21, slope=6, shortest=40, likeness=0.6),
     "explanation": Bar(mass=3, score=0.21, slope=6, shortest=40, likeness=0.6),
 }
 
@@ -58,7 +60,7 @@ class Match:
     def stands_out(self, crowd: float, added: float = 0) -> bool:
         mass = self.mass + added
         needed = self.bar.score + self.bar.slope * (crowd - LOWEST_CROWD)
-        return mass >= self.bar.mass and mass / self.scale >= needed
+        return mass >= self.bar.mass * sqrt(crowd / LOWEST_CROWD) and mass / self.scale >= needed
 
     def shares(self, other: "Match") -> float:
         """The share of its words that the other has."""
@@ -75,9 +77,10 @@ class Task:
 
     def __init__(self, db: Store, project: int, text: str) -> None:
         self.db, self.project, self.text = db, project, text
-        stems = topics.stems(text[:TASK])[:WORDS]
+        subject = text if len(text) <= TASK else text[:OPENING]
+        stems = topics.stems(subject)[:WORDS]
         holders = {stem: conclusions.holding(db, project, stem) for stem in stems}
-        remembered = notable.matching(db, project, topics.words(text[:TASK])[:WORDS], POOL)
+        remembered = notable.matching(db, project, topics.words(subject)[:WORDS], POOL)
         memories = [(one, set(topics.stems(one.text[:TASK]))) for one in remembered]
         self.records = max(conclusions.count(db, project) + len(memories), FEWEST)
         self.weights = {

@@ -19,6 +19,10 @@ class Conclusion(Record):
     terms: str
     text: str
 
+    @property
+    def is_of_commit(self) -> bool:
+        return self.kind in ("commit", "change")
+
 
 def get(db: Store, ids: list[int]) -> list[Conclusion]:
     return db.select(Conclusion, f"id IN ({','.join(map(str, ids))})")

@@ -61,7 +61,7 @@ def _is_news(match: Match, listener: Listener, own: Session | None) -> bool:
     if not isinstance(record := match.record, Conclusion):
         return record.ref not in listener.muted
     is_own = own and (
-        record.session_id == own.id or (record.kind == "commit" and record.time > own.started)
+        record.session_id == own.id or (record.is_of_commit and record.time > own.started)
     )
     is_known = is_own and record.time > listener.told.compacted
     return not is_known and listener.muted.isdisjoint(record.refs.split())

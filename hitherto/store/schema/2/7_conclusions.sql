@@ -2,7 +2,8 @@
 CREATE TABLE conclusions (
     id INTEGER PRIMARY KEY,  -- project × 2³² + sequence, like an episode's
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
-    kind TEXT NOT NULL,  -- 'commit', 'ruling' or, if only the model spoke, 'explanation'
+    -- 'commit', or 'change' if it gives no reason; 'ruling', or 'explanation' if the user made none
+    kind TEXT NOT NULL,
     ref TEXT NOT NULL,  -- of the last episode that it quotes
     refs TEXT NOT NULL,  -- of all that it quotes, with spaces
     time TEXT NOT NULL,
