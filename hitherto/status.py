@@ -35,6 +35,7 @@ State = Literal["ok", "warn", "fail"]
 Health = tuple[State, str]
 REINSTALL = "Run `hitherto install`."
 RECENT = 10  # transcripts of each client, in which what is unknown is counted
+OVERDUE = 7  # days; a night that was missed is made up for without a word
 UNKNOWN_SHARE, UNKNOWN_AT_LEAST = 0.1, 10
 
 
@@ -140,8 +141,12 @@ def _agents() -> Health:
                 else:
                     said.append(f"{agent} {'ran' if is_idle else 'began'} {clock.minute(run.time)}")
         missed = timetable.missed(db, settings)
+        due = min((timetable.due(db, agent) for agent in missed), default=clock.NEVER)
     if state == "warn":
         said.append(f"see {printable(log.path())}, then run `hitherto improve`")
+    elif due < clock.shift(clock.now(), days=-OVERDUE):
+        state = "warn"
+        said.append(f"runs have been missed since {clock.day(due)}; run `hitherto improve`")
     elif missed:
         said.append(f"your next session makes up for the missed runs of {', '.join(missed)}")
     return state, "; ".join(said)

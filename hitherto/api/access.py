@@ -3,7 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from hitherto import clients, config, log, worker
@@ -21,6 +22,7 @@ from hitherto.system.checkout import Checkout
 Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id
 WORKER_PATIENCE = 5.0
 NO_PROJECT = (1 << 31) - 1
+_shared: ContextVar[Store | None] = ContextVar("shared", default=None)
 
 
 class Caller(NamedTuple):
@@ -63,15 +65,27 @@ def opened() -> Iterator[Store]:
 def maintained() -> Iterator[Store]:
     """Open the store and catch up, even under HITHERTO_OFF. For upkeep that shows no contents."""
     with _connection() as db:
-        with db.hurrying():  # somebody else's long write must not hold up a reader
-            worker.drain(db, WORKER_PATIENCE)
+        if not _shared.get():
+            with db.hurrying():  # somebody else's long write must not hold up a reader
+                worker.drain(db, WORKER_PATIENCE)
         yield db
 
 
 @contextmanager
-def _connection() -> Iterator[Store]:
+def sharing(db: Store) -> Iterator[None]:
+    """Have the verbs called inside use this connection. Catching up is left to its opener."""
+    token = _shared.set(db)
     try:
-        with store.connect() as db:
+        yield
+    finally:
+        _shared.reset(token)
+
+
+@contextmanager
+def _connection() -> Iterator[Store]:
+    shared = _shared.get()
+    try:
+        with nullcontext(shared) if shared else store.connect() as db:
             yield db
     except sqlite3.DatabaseError as error:
         raise HithertoError(store.explain(error)) from error
@@ -80,6 +94,9 @@ def _connection() -> Iterator[Store]:
 @contextmanager
 def changing() -> Iterator[Store]:
     """Open the store for a change, and afterwards update the vault and the views."""
+    if shared := _shared.get():
+        yield shared
+        return
     with connected() as db:
         worker.drain(db)
         yield db

@@ -58,11 +58,16 @@ def open_questions(db: Store, project: int, most: int | None = None) -> list[Que
     )
     found, told = [], set[str]()
     for row in ordered[:most]:
-        if row.ref not in told:
-            rivals = _rivals(db, row)
-            told.update(rival.ref for rival in rivals)
-            found.append(Question(**vars(_side(db, row)), rivals=[_side(db, r) for r in rivals]))
+        if row.ref not in told and (question := question_about(db, row)):
+            told.update(rival.ref for rival in question.rivals)
+            found.append(question)
     return found
+
+
+def question_about(db: Store, row: Memory) -> Question | None:
+    if not _is_open(row):
+        return None
+    return Question(**vars(_side(db, row)), rivals=[_side(db, r) for r in _rivals(db, row)])
 
 
 def accept(name: str, text: str | None = None, project: Folder = None) -> Settled:

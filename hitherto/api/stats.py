@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hitherto.api import access
 from hitherto.quoting import code
-from hitherto.store import Store, episodes, injections, memories, projects, sessions
+from hitherto.store import Store, episodes, injections, inspecting, memories, projects, sessions
 from hitherto.store.injections import Injection
 
 
@@ -31,19 +31,18 @@ class Stats:
 
 def stats() -> Stats:
     with access.maintained() as db:
-        return count_all(db)
+        counts = sessions.count(db), episodes.count(db), memories.count(db)
+        return Stats(len(projects.by_activity(db)), *counts, injected(db))
 
 
-def count_all(db: Store) -> Stats:
-    run = sum(_was_run(db, cure) for cure in injections.of_moment(db, "failure"))
-    injected = [Injected(*row, run=run * (row[0] == "failure")) for row in injections.totals(db)]
-    in_use = len(projects.by_activity(db))
-    return Stats(in_use, sessions.count(db), episodes.count(db), memories.count(db), injected)
+def injected(db: Store, project: int | None = None) -> list[Injected]:
+    run = sum(_was_run(db, cure) for cure in injections.of_moment(db, "failure", project))
+    totals = injections.totals(db, project)
+    return [Injected(*row, run=run * (row[0] == "failure")) for row in totals]
 
 
 def _was_run(db: Store, cure: Injection) -> bool:
     """Whether its session went on to run a command that it gives, other than the failing one."""
     failure = episodes.by_ref(db, cure.ref)
-    said = (e for s in sessions.find(db, name=cure.session) for e in episodes.of_session(db, s.id))
-    later = {e.text for e in said if e.action == "run" and e.time >= cure.time}
+    later = set(inspecting.commands_since(db, cure.session, cure.time))
     return any(code(text) in cure.text for text in later - {failure and failure.text} if text)

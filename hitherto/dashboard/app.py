@@ -1,11 +1,15 @@
 """The routes, and what every page has around it."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import URL
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -14,23 +18,29 @@ from starlette.staticfiles import StaticFiles
 
 from hitherto import templates
 from hitherto.api import access
-from hitherto.dashboard import actions, pages
+from hitherto.dashboard import audit, markup, memories, pages, sessions
+from hitherto.dashboard.actions import Desk, Order
 from hitherto.dashboard.guard import Guard
-from hitherto.dashboard.pages import Visit
+from hitherto.dashboard.visit import Place, Values, Visit
 from hitherto.errors import HithertoError
-from hitherto.store import Store, episodes, projects
+from hitherto.store import Store, projects
 
 FORM_LIMIT = 1 << 20
-PAGES: dict[str, Callable[[Visit], dict[str, object]]] = {
+# A function's name is its template's too.
+PAGES: dict[str, Callable[[Visit], Values]] = {
     "/": pages.overview,
+    "/health": pages.health,
     "/search": pages.search,
-    "/sessions": pages.sessions,
-    "/sessions/{number:int}": pages.session,
-    "/memories": pages.memories,
-    "/memories/{ref}": pages.memory,
-    "/review": pages.review,
     "/insights": pages.insights,
-    "/audit": pages.audit,
+    "/sessions": sessions.sessions,
+    "/sessions/{number:int}": sessions.session,
+    "/memories": memories.memories,
+    "/memories/{ref}": memories.memory,
+    "/review": memories.review,
+    "/audit": audit.audit,
+    "/audit/cost": audit.cost,
+    "/audit/events": audit.events,
+    "/audit/runs": audit.runs,
 }
 
 
@@ -39,7 +49,7 @@ def build(port: int, token: str, folder: str, is_demo: bool = False) -> Starlett
     routes = [
         *(Route(path, _page(view)) for path, view in PAGES.items()),
         Route("/episodes/{ref}", _episode),
-        Route("/memories/{ref}/{action}", _action, methods=["POST"]),
+        Route("/do/{action}", _action, methods=["POST"]),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     app = Starlette(
@@ -47,69 +57,84 @@ def build(port: int, token: str, folder: str, is_demo: bool = False) -> Starlett
         middleware=[Middleware(Guard, port, token)],
         exception_handlers={HithertoError: _problem, 404: _problem},
     )
-    app.state.folder, app.state.is_demo = folder, is_demo
+    app.state.folder, app.state.is_demo, app.state.desk = folder, is_demo, Desk()
     return app
 
 
-def _page(view: Callable[[Visit], dict[str, object]]) -> Callable[[Request], Response]:
+def _page(view: Callable[[Visit], Values]) -> Callable[[Request], Response]:
     def respond(request: Request) -> Response:
-        with access.opened() as db:
+        with access.opened() as db, access.sharing(db):
             visit = _visit(request, db)
-            return _render(view.__name__, visit, view(visit))
+            done = request.app.state.desk.done.get(visit.asked.get("done"))
+            return _render(view.__name__, visit, view(visit) | {"done": done})
 
     return respond
 
 
 def _episode(request: Request) -> Response:
-    ref = request.path_params["ref"]
     with access.connected() as db:
-        if not (episode := episodes.by_ref(db, ref)):
-            raise HithertoError(
-                "That episode is not here. It was purged, or is on another machine."
-            )
-        page = episodes.position(db, episode) // pages.EPISODES
-    return RedirectResponse(f"/sessions/{episode.session_id}?page={page}#{ref}", 303)
+        return RedirectResponse(sessions.address(_visit(request, db)), 303)
 
 
 async def _action(request: Request) -> Response:
     body = b""
     async for part in request.stream():
-        if len(body := body + part) > FORM_LIMIT:
-            raise HithertoError("The text is past the limit of 256 KB. Shorten it.")
-    form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-    ref, action = request.path_params["ref"], request.path_params["action"]
-    page = await run_in_threadpool(actions.carry_out, action, ref, form, request.app.state.folder)
-    return RedirectResponse(
-        f"{page}?{urlencode({'project': form.get('project', ''), 'done': action})}", 303
+        body += part if len(body) <= FORM_LIMIT else b""
+    if len(body) > FORM_LIMIT:
+        raise HithertoError("The text is past the limit of 256 KB. Go back, and shorten it.")
+    posted = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    return await run_in_threadpool(
+        _take_order, request, request.query_params.multi_items() + posted
     )
 
 
+def _take_order(request: Request, form: list[tuple[str, str]]) -> Response:
+    """Go back to the page that it came from, or show what it would do."""
+    refs = list(dict.fromkeys(value for name, value in form if name == "ref"))
+    fields = {name: value for name, value in form if name != "ref"}
+    request.state.order = Order(request.path_params["action"], refs, fields, None)
+    place = _place(request)
+    project = place.project_id if place.project else request.app.state.folder
+    outcome = request.app.state.desk.take(replace(request.state.order, project=project))
+    if outcome.mark:
+        return _render("preview", place, {"outcome": outcome, "back": _back(place)})
+    back = place.url("/memories") if outcome.order.action == "erase" else _back(place)
+    return RedirectResponse(URL(back).include_query_params(done=outcome.id), 303)
+
+
+def _back(place: Place) -> str:
+    back = place.asked.get("back", "")
+    return back if re.match(r"/[\w?]", back) else place.url("/")
+
+
 def _problem(request: Request, error: Exception) -> Response:
-    """The error page. It does not use the store, which may be the problem."""
-    is_expected = isinstance(error, HithertoError)
-    message = str(error) if is_expected else "There is no such page."
-    text = templates.render("dashboard/problem.html", message=message)
-    return HTMLResponse(text, 400 if is_expected and request.method == "POST" else 404)
+    """The error page, with whatever was typed. It can do without the store."""
+    is_expected, place = isinstance(error, HithertoError), _place(request)
+    values = {
+        "message": str(error) if is_expected else "There is no such page.",
+        "order": getattr(request.state, "order", None),
+        "back": _back(place),
+    }
+    return _render("problem", place, values, 400 if request.method == "POST" else 404)
+
+
+def _place(request: Request) -> Place:
+    with suppress(HithertoError), access.connected() as db:
+        return _visit(request, db)  # whose store is closed from here on
+    return Place([], None, request.url.path, dict(request.query_params))
 
 
 def _visit(request: Request, db: Store) -> Visit:
     asked, state = dict(request.query_params) | request.path_params, request.app.state
     known, key = projects.by_activity(db), asked.get("project")
+    known += [p for p in projects.every(db) if p.key == key and p.id not in {k.id for k in known}]
     here = 0 if key else access.project_id(db, state.folder)
     project = next((p for p in known if key == p.key or here == p.id), known[0] if known else None)
-    return Visit(db, known, project, asked, state.is_demo)
+    return Visit(known, project, request.url.path, asked, db, state.is_demo)
 
 
-def _render(name: str, visit: Visit, values: dict[str, object]) -> Response:
-    def url(path: str, **query: object) -> str:
-        given = {"project": visit.project and visit.project.key} | query
-        return f"{path}?{urlencode({name: value for name, value in given.items() if value})}"
-
-    frame = {
-        "here": name,
-        "url": url,
-        "visit": visit,
-        "projects": visit.projects,
-        "notice": actions.NOTICES.get(visit.asked.get("done", ""), ""),
-    }
-    return HTMLResponse(templates.render(f"dashboard/{name}.html", **frame, **values))
+def _render(name: str, place: Place, values: Values, status: int = 200) -> Response:
+    frame = {"visit": place, "url": place.url, "act": place.act, "done": None}
+    writers = {"prose": markup.prose, "whole": markup.whole, "marked": markup.marked}
+    text = templates.render(f"dashboard/{name}.html", **(frame | writers | values))
+    return HTMLResponse(text, status)

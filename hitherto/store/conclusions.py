@@ -28,6 +28,10 @@ def get(db: Store, ids: list[int]) -> list[Conclusion]:
     return db.select(Conclusion, f"id IN ({','.join(map(str, ids))})")
 
 
+def of_session(db: Store, session_id: int) -> list[Conclusion]:
+    return db.select(Conclusion, "session_id = ? ORDER BY time", session_id)
+
+
 def count(db: Store, project: int) -> int:
     sql = "SELECT count(*) FROM conclusions INDEXED BY conclusions_by_session WHERE session_id IN"
     return db.number(f"{sql} (SELECT id FROM sessions WHERE project_id = ?)", project)

@@ -23,6 +23,7 @@ class Injection(Record):
     ref: str
     reason: str
     size: int
+    is_read: bool
     text: str
 
 
@@ -41,22 +42,30 @@ def add(db: Store, delivery: dict[str, str], offer: Offer) -> None:
         erase(db, [offer.ref])
 
 
-def of_latest_sessions(db: Store, most: int) -> list[Injection]:
-    latest = "SELECT session FROM injections GROUP BY session ORDER BY max(id) DESC LIMIT ?"
-    return db.select(Injection, f"session IN ({latest}) ORDER BY id", most)
+def sessions(db: Store, project: int, size: int, offset: int) -> list[str]:
+    """A page of the project's sessions that were told anything, the latest first."""
+    sql = "SELECT session FROM injections WHERE project_id = ? GROUP BY session"
+    return db.column(f"{sql} ORDER BY max(id) DESC LIMIT ?, ?", project, offset, size)
 
 
-def of_moment(db: Store, moment: str) -> list[Injection]:
-    return db.select(Injection, "moment = ?", moment)
+def of_session(db: Store, session: str) -> list[Injection]:
+    return db.select(Injection, "session = ? ORDER BY id", session)
 
 
-def totals(db: Store) -> list[tuple[str, int, int, int, int]]:
+def of_moment(db: Store, moment: str, project: int | None) -> list[Injection]:
+    return db.select(
+        Injection, "moment = ? AND project_id = ifnull(?, project_id)", moment, project
+    )
+
+
+def totals(db: Store, project: int | None) -> list[tuple[str, int, int, int, int]]:
     """For each moment: its sessions, items and characters, and the items that were read."""
     sql = """
         SELECT moment, count(DISTINCT session), sum(ref != ''), sum(size), sum(is_read)
-        FROM injections GROUP BY moment ORDER BY sum(size) DESC
+        FROM injections WHERE project_id = ifnull(?, project_id)
+        GROUP BY moment ORDER BY sum(size) DESC
     """
-    return [tuple(row) for row in db.run(sql)]
+    return [tuple(row) for row in db.run(sql, project)]
 
 
 def mark_read(db: Store, ref: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from hitherto.model import Standing
+from hitherto.model import AGENTS, Standing
 from hitherto.store import events
 from hitherto.store.db import IN_LIST, Record, Store
 from hitherto.store.memories import Memory
@@ -11,8 +11,21 @@ from hitherto.store.memories import Memory
 class Run(Record):
     TABLE = "runs"
 
+    id: int
+    agent: str
     time: str
     error: str
+
+
+class Made(Record):
+    """A change, as of when it was made."""
+
+    TABLE = "(SELECT c.*, time, project_id FROM changes c JOIN events e ON e.id = event_id)"
+
+    action: str
+    ref: str
+    time: str
+    undone: bool
 
 
 class Applied(Record):
@@ -42,6 +55,17 @@ def end(db: Store, run: int, error: str = "") -> None:
 
 def last(db: Store, agent: str) -> Run | None:
     return db.first(Run, "agent = ? ORDER BY id DESC", agent)
+
+
+def page(db: Store, size: int, offset: int) -> list[Run]:
+    """The agents' runs, the latest first."""
+    return db.select(Run, f"agent {IN_LIST} ORDER BY id DESC LIMIT ?, ?", AGENTS, offset, size)
+
+
+def made_by(db: Store, run: Run, project: int) -> list[Made]:
+    """A run's changes to the project's memories and the global ones."""
+    where = "run_id = ? AND ifnull(project_id, 0) IN (?, 0) ORDER BY id"
+    return db.select(Made, where, run.id, project)
 
 
 def delete_failed(db: Store, agent: str) -> None:

@@ -46,6 +46,12 @@ def texts(db: Store, memory: Memory) -> list[str]:
     return [version.text for version in of(db, memory)]
 
 
+def text_at(db: Store, ref: str, time: str) -> str:
+    """What a memory said at a time, or else at first. A purged one says nothing."""
+    sql = "SELECT text FROM versions JOIN memories m ON m.id = memory_id WHERE ref = ? ORDER BY"
+    return db.text(f"{sql} iif(recorded <= ?, -versions.version, versions.version)", ref, time)
+
+
 def all_texts(db: Store) -> list[tuple[str, str]]:
     """Every version's text, with its memory's ref."""
     return db.run("SELECT ref, text FROM versions JOIN memories m ON m.id = memory_id").fetchall()

@@ -1,0 +1,110 @@
+"""Running several verbs as one change, which can be looked at before it lands, and taken back."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from hitherto.api import access
+from hitherto.errors import HithertoError
+from hitherto.memories import timeline
+from hitherto.memories.replicas import replica as replicas
+from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording
+from hitherto.memories.write import write
+from hitherto.model import Ruling
+from hitherto.store import Store, events, links, memories, mutes, projects
+from hitherto.store.memories import Memory
+from hitherto.text import one_line
+
+
+class Snapshot(NamedTuple):
+    memory: Memory
+    replica: Replica
+
+
+class Effect(NamedTuple):
+    ref: str
+    before: Snapshot | None  # None if the change made the memory
+    after: Snapshot
+
+
+@dataclass(frozen=True)
+class Change:
+    effects: list[Effect]
+    muted: dict[str, bool]  # whether each is muted now, for the refs of which that changed
+
+
+class _Unwanted(Exception):
+    """Rolls a change back."""
+
+
+def attempt(verbs: Callable[[], object], is_wanted: Callable[[Change], bool]) -> Change:
+    """Call the verbs in one transaction, and keep what they did only if it is wanted."""
+    # Until the transaction ends, a second connection sees the store as it was.
+    with access.changing() as db, access.connected() as former, suppress(_Unwanted), db.writing():
+        with access.sharing(db):
+            verbs()
+        was, now = set(mutes.listed(former)), set(mutes.listed(db))
+        change = Change(_effects(former, db), {ref: ref in now for ref in was ^ now})
+        if not is_wanted(change):
+            raise _Unwanted
+    return change
+
+
+def undo(change: Change) -> None:
+    """Make every memory that a change touched what it was, unless one has changed again."""
+    with access.changing() as db, db.writing():
+        for ref, _, after in change.effects:
+            if replicas.read(db, ref) != after.replica:
+                raise HithertoError(
+                    f"“{one_line(after.memory.text, 80)}” has changed again since, so nothing "
+                    "was undone. Its page has its versions."
+                )
+        author = access.caller().author
+        for ref, before, after in change.effects:
+            if before:
+                former = _as_before(before, after)
+                write(db, Arrival(former, author, says_nothing_new=True, event="restored"))
+            else:
+                write(db, Ruling(ref, "retired", author))
+            projects.mark_stale(db, after.memory.project_id)
+        for ref, is_muted in change.muted.items():
+            mutes.set_muted(db, ref, not is_muted)
+
+
+def _effects(former: Store, db: Store) -> list[Effect]:
+    """A memory that only lost a link to a changed one has no event of its own."""
+    logged = [event.ref for event in events.find(db, after=events.last_id(former))]
+    linking = [link.source for ref in logged for link in links.touching(former, ref)]
+    found = []
+    for ref in dict.fromkeys(logged + linking):
+        before, after = _snapshot(former, ref), _snapshot(db, ref)
+        if after and (ref in logged or (before and before.replica != after.replica)):
+            found.append(Effect(ref, before, after))
+    return found
+
+
+def _snapshot(db: Store, ref: str) -> Snapshot | None:
+    replica = replicas.read(db, ref)
+    return Snapshot(memories.require(db, ref), replica) if replica else None
+
+
+def _as_before(before: Snapshot, after: Snapshot) -> Replica:
+    """The former memory as a later write. Its history only grows, since sync may have sent it."""
+    was, now = before.memory, timeline.now_for(after.memory)
+    former = replace(before.replica, reached=now)
+    if was.standing != after.memory.standing:
+        former = replace(former, standing_since=now)
+    if len(former.spans) == len(after.replica.spans):
+        return former
+    versions, version = after.replica.versions, was.version
+    if was.version != after.memory.version:
+        versions, version = (*versions, Wording(was.text, was.author, now)), len(versions) + 1
+    ended = [
+        replace(span, valid_until=now, ended_by=was.ref)
+        if span.valid_from <= now <= (span.valid_until or now)
+        else span
+        for span in after.replica.spans
+    ]
+    again = Period(version, now, was.valid_until and max(was.valid_until, now))
+    return replace(former, versions=versions, spans=replicas.in_order([*ended, again]))
