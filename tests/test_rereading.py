@@ -9,6 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from hitherto import forget, recall, remember, rereading, worker
+from hitherto.api import projects
 from hitherto.api.briefing import briefing
 from hitherto.api.import_ import import_history
 from hitherto.capture import transcripts
@@ -369,3 +370,20 @@ def test_any_history_ends_as_a_calm_import_less_what_was_purged(machine, shop, m
     for ref in purged & {ref for (ref,) in machine.sql("SELECT ref FROM episodes")}:
         forget(ref, apply=True, purge=True)
     assert lived == contents(machine)
+
+
+def test_a_merge_and_a_split_outlast_a_new_reading(machine, rise):
+    shop, kiosk, fork = (
+        machine.repository(name, f"git@example.invalid:team/{remote}.git")
+        for name, remote in (("shop", "shop"), ("kiosk", "shop"), ("fork", "fork"))
+    )
+    for folder in (shop, kiosk, fork):
+        machine.session(folder).work(f"Paint the {folder.name}").bash("make")
+    import_history()
+    projects.merge("fork", "shop")
+    projects.split(str(kiosk))
+    rise()
+    with store.connect() as db:
+        rereading.finish(db)
+    assert {one.name: one.sessions for one in projects.list_projects()} == {"shop": 2, "kiosk": 1}
+    assert [len(recall("make", kind="call", project=at)) for at in (shop, kiosk)] == [2, 1]

@@ -9,6 +9,8 @@ from hitherto.errors import HithertoError
 
 When = str | date | None
 PAGE, PAGE_LIMIT = 20, 100
+_SPAN = re.compile(r"([0-9]{1,4}) ?([hdw])(?:ours?|ays?|eeks?)?", re.I)  # that long ago
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7}
 
 
 def page(limit: int, cursor: str | int | None) -> int:
@@ -21,18 +23,21 @@ def page(limit: int, cursor: str | int | None) -> int:
 
 
 def start_of(when: When) -> str:
-    """A time, or the start of a day or of a period such as "last week"."""
-    text = str(when or "")
+    """A time, or the start of a day or of a period such as "last week". "7d" is a week ago."""
+    text = str(when or "").strip()
+    if span := _SPAN.fullmatch(text):
+        then = clock.shift(clock.now(), days=-int(span[1]) * _DAYS[span[2].lower()])
+        return then if span[2] in "hH" else start_of(clock.local(then).date())
     period = dates.relative(text)
     return period[0] if period else text and clock.parse(text)
 
 
 def end_of(when: When) -> str:
     """A time, or the last moment of a day or a period."""
-    text = str(when or "")
+    text = str(when or "").strip()
+    if span := _SPAN.fullmatch(text):
+        return start_of(text) if span[2] in "hH" else end_of(clock.local(start_of(text)).date())
     if period := dates.relative(text):
-        if dates.is_span(text):  # "7d" is the day a week ago
-            return end_of(clock.local(period[0]).date())
         return clock.shift(period[1], days=-1e-8)
     if not text or re.search(r"\d:\d|T\d|\d ?[ap]m", text, re.I):
         return start_of(when)

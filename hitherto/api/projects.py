@@ -54,7 +54,7 @@ def split(folder: str, project: Folder = None) -> Regrouped:
     with access.changing() as db:
         place = _place(db, folder, project)
         if not (source := placing.owner(db, place)):
-            raise HithertoError(f"{folder} belongs to no project. `hitherto projects` lists them.")
+            raise _unknown(folder)
         if place.folder != place.top:
             raise HithertoError(
                 f"{folder} is part of the work tree {place.top}. Only a whole clone or worktree "
@@ -92,10 +92,15 @@ def _summary(db: Store, project: Project) -> Summary:
 
 
 def _place(db: Store, folder: str, project: Folder) -> Checkout:
+    """A folder that is there, or that a project once had."""
     if not folder.isprintable() or not folder:
-        raise HithertoError(f"{folder[:80]!r} names no project. `hitherto projects` lists them.")
+        raise _unknown(folder)
     base = access.checkout(db, project).folder
-    return Checkout(os.path.join(base, os.path.expanduser(folder)))
+    place = Checkout(os.path.join(base, os.path.expanduser(folder)))
+    known = (at for one in projects.every(db) for at in [one.folder, *placing.folders(db, one.id)])
+    if not os.path.isdir(place.folder) and place.folder not in known:
+        raise _unknown(folder)
+    return place
 
 
 def _named(db: Store, name: str, project: Folder) -> int:
@@ -108,11 +113,14 @@ def _named(db: Store, name: str, project: Folder) -> int:
     if found:
         return found[0].id
     place = _place(db, name, project)
-    if known := placing.owner(db, place):
-        return known
-    if not os.path.isdir(place.folder):
-        raise HithertoError(f"There is no project {name[:80]!r}. `hitherto projects` lists them.")
-    return access.policy_of(db).register(place)
+    is_meant = place.folder == place.top or "/" in name or name == "."  # else it is a mistyped name
+    if not is_meant:
+        raise _unknown(name)
+    return placing.owner(db, place) or access.policy_of(db).register(place)
+
+
+def _unknown(name: str) -> HithertoError:
+    return HithertoError(f"There is no project {name[:80]!r}. `hitherto projects` lists them.")
 
 
 def _refuse_kept_out(db: Store, *ids: int) -> None:

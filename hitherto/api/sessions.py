@@ -59,7 +59,8 @@ def list_sessions(
     with access.opened() as db:
         path = access.relative(db, os.fspath(file), project) if file else ""
         branch = (branch or "").encode(errors="replace").decode()
-        wanted = Filter(access.project_ids(db, project, all_projects), *period, branch, path)
+        scope = access.project_ids(db, project, all_projects)
+        wanted = Filter(scope, *period, branch, path, only_open)
         unfinished = Unfinished(db)
         found = (
             (session, left, match)
@@ -81,11 +82,17 @@ def _found(db: Store, text: str, wanted: Filter) -> Iterator[tuple[Session, str]
         keeps_to_dates=True,
     )
     if query.text and not query.is_only_a_date:
-        yield from _best(db, query, wanted)
+        errands = []  # they come last
+        for session, match in _best(db, query, wanted):
+            if entries.is_listed(session):
+                yield session, match
+            else:
+                errands.append((session, match))
+        yield from errands
         return
     ids = [c.session_id for c in candidates.openings(db, query)] if query.text else None
     for session in browsing.matching(db, wanted, ids):
-        if entries.is_listed(session, digest.load(session)):
+        if entries.is_listed(session):
             yield session, ""
 
 

@@ -14,7 +14,6 @@ _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six":
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _PREPOSITIONS = ("in", "during", "of", "since", "from", "after", "before", "until")
 _UNTIL = ("to", "until", "till", "through", "-", "–")
-_SPANS = {"d": "days", "w": "weeks"}
 YEARS = 12  # that a date without its year can mean
 
 
@@ -43,7 +42,7 @@ def find(text: str) -> tuple[list[Period], str, str]:
             found += _opened(days, before, today)
         position += length or 1
         reached = position if length else reached
-    periods = [(_midnight(first), _midnight(end)) for first, end in found]
+    periods = [(_midnight(first), _midnight(end)) for first, end in found if first < end]
     return periods, " ".join(rest + raw[200:]), " ".join(spelled)
 
 
@@ -89,15 +88,8 @@ def _has_month(raw: list[str]) -> bool:
     return any(word.strip(",.?").lower() in _MONTHS for word in raw[:200])
 
 
-def is_span(text: str) -> bool:
-    """Whether it is a number of days or weeks, such as "7d"."""
-    return text[:-1].isdecimal() and text[-1].lower() in _SPANS
-
-
 def relative(text: str) -> Period | None:
     """The latest period that a text such as "last week" or "17 June" names, if that is all."""
-    if is_span(text):
-        text = f"last {text[:-1]} {_SPANS[text[-1].lower()]}"
     periods, rest, _ = find(f"this {text}" if text.lower() in _WEEKDAYS else text)
     past = [period for period in periods if period[0] <= clock.now()] or periods
     return max(past) if periods and not rest else None
@@ -146,11 +138,13 @@ def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[d
     """A date such as 2026-03-09, 9 March, March 9th 2026, March 2026 or "in 2026"."""
     one, two, three = [*words[at : at + 3], "", ""][:3]
     after_preposition = at > 0 and words[at - 1] in _PREPOSITIONS
+    is_led = after_preposition or (at > 0 and words[at - 1] in ("on", "the", "between", *_UNTIL))
     if len(one) == 10 and [len(part) for part in one.split("-") if part.isdecimal()] == [4, 2, 2]:
         return 1, _days([_year(one[:4])], int(one[5:7]), int(one[8:]))
     years = [_year(three)] if _year(three) else range(today.year - YEARS, today.year + 1)
     for day, month in ((one, two), (two, one)):
-        if _day(day) and month in _MONTHS:
+        is_verb = month == "may" and three.isalpha() and not is_led  # as in "step 2 may fail"
+        if _day(day) and month in _MONTHS and not is_verb:
             return 2 + bool(_year(three)), _days(years, _MONTHS[month], _day(day))
     if one in _MONTHS and (_year(two) or after_preposition):
         years = [_year(two)] if _year(two) else range(today.year - YEARS, today.year + 1)

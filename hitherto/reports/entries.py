@@ -14,6 +14,7 @@ from hitherto.views import digest, fates
 from hitherto.views.digest import Digest
 
 TITLE, SHORTEST_TITLE = 100, 40  # characters
+UNTITLED = "(no request)"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,10 @@ def of(db: Store, session: Session, left: list[str], match: str = "") -> Entry:
     )
 
 
-def is_listed(session: Session, brief: Digest) -> bool:
+def is_listed(session: Session) -> bool:
     """A program's errand, such as an automatic review, is listed only if it changed something."""
-    return bool(not session.scripted or brief.tasks or brief.commits or brief.edited)
+    brief = digest.load(session) if session.scripted else None
+    return bool(not brief or brief.tasks or brief.commits or brief.edited)
 
 
 def title(db: Store, brief: Digest) -> str:
@@ -76,7 +78,7 @@ def title(db: Store, brief: Digest) -> str:
         )
     if not headline and (first := episodes.by_ref(db, brief.ref)) and first.kind != "call":
         headline = first.text
-    return one_line(headline, TITLE) or "Untitled"
+    return one_line(headline, TITLE) or UNTITLED
 
 
 def _outcome(brief: Digest, is_merged: bool) -> str:

@@ -39,7 +39,7 @@ def gather(db: Store, wanted: Filter) -> list[Thread]:
     unfinished = Unfinished(db)
     for session in sorted(browsing.matching(db, wanted), key=lambda one: one.started):
         whole = digest.load(session)
-        if session.substance == NOTHING or not entries.is_listed(session, whole):
+        if session.substance == NOTHING or not entries.is_listed(session):
             continue
         if not (days := _days(db, session, whole, wanted)):
             continue

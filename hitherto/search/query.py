@@ -37,12 +37,16 @@ class Query:
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
         self.since, self.as_of, self.without = since, as_of, without
         self.periods, undated, self.spelled = dates.find(self.text)
-        self.keeps_to_dates = keeps_to_dates and bool(self.periods)
+        # A bare year may be any number, as in "a limit of 2048", and nothing is from the future.
+        has_begun = any(first <= clock.now() for first, _ in self.periods)
+        self.keeps_to_dates = (
+            keeps_to_dates and has_begun and not self.spelled.strip(",.?").isdigit()
+        )
         # "What did we do on 2 March?" has no words, and asks for that day as a whole.
         self.is_only_a_date = bool(self.periods) and set(terms.all_words(undated)) <= _ACTIVITY
         self.words = [] if self.is_only_a_date else terms.query_words(f"{undated} {self.spelled}")
-        self.aftermaths = [(first, clock.shift(end, days=AFTERMATH)) for first, end in self.periods]
-        self.aftermaths = self.aftermaths if self.spelled else self.periods
+        later = AFTERMATH if self.spelled else 0
+        self.aftermaths = [(first, clock.shift(end, days=later)) for first, end in self.periods]
         self.closeness: dict[int, float] = {}  # in meaning, by row; see vectors.py
         self.nearest: list[int] = []
         self.proposed: dict[int, float] = {}  # Mem0's scores, by row

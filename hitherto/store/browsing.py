@@ -12,6 +12,7 @@ SHORT_ID = 8  # characters
 LOOKAHEAD = 3000  # episodes in which a failed command is looked for again
 
 _OWN = "FROM episodes e WHERE session_id = sessions.id AND NOT retired"
+_OPEN_FIELDS = "'$.edited', '$.failing', '$.todos', '$.proposal', '$.question', '$.mid_turn'"
 _STANDS = f"client != '{LOG}' AND digest IS NOT NULL AND EXISTS (SELECT 1 {_OWN})"
 
 
@@ -24,6 +25,7 @@ class Filter:
     until: str = clock.NEVER
     branch: str = ""
     file: str = ""  # or a folder, that the session changed
+    may_be_open: bool = False  # its digest has something that may still be undone
 
 
 def matching(db: Store, wanted: Filter, ids: list[int] | None = None) -> Iterator[Session]:
@@ -33,6 +35,8 @@ def matching(db: Store, wanted: Filter, ids: list[int] | None = None) -> Iterato
     if ids is not None:
         tests.append(f"id {IN_LIST}")
         values.append(ids)
+    if wanted.may_be_open:
+        tests.append(f'json_extract(digest, {_OPEN_FIELDS}) != \'[[],[],[],"","",false]\'')
     if wanted.file:
         tests.append("""id IN (
             SELECT session_id FROM touches t CROSS JOIN episodes e ON e.id = episode_id
@@ -83,16 +87,14 @@ def has_passed_since(db: Store, failure: str, command: str) -> bool:
     return bool(db.number(sql, LOOKAHEAD, failure, command))
 
 
-def is_changed_later(db: Store, session: Session, path: str) -> bool:
-    """Whether a later session changed the file in the same work tree."""
+def last_edit(db: Store, folder: str, path: str) -> str:
+    """When a session last changed the file in that work tree."""
     sql = """
-        SELECT 1 FROM touches t JOIN episodes e ON e.id = episode_id
-        JOIN sessions s ON s.id = session_id
-        WHERE t.path = ? AND episode_id BETWEEN ? AND ? AND time > ? AND s.folder = ?
-            AND action IN ('edit', 'write', 'run')
+        SELECT max(time) FROM touches t CROSS JOIN episodes e ON e.id = episode_id
+        CROSS JOIN sessions s ON s.id = session_id
+        WHERE t.path = ? AND s.folder = ? AND action IN ('edit', 'write', 'run')
     """
-    first, last = projects.id_range(session.project_id)
-    return bool(db.number(sql, path, first, last, session.ended, session.folder))
+    return db.text(sql, path, folder)
 
 
 def titled(db: Store, words: list[str]) -> list[int]:

@@ -139,7 +139,9 @@ def test_what_cannot_be_done_says_why_and_changes_nothing(machine, two):
         (lambda: projects.merge("fork", "shop"), "Several projects are called fork"),
         (lambda: projects.split(str(shop)), "of its own already"),
         (lambda: projects.split(str(shop / "docs")), "Only a whole clone or worktree"),
-        (lambda: projects.split("nowhere"), "belongs to no project"),
+        (lambda: projects.split("nowhere"), "There is no project"),
+        (lambda: projects.merge("till", str(two[1]), shop), "There is no project"),
+        (lambda: projects.merge("docs", str(two[1]), shop), "There is no project"),
     ):
         with pytest.raises(HithertoError, match=cause):
             call()

@@ -50,6 +50,8 @@ def test_each_has_its_title_dates_outcome_and_command(machine, shop, three):
     ("options", "expected"),
     [
         ({"since": "7d"}, ["Why"]),
+        ({"since": "51h"}, ["Why"]),
+        ({"since": "3650 days", "until": "2w"}, ["Build"]),
         ({"until": "7d"}, ["Charge", "Build"]),
         ({"since": "2026-03-09", "until": "9 March"}, ["Charge"]),
         ({"branch": "tax"}, ["Charge"]),

@@ -1,9 +1,12 @@
 """A date in a query keeps to its days, and a query that is only a date gets their sessions."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hitherto import recall, remember
 from hitherto.api.import_ import import_history
+from hitherto.english import dates
 from tests.support.history import on
 
 DAYS = [2, 9, 10, 12, 16, 19]  # the clock stands on Friday, 20 March
@@ -65,3 +68,17 @@ def test_what_speaks_of_the_date_or_held_on_it_is_still_found(machine, shop, now
     remember("Backups run each Sunday")
     assert recall("do backups run on Sunday?")[0].text == "Backups run each Sunday"
     assert recall("which port do we use today?")[0].text == "The port is 5433"
+
+
+WORDS = "on since before until to and between of last past 3 17th 31 10-12 Feb june 2026 monday - ?"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=8))
+def test_any_run_of_date_words_gives_periods_that_run_forward(words):
+    periods, *_ = dates.find(" ".join(words))
+    assert all(first <= end for first, end in periods)
+
+
+@pytest.mark.parametrize("query", ["gauge limit of 2010", "gauge 2 may drift", "gauge in May 2027"])
+def test_what_is_no_past_date_filters_nothing(gauges, query):
+    assert set(days(recall(query, limit=50))) == set(DAYS)
