@@ -7,7 +7,7 @@ from hitherto.cli import common
 from hitherto.errors import HithertoError
 
 NO_GREETING = "There is no greeting: no work is recorded here, or it is paused or excluded."
-NO_REPORT = "No work is recorded in that period."
+NO_REPORT = "No work is recorded in that period, or the project is paused or excluded."
 
 
 @click.command("briefing")

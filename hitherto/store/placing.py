@@ -29,6 +29,11 @@ def merge(db: Store, source: int, target: int) -> None:
     if old.first_commit != new.first_commit:  # so the target will not read these commits itself
         for log in sessions.find(db, source, client=sessions.LOG):
             episodes.move(db, log.id, target)
+    sql = """
+        UPDATE sessions SET name = name || '-' || ?3 WHERE project_id = ?1
+            AND (name, client) IN (SELECT name, client FROM sessions WHERE project_id = ?2)
+    """
+    db.run(sql, source, target, old.key)  # the names in plain files recur
     regrouping.move(db, source, target, None)
 
 

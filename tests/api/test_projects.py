@@ -1,5 +1,6 @@
 """A merge or a split is the user's word, and outlasts every later guess."""
 
+import json
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from hitherto.api.import_ import import_history
 from hitherto.api.pause import set_paused
 from hitherto.api.repair import repair
 from hitherto.api.sessions import list_sessions
-from tests.support.machine import git
+from tests.support.machine import git, write
 
 SHOP, FORK = "git@example.invalid:team/shop.git", "git@example.invalid:dev/fork.git"
 
@@ -126,6 +127,15 @@ def test_a_folder_that_is_gone_is_merged_and_another_repository_there_is_not(mac
     assert "Paint the fork" in titles(shop)
     work(machine, machine.repository("fork", "git@example.invalid:dev/other.git"), "Begin anew")
     assert titles(fork) == {"Begin anew"}
+
+
+def test_sessions_of_one_name_both_survive_a_merge(machine, two):
+    for day, folder in enumerate(two, 1):
+        row = {"id": day, "session": "chat", "actor": "user", "text": f"Lock the {folder.name}"}
+        file = write(folder / "chat.jsonl", json.dumps(row | {"time": f"2026-03-0{day}T10:00Z"}))
+        import_history(file, project=folder)
+    projects.merge("fork", "shop")
+    assert {"Lock the shop", "Lock the fork"} < titles(two[0])
 
 
 def test_what_cannot_be_done_says_why_and_changes_nothing(machine, two):
