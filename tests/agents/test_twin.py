@@ -58,10 +58,11 @@ def test_the_overview_has_yesterday_threads_blockers_and_changes(machine, shop):
     on(machine, machine.repository("atlas"), 19).work("Draw the coast line")
     night()
     _, *sections = page(machine, "daily_briefing.md").split("## ")
-    yesterday, threads, blockers, changes = sections
+    yesterday, threads, blockers = sections
     assert "coast line" in yesterday and "surge alerts" in yesterday
     assert "thresholds" not in yesterday
-    assert "branch surge" in threads and "ledger-db" in blockers and "patterns (find)" in changes
+    assert "branch surge" in threads and "ledger-db" in blockers
+    assert "the agents made" in blockers.splitlines()[-1]
     assert "In shop: Blocker" in machine.json("briefing", "--project", machine.home)["text"]
 
 

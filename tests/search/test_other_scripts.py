@@ -72,7 +72,7 @@ def test_a_hint_finds_other_forms_without_a_library(installed, shop):
     installed.session(shop).user("Разберись с печатью").reply(said)
     import_history()
     prompt = "переполнялся буфер у принтеров кассы с длинным чеком?"
-    loaded = modules_loaded_by(installed, "UserPromptSubmit", shop, "reply", prompt=prompt)
+    loaded = modules_loaded_by(installed, "UserPromptSubmit", shop, said, prompt=prompt)
     assert loaded <= ALLOWED | {"unicodedata"}
 
 
