@@ -19,7 +19,7 @@ from hitherto.text import one_line
 @click.option("--as-of", metavar="DATE", help="What held, and had happened, by then.")
 @click.option("--all-projects", is_flag=True, help="Search every project.")
 @click.option("--explain", is_flag=True, help="Show each term of the score.")
-@click.option("--answer", is_flag=True, help="Give the best sentence, or say that there is none.")
+@click.option("--answer", is_flag=True, help="Quote the answer, or say that there is none.")
 @click.option("--context", default=0, metavar="N", help="Show N turns on each side of a hit.")
 @common.project_option
 @common.json_option

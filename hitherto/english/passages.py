@@ -30,8 +30,7 @@ class Passage(NamedTuple):
 
 def of(text: str) -> list[Passage]:
     """Its paragraphs of prose. Code, tables and headings are left out."""
-    plain = _NOT_PROSE.sub("", _FENCED.sub("\n", text.replace("\r\n", "\n")))
-    plain = _FILE_LINK.sub(r"\1", _BOLD.sub(r"\1", plain))
+    plain = unmarked(_NOT_PROSE.sub("", _FENCED.sub("\n", text.replace("\r\n", "\n"))))
     found = []
     for paragraph in _PARAGRAPH_END.split(plain):
         parts = _ITEM.split(paragraph) if len(paragraph) > LIST else [paragraph]
@@ -46,6 +45,11 @@ def less_pastes(prompt: str) -> str:
     return " ".join(
         p for p in paragraphs if not any(map(cues.PASTED.search, p.strip().split("\n")))
     )
+
+
+def unmarked(text: str) -> str:
+    """Without Markdown's bold, and with a link to a file as its name alone."""
+    return _FILE_LINK.sub(r"\1", _BOLD.sub(r"\1", text))
 
 
 def statements(passage: str) -> str:

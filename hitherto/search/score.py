@@ -4,12 +4,14 @@ from math import log
 
 from hitherto import clock
 from hitherto.clock import datetime
-from hitherto.english import intents, terms
+from hitherto.english import intents, questions, terms
 from hitherto.search import outdated
 from hitherto.search.candidates import LOOKS
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
 from hitherto.store import Store
+
+RESTATING = 0.95  # of the best's score, with which a later record as complete takes its place
 
 _KINDS = {"decision": 0.1, "feedback": 0.1, "user": 0.05, "procedure": 0.05, "artifact": -0.1}
 
@@ -101,10 +103,27 @@ def _named_speaker(query: Query, episodes: list[Candidate]) -> str:
 
 def _favour_recent(query: Query, best: list[Candidate]) -> None:
     """Among good answers the later is likelier to hold, the more so if the query asks about now."""
-    weight = 0.4 if intents.asks_about_now(query.text) else 0.2
+    # Memories end when they cease to hold, so their age tells less.
+    may_have_changed = questions.asks_what_holds(query.text) and best and not best[0].is_memory
+    weight = 0.4 if may_have_changed or intents.asks_about_now(query.text) else 0.2
     times = sorted({candidate.time for candidate in best})
     for candidate in best:
         candidate.terms["newer"] = weight * times.index(candidate.time) / max(len(times) - 1, 1)
+    if may_have_changed:
+        _favour_restatement(in_order(best))
+
+
+def _favour_restatement(best: list[Candidate]) -> None:
+    """Put first the latest that covers the query as fully as the best, and is close behind."""
+    first = best[0]
+    rivals = [
+        candidate
+        for candidate in best[1:]
+        if candidate.terms["coverage"] >= first.terms["coverage"]
+        and candidate.score >= RESTATING * first.score
+    ]
+    latest = max([first, *rivals], key=lambda candidate: candidate.time)
+    latest.terms["newer"] += first.score - latest.score + 0.01 * (latest is not first)
 
 
 def in_order(found: list[Candidate]) -> list[Candidate]:

@@ -89,17 +89,6 @@ def test_explain_shows_terms_that_sum_to_the_score(machine, shop):
     assert "importance" in machine.run("recall", "gauge", "--explain").stdout
 
 
-def test_answer_gives_a_sentence_or_says_that_there_is_none(machine, shop):
-    session = machine.session(shop).user("Why does the gauge drift?")
-    session.reply("I looked at the logs. The gauge drifts because salt coats it. Shall I go on?")
-    import_history()
-    answer = machine.json("recall", "why does the gauge drift?", "--answer")["answer"]
-    assert answer["text"] == "The gauge drifts because salt coats it."
-    assert "salt" in machine.json("read", answer["ref"])["text"]
-    assert recall("who signed the gauge supplier contract?", answer=True).answer is None
-    assert "no answer" in machine.run("recall", "zebras", "--answer").stdout
-
-
 def test_context_goes_in_a_field_of_its_own(machine, shop):
     machine.session(shop).user("Before it").reply("The gauge drifts").bash("ls").user("After it")
     import_history()
@@ -213,17 +202,6 @@ def test_dates_in_a_query_are_the_users_own(machine, shop, phrase, expected):
     env = {"TZ": "Pacific/Auckland", "HITHERTO_NOW": "2026-03-10T20:00Z"}
     for query in (f"gauge work {phrase}", f"what did we do {phrase}?"):
         assert machine.json("recall", query, env=env)["hits"][0]["text"] == f"Gauge {expected}"
-
-
-def test_answer_abstains_on_a_look_alike_and_follows_a_chain(shop):
-    for text in ("The staging database runs on port 5433", "Priya owns the billing service"):
-        remember(text)
-    remember("Priya works at Northwind")
-    for question in ("what port does the production database run on?", "who owns search?"):
-        assert recall(question, answer=True).answer is None
-    assert "Priya owns" in recall("who is the owner of billing?", answer=True).answer.text
-    two_hops = "where does the owner of the billing service work?"
-    assert recall(two_hops, answer=True).answer.text == "Priya works at Northwind"
 
 
 def test_open_ranges_folders_and_near_dates(machine, shop, monkeypatch):

@@ -1,0 +1,54 @@
+"""What a question asks for, and whether a reply can be its answer. Hooks import this too."""
+
+from functools import lru_cache
+
+from hitherto.english import grammar, terms
+
+_OPENINGS = "what which where who how is are do does can will"
+_PAST = frozenset(("why", "did", "didn", "was", "wasn", "were", "weren", "had", "used"))
+_GUESSES = """
+    maybe, perhaps, probably, most likely, is likely, s likely, might be, may be, could be,
+    not sure, my guess, best guess, i guess, i suspect, i think, i d, i would, what if, hypothesis
+"""
+_OBJECTIONS = """
+    ^ no, ^ nope, ^ but, ^ actually, ^ wrong, that s not, that s wrong, that isn t, can t be,
+    are you sure, still, didn t help, didn t work, doesn t work, same error, instead
+"""  # ^ is the start of the prompt
+
+
+def asks_what_holds(query: str) -> bool:
+    """Whether it is a question in the present tense, to which only the latest answer is right."""
+    words = terms.split(query.lower())
+    return bool(words) and words[0] in _OPENINGS.split() and _PAST.isdisjoint(words)
+
+
+def asks_why(query: str) -> bool:
+    return terms.spaced(query).startswith((" why ", " how come "))
+
+
+def names(query: str) -> list[str]:
+    """In lower case, the words that have a capital though they do not open it."""
+    return [word.lower() for word in terms.split(query)[1:] if word[0].isupper()]
+
+
+def is_guess(paragraph: str) -> bool:
+    words = terms.spaced(paragraph)
+    return any(f" {cue.strip()} " in words for cue in _GUESSES.split(","))
+
+
+def objects(prompt: str) -> bool:
+    """Whether it opens by contradicting the reply before it, or by saying that it did not help."""
+    opening = terms.spaced(prompt[:80])
+    return any(f" {cue.strip()} " in f" ^{opening}" for cue in _OBJECTIONS.split(","))
+
+
+def roots(text: str) -> list[str]:
+    """Of its words in order, less stop words."""
+    words = terms.split(text.lower())
+    return [root(word) for word in words if word not in terms.STOP_WORDS]
+
+
+@lru_cache(maxsize=20_000)
+def root(word: str) -> str:
+    """Coarser than a stem, so that "owner" meets "owns"."""
+    return grammar.stem(word.removesuffix("er") if len(word) > 4 else word)
