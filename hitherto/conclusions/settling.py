@@ -16,7 +16,7 @@ CHARACTERS = 1000  # that are quoted of a stretch, unless its one best passage i
 TYPED = 900  # characters; a longer prompt is mostly a paste
 SHORTEST = 60  # characters of a reason that can stand alone
 FEWEST_WORDS = 6  # of a ruling that the model did not say back
-SAID_BACK = 0.3  # the share of a statement's words that a reply must have
+SAID_BACK = 2  # of a statement's words that a reply must have
 NOVELTY = 0.3  # the share of a passage's words that must be new for it to be added
 
 
@@ -41,10 +41,10 @@ def settled(stretch: Stretch) -> list[Said]:
     standing.sort(key=lambda passage: -sum(asked[stem] for stem in passage.stems))
     rulings = [p for p in typed if _is_reason(p) or (p in answered and _is_ruling(p, stretch))]
     stated = {stem for statement in answered for stem in statement.stems}
-    recaps = [passage for passage in standing if rulings and len(passage.stems & stated) > 1]
+    recaps = [passage for passage in standing if rulings and _says_back(passage.stems, stated)]
     reasons = [passage for passage in standing if _is_reason(passage)][:2]
     chosen = _fitting([*recaps[:1], *reversed(rulings), *reasons, *recaps[1:3]])
-    if sum(len(passage.text) for passage in chosen) < SHORTEST:
+    if sum(len(passage.text) for passage in chosen) < SHORTEST and not recaps:
         return []
     return sorted(chosen, key=lambda p: (turns.index(p.episode), p.episode.text.find(p.text[:15])))
 
@@ -66,21 +66,25 @@ def _is_reason(passage: Said) -> bool:
     return len(passage.text) >= SHORTEST and passages.gives_reason(passage.text)
 
 
-def _says_back(reply: Said, statement: Said) -> bool:
-    return len(reply.stems & statement.stems) > min(SAID_BACK * len(statement.stems), 4)
+def _says_back(reply: set[str], statement: set[str]) -> bool:
+    return len(reply & statement) >= min(SAID_BACK, len(statement) or 1)
 
 
 def _is_ruling(statement: Said, stretch: Stretch) -> bool:
-    """An answer that set the model to work is a plain order, unless it rules something out."""
+    """What set the model to work is a plain order, unless it rules out or answers something."""
     if statement.episode.ref in stretch.orders:
-        return passages.limits(statement.text) and _is_said_back(statement, stretch.turns)
+        before = stretch.turns[max(stretch.turns.index(statement.episode) - 1, 0)]
+        decides = passages.limits(statement.text) or passages.ends_in_question(before.text)
+        return decides and _is_said_back(statement, stretch.turns)
     is_limit = passages.limits(statement.text) and len(statement.stems) >= FEWEST_WORDS
     return is_limit or (not stretch.orders and _is_said_back(statement, stretch.turns))
 
 
 def _is_said_back(statement: Said, turns: list[Episode]) -> bool:
     replies = turns[turns.index(statement.episode) + 1], turns[-1]
-    return any(_says_back(said, statement) for turn in replies for said in _passages(turn))
+    return any(
+        _says_back(said.stems, statement.stems) for turn in replies for said in _passages(turn)
+    )
 
 
 def _fitting(ranked: list[Said]) -> list[Said]:

@@ -45,7 +45,7 @@ def _begins_task(request: Episode, current: Stretch, has_worked: bool) -> bool:
         return False
     if current.is_committed or request.via == "slash":
         return True
-    is_answer = current.turns[-1].text.rstrip().endswith(("?", "？"))
+    is_answer = passages.ends_in_question(current.turns[-1].text)
     is_objection = len(request.text) < OPENING and passages.limits(
         passages.statements(request.text)
     )

@@ -60,6 +60,10 @@ def statements(passage: str) -> str:
     return " ".join(said[:-1] if said and said[-1].endswith((":", "：")) else said)
 
 
+def ends_in_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？"))
+
+
 def gives_reason(passage: str) -> bool:
     return bool(_REASON.search(passage))
 

@@ -107,3 +107,16 @@ def test_passages_are_lines_of_the_texts_own_words(parts):
         assert passage.text and "\n" not in passage.text
         assert all(word in text for word in passage.text.split())
     assert all(len(reason) <= messages.CHARACTERS for _, reason in messages.reasons(text))
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        ("Half cents now round to even. Which way should they go?", "Down."),
+        ("Half cents now round to even.", "Not to even: the old ledger has half cents going down."),
+    ],
+)
+def test_an_answer_or_a_correction_that_leads_to_an_edit_is_a_ruling(machine, shop, said, answer):
+    session = machine.session(shop).user("Invoices are off by a cent").edit("cents.py").reply(said)
+    session.user(answer).edit("cents.py").reply("Half cents now round down, so the books agree.")
+    assert f'The user: "{answer}"' in concluded(machine)[0]
