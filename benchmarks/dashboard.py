@@ -17,6 +17,9 @@ import httpx
 import labels
 from common import CORPUS, hitherto, scratch_home
 
+from hitherto import clients
+from hitherto.clients import HookEvent
+from hitherto.hooks.moments import greeting
 from hooks import PROJECT, write_padding
 
 RUNS = 21
@@ -32,6 +35,13 @@ def client(stack: ExitStack, project: Path) -> httpx.Client:
     return session
 
 
+def greet(project: Path) -> None:
+    """Fill the audit, as 500 sessions would."""
+    for number in range(500):
+        start = {"hook_event_name": "SessionStart", "session_id": f"s{number}", "cwd": str(project)}
+        greeting.respond(HookEvent(clients.get(clients.USUAL), start))
+
+
 def seconds(session: httpx.Client, path: str) -> float:
     return session.get(path).raise_for_status().elapsed.total_seconds()
 
@@ -42,11 +52,13 @@ if __name__ == "__main__":
         hitherto("import", CORPUS / "claude-transcripts" / PROJECT, "--project", project)
         hitherto("import", write_padding(home / "padding.jsonl", 100_000), "--project", project)
         ref = next(change["ref"] for change in hitherto("improve")["changes"] if change["ref"])
+        greet(project)
         full = client(servers, project)
         os.environ["HITHERTO_HOME"] = str(home / "empty")
         empty = client(servers, project)
         asked = [str(httpx.URL("/search", params={"q": q.text})) for q in labels.coding()[1][:RUNS]]
         plain = ("/", "/sessions", "/memories", "/review", "/insights", "/audit")
+        plain += ("/audit/cost", "/audit/events", "/audit/runs")
         pairs = {path: [(path, path)] * RUNS for path in plain} | {
             "/search": [(path, path) for path in asked],
             "a session": [("/sessions/1", "/sessions")] * RUNS,
@@ -55,4 +67,4 @@ if __name__ == "__main__":
         for name, paths in pairs.items():
             times = [(seconds(full, one), seconds(empty, other)) for one, other in paths]
             large, small = map(median, zip(*times, strict=True))
-            print(f"{name:<10} {large / small:4.1f}x")
+            print(f"{name:<14} {large / small:4.1f}x")

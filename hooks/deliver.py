@@ -38,12 +38,13 @@ class Offering:
         return Offering(self.moment, self.trigger, new, self.subject)
 
 
-def deliver(offering: Offering, project: int, session: str, told: Ledger) -> str:
+def deliver(offering: Offering, project: int, session: str, told: Ledger, warning: str = "") -> str:
     """Drop repeats, spend the budget, frame and log. Returns the text for the model."""
     if not offering.offers:
         return ""
     if offering.moment == "greeting":  # which a resumed session gets again
-        sent = framed(offering)
+        sent = [Offer("", warning, "something needs attention")] if warning else []
+        sent += framed(offering)
         told.note("seen", *(offer.ref for offer in sent if offer.ref and offer.is_whole))
     else:
         sent = _spend(offering, told)

@@ -41,8 +41,8 @@ def respond(event: HookEvent) -> tuple[str, str]:
     if compacted:
         Ledger(compacted).note("compacted", clock.now())
     offering = Offering("greeting", event.source or "startup", found.offers, found.subject)
-    text = deliver(offering, project, event.session, Ledger(event.session))
-    return "\n".join(filter(None, [warning, text])), warning or found.banner
+    text = deliver(offering, project, event.session, Ledger(event.session), warning)
+    return text or warning, warning or found.banner
 
 
 def _look_up(event: HookEvent, checkout: Checkout, compacted: str) -> tuple[int, Greeting, bool]:

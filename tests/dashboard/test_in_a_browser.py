@@ -81,6 +81,7 @@ def test_audit_is_what_the_real_client_received(installed, shop, page):
     (shop / "ready").unlink()
     ref = remember("Buffers hold 2 ** 8 readings", pin=True).ref
     received = claude(installed, shop, "Run the check again", [run, "Ah."], allowed)[-1]
+    assert "Then ran `touch ready`" in received
     remember("Buffers hold 512 readings", key=ref)
     go(page, "/audit")
     deliveries = page.locator("details[open] .delivery").all()
@@ -242,7 +243,7 @@ def test_getting_around(tab, machine, shop):
         expect(tab.get_by_role("searchbox")).to_have_value("barometer")
         tab.get_by_label("All projects").check()
         shows(tab, "shop (~/fork/shop)", "#results")
-        tab.locator("#results a", has_text="shop (~/shop)").click()
+        tab.locator("#results a", has_text="shop (~/shop)").first.click()
         expect(tab.locator("details[open] pre code")).to_have_text("barometer = 2 ** 8")
         expect(tab.locator(".day")).to_have_text(["2 Mar 2026", "3 Mar 2026"])
         tab.goto(re.sub(r"/sessions/\d+", "/nowhere", tab.url))
