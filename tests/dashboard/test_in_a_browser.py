@@ -77,8 +77,9 @@ def test_audit_is_what_the_real_client_received(installed, shop, page):
     run, allowed = tool("Bash", command="sh check.sh"), ["--allowedTools", "Bash"]
     write(shop / "check.sh", '[ -f ready ] || { echo "Error: TIDE_TABLE is not set"; exit 1; }')
     script = [run, tool("Bash", command="touch ready"), run, "Done."]
-    claude(installed, shop, "Fix the check", script, allowed)
-    (shop / "ready").unlink()
+    for _ in range(2):
+        claude(installed, shop, "Fix the check", script, allowed)
+        (shop / "ready").unlink()
     ref = remember("Buffers hold 2 ** 8 readings", pin=True).ref
     received = claude(installed, shop, "Run the check again", [run, "Ah."], allowed)[-1]
     assert "Then ran `touch ready`" in received
@@ -91,7 +92,7 @@ def test_audit_is_what_the_real_client_received(installed, shop, page):
     for text, shown in zip(sent, deliveries, strict=True):
         assert json.dumps(text, ensure_ascii=False)[1:-1] in received
         expect(shown).to_contain_text(f"{len(text):,} characters · set off by")
-    expect(deliveries[-1]).to_contain_text(re.compile("TIDE_TABLE.*overcome in 1 earlier", re.S))
+    expect(deliveries[-1]).to_contain_text(re.compile("TIDE_TABLE.*overcome in 2 earlier", re.S))
     page.get_by_role("link", name="Open the session").first.click()
     page.get_by_text("What it was told").click()
     page.locator(".item", has_text="2 ** 8").get_by_label("Mute").click()

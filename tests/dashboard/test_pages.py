@@ -5,7 +5,10 @@ import httpx
 import pytest
 
 from hitherto import remember
+from hitherto.api.briefing import briefing
+from hitherto.api.read import list_memories
 from tests.support.dashboard import PAGES, serving
+from tests.support.machine import write
 from tests.support.machines import states
 
 
@@ -85,3 +88,14 @@ def test_an_order_that_arrives_twice_is_carried_out_once_and_leads_only_to_our_p
         saved = client.post(edit, data={"text": "Deploy", "version": "1"}, follow_redirects=False)
         assert saved.headers["location"].startswith("/?project=")
     assert client.get("/audit/events").text.count(">revised<") == 1
+
+
+def test_a_corrected_note_of_the_clients_reaches_it(installed, shop, client):
+    notes = installed.session(shop).path.with_name("memory")
+    write(notes / "project_deploy.md", "Deploys go out on Mondays")
+    (note,) = list_memories().memories
+    assert "Mondays" not in briefing()
+    edit = f"/do/edit?ref={note.ref}&back=/memories/{note.ref}"
+    said = client.post(edit, data={"text": "Deploys go out on Fridays"}).text
+    assert "still has the old words" in said and "The next greeting has this" in said
+    assert "Fridays" in installed.greeting(shop)
