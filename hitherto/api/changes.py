@@ -14,7 +14,6 @@ from hitherto.memories.write import write
 from hitherto.model import Ruling
 from hitherto.store import Store, events, links, memories, mutes, projects
 from hitherto.store.memories import Memory
-from hitherto.text import one_line
 
 
 class Snapshot(NamedTuple):
@@ -56,10 +55,7 @@ def undo(change: Change) -> None:
     with access.changing() as db, db.writing():
         for ref, _, after in change.effects:
             if replicas.read(db, ref) != after.replica:
-                raise HithertoError(
-                    f"“{one_line(after.memory.text, 80)}” has changed again since, so nothing "
-                    "was undone. Its page has its versions."
-                )
+                raise HithertoError(f"{ref} has changed again since, so nothing was undone.")
         author = access.caller().author
         for ref, before, after in change.effects:
             if before:

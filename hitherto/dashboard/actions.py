@@ -150,6 +150,11 @@ def _restore(order: Order, ref: str) -> None:
     remember.remember(text, key=ref, project=order.project)
 
 
+def _unmute(order: Order, ref: str) -> None:
+    if any(one.ref == ref for one in mute.list_muted()):  # a selection may hold both kinds
+        mute.mute(ref, undo=True, project=order.project)
+
+
 def _move(order: Order, ref: str) -> None:
     with access.connected() as db:
         scopes = {"global": None} | {one.key: one.id for one in projects.every(db)}
@@ -167,7 +172,7 @@ VERBS: dict[str, Callable[[Order, str], object]] = {
     "forget": lambda order, ref: forget.forget(ref, apply=True, project=order.project),
     "revive": lambda order, ref: forget.forget(ref, undo=True, project=order.project),
     "mute": lambda order, ref: mute.mute(ref, project=order.project),
-    "unmute": lambda order, ref: mute.mute(ref, undo=True, project=order.project),
+    "unmute": _unmute,
     "accept": lambda order, ref: review.accept(ref, order.fields.get("text"), order.project),
     "reject": lambda order, ref: review.reject(ref, order.project),
     "keep-both": lambda order, ref: review.keep_both(ref, order.project),
