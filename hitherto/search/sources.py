@@ -36,42 +36,53 @@ class Source:
 
 
 def among(db: Store, ranked: list[Candidate]) -> Iterator[Source]:
-    seen = set()
+    seen, made = set(), _made_by(db, ranked)
     for hit in ranked:
-        for source in _of_hit(db, hit) if hit.score > 0 and not hit.is_outdated else ():
+        is_current = hit.score > 0 and not hit.is_outdated
+        for source in _of_hit(db, hit, made.get(hit.id, [])) if is_current else ():
             if source.paragraphs and source.ref not in seen:
                 seen.add(source.ref)
                 yield source
 
 
-def _of_hit(db: Store, hit: Candidate) -> list[Source]:
+def _of_hit(db: Store, hit: Candidate, made: list[str]) -> list[Source]:
     if hit.is_memory:
         stated = _paragraphs(candidates.text_of(db, hit.id))
         return [Source(hit, hit.ref, "memory", hit.time, "", stated)]
-    if not (episode := episodes.by_ref(db, hit.ref)):
-        return []
-    if episode.kind in ("commit", "call"):
+    if hit.kind in ("commit", "call"):
+        refs = [hit.ref] if hit.kind == "commit" else made
         return [
             Source(hit, c.ref, "commit", c.time, c.text.partition("\n")[0], _paragraphs(c.text))
-            for c in ([episode] if episode.kind == "commit" else _made_by(db, episode))
+            for c in filter(None, (episodes.by_ref(db, ref) for ref in refs))
         ]
+    if not (episode := episodes.by_ref(db, hit.ref)):
+        return []
     if episode.undone or episode.actor == "subagent" or not _concludes(db, episode):
         return []
     said = [text for text in _paragraphs(episode.text) if not questions.is_guess(text)]
     return [Source(hit, hit.ref, episode.kind, hit.time, _request(db, episode), said)]
 
 
-def _made_by(db: Store, call: Episode) -> list[Episode]:
-    """The messages of a call's commits, which the index finds only as that call."""
+def _made_by(db: Store, hits: list[Candidate]) -> dict[int, list[str]]:
+    """By call, the refs of its commits' messages, which the index finds only as that call."""
     sql = f"""
-        SELECT ref FROM commits JOIN episodes e ON e.id = episode_id
-        WHERE subject {IN_LIST} AND kind = 'commit' AND project_id = ? AND NOT retired
-            AND abs(julianday(time) - julianday(?)) < 1
+        WITH made AS MATERIALIZED (
+            SELECT e.id, project_id, time, subject FROM commits JOIN episodes e ON e.id = episode_id
+            WHERE episode_id {IN_LIST}
+        ), messages AS MATERIALIZED (
+            SELECT ref, project_id, time, subject FROM commits
+            CROSS JOIN episodes e ON e.id = episode_id
+            WHERE subject IN (SELECT subject FROM made) AND kind = 'commit' AND NOT retired
+        )
+        SELECT id, ref FROM made JOIN messages USING (project_id, subject)
+        WHERE abs(julianday(made.time) - julianday(messages.time)) < 1 ORDER BY ref
     """
-    subjects = [subject for _, subject in call.detail.commits]
-    refs = db.column(sql, subjects, call.project_id, call.time) if subjects else []
-    standing = sorted(set(refs) - reverts.among(db, refs))
-    return [commit for ref in standing if (commit := episodes.by_ref(db, ref))]
+    rows = db.run(sql, [hit.id for hit in hits if hit.kind == "call"]).fetchall()
+    reverted, found = reverts.among(db, [ref for _, ref in rows]), dict[int, list[str]]()
+    for call, ref in rows:
+        if ref not in reverted:
+            found.setdefault(call, []).append(ref)
+    return found
 
 
 def _concludes(db: Store, turn: Episode) -> bool:
