@@ -20,6 +20,11 @@ MOST = 30  # recurring errors of a project that are followed up
 BLOCKER_DAYS = 30  # since it last failed
 LINGERING = 3  # sessions that may pass only because a service is still running
 _STARTS_A_SERVICE = re.compile(r"\b(?:up|start|serve|docker run)\b")
+# The command gave its answer, or was stopped for running on, as a server does.
+_NO_OBSTACLE = re.compile(
+    r"(?i)nothing (?:added )?to commit|no changes added|no pull requests found|no checks reported"
+    r"|command timed out"
+)
 _BAD_OPTION = re.compile(
     r"([\w.-]{1,40}): (?:illegal|invalid|unrecognized|unknown) option\W+(\w[\w-]*)"
 )
@@ -148,7 +153,8 @@ def _best_remedy(seen: list[Occurrence]) -> str:
 def _blocks(seen: list[Occurrence]) -> bool:
     is_recent = seen[-1].call.time >= clock.shift(clock.now(), days=-BLOCKER_DAYS)
     is_overcome = any(occurrence.cures or occurrence.is_overcome for occurrence in seen)
-    return is_recent and not (is_overcome or diagnostics.misused(seen[-1].error))
+    is_harmless = diagnostics.misused(seen[-1].error) or _NO_OBSTACLE.search(seen[-1].error)
+    return is_recent and not (is_overcome or is_harmless)
 
 
 def _pitfall(signature: str, seen: list[Occurrence], remedy: str) -> Finding:

@@ -14,15 +14,24 @@ REWORDED = 3  # and in which a differently worded command can count as the same 
 STEPS = 4
 QUOTED = 160  # characters that an edit may add, and still show what the cure was
 
+_REBUILT = r"\S*(?:node_modules|cache|venv|dist|build|target|\.next|tmp|\.sock|\.pid|\.pyc)"
 # Somebody allowed these once, to get past a check or to throw work away. They are not handed on.
 _NOT_TO_REPEAT = re.compile(
     r"--no-verify|--force(?!-re)|push -f\b|SKIP=|HUSKY=0|LEFTHOOK=0|\|\| true|\bdropdb\b|\bDROP "
     r"|git (?:reset --hard|clean|checkout (?:--|\.)|restore|stash)|migrate reset|db:(?:drop|reset)"
     r"|down (?:-v|--volumes)|\bprune\b"
-    r"|rm -\w*r\w* (?!\S*(?:node_modules|cache|venv|dist|build|target|\.next|\.lock|tmp))"
+    r"|git commit (?:[^|&;\n]{0,200} )?-a?nm?\b|git (?:checkout|switch|push)(?: \S+){0,3} -f\b"
+    r"|--no-gpg-sign|gpgsign[= ]false|-lock=false|--break-system|chmod (?:-R )?777"
+    r"|--insecure|\bcurl (?:\S+ ){0,9}-[a-zA-Z]{0,3}k|REJECT_UNAUTHORIZED=0"
+    r"|(?i:ssl_?(?:no_)?verify)"
+    rf"|rm -\w*r\w* (?!{_REBUILT})"
 )
+# Nor is deleting a lock, a database or a test. Beside another step, it takes nothing from that.
+_DELETES = re.compile(rf"(?:^|[;&|] |sudo )rm (?:-\S+ )*+(?!{_REBUILT})")
+_SILENCES = re.compile(r"@ts-(?:ignore|nocheck)|type: ignore|\bnoqa\b|\bnolint\b|eslint-disable")
 _COMES_AND_GOES = re.compile(
     r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
+    r"|Service Unavailable|Gateway Time-?out|handshake timeout|rate limit|\.git/\S+\.lock\b"
 )
 _COMMENT = re.compile(r"// |# |/?\*")
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's
@@ -67,7 +76,7 @@ def find(calls: list[Episode]) -> list[Cure]:
             later = calls[position + 1 : position + 1 + WINDOW]
             is_subagent = call.actor == "subagent"  # the user's own commands count for the model's
             found += _cures(call, [c for c in later if (c.actor == "subagent") == is_subagent])
-    return [cure for cure in found if not any(map(_NOT_TO_REPEAT.search, cure.commands))]
+    return [cure for cure in found if not any(map(_is_risky, cure.commands))]
 
 
 def repeatable(call: Episode) -> str:
@@ -89,6 +98,10 @@ def without_message(command: str) -> str:
 def is_probe(failure: Episode, error: str) -> bool:
     """Whether it only looked for something, and found nothing."""
     return attempts.only_looks(failure) and not diagnostics.misused(error)
+
+
+def _is_risky(command: str) -> bool:
+    return bool(_NOT_TO_REPEAT.search(command) or _DELETES.search(command))
 
 
 def _cures(failure: Episode, later: list[Episode]) -> list[Cure]:
@@ -120,8 +133,8 @@ def _by_steps(failure: Episode, error: str, between: list[Episode], success: Epi
         return []
     if steps:
         cure = Cure(failure, error, steps, success)
-        # That the file which an error names was edited goes without saying.
-        return [cure] if cure.commands or any(_added(steps).values()) else []
+        is_news = any(_tells_more(code, error) for code in _added(steps).values())
+        return [cure] if cure.commands or is_news else []
     return [Cure(failure, error, [step], success, is_guess=True) for step in changed[-STEPS:]]
 
 
@@ -176,6 +189,12 @@ def _added(steps: list[Episode]) -> dict[str, str]:
         for path in results.edited(step):
             lines[path] += map(str.strip, step.text.splitlines() if step.path else [])
     return {path: _quoted(list(dict.fromkeys(filter(None, new)))) for path, new in lines.items()}
+
+
+def _tells_more(code: str, error: str) -> bool:
+    """Whether an edit does more than silence the check, or import the name that the error gives."""
+    words = set(re.findall(r"\w+", re.sub(r'"[a-z/]+/', "", code)))  # of "os/exec", only exec
+    return bool(words - {"import", *re.findall(r"\w+", error)}) and not _SILENCES.search(code)
 
 
 def _quoted(lines: list[str]) -> str:

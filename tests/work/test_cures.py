@@ -39,7 +39,13 @@ def failing(machine, shop, error, day=1, command="go test ./..."):
         (REFUSED, "redis-cli ping", False),
         (REFUSED, "systemctl status redis", False),
         (REFUSED, "brew services start postgresql", False),
-        (LOCKED, "rm -f .git/index.lock", True),
+        (LOCKED, "rm -f .git/index.lock", False),
+        ("OperationalError: database is locked: app.db", "rm app.db", False),
+        ("FAILED tests/test_b.py::test_x - AssertionError", "rm tests/test_b.py", False),
+        ("error: failed to parse Cargo.lock", "rm -rf Cargo.lock", False),
+        ("Error: cannot bind to app.sock", "rm -f app.sock", True),
+        ("bash: ./run.sh: Permission denied", "chmod 777 run.sh", False),
+        ("bash: ./run.sh: Permission denied", "chmod +x run.sh", True),
         (LOCKED, "gofmt -w cache/client.go", False),
         ("go: updates to go.mod needed; run go mod tidy", "go mod tidy", True),
         ("Error: cannot load .golangci.yaml", "golangci-lint config .golangci.yaml --help", False),
@@ -67,9 +73,9 @@ def test_an_edit_cures_if_it_is_alone_and_the_error_names_its_file(
 ):
     session = failing(machine, shop, error)
     for path in edited:
-        session.edit(path, new=f'// {"Why. " * 40}\nimport "strings"')
+        session.edit(path, new=f'// {"Why. " * 40}\nimport strings "till/text"')
     session.bash("go test ./...")
-    step = f'Then edited {edited[-1]}, adding: `import "strings"`'
+    step = f'Then edited {edited[-1]}, adding: `import strings "till/text"`'
     assert [text.splitlines()[1:-1] for text in told(error)] == [[step]] * is_cure
 
 
@@ -134,11 +140,48 @@ def test_forgetting_a_pitfall_stops_every_hint_for_its_error(machine, shop, purg
 
 
 def test_rewound_work_cures_nothing(machine, shop):
-    session = failing(machine, shop, LOCKED).reply("It is locked.", uuid="locked")
-    session.user("Unlock it", parentUuid="locked").bash("rm .git/index.lock").bash("go test ./...")
-    assert told(LOCKED)
-    session.user("Wait for the other process", parentUuid="locked").reply("Waiting.")
-    assert told(LOCKED) == []
+    session = failing(machine, shop, REFUSED).reply("It is down.", uuid="down")
+    session.user("Start it", parentUuid="down").bash("service redis start").bash("go test ./...")
+    assert told(REFUSED)
+    session.user("Wait for it to come up", parentUuid="down").reply("Waiting.")
+    assert told(REFUSED) == []
+
+
+@pytest.mark.parametrize("code", ['import "strings"', '"go/strings"', "x() //nolint"])
+def test_an_edit_that_is_obvious_or_silences_the_check_is_no_cure(machine, shop, code):
+    failing(machine, shop, UNDEFINED).edit("cache/client.go", new=code).bash("go test ./...")
+    assert told(UNDEFINED) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        ("git commit -m x", "-n"),
+        ("git commit -m x", "--no-gpg-sign"),
+        ("git checkout dev", "-f"),
+        ("curl https://example.com", "-k"),
+        ("terraform apply", "-lock=false"),
+    ],
+)
+def test_an_option_that_turns_a_safeguard_off_is_not_handed_on(machine, shop, command, option):
+    failing(machine, shop, "error: it was refused", command=command).bash(f"{command} {option}")
+    assert told("error: it was refused") == []
+
+
+def test_an_outage_has_no_cure_however_often_a_step_came_before_its_end(machine, shop):
+    outage = "HTTP 503: Service Unavailable"
+    for day in (1, 2):
+        failing(machine, shop, outage, day, "gh pr view 3").bash("git fetch").bash("gh pr view 3")
+    assert told(outage) == []
+
+
+def test_an_answer_or_a_server_that_ran_on_is_no_blocker(machine, shop):
+    for day in (1, 2):
+        session = failing(machine, shop, "Command timed out after 2m 0s", day, "npm run dev")
+        session.bash("git commit -m x", "nothing to commit, working tree clean", error=True)
+        session.bash("gh pr view", 'no pull requests found for branch "main"', error=True)
+    night()
+    assert findings("blocker") == []
 
 
 def test_what_a_session_got_past_is_no_blocker(machine, shop):
