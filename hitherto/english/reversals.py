@@ -21,7 +21,11 @@ _ORDER = re.compile(
     r")|^\W{0,3}(?:no\W{1,3}|please )?(?:revert|undo)(?: please)?(?:[.!]|$)",
     re.I,
 )
-_CONDITION = re.compile(r"(?i)\b(?:if|unless|otherwise)\b[^.!?\n]*$")
+_CONDITION = re.compile(r"(?i)\b(?:if|unless|otherwise|when(?:ever)?|once)\b[^.!?\n]*$")
+# In "the migration is bad, revert it", the last word means the migration.
+_NAMES_ITS_OWN = re.compile(
+    r"(?i)\W*(?:the|my|our|commit|pr) (?!(?:last |latest )?(?:change|edit))"
+)
 _REPORT = re.compile(
     rf"{_LEAD}(?:i|we)(?:['’]ve| have)?(?: just| had to)?"
     rf" (?:revert(?:ed)?|undid|undone|undo|rolled back|discarded|threw away) {_WORK}",
@@ -44,7 +48,9 @@ class Rename(NamedTuple):
 
 def orders_revert(prompt: str) -> bool:
     found = _ORDER.search(prompt[:OPENING])
-    return bool(found and not _CONDITION.search(prompt[: found.start() + 1]))
+    if not found or _CONDITION.search(prompt[: found.start() + 1]):
+        return False
+    return not (_NAMES_ITS_OWN.match(prompt) and re.search(r"(?i)\bit\b", found[0]))
 
 
 def reports_revert(prompt: str) -> bool:

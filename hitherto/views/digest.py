@@ -139,9 +139,18 @@ def load(session: Session) -> Digest:
 def merge_time(session: Session, known: fates.Fates) -> str | None:
     """When its branch or its pull request was merged, as `Fates.merge_time` gives it."""
     digest = load(session)
-    numbers = digest.pull_requests or ([digest.linked] if digest.linked else [])
-    is_apart = digest.pull_requests or not known.is_trunk(session.branch)
-    return known.merge_time(digest.commits, numbers) if is_apart else None
+    is_on_trunk = known.is_trunk(session.branch)
+    if is_on_trunk and not digest.pull_requests:
+        return None
+    number = digest.pull_requests[-1] if digest.pull_requests else digest.linked
+    by_number = known.merged.get(f"#{number}")
+    if not digest.commits or (by_number and by_number >= session.started):
+        return by_number
+    last = digest.commits[-1]
+    time = known.merge_time(last)
+    if number and (is_on_trunk or last.sha[:7] in known.unpushed):
+        return time or None  # a commit that was made on a trunk is there before any merge
+    return time
 
 
 def make(session: Session, episodes: list[Episode], gone: Container[str] = ()) -> Digest:

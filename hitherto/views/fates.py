@@ -27,7 +27,7 @@ DISTINCT = 3  # words; a shorter subject, such as "Fix lint", is written again a
 SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _REVERT = re.compile(r'^Revert "(.+)"')
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7})")
-_MERGED = re.compile(r"(?:\(|^Merge pull request )(#\d+)")
+_MERGED = re.compile(r"(?:\((?=#\d+\))|^Merge pull request )(#\d+)")
 _SQUASHED = re.compile(r"(?m)^(?:\* |    )(.+)")  # as GitHub and `git merge --squash` list them
 _PATH = re.compile(r"[\w@./-]+")
 
@@ -50,12 +50,11 @@ class Fates:
     reverted: dict[str, Revert] = field(default_factory=dict)  # by a commit's ref, and its hash
     deleted: list[str] = field(default_factory=list)  # files, and whole folders
     trunk: str = ""  # the remote's default branch
+    unpushed: list[str] = field(default_factory=list)  # on a local trunk, and not on the remote's
 
-    def merge_time(self, commits: list[Commit], pull_requests: list[str]) -> str | None:
-        """When the last of these reached a trunk. Empty if git does not say when; None if never."""
-        names = [f"#{number}" for number in pull_requests[-1:]]
-        names += [commit.sha[:7] or _hashed(commit.subject) for commit in commits[-1:]]
-        return next((self.merged[name] for name in names if name in self.merged), None)
+    def merge_time(self, commit: Commit) -> str | None:
+        """When it reached a trunk. Empty if git does not say when; None if never."""
+        return self.merged.get(commit.sha[:7] or _hashed(commit.subject))
 
     def is_trunk(self, branch: str) -> bool:
         return not is_feature_branch(branch) or _hashed(branch) == self.trunk
@@ -107,12 +106,15 @@ def _ask(folder: str, stored: list[Episode], asked_of: str) -> Fates:
     gone = {
         _topmost_gone(folder, path) for path in git.deleted_files(folder, COMMITS, "HEAD", *trunks)
     }
+    remote = [trunk for trunk in trunks if trunk.startswith("refs/remotes/")]
+    unpushed = git.commits(folder, COMMITS, *trunks, "--not", *remote) if remote else []
     return Fates(
         asked_of,
         _merged([one for one in made if one.ref in calls], landed),
         {commit.ref or commit.sha: revert for commit, revert in reverted.items()},
         sorted(map(_hashed, gone - {""})),
         _hashed(paths.text_of(f"{folder}/.git/refs/remotes/origin/HEAD").partition("/origin/")[2]),
+        [commit.sha[:7] for commit in unpushed],
     )
 
 

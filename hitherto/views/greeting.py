@@ -1,5 +1,6 @@
 """What a session is offered when it opens."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, zip_longest
@@ -127,9 +128,9 @@ def told(db: Store, session: Session) -> Told:
     brief = replace(whole, tasks=tasks, failing=failing, edited=edited)
     merged = digest.merge_time(session, known)
     if merged is not None and not "" < merged <= session.ended:  # so it did not see that
-        brief = replace(
-            brief, failing=[], todos=[], recap="", reply="", question="", mid_turn=False
-        )
+        brief = replace(brief, recap="", reply="", question="", mid_turn=False)
+        if merged or all(map(os.path.isabs, edited)):  # else it went on to work that is not merged
+            brief = replace(brief, failing=[], todos=[])
     return Told(session.project_id, project, session.ended, *where, brief, merged is not None)
 
 

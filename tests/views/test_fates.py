@@ -57,6 +57,31 @@ def test_a_merge_ends_the_offer_to_push(installed, shop, monkeypatch, message):
     assert "Merged since" in told and "push" not in told
 
 
+@pytest.mark.parametrize("branch", ["main", "surge"])
+def test_a_pull_request_of_a_commit_on_the_local_trunk_is_not_merged_yet(machine, shop, branch):
+    git(shop, "update-ref", "refs/remotes/origin/main", "HEAD")
+    session = on(machine, shop, 3, branch=branch).work("Send alerts").commit(commit(shop), SUBJECT)
+    session.bash("gh pr create -f", "https://github.com/acme/tide/pull/41")
+    import_history()
+    assert "Merged" not in briefing()
+    commit(shop, "Surge alerts (#41)")
+    assert "Merged since" in briefing()
+
+
+def test_a_mention_of_a_pull_request_is_no_merge(machine, shop):
+    open_pull_request(machine, shop)
+    commit(shop, "Prepare for alerts (#41 needs this)")
+    import_history()
+    assert "Merged" not in briefing()
+
+
+def test_a_check_that_failed_on_work_after_the_merged_commit_is_still_told(machine, shop):
+    session = on(machine, shop, 3, branch="surge").work("Send alerts").commit(commit(shop), SUBJECT)
+    session.user("Add ebb alerts").edit("ebb.py").bash("pytest", "FAILED test_ebb.py", error=True)
+    import_history()
+    assert "Merged since" in briefing() and "test_ebb.py" in briefing()
+
+
 def test_another_commit_with_a_common_subject_is_no_merge(machine, shop, monkeypatch):
     on(machine, shop, 3, branch="surge").work("Send alerts").commit("1234abc", "Fix lint")
     monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-03-07T10:00:00Z")
@@ -145,6 +170,14 @@ def test_an_order_to_revert_counts_once_it_is_carried_out(machine, shop):
     assert state("zstd", "plan") == "active"
     session.bash("git restore prompts.py")
     assert state("zstd", "plan") == "reverted"
+
+
+@pytest.mark.parametrize(
+    "prompt", ["when they press escape, undo it", "The theme is bad, revert it"]
+)
+def test_an_order_to_undo_something_else_leaves_the_last_task(machine, shop, prompt):
+    on(machine, shop, 3).user(PLAN).edit("prompts.py").work(prompt)
+    assert state("zstd", "plan") == "active"
 
 
 def test_a_revert_that_is_undone_restores_the_work(machine, shop):
