@@ -10,7 +10,7 @@ PASSWORD_WORDS = (
     *("pass", "pw", "psk", "kennwort", "wachtwoord", "contraseña", "contrasena", "clave", "senha"),
     *("hasło", "haslo", "heslo", "jelszó", "lösenord", "adgangskode", "salasana", "parol", "şifre"),
     *("sandi", "mật khẩu", "парол", "κωδικ", "סיסמ", "المرور", "رمز", "पासवर्ड", "รหัส"),
-    *("密码", "密碼", "口令", "パスワード", "비밀번호", "암호"),
+    *("密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "mdp"),
 )
 KEY_WORDS = (
     *("key", "token", "secre", "cred", "auth", "login", "log in", "bearer", "salt", "pat", "sign"),
@@ -27,6 +27,7 @@ LONGEST = 512
 _REST = {
     "pass": r"""(?:w|phrase|code|e\b|(?<!--- pass)(?:(?<![a-z]pass)(?=[_"']| *[=:])|(?= \S*\d)))""",
     "pw": r"d?(?![a-z])",
+    "mdp": r"(?<![a-z]mdp)(?![a-z])",
     "auth": r"(?!or(?!i[sz])|ed)",
     "pat": r"(?<![a-z]pat)(?![a-z])",
     "sign": r"(?<![a-z]sign)(?:ing|\()",

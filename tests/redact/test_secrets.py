@@ -91,6 +91,7 @@ def test_a_quoted_secret_goes_whole_whatever_it_begins_with():
         *("htpasswd -b .htpasswd ana §", "echo 'ana:§' | chpasswd", "jwt.sign(claims, '§')"),
         *("az login --service-principal -u app -p § --tenant t", "Passwort: §", "contraseña: §"),
         *("пароль: §", "密码：§", "password：§", "mot de passe : §", "パスワード: §"),
+        *("MDP : §", "le mdp est §", "DB_MDP=§"),
         *("§ <- that's the client secret", "Paste `§` into the Secret field", "requirepass §"),
         *("A new secret:\n$ openssl rand -hex 32\n§", "api_keys:\n  - §", "sqlplus hr/§@db"),
         *('new NetworkCredential("svc", "§")', "log in with qa@example.com / §"),
