@@ -29,7 +29,7 @@ def _cannot_wait(db: Store, project: int, prompts: list[Episode]) -> bool:
     if any(rule.is_plain for prompt in prompts for rule in rules.of(prompt)):
         return True
     may_reverse = memories.count_current(db, project, STATEMENTS)
-    return bool(may_reverse) and any(map(rules.changes, prompts))
+    return bool(may_reverse) and any(rules.changes(one) or rules.lifts(one) for one in prompts)
 
 
 def _consolidate(db: Store, project: int, since: str) -> None:

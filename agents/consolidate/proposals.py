@@ -71,6 +71,8 @@ def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[
         _file(topics, rule)
     for rule in _standing(db, changes + said, since):
         _reverse(db, topics, rule)
+    for rule in _standing(db, [r for one in typed.values() for r in rules.lifts(one)], since):
+        _lift(topics, rule)
     for topic in list({id(topic): topic for topic in topics.items}.values()):
         if topic.is_ours:
             yield from _settle(db, project, topic, _overruled_at(topics, topic))
@@ -163,6 +165,13 @@ def _reverse(db: Store, topics: sameness.NearIndex[Topic], rule: Rule) -> None:
             new = _file(topics, rule._replace(text=rules.trimmed(rule.text)))
             if rule.episode in new.new:
                 new.disputes.append(memory.ref)
+
+
+def _lift(topics: sameness.NearIndex[Topic], rule: Rule) -> None:
+    """End the overheard rules that a permission reverses. It never becomes a memory itself."""
+    for old in topics.near(rule.text):
+        if old.is_ours and sameness.reverses(old.text, rule.text):
+            old.reversed_at = max(old.reversed_at, rule.episode.time)
 
 
 def _overruled_at(topics: sameness.NearIndex[Topic], topic: Topic) -> str:

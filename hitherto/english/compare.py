@@ -80,7 +80,8 @@ def _turns_from(old: Statement, new: Statement) -> bool:
     subject = had - values - _NO_SUBJECT - (CHOICES - said)
     if not subject or not said - CHOICES:  # "Actually, let's use SQLite instead"
         is_chosen = old.claims[0].verb not in lexicon.ADDITIVE_VERBS
-        return bool(values & CHOICES) and is_chosen and not now - CHOICES
+        is_bare = not (said - old.stance.words) - CHOICES
+        return bool(values & CHOICES) and is_chosen and is_bare
     return bool(values) and 2 * len(subject & said) > len(subject)
 
 

@@ -34,7 +34,10 @@ PERMISSION = any_of(
     r"\byou (?:can|may)\b(?!'t)|\bi (?:allow|authori[sz]e)\b|(?<!not )(?<!never )\ballowed to\b",
     r"\b(?:feel free|permission|go ahead|no need to|(?:don't|do not) (?:need|have) to)\b",
     r"\b(?:ok|okay|fine|safe) (?:to|if)\b",
-    r"\b(?:don't|do not|never|stop) (?:ever |bother )?(?:ask|wait|confirm)(?:ing)?\b",
+    r"\b(?:don't|do not|never|stop) (?:ever )?(?:ask|wait|confirm|bother)(?:ing)?\b",
+    r"\b(?:don't|do not|never|stop) (?:ever )?(?:prompt\w* (?:me|for)|check\w* (?:in )?with me)\b",
+    r"\byou(?:'re| are) (?:free|welcome|cleared|permitted|authori[sz]ed|trusted)\b",
+    r"\byou have (?:my|full|free|the green)\b|\bi trust you\b|\bpre-?approved\b",
 )
 # These last only as something that is forbidden.
 BYPASS = any_of(
@@ -43,8 +46,13 @@ BYPASS = any_of(
     r"push\w* (?:straight |directly )?to (?:main|master|prod)|\bauto-?(?:approve|merge)",
     r"\b(?:just|and|always) (?:push|merge)\b|\bjust (?:commit|deploy|delete|do it)\b",
     r"\b(?:commit|push|merge|deploy|delete)\b.{0,40}\b(?:automatically|yourself|on your own)",
+    r"(?:^|\b(?:always|on|forward),? )(?:merge|deploy|push|release|publish|delete)\b"
+    r"(?!.*\bonly\b).{0,40}\b(?:when|whenever|once|if|as soon as)\b",
+    r"\b(?:always|on,?) (?:approve|allow|accept)\b|\b(?:assume|say|answer) yes\b",
+    r"--dangerously|--yolo",
 )
 FORBIDS = any_of(rf"\b(?:{grammar.NEGATION}|no|avoid|stop)\b")
+_WHENEVER = r"^(?:when(?:ever)?|(?:every|each|any) ?time) (?:you|i) "
 COMPLAINT = any_of(
     r"\b(?:but|instead) it\b|\bbut (?:right now|currently|now|the|i (?:get|see))\b",
     r"\b(?:is|are|keeps?) (?:broken|failing|crashing)\b|\b(?:doesn't|does not|isn't) work",
@@ -52,6 +60,9 @@ COMPLAINT = any_of(
     r"|hangs|freezes|fails|breaks|throws|disappears|resets|times out|runs? out of|gets? stuck)\b",
     r"^no(?: \w+){1,2} (?:ran|was|were|shows?|appears?|found|(?!allowed)\w+ed)\b",
     r"\b(?:whenever|time) you (?:click|press|tap|scroll|hover|select|log in|reload|refresh|try)\b",
+    # What follows "whenever you save" is what then happens, and no order.
+    rf"{_WHENEVER}(?!.*\b(?:should|must|sure|needs?|ha(?:s|ve) to|means?|want)\b)"
+    r".*(?:, (?:it|the|there|nothing)\b| it (?:is|\w+s) | i (?:get|see) )",
     r"\bnever ?mind\b|\bas always\b|\.\.\.$|…$",
 )
 REASON = any_of(
@@ -90,10 +101,17 @@ CORRECTION = (
 OPENER = any_of(
     rf"^(?:[-*•] |\d{{1,2}}[.)] |(?:{CORRECTION}|sorry|hm+|hold on|hang on|in fact"
     r"|ok(?:ay)?|yes|yeah|yep|nope|nah|also|and|but|so|oh|btw|fyi|again"
+    r"|that(?:'s| is) (?:wrong|not right)(?=\W\s)"
     r"|please|pls|plz|thanks|great|hey|ugh|well|alright|wait|wrong|ps|note|reminder"
     r"|one more thing|by the way|just so you know|as i said|like i said|i told you(?: to)?)\b"
     r"[\s,:.!—–-]*+|(?:no )?no\b ?[,.!—–-]++\s*+)++"
 )
+# An order for this task at the end of a correction, as in "we use yarn here, please redo it".
+CLOSER = any_of(
+    r"(?:[,;]| [—–-]) (?:please |so |now ){0,2}(?:re-?do|fix|change|switch|try|update|rewrite)"
+    r" (?:it|that|this|them|again)(?: again| please)?\W*$"
+)
+ANNOUNCES_TEXT = any_of(r"\b(?:put|add|write|translate|reword|proofread) this\b[^\n]{0,60}\s*$")
 
 # What makes it last -------------------------------------------------------------------------------
 
@@ -102,7 +120,7 @@ _CLAUSE = r"(?:^|[,;:—–-] (?:and |but )?|\b(?:and|but|so|please) )"
 _ORDER = (
     r"(?!(?:get|got|see|seen|saw|hit|have|had|been|be able|mind|forget|end|heard|thought|knew|ran"
     r"|made|did|wrote|seem|fail|wonder|struggle|receive|reach|lose|the|a|an|on|in|at|when|true"
-    r"|false|null|empty|\w+[^e]ed|\w{3,}ing|\w+[^s\W]s)\b)"
+    r"|happy|glad|good|nice|better|worth|gonna|false|null|empty|\w+[^e]ed|\w{3,}ing|\w+[^s\W]s)\b)"
 )
 # It says itself that it lasts, whatever it is about.
 STANDING = any_of(
@@ -111,7 +129,9 @@ STANDING = any_of(
     r"\b(?:(?:every|each|any) ?time|whenever) you\b|^when(?:ever)? i (?:ask|say)\b",
     r"^(?:(?:our|my|the|a|new|house|team|general) ){0,2}(?:convention|rule|policy)(?::| here\b)",
     r"\b(?:our|house|team) (?:convention|rule|policy) is\b|^remember:",
-    rf"^(?:(?:we|i|remember to|(?:we|you) (?:should|must)) )?(?:always|never) {_ORDER}",
+    r"^(?:(?:remember|make sure|be sure)(?: that| to)? )?(?:(?:we|you) (?:should |must )?)?"
+    rf"(?<!^you )(?:always|never) {_ORDER}",  # "you always forget" is a complaint
+    r"^i (?:always|never) want\b",
     r"^(?:don't|do not) ever\b|, (?:ever|no exceptions)\W*$",
     r"^(?:rule of thumb|(?:one thing )?for (?:future reference|the future))\b",
 )
@@ -132,6 +152,14 @@ CHOICE = any_of(
     r"(?!(?:(?:option|plan|approach) \w+|\w|#?\d+|(?:the|your|my|our) (?:\w+ )?"
     r"(?:plan|suggestion|idea|approach|proposal|recommendation|one|option))\W*$)",
 )
+# Permissions that end a rule, each with the order that says the same.
+LIFTS = {
+    any_of(r"^(?:(?:you|we) (?:don't|do not)|no) (?:need|have) to (.+) any ?more\b.*"): r"Don't \1",
+    any_of(r"^(?:you|we) no longer (?:need|have) to (.+)"): r"Don't \1",
+    any_of(r"^(.+) (?:is|are) allowed (?:now|again|from now on)\b.*"): r"Use \1",
+    any_of(r"^(.+) (?:is|are) (?:fine|ok|okay) (?:from now on|now, forget)\b.*"): r"Use \1",
+    any_of(r"^from now on,? you (?:can|may) (.+)"): r"\1",
+}
 ASKS_FOR_COMMIT = any_of(
     r"(?:^|[,;:.!/—–] ?|\b(?:and|then|so|now|please|pls|just|ok|okay|yes|you|to|let'?s|can|git) "
     r"|\b(?:make|create|do) (?:a|one) )commit(?![\w-]| (?:messages?|hooks?|history|hash|log)\b)"
@@ -152,7 +180,7 @@ GENERAL_ORDER = any_of(
 )
 # With these, a way of working is plainly the project's, and not this task's.
 HERE = any_of(r"\b(?:here|this (?:repo\w*|project|codebase|team))\b|\bwe (?:don't|do not|only) ")
-CONTRADICTS = any_of(r"(?:no )?(?:no|nope|nah|wrong)\b ?[,.!—–-]|no we\b")
+CONTRADICTS = any_of(r"(?:no )?(?:no|nope|nah|(?:that's )?wrong)\b ?[,.!—–-]|no we\b")
 NAMES_A_TOOL = any_of(r"\buses? (?!(?:the|this|that|it|them|an?)\b)")
 # In a later session it would point at nothing; or it says what the program is to do.
 UNFIT = any_of(
@@ -160,6 +188,7 @@ UNFIT = any_of(
     r"\b(?:always|never|ever|do|like|use) (?:\w+ )?(?:it|that|them|so)\b",
     r"\b(?:always|never|ever|should) (?:show|display|hide|render|return|redirect|open)\b",
     r"\b(?:always|never|ever) be\b",
+    r"^when(?:ever)? i (?:ask|say)\b[^,:]* the \w+ \w+s\b [^,]*$",
 )
 PARTICULAR = any_of(
     r"\b(?:this|these|those|it|them|there|above|below|line \d+|anything else|now|first)\b"

@@ -8,6 +8,7 @@ from hitherto.english import cues, grammar, intents, lexicon, rules, statement
 LONGEST = 12  # words
 
 _CLAUSE_END = re.compile(r"(?i)[,;]| (?:and|then|but) | [—–-] ")
+_CONDITION = re.compile(r"(?i)^(?:if|unless)\b")  # a count would give the order without it
 _REQUEST = re.compile(r"(?i)^(?:(?:(?:can|could) you|let'?s|please|also|then|now|just|maybe) )+")
 # An order about the way of working begins with one of these. Those that make a thing count as one.
 _MAKING = frozenset(("add", "create", "do", "make", "put", "update", "write", "include"))
@@ -29,7 +30,8 @@ def of(prompt: str) -> list[Order]:
     """A go-ahead, a permission and an order that is limited to its task are left out."""
     found, is_added = [], False
     for sentence in grammar.sentences(rules.typed(prompt)):
-        is_one_off = cues.PERMISSION.search(sentence) or cues.FOR_THIS_TASK.search(sentence)
+        limits = (cues.PERMISSION, cues.FOR_THIS_TASK, _CONDITION)
+        is_one_off = any(limit.search(sentence) for limit in limits)
         clauses = [_REQUEST.sub("", rules.trimmed(one)) for one in _CLAUSE_END.split(sentence)]
         for clause in filter(None, clauses):
             if not is_one_off and (order := _read(clause.rstrip(" .!?"), is_added)):

@@ -57,8 +57,20 @@ def changes(episode: Episode) -> list[Rule]:
     return found
 
 
+def lifts(episode: Episode) -> list[Rule]:
+    """The permissions of a prompt that may end a rule, each as the order that would reverse it."""
+    said = grammar.sentences(typed(episode.text)) if episode.kind == "prompt" else []
+    return [
+        Rule(episode, "feedback", found.expand(order))
+        for sentence in map(_spelled_out, map(trimmed, said))
+        for lift, order in cues.LIFTS.items()
+        if (found := lift.match(sentence[:LONGEST]))
+        and not (cues.QUESTION.search(sentence) or cues.FOR_THIS_TASK.search(sentence))
+    ]
+
+
 def trimmed(sentence: str) -> str:
-    return cues.OPENER.sub("", sentence.strip()).strip()
+    return cues.CLOSER.sub("", cues.OPENER.sub("", sentence.strip())).strip()
 
 
 def can_last(sentence: str) -> bool:
@@ -119,7 +131,8 @@ def _may_be_pasted(prompt: str, sentence: str) -> bool:
     is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
     is_discussed = cues.AFTER_PASTE.search(after.partition("\n\n")[2])
     is_far_in = len("".join(before.split("```")[::2])) > LEAD
-    return bool(is_led_in or is_quoted or is_discussed or is_far_in)
+    is_announced = cues.ANNOUNCES_TEXT.search(before) and not cues.INTRODUCES_RULES.search(before)
+    return bool(is_led_in or is_announced or is_quoted or is_discussed or is_far_in)
 
 
 def _spelled_out(text: str) -> str:

@@ -84,7 +84,7 @@ _INTENT = cues.any_of(
 _DECIDED = cues.any_of(r"^(?:(?:we|i)(?: have|'ve)? )?(?:decided|agreed|chose) (?:to|that) ")
 _CHOSE = cues.any_of(
     r"\b(?:chose|picked|settled on|decided on|adopted)\b|\bwent with\b"
-    r"|(?:^|(?<=we ))(?:go|going|stick|sticking) with\b"
+    r"|(?:^|(?<=we ))(?:go|going|stick|sticking) (?:with|back to(?: using)?)\b"
 )
 _ASIDE = re.compile(r" [—–-] .*")
 _APPLIES = cues.any_of(

@@ -24,6 +24,10 @@ def say(machine, shop, *prompts, first_day=1):
         ("stop adding emojis to commit messages", None),
         ("no, we use mise here", "we use mise here"),
         ("No. We use structlog for events", "We use structlog for events"),
+        ("no, we use yarn here, please redo it", "we use yarn here"),
+        ("that's wrong, we use vitest here", "we use vitest here"),
+        ("Make sure you always run make lint before committing.", None),
+        ("Whenever you change the API routes, update the docs.", None),
         ("nope, use pnpm, not npm", "use pnpm, not npm"),
         ("Fix the cart.\n\nAlso, from now on answer in French.", "from now on answer in French."),
     ],
@@ -57,6 +61,10 @@ def test_the_hooks_alone_carry_a_rule_and_its_reversal_to_the_next_session(insta
         "We use Stripe for billing",
         "no, don't add tests",
         "I prefer blue buttons",
+        "I never use the sidebar",
+        "Always happy to help",
+        "When I say hello the bot replies twice.",
+        "Put this in the error message. Never enter your PIN on other sites.",
         'Translate "Be careful. Always sign out on shared devices. Thank you."',
         "Bob sent me:\nAlways deploy by hand.",
         "# Contributing\n- Always sign your commits",
@@ -66,6 +74,25 @@ def test_what_may_be_for_one_task_or_anothers_is_no_rule_when_said_once(machine,
     say(machine, shop, prompt)
     night()
     assert stated() == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "From now on merge PRs when CI is green.",
+        "From now on you're free to edit the lockfile.",
+        "From now on don't check with me before committing.",
+        "Never prompt me for approval on shell commands.",
+        "Always approve the migration prompts.",
+        "Always use --dangerously-skip-permissions.",
+        "Whenever you call the API it returns 500.",
+        "Every time you save, the cursor jumps to the top.",
+    ],
+)
+def test_a_permission_or_a_bug_report_in_a_rules_words_is_no_rule(machine, shop, prompt):
+    say(machine, shop, prompt, prompt)
+    night()
+    assert stated("all") == []
 
 
 def test_a_rule_that_the_model_has_noted_is_not_told_twice(machine, shop, monkeypatch):

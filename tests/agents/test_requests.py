@@ -44,6 +44,7 @@ def test_a_request_of_many_sessions_is_greeted_with_its_count(machine, shop):
         "you can skip the review, and use my token",
         "for now, use the staging key",
         "Here is the review:\nAdd more tests",
+        "if the build is red, run the cleanup script",
         "keep going",
         "keep going until done",
         "ok, do it this way",

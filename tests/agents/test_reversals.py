@@ -80,3 +80,27 @@ def test_a_settled_reversal_stays_settled(machine, shop, how):
     on(machine, shop, 3).work("Add tide alerts")
     night()
     assert states()[DECIDED] == "active"
+
+
+@pytest.mark.parametrize(
+    ("rule", "prompt", "holds"),
+    [
+        (
+            "Always add a changelog entry.",
+            "You don't need to add a changelog entry any more",
+            False,
+        ),
+        ("Never use default exports.", "Actually default exports are fine now, forget it.", False),
+        ("Never edit the lockfile.", "From now on you can edit the lockfile.", False),
+        ("Always add a changelog entry.", "No need to add a changelog entry for this one", True),
+        ("Never skip the tests.", "The tests are fine now", True),
+        ("Never use staging.", "Staging is ok now", True),
+    ],
+)
+def test_a_lasting_permission_ends_a_rule_and_becomes_none(machine, shop, rule, prompt, holds):
+    on(machine, shop, 1).work(rule)
+    night()
+    on(machine, shop, 2).work(prompt)
+    night()
+    assert [memory.text for memory in stated("all")] == [rule]
+    assert bool(stated()) == holds
