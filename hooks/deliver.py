@@ -34,12 +34,22 @@ class Offering:
         self.moment, self.trigger, self.offers, self.subject = moment, trigger, offers, subject
 
     def less(self, seen: set[str]) -> "Offering":
-        new = [offer for offer in self.offers if offer.ref not in seen]
+        new = [offer for offer in self.offers if offer.key not in seen]
         return Offering(self.moment, self.trigger, new, self.subject)
 
 
-def deliver(offering: Offering, project: int, session: str, told: Ledger, warning: str = "") -> str:
-    """Drop repeats, spend the budget, frame and log. Returns the text for the model."""
+def deliver(
+    offering: Offering,
+    project: int,
+    session: str,
+    told: Ledger,
+    warning: str = "",
+    before: str = "",
+) -> str:
+    """Drop repeats, spend the budget, frame and log. Returns the text for the model.
+
+    ``before`` is what the same hook says ahead of it.
+    """
     if not offering.offers:
         return ""
     if offering.moment == "greeting":  # which a resumed session gets again
@@ -47,37 +57,43 @@ def deliver(offering: Offering, project: int, session: str, told: Ledger, warnin
         sent += framed(offering)
         told.note("seen", *(offer.ref for offer in sent if offer.ref and offer.is_whole))
     else:
-        sent = _spend(offering, told)
+        sent = _spend(offering, told, before)
     if sent:
         delivery = {"session": session, "moment": offering.moment, "trigger": offering.trigger}
         ledger.note_sent(delivery | {"project_id": str(project)}, sent)
     return text_of(sent)
 
 
-def framed(offering: Offering, room: int = BYTES) -> list[Offer]:
+def framed(offering: Offering, room: int = BYTES, before: str = "") -> list[Offer]:
     """The heading, and the offers as far as they fit. A record is told whole or not at all."""
     heading = HEADINGS.get(offering.moment, "").format(offering.subject)
     kept = [Offer("", heading)] if heading else []
-    kept += [Offer(o.ref, o.text, o.reason, o.is_whole) for o in offering.offers]
+    kept += [Offer(o.ref, o.text, o.reason, o.is_whole, o.key) for o in offering.offers]
     limit = min(LIMITS[offering.moment][0], room)
-    while kept and (len(text := text_of(kept)) > limit or len(text.encode()) > BYTES):
+    while kept and (len(text := text_of(kept)) > limit or len((before + text).encode()) > BYTES):
         # Of a mere mention, whole lines go, so that no quotation stays open.
         kept[-1].text = "" if kept[-1].is_whole else kept[-1].text.rpartition("\n")[0]
         kept = [offer for offer in kept if offer.text]
     return kept if len(kept) > bool(heading) else []
 
 
+def names(offers: list[Offer]) -> set[str]:
+    """What counts as seen once these are told."""
+    return {name for offer in offers for name in (offer.ref, offer.key) if name}
+
+
 def text_of(offers: list[Offer]) -> str:
     return "\n".join(offer.text for offer in offers)
 
 
-def _spend(offering: Offering, told: Ledger) -> list[Offer]:
+def _spend(offering: Offering, told: Ledger, before: str) -> list[Offer]:
     from hitherto.system import locks
 
     with locks.held("ledger", PATIENCE):  # the hooks of parallel calls run at once
         told.read()
-        if sent := framed(offering.less(told.seen), LIMITS[offering.moment][1] - told.spent):
-            told.note("seen", *(offer.ref for offer in sent if offer.ref))
+        room = LIMITS[offering.moment][1] - told.spent
+        if sent := framed(offering.less(told.seen), room, before):
+            told.note("seen", *names(sent))
             told.note("spent", len(text_of(sent)) + 1)
             told.read()
     return sent

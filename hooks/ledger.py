@@ -23,7 +23,7 @@ class Ledger:
         self.read()
 
     def read(self) -> None:
-        self.seen: set[str] = set()  # the refs that it was shown, and has not lost since
+        self.seen: set[str] = set()  # the refs and keys that it was shown, and has not lost since
         self.spent = 0  # characters of hints, to all of the session's listeners
         self.compacted = ""  # when it last lost its context
         self.has_task = self.is_running = False

@@ -1,7 +1,8 @@
 """What waits for a session to read a file.
 
 The launcher starts Python only for a call that names such a file. So a session's file opens with
-a line of shell patterns for it. Each further line has a conclusion's id and ref, and its file.
+a line of shell patterns for it. Each further line has a conclusion's id and key, and its file.
+A subagent has a file of its own, since it has not heard what its session has.
 One more file has a line for each running session: its id, and patterns for what it changed.
 """
 
@@ -12,8 +13,9 @@ from hitherto.store import Store, notable
 from hitherto.system import paths
 
 MOST = 40  # files with a conclusion
+_NOTHING = "nothing-waits"  # in place of patterns, so that the first line is never blank
 
-Waiting = dict[str, tuple[int, str]]  # by file, a conclusion's id and ref
+Waiting = dict[str, tuple[int, str]]  # by file, a conclusion's id and key
 
 
 def read(session: str) -> Waiting:
@@ -21,14 +23,19 @@ def read(session: str) -> Waiting:
     return {row[2]: (int(row[0]), row[1]) for row in rows if row[2:] and row[0].isdigit()}
 
 
-def write(db: Store, project: int, session: str, waiting: Waiting, unwanted: set[str]) -> None:
-    """Note these conclusions and the project's rules about files, less what is not wanted."""
-    kept = [(path, *one) for path, one in waiting.items() if one[1] not in unwanted][-MOST:]
+def write(
+    db: Store, project: int, session: str, waiting: Waiting, unwanted: set[str], agent: str = ""
+) -> None:
+    """Note these conclusions and the project's rules about files. The unwanted get no pattern."""
+    kept = [(path, *one) for path, one in waiting.items()][-MOST:]
     wanted = [glob for glob, ref in notable.about_files(db, project) if ref not in unwanted]
     spelt = [one for glob in wanted for one in globs.alternatives(glob)]
-    patterns = dict.fromkeys(map(_pattern, spelt + [path for path, _, _ in kept]))
-    lines = [" ".join(patterns), *(f"{number} {ref} {path}" for path, number, ref in kept)]
-    _replace(_path(session), lines if patterns else [])
+    files = [path for path, _, key in kept if key not in unwanted]
+    # A command may enter a folder first, and then no word of it has the slash.
+    entered = [f"cd*{one.replace('/', '*')}" for one in spelt if "/" in one and not _is_file(one)]
+    patterns = " ".join(dict.fromkeys(map(_pattern, spelt + entered + files)))
+    lines = [patterns or _NOTHING, *(f"{number} {key} {path}" for path, number, key in kept)]
+    _replace(_path(session, agent), lines if patterns or kept or agent else [])
 
 
 def write_changed(files: dict[str, list[str]]) -> None:
@@ -52,13 +59,19 @@ def _replace(path: str, lines: list[str]) -> None:
 
 def _pattern(glob: str) -> str:
     """It fits at least what the glob covers, however a payload spells that in JSON."""
-    is_file = "*" not in glob and not glob.endswith("/")
-    text = glob.rpartition("/")[2] if is_file else glob.removeprefix("./").replace("**/", "*")
+    spread = glob.removeprefix("./").lstrip("/").replace("**/", "*")
+    text = glob.rpartition("/")[2] if _is_file(glob) else spread
     safe = "".join(c if c.isascii() and (c.isalnum() or c in "._-/") else "*" for c in text)
     return "*".join(filter(None, safe.split("*"))) or "*"
 
 
-def _path(session: str) -> str:
+def _is_file(glob: str) -> bool:
+    return "*" not in glob and not glob.endswith("/")
+
+
+def _path(session: str, agent: str = "") -> str:
     """Nothing for an id that the launcher would not take for one."""
-    is_plain = session.isascii() and session.replace("-", "").replace("_", "").isalnum()
-    return paths.home("waiting", f"{session}.waiting") if is_plain and len(session) < 200 else ""
+    ids = [session, agent] if agent else [session]
+    is_plain = all(i.isascii() and i.replace("-", "").replace("_", "").isalnum() for i in ids)
+    name = ".".join([*ids, "waiting"])
+    return paths.home("waiting", name) if is_plain and len(name) < 200 else ""

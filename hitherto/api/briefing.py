@@ -60,5 +60,5 @@ def _hints(db: Store, project: int, place: Checkout, task: str, told: list[Offer
     for moment in moments.IN_TURN["prompt"]:
         offering = moments.offer(moment, listener)
         hints += deliver.framed(offering.less(listener.told.seen))
-        listener.told.seen.update(offer.ref for offer in hints)
+        listener.told.seen |= deliver.names(hints)
     return hints

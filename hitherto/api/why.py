@@ -8,7 +8,7 @@ from hitherto import clock, globs
 from hitherto.api import access
 from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
-from hitherto.store import Store, notable
+from hitherto.store import Store, browsing, notable
 from hitherto.system import blame, paths
 from hitherto.system.checkout import Checkout
 from hitherto.views.tracing import Reason, Trace
@@ -23,6 +23,7 @@ class Why:
     line: int | None
     reasons: list[Reason]
     unknown: str  # what could not be told
+    short_ids: dict[str, str]  # by session, enough of its id for `read`
 
 
 def why(place: str, project: Folder = None) -> Why:
@@ -40,7 +41,8 @@ def why(place: str, project: Folder = None) -> Why:
         trace = Trace(db, scope, names, found[0].text if number else "")
         traced = _of_line(trace, top, found[0]) if number else _of_file(trace, top, found)
         reasons = _rules(db, scope, path) + _each_once(traced)
-    return Why(path, number or None, reasons, _unknown(traced, bool(number)))
+        short_ids = {r.session: browsing.short_id(db, r.session) for r in reasons if r.session}
+    return Why(path, number or None, reasons, _unknown(traced, bool(number)), short_ids)
 
 
 def _located(checkout: Checkout, place: str) -> tuple[str, str, int]:

@@ -18,7 +18,7 @@ REQUEST, ASKED = 600, 1500  # characters that a stretch is found by: of each req
 
 def update(db: Store, session: Session, episodes: list[Episode]) -> None:
     if session.client == LOG:
-        made = [fields for commit in episodes for fields in _of_commit(commit)]
+        made = _of_log(episodes)
     else:
         own = [e for e in episodes if e.actor != "subagent"]
         made = list(filter(None, map(_of_stretch, stretches.divide(own))))
@@ -47,6 +47,21 @@ def _own_words(turn: Episode) -> str:
     if turn.kind == "reply":
         return ""
     return (passages.less_pastes(turn.text) if turn.kind == "prompt" else turn.text)[:REQUEST]
+
+
+def _of_log(commits: list[Episode]) -> list[dict[str, str]]:
+    """Each reason once, though a squash or a cherry-pick repeats it. None from before an amend."""
+    standing = [commit for commit in commits if commit.outcome != "unknown"]
+    amended = {(commit.time, commit.actor) for commit in standing}
+    gone = [c for c in commits if c.outcome == "unknown" and (c.time, c.actor) not in amended]
+    by_quote: dict[str, dict[str, str]] = {}
+    for fields in (fields for commit in standing + gone for fields in _of_commit(commit)):
+        first = by_quote.setdefault(fields["text"].partition("\n")[2], fields)
+        if first is not fields:
+            first["refs"] += f" {fields['ref']}"
+            if not first["files"]:
+                first.update(files=fields["files"], terms=fields["terms"])
+    return list(by_quote.values())
 
 
 def _of_commit(commit: Episode) -> list[dict[str, str]]:

@@ -40,6 +40,7 @@ def read(intake: Intake, project: int, since: str = "") -> None:
         if not before and now.time >= since and not any(a <= now.time < b for a, b in paused)
         if (now.record_id in latest and not now.via) or messages.reasons(now.text)
     ]
+    new = _less_excluded(intake, owner.folder, new)
     kept = [_brought_up_to_date(before, now) for before, now in pairs if before]
     intake.skipped += len(kept)
     seen = {episode.ref for episode in kept}
@@ -78,6 +79,18 @@ def _brought_up_to_date(stored: Episode, now: Episode) -> Episode:
     commits = [[now.record_id, subject] for _, subject in stored.detail.commits]
     detail = Detail(files=stored.detail.files, commits=commits)
     return stored._replace(record_id=now.record_id, via=now.via, outcome="", detail=detail)
+
+
+def _less_excluded(intake: Intake, folder: str, commits: list[Episode]) -> list[Episode]:
+    """A commit that changes an excluded folder stays out, like a session that works there."""
+    below = [top for top in intake.policy.excluded if top.startswith(f"{folder}/")]
+    tops = tuple(f"{top.removeprefix(f'{folder}/')}/" for top in below)
+    changed = git.changed_files(folder, [commit.record_id for commit in commits]) if tops else {}
+    return [
+        commit
+        for commit in commits
+        if not any(f"{path}/".startswith(tops) for path in changed.get(commit.record_id, []))
+    ]
 
 
 def _with_files(intake: Intake, folder: str, commits: list[Episode]) -> list[Episode]:

@@ -29,6 +29,7 @@ from hitherto.api import (
 from hitherto.api.access import Caller
 from hitherto.api.sessions import list_sessions
 from hitherto.api.stats import stats as count_stored
+from hitherto.api.why import why as trace_why
 from hitherto.errors import HithertoError
 from hitherto.mcp_server import opening
 from hitherto.mcp_server.schema import CompactServer, reply
@@ -114,13 +115,20 @@ class Tools:
         sessions: Literal["list", "open", "report"] | None = None,
         until: str | None = None,
         branch: str | None = None,
+        why: str = "",
     ) -> str:
         """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
         words. file: that file's history. as_of: what held at a date. With no query it lists
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
         hit. answer: only the best sentence. task (alone): describe the work ahead, for the recent
         work, decisions and rules that bear on it. sessions: list them (query, since, until,
-        branch, file), only those left open, or a period's report; dates may be like 7d."""
+        branch, file), only those left open, or a period's report; dates may be like 7d.
+        why (alone): FILE or FILE:LINE, for the commits, requests and decisions behind it."""
+        if why:
+            if any((query, kind, tag, file, since, as_of, all_projects, state, task, sessions)):
+                raise HithertoError("Give why alone, or search without it.")
+            traced = templates.render("why", **vars(trace_why(why, self.project))).rstrip()
+            return _part(traced, options.page(limit, cursor), "cursor")
         if task:
             if any((query, kind, tag, file, since, as_of, all_projects, state)):
                 raise HithertoError("Give task alone, or search without it.")

@@ -18,6 +18,7 @@ from hitherto.store import (
     backups,
     episodes,
     events,
+    injections,
     memories,
     notes,
     projects,
@@ -51,6 +52,7 @@ def erase(
         for session in sessions.find(db, project, with_log=True):
             rewriting.of_session(db, session.id, hide)
         apply_to_memories(db, hide, project, author, stated_before)
+        injections.reword(db, project, hide)
         state.put(db, "has_traces", "1")
 
 

@@ -16,6 +16,7 @@ from hitherto.store import (
     episodes,
     events,
     greetings,
+    injections,
     links,
     memories,
     projects,
@@ -197,6 +198,7 @@ def _erase_episodes(db: Store, going: Selection) -> None:
         named = sessions.find(db, going.project, name=name)
         sessions.delete_if_empty(db, [session.id for session in named])
         tombstones.drop_secrets(db, name)
+        injections.delete_session(db, going.project, name)
 
 
 def _erase_echoes(db: Store, texts: list[str], project: int | None) -> None:

@@ -2,6 +2,7 @@
 
 from hitherto.store import projects
 from hitherto.store.db import IN_LIST, Record, Store
+from hitherto.store.injections import key_of
 
 _WRITTEN = ("kind", "ref", "refs", "time", "files", "terms", "text")
 
@@ -22,6 +23,11 @@ class Conclusion(Record):
     @property
     def is_of_commit(self) -> bool:
         return self.kind in ("commit", "change")
+
+    @property
+    def key(self) -> str:
+        """What it counts as once it is told. The parts of a squashed commit share their ref."""
+        return key_of(self.text.partition("\n")[2]) if self.is_of_commit else self.ref
 
 
 def get(db: Store, ids: list[int]) -> list[Conclusion]:

@@ -1,14 +1,27 @@
 """What sessions were told, word for word. Hooks import this too."""
 
+import zlib
+
 from hitherto.store.db import IN_LIST, Record, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 class Offer:
     """One thing that a moment could tell the model. Without a ref it is a heading or a footer."""
 
-    def __init__(self, ref: str, text: str, reason: str = "", is_whole: bool = True) -> None:
+    def __init__(
+        self, ref: str, text: str, reason: str = "", is_whole: bool = True, key: str = ""
+    ) -> None:
         self.ref, self.text, self.reason = ref, text, reason
         self.is_whole = is_whole  # else it only mentions its record, which a hint may still give
+        self.key = key or ref  # what is told only once, where one record has several things to tell
+
+
+def key_of(text: str) -> str:
+    return f"k{zlib.crc32(text.encode(errors='replace')):x}"
 
 
 class Injection(Record):
@@ -83,6 +96,22 @@ def erase(db: Store, refs: list[str]) -> None:
     """
     where = f"ref {IN_LIST} OR ref IN ({sql})"
     db.update("injections", where, refs, refs, text="", reason="", trigger="")
+
+
+def reword(db: Store, project: int | None, edit: "Callable[[str], str]") -> None:
+    """Apply an edit to the log, which also has words of no record, such as a file that was read."""
+    sql = (
+        "SELECT id, trigger, reason, text FROM injections WHERE project_id = ifnull(?, project_id)"
+    )
+    for number, *said in db.run(sql, project).fetchall():
+        if (edited := list(map(edit, said))) != said:
+            trigger, reason, text = edited
+            db.update("injections", "id = ?", number, trigger=trigger, reason=reason, text=text)
+
+
+def delete_session(db: Store, project: int | None, session: str) -> None:
+    sql = "DELETE FROM injections WHERE session = ? AND project_id = ifnull(?, project_id)"
+    db.run(sql, session, project)
 
 
 def delete_before(db: Store, time: str) -> None:

@@ -60,6 +60,22 @@ def about_files(db: Store, project: int) -> list[tuple[str, str]]:
     return [(glob, ref) for glob, ref in db.execute(sql, {"project": project, "now": clock.now()})]
 
 
+def withdrawn(db: Store, project: int) -> set[str]:
+    """The episodes that state a rule or a decision which has since been forgotten or replaced."""
+    sql = """
+        SELECT target FROM memories m CROSS JOIN links ON source = m.ref AND relation = 'cites'
+        WHERE ifnull(project_id, 0) IN (0, ?) AND state IN ('retired', 'superseded')
+            AND kind IN ('decision', 'feedback')
+            AND NOT (state = 'retired' AND decided_by = 'consolidate')
+            AND target GLOB 'e*' AND NOT EXISTS (
+                SELECT 1 FROM links later CROSS JOIN memories kept ON kept.ref = later.source
+                WHERE later.target = links.target AND later.relation = 'cites'
+                    AND kept.state = 'active' AND kept.origin IN ('user', 'model')
+            )
+    """
+    return set(db.column(sql, project))
+
+
 def get(db: Store, ref: str) -> Statement:
     sql = f"""
         SELECT {_COLUMNS} FROM memories m JOIN versions v ON v.memory_id = m.id

@@ -35,6 +35,12 @@ def sessions(db: Store, project: int | None) -> list[Recent]:
     return list(map(Recent, db.run(sql, project, clock.shift(clock.now(), days=-HOURS / 24))))
 
 
+def was_at_work(db: Store, session_id: int, time: str) -> bool:
+    """Whether a session did anything in the day before a time."""
+    sql = "SELECT 1 FROM episodes WHERE session_id = ? AND time >= ? AND time < ? LIMIT 1"
+    return bool(db.number(sql, session_id, clock.shift(time, days=-1), time))
+
+
 def touches(db: Store, session_id: int) -> list[Touch]:
     sql = f"""
         SELECT t.path, substr(min(time || ref), -13) AS ref, max(time) AS time

@@ -22,7 +22,10 @@ class Line(NamedTuple):
 def lines(top: str, path: str, number: int = 0) -> list[Line]:
     """Of the whole file, or only that line. Nothing if git does not know the file."""
     only = [f"-L{number},{number}"] if number else []
-    found = _ENTRY.findall(git.run(top, *_BLAME, *only, "--", path).output)
+    done = git.run(top, *_BLAME, *only, "--", path)
+    if done.code:  # as it is when `blame.ignoreRevsFile` names a file that this repository lacks
+        done = git.run(top, *_BLAME, "--no-ignore-revs-file", *only, "--", path)
+    found = _ENTRY.findall(done.output)
     return [Line(sha.strip("0") and sha, int(at), name, text) for sha, at, name, text in found]
 
 

@@ -61,13 +61,20 @@ class Trace:
         subjects = messages.subjects(commit.message)
         span = clock.shift(commit.time, days=-MERGED_DAYS), clock.shift(commit.time, days=1)
         calls = self._found(provenance.calls(self.db, self.project, commit.sha, subjects, span))
+        calls = [call for call in calls if not self._is_namesake(call, commit)]
         edits = [self._edit_before(call) for call in calls]
         if best := self._best([edit for edit in edits if edit]):
             return calls[edits.index(best)]
-        # Any session may have made a commit called "wip".
-        is_telling = len(commit.subject) > 2 * TELLING
-        made = (c for c in calls if is_telling or _has_hash(c, commit))
-        return next(made, None)
+        return next((c for c in calls if _is_telling(commit) or _has_hash(c, commit)), None)
+
+    def _is_namesake(self, call: Episode, commit: Logged) -> bool:
+        """Whether a call made another commit of the same name. A rebase keeps a commit's time."""
+        is_alike = any(subject == commit.subject for _, subject in call.detail.commits)
+        if not is_alike or _is_telling(commit) or _has_hash(call, commit):
+            return False
+        earliest, latest = (clock.shift(commit.time, days=hours / 24) for hours in (-1, 1))
+        edit = self._edit_before(call)
+        return not (earliest <= call.time <= latest or (edit and self._wrote_line(edit)))
 
     def _edit_before(self, call: Episode) -> Episode | None:
         before = (e for e in reversed(self._conversation(call)) if e.time <= call.time)
@@ -128,6 +135,11 @@ class Trace:
 
     def _found(self, refs: list[str]) -> list[Episode]:
         return [episode for ref in refs if (episode := episodes.by_ref(self.db, ref))]
+
+
+def _is_telling(commit: Logged) -> bool:
+    """Whether its subject tells it from others. Anybody may make a commit called "wip"."""
+    return len(commit.subject) > 2 * TELLING
 
 
 def _has_hash(call: Episode, commit: Logged) -> bool:

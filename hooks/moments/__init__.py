@@ -5,7 +5,7 @@ from hitherto.hooks import waiting
 from hitherto.hooks.deliver import Offering, deliver
 from hitherto.hooks.ledger import Ledger
 from hitherto.privacy.policy import Policy
-from hitherto.store import Store, identity, mutes, state
+from hitherto.store import Store, identity, mutes, notable, state
 from hitherto.store import db as store
 from hitherto.system import spawn
 from hitherto.system.checkout import Checkout
@@ -24,7 +24,7 @@ class Listener:
     def __init__(self, db: Store, project: int, place: Checkout, event: HookEvent) -> None:
         self.db, self.project, self.place, self.event = db, project, place, event
         self.told = Ledger(event.session, event.agent)
-        self.muted = mutes.in_all_forms(db)
+        self.muted = mutes.in_all_forms(db) | notable.withdrawn(db, project)
         self.waiting = waiting.read(event.session)
 
     @property
@@ -43,13 +43,15 @@ def hint(event: HookEvent) -> str:
     is_wanted = state.has_current_settings(db) and not state.get(db, "no_hints")
     if not (project and is_wanted and Policy(db).allows(place)):
         return ""
-    listener, texts = Listener(db, project, place, event), []
+    listener, text = Listener(db, project, place, event), ""
     for moment in IN_TURN[event.moment]:
         if moment != "failure" or event.command:
-            texts.append(deliver(offer(moment, listener), project, event.session, listener.told))
-    if event.moment != "subagent" and not event.agent:
-        waiting.write(db, project, event.session, listener.waiting, listener.unwanted)
-    return "\n".join(filter(None, texts))
+            more = deliver(
+                offer(moment, listener), project, event.session, listener.told, before=text
+            )
+            text = "\n".join(filter(None, [text, more]))
+    waiting.write(db, project, event.session, listener.waiting, listener.unwanted, event.agent)
+    return text
 
 
 def offer(moment: str, listener: Listener) -> Offering:

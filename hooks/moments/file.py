@@ -6,6 +6,7 @@ from hitherto import globs
 from hitherto.hooks import wording
 from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
+from hitherto.privacy.policy import Policy
 from hitherto.quoting import name
 from hitherto.store import conclusions, notable
 from hitherto.store.injections import Offer
@@ -21,15 +22,15 @@ def offer(listener: Listener) -> Offering:
     if files := named(listener):
         unwanted = listener.unwanted
         for path, one in _reasons(listener, files) + _rules(listener, files):
-            if one.ref not in unwanted:
-                found.setdefault(one.ref, (path, one))
+            if one.key not in unwanted:
+                found.setdefault(one.key, (path, one))
     paths_told = dict.fromkeys(path for path, _ in found.values())
     subject = ", ".join(name(one_line(path, 100)) for path in list(paths_told)[:3])
     return Offering("file", f"the file {subject}", [one for _, one in found.values()], subject)
 
 
 def named(listener: Listener, with_changed: bool = False) -> list[str]:
-    """The event's files, relative to the top of the work tree. Those outside it are left out."""
+    """The event's files, from the top of the work tree. None is outside it, or excluded."""
     event, place = listener.event, listener.place
     if event.command:
         from hitherto.work import files
@@ -48,17 +49,19 @@ def named(listener: Listener, with_changed: bool = False) -> list[str]:
     usable = [path for path in found if path and path.isprintable()][:FILES]
     full = (paths.real(os.path.join(place.folder, path)) for path in usable)
     inside = [path for path in full if paths.is_inside(path, place.top)]
-    return [path[len(place.top) + 1 :] for path in inside]
+    excluded = Policy(listener.db).excluded
+    allowed = (path for path in inside if not any(paths.is_inside(path, top) for top in excluded))
+    return [path[len(place.top) + 1 :] for path in allowed]
 
 
 def _reasons(listener: Listener, files: list[str]) -> list[tuple[str, Offer]]:
     found = []
-    for then, (number, ref) in listener.waiting.items():
+    for then, (number, key) in listener.waiting.items():
         for path in (path for path in files if _is_same(then, path, listener.place.top)):
             for one in conclusions.get(listener.db, [number]):
-                if one.ref == ref and listener.muted.isdisjoint(one.refs.split()):
+                if one.key == key and listener.muted.isdisjoint(one.refs.split()):
                     reason = "changed this file, and shares rare words with the task"
-                    found.append((one.time, path, Offer(ref, one.text, reason)))
+                    found.append((one.time, path, Offer(one.ref, one.text, reason, key=key)))
     found.sort(key=lambda entry: entry[0], reverse=True)
     return [(path, one) for _, path, one in found]
 

@@ -7,7 +7,7 @@ from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
 from hitherto.quoting import name, quote
 from hitherto.search.bearing import Match, Task
-from hitherto.store import sessions
+from hitherto.store import recent, sessions
 from hitherto.store.conclusions import Conclusion
 from hitherto.store.injections import Offer
 from hitherto.store.sessions import Session
@@ -45,15 +45,14 @@ def _for_task(listener: Listener, prompt: str, own: Session | None) -> list[Offe
     if len(task.weights) >= NEW_TASK:
         listener.waiting.clear()
     for path, conclusion in task.told_on_reading(wanted).items():
-        listener.waiting[path] = conclusion.id, conclusion.ref
-    return [
-        Offer(
-            (record := match.record).ref,
-            record.text if isinstance(record, Conclusion) else wording.of_memory(record),
-            _reason(match.held),
-        )
-        for match in task.told_now(wanted)
-    ]
+        listener.waiting[path] = conclusion.id, conclusion.key
+    return list(map(_offer_of, task.told_now(wanted)))
+
+
+def _offer_of(match: Match) -> Offer:
+    if isinstance(record := match.record, Conclusion):
+        return Offer(record.ref, record.text, _reason(match.held), key=record.key)
+    return Offer(record.ref, wording.of_memory(record), _reason(match.held))
 
 
 def _is_news(match: Match, listener: Listener, own: Session | None) -> bool:
@@ -61,7 +60,8 @@ def _is_news(match: Match, listener: Listener, own: Session | None) -> bool:
     if not isinstance(record := match.record, Conclusion):
         return record.ref not in listener.muted
     is_own = own and (
-        record.session_id == own.id or (record.is_of_commit and record.time > own.started)
+        record.session_id == own.id
+        or (record.is_of_commit and recent.was_at_work(listener.db, own.id, record.time))
     )
     is_known = is_own and record.time > listener.told.compacted
     return not is_known and listener.muted.isdisjoint(record.refs.split())
@@ -79,7 +79,8 @@ def _for_question(listener: Listener, prompt: str, intent: str, own: Session | N
             line = wording.of_memory(notable.get(db, found.ref), longest=2 * EXCERPT)
         else:
             text = quote(excerpt.around(candidates.text_of(db, found.id), query.words, EXCERPT))
-            speaker = _SPEAKERS.get(found.actor) or name(found.actor)
+            is_role = found.kind != "commit" and found.actor in _SPEAKERS
+            speaker = _SPEAKERS[found.actor] if is_role else name(found.actor)
             label = speaker if found.kind in ("prompt", "reply") else f"a {found.kind} by {speaker}"
             line = f"- {clock.day(found.time)}, {label}: {text} [{found.ref}]"
         offers.append(Offer(found.ref, line, _reason(held)))

@@ -13,11 +13,12 @@ from tests.support.machine import context
 
 
 def all_that_is_told(machine, shop):
-    session = machine.session(shop)
+    session, reader = machine.session(shop), machine.session(shop)
+    machine.hook("UserPromptSubmit", reader, prompt="go on")
     read = {"tool_name": "Read", "tool_input": {"file_path": str(shop / "refunds.py")}}
     outputs = [
         machine.hook("UserPromptSubmit", session, prompt=TASK),
-        machine.hook("PostToolUse", session, **read),
+        machine.hook("PostToolUse", reader, **read),
         machine.hook("SubagentStart", session, agent_id="one"),
         machine.hook("SessionStart", session, source="startup"),
         machine.hook("UserPromptSubmit", machine.session(shop), prompt="why no chargeback credit?"),
@@ -94,3 +95,11 @@ def test_stats_tell_what_was_injected_what_it_cost_and_what_was_used(installed, 
     session.user("go on").bash("pip install pyyaml")
     assert (injected()["prompt"]["read"], injected()["failure"]["run"]) == (1, 1)
     assert "1 item to 1 session" in installed.run("stats").stdout
+
+
+def test_a_muted_conclusion_does_not_come_back_as_an_excerpt_or_a_preference(installed, shop):
+    settle(installed.session(shop))
+    installed.session(shop).work("Polish the login page")
+    import_history()
+    mute(all_that_is_told(installed, shop)[0].partition(" [")[2][:13])
+    assert "chargeback" not in str(all_that_is_told(installed, shop))

@@ -103,3 +103,29 @@ def test_bad_input_gets_one_clear_message(shop, session, place, message):
         write(path, "x = 1\n")
     with pytest.raises(HithertoError, match=message):
         why(place)
+
+
+def test_a_session_is_not_blamed_for_a_later_commit_of_the_same_name(machine, shop):
+    made = machine.session(shop, at="2026-03-01T10:00:00Z").user("Add a margin").edit("labels.py")
+    write(shop / "labels.py", "MARGIN = 4\n")
+    commit(shop, "wip", made)
+    made.commit("abc1234", "wip")  # its hash from before a rebase
+    write(shop / "labels.py", "MARGIN = 4\nBY_HAND_ONLY = 5\n")
+    git(shop, "commit", "-am", "wip", "--date=2026-03-20T10:00:00Z")
+    import_history()
+    assert ("request", "Add a margin") in told("labels.py:1")
+    assert told("labels.py:2") == [("commit", "wip")]
+
+
+def test_a_missing_list_of_revisions_to_ignore_does_not_stop_it(shop, session):
+    git(shop, "config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
+    assert ("request", REQUEST) in told("labels.py:1")
+
+
+def test_it_prints_an_id_that_tells_the_session_from_others(machine, shop, session):
+    alike = machine.session(shop)
+    alike.id = f"{session.id[:8]}-zzzz{session.id[13:]}"
+    alike.path = alike.path.with_stem(alike.id)
+    alike.work("Round the totals")
+    import_history()
+    assert f"Made in session {session.id[:13]}\n" in machine.run("why", "labels.py:1").stdout

@@ -32,7 +32,7 @@ def call(machine, session, tool, path):
 def test_a_session_is_told_once_with_the_others_task_and_branch(installed, own, other, tool):
     assert call(installed, own, "Read", "docs/receipt.py") == ""
     hint = call(installed, own, tool, "till/receipt.py")
-    assert 'on branch tips, for the task "Add tips to the receipt"' in hint
+    assert 'on branch tips, in a session on "Add tips to the receipt"' in hint
     assert call(installed, own, tool, "till/receipt.py") == ""
     assert call(installed, other, "Read", "till/receipt.py") == ""
 
@@ -64,3 +64,10 @@ def test_one_that_was_killed_long_ago_or_works_elsewhere_is_no_company(installed
     assert call(installed, elsewhere, "Read", "till/receipt.py") == ""
     monkeypatch.setenv("HITHERTO_NOW", clock.shift(clock.now(), days=0.2))
     assert call(installed, own, "Read", "till/receipt.py") == ""
+
+
+def test_each_file_of_one_command_is_told(installed, own, other):
+    other.bash("sed -i s/a/b/ till/tax.py till/tips.py")
+    installed.run("stats")
+    for path in ("till/tax.py", "till/tips.py"):
+        assert path in call(installed, own, "Read", path)

@@ -152,6 +152,14 @@ def test_a_rule_comes_with_its_file_folder_or_glob(installed, new, target, cover
     assert "Ask finance first" in read(installed, new, covered)
 
 
+@pytest.mark.parametrize("target", ["db/", "db/*.sql", "/db/"])
+def test_a_rule_comes_when_a_command_enters_its_folder(installed, new, target):
+    link(remember("Ask finance first", kind="reference").ref, "about", f"file:{target}")
+    prompt(installed, new, "go on")
+    run = {"tool_name": "Bash", "tool_input": {"command": "cd db && cat a.sql"}}
+    assert "Ask finance first" in context(installed.hook("PostToolUse", new, **run))
+
+
 def test_an_imported_conditional_rule_arrives_with_its_files_only(installed, shop, new):
     text = "---\nglobs: web/**/*.css\n---\nColours come from tokens.json, never from literals."
     import_history(write(shop / ".cursor/rules/colours.mdc", text))
@@ -213,3 +221,59 @@ def test_a_payload_stays_text_in_the_launcher(installed, shop, new):
     payload = {"session_id": new.id, "cwd": str(shop), "tool_input": {"command": odd}}
     assert installed.raw_hook("PostToolUse", json.dumps(payload, indent=0).encode()) == {}
     assert not (shop / "ran").exists()
+
+
+def test_a_long_command_does_not_hold_up_the_launcher(installed, new):
+    link(remember("Ask design first", kind="reference").ref, "about", "file:src/**/ui/*/use*.tsx")
+    prompt(installed, new, "go on")
+    script = "cat <<END\n" + "import 'src/ui/till/use'\n" * 3000
+    assert installed.hook("PostToolUse", new, tool_input={"command": script}) == {}
+    assert "Ask design" in read(installed, new, "src/a/ui/till/useTotal.tsx")
+
+
+def test_a_subagent_hears_what_its_session_has_heard_of_a_file(installed, new):
+    link(remember("Ask finance first", kind="reference").ref, "about", "file:print/")
+    prompt(installed, new, SMALL_TASK)
+    assert "ten labels" in read(installed, new, "print/labels.py")
+    installed.hook("SubagentStart", new, agent_id="a1")
+    hint = read(installed, new, "print/labels.py", agent_id="a1")
+    assert "ten labels" in hint and "Ask finance first" in hint
+    assert read(installed, new, "print/labels.py", agent_id="a1") == ""
+    assert read(installed, new, "print/labels.py") == ""
+    installed.hook("SessionStart", new, source="compact")
+    assert "ten labels" in read(installed, new, "print/labels.py")
+
+
+def test_all_that_one_hook_says_stays_within_what_a_client_takes(installed, shop, new):
+    write(shop / "app.py", "")
+    topics = [f"kiosk{number} pixels{number} thumbnails{number}" for number in range(3)]
+    for number, topic in enumerate(topics):
+        remember(f"{topic} " + chr(0x4E00 + number) * 900, kind="procedure")
+        link(remember(chr(0x4E10 + number) * 800, kind="procedure").ref, "about", "file:app.py")
+    assert 5000 < len(prompt(installed, new, f"Fix app.py {' '.join(topics)}").encode()) <= 8001
+
+
+def test_nothing_is_told_or_logged_about_a_file_in_an_excluded_folder(installed, shop, new):
+    installed.configure(f'exclude = ["{shop}/acme"]')
+    link(remember("Ask finance first", kind="reference").ref, "about", "file:*.sql")
+    commit(shop, "acme/deal.sql", "Store the takeover offer")
+    commit(shop, "acmes.sql", "Store the peaks")
+    prompt(installed, new, "go on")
+    assert read(installed, new, "acme/deal.sql") == ""
+    assert "Ask finance first" in read(installed, new, "acmes.sql")
+    import_history()
+    stored = installed.stored_bytes()
+    assert b"peaks" in stored and b"takeover" not in stored and b"deal.sql" not in stored
+
+
+@pytest.mark.parametrize("how", ["forgotten", "replaced"])
+def test_a_decision_that_no_longer_holds_does_not_come_back_as_a_conclusion(installed, new, how):
+    ((said,),) = installed.sql("SELECT ref FROM episodes WHERE text = ?", RULING)
+    old = remember("Gift refunds go to the card", kind="decision").ref
+    link(old, "cites", said)
+    assert RULING in prompt(installed, installed.session(new.folder), TASK)
+    if how == "forgotten":
+        forget(old, apply=True)
+    else:
+        link(remember("Vouchers are fine now", kind="decision").ref, "supersedes", old)
+    assert RULING not in prompt(installed, new, TASK)

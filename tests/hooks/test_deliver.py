@@ -48,3 +48,15 @@ def test_retention_reaches_the_log(installed, told, monkeypatch):
     monkeypatch.setenv("HITHERTO_NOW", "2099-01-01T00:00:00Z")
     improve("consolidate")
     assert logged(installed) == []
+
+
+@pytest.mark.parametrize("what", ["session", "text"])
+def test_a_purge_reaches_what_set_off_a_hint(installed, shop, what):
+    remember("Ask finance before you change anything in ledger/", kind="reference")
+    session = installed.session(shop).user("Look around")
+    installed.hook("UserPromptSubmit", session, prompt="go on")
+    read = {"file_path": str(shop / "ledger/layoffs.csv")}
+    assert installed.hook("PostToolUse", session, tool_name="Read", tool_input=read)
+    assert "layoffs" in str(logged(installed))
+    forget(**{what: session.id if what == "session" else "layoffs"}, apply=True, purge=True)
+    assert b"layoffs" not in installed.stored_bytes()

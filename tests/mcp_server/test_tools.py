@@ -14,6 +14,7 @@ from hitherto import remember
 from hitherto.api.import_ import import_history
 from hitherto.api.read import read
 from hitherto.mcp_server import tools
+from tests.support.decisions import REASON, commit
 
 SERVE = [sys.executable, "-m", "hitherto", "serve"]
 pytestmark = pytest.mark.usefixtures("shop")
@@ -120,6 +121,13 @@ def test_a_task_gets_what_a_new_session_would_be_told(machine):
     assert "rounded down" in told and told == machine.json("briefing", "--for", task)["text"]
 
 
+def test_why_gives_the_model_what_the_terminal_shows(machine, shop):
+    commit(shop, "labels.py", REASON)
+    told = in_process(lambda client: call(client, "recall", why="labels.py:1"))
+    assert "Print labels in pages" in told
+    assert told == machine.run("why", "labels.py:1").stdout.rstrip()
+
+
 def test_replies_are_previews_and_a_long_text_is_read_in_parts():
     remember("tide " * 5000 + "the end", key="long")
 
@@ -139,6 +147,8 @@ def test_replies_are_previews_and_a_long_text_is_read_in_parts():
         ("remember", {"items": [{"text": "x"}] * 501}, "500"),
         ("recall", {"query": "a", "as_of": "whenever"}, "not a date"),
         ("recall", {"query": "a", "task": "b"}, "task alone"),
+        ("recall", {"query": "a", "why": "b"}, "why alone"),
+        ("recall", {"why": "gone.py:3"}, "no file gone.py"),
         ("forget", {"ref": "k", "purge": True}, "no 'purge'"),
         ("read", {"ref": "k", "depth": 6}, "5"),
     ],
