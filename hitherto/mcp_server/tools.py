@@ -120,7 +120,7 @@ class Tools:
         """Search current memories and past sessions; returns dated excerpts with refs. Ask in plain
         words. file: that file's history. as_of: what held at a date. With no query it lists
         memories, by kind, tag or state (superseded, retired, all...). context: turns around each
-        hit. answer: only the best sentence. task (alone): describe the work ahead, for the recent
+        hit. answer: one passage, or none. task (alone): describe the work ahead, for the recent
         work, decisions and rules that bear on it. sessions: list them (query, since, until,
         branch, file), only those left open, or a period's report; dates may be like 7d.
         why (alone): FILE or FILE:LINE, for the commits, requests and decisions behind it."""
