@@ -16,7 +16,17 @@ from hitherto.model import CURRENT, STATES
 from hitherto.privacy import policy
 from hitherto.redact import ERASED, searchable
 from hitherto.search import candidates
-from hitherto.store import Store, backups, episodes, memories, notes, projects, sessions, tombstones
+from hitherto.store import (
+    Store,
+    backups,
+    browsing,
+    episodes,
+    memories,
+    notes,
+    projects,
+    sessions,
+    tombstones,
+)
 from hitherto.store.tombstones import HiddenValues
 from hitherto.text import one_line
 
@@ -64,7 +74,7 @@ def forget(
         if text:
             return _erase_text(db, text, apply, project)
         if session:
-            name = session.encode(errors="replace").decode().strip()
+            name = browsing.whole_id(db, session.encode(errors="replace").decode().strip())
             is_named = project is not None
             named = forgetting.of_session(db, name, access.project_id(db, project), is_named)
         elif tag:

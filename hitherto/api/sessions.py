@@ -116,12 +116,15 @@ def _best(db: Store, query: Query, wanted: Filter) -> Iterator[tuple[Session, st
 
 
 def conversation(db: Store, start: str, project: Folder) -> Conversation | None:
-    """The session whose id is, or begins with, that text."""
-    start = start.encode(errors="replace").decode().strip().removeprefix("session:")
+    """The session whose id is, or begins with, that text. An excluded one is read only at home."""
+    start = start.encode(errors="replace").decode().strip().strip("[]").removeprefix("session:")
+    here = access.project_id(db, project)
+    hidden = access.policy_of(db).excluded_projects() - {here}
     found = browsing.beginning_with(db, start) or browsing.beginning_with(db, start.lower())
+    found = [session for session in found if session.project_id not in hidden]
     found = [s for s in found if s.name == start] or (found if len(start) >= SHORTEST_ID else [])
     if len({session.name for session in found}) == 1 < len(found):  # a plain file's names recur
-        found = [s for s in found if s.project_id == access.project_id(db, project)] or found
+        found = [s for s in found if s.project_id == here] or found
     if len(found) > 1:
         ids = ", ".join(dict.fromkeys(browsing.short_id(db, s.name) for s in found[:5]))
         raise HithertoError(

@@ -197,8 +197,15 @@ class Intake:
             return []
         purged = tombstones.PurgedStatements(self.db, place.project)
         hide = HiddenValues.of(self.db, place.project, session.id).hide
-        fitted = (_fitted(episode, place, hide) for episode in read)
+        fitted = (_fitted(e, place, hide) for e in read if not self._is_purged_commit(e, place))
         return [e for e in fitted if not purged.held_by(e.all_text, e.time)]
+
+    def _is_purged_commit(self, episode: Episode, place: Place) -> bool:
+        """Whether it is git's record of a commit that a purged session made."""
+        return episode.kind == "commit" and any(
+            tombstones.has_commit(self.db, place.project, sha, subject, episode.time)
+            for sha, subject in episode.detail.commits
+        )
 
     def extend(self, session: SessionNews, place: Place, row: int, new: list[Episode]) -> None:
         """Store a session's labels, and the times of its new episodes."""

@@ -28,6 +28,8 @@ def find(text: str) -> tuple[list[Period], str, str]:
     while position < len(words):
         length, days = _relative(words[position : position + 3], today)
         if not length:
+            length, days = _weekdays(words, position, today)
+        if not length:
             length, days = _absolute(words, position, today)
             spelled += raw[position : position + length]
         elif words[position] == "on":  # a weekday, which may stand for each of them
@@ -38,6 +40,8 @@ def find(text: str) -> tuple[list[Period], str, str]:
             rest.append(raw[position])
         elif is_range and reached == position - 1:
             found, rest = _joined(found, days), rest[:-1]
+        elif " ".join(rest[-2:]).lower() == "week of" and before == "of":
+            found, rest = found + [_week(first, end) for first, end in days], rest[:-2]
         else:
             found += _opened(days, before, today)
         position += length or 1
@@ -54,6 +58,12 @@ def _opened(days: list[tuple[date, date]], before: str, today: date) -> list[tup
     if first and before in ("before", "until"):
         return [(date(1971, 1, 1), first if before == "before" else end)]
     return days
+
+
+def _week(first: date, end: date) -> tuple[date, date]:
+    """The week of a day. A longer period, as in "the last week of June", is not narrowed."""
+    monday = first - timedelta(first.weekday())
+    return (monday, monday + timedelta(7)) if end - first == timedelta(1) else (first, end)
 
 
 def _joined(
@@ -88,11 +98,22 @@ def _has_month(raw: list[str]) -> bool:
     return any(word.strip(",.?").lower() in _MONTHS for word in raw[:200])
 
 
-def relative(text: str) -> Period | None:
-    """The latest period that a text such as "last week" or "17 June" names, if that is all."""
-    periods, rest, _ = find(f"this {text}" if text.lower() in _WEEKDAYS else text)
-    past = [period for period in periods if period[0] <= clock.now()] or periods
-    return max(past) if periods and not rest else None
+def relative(text: str, after: str = "") -> Period | None:
+    """The latest period that a text such as "last week" or "17 June" names, if that is all.
+
+    A weekday, or a date with no year, is its next occurrence if the latest ends before ``after``.
+    """
+    name = text.lower()
+    periods, rest, _ = find(
+        f"this {text}" if name in _WEEKDAYS else f"in {text}" if name in _MONTHS else text
+    )
+    if not periods or (rest and name not in _MONTHS):
+        return None
+    if name in _WEEKDAYS:
+        day = clock.local(periods[0][0]).date()
+        periods.append((_midnight(day + timedelta(7)), _midnight(day + timedelta(8))))
+    latest = max([period for period in periods if period[0] <= clock.now()] or periods)
+    return min((one for one in periods if one >= latest and one[1] > after), default=latest)
 
 
 def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date]]]:
@@ -120,7 +141,19 @@ def _relative(words: list[str], today: date) -> tuple[int, list[tuple[date, date
         return 3, [(middle - day * (size // 2), middle + day * (size // 2 + 1))]
     if one == "since" and two in _WEEKDAYS:
         return 2, [(today - day * ((today.weekday() - _WEEKDAYS.index(two)) % 7), today + day)]
+    if (one, two, three) == ("day", "before", "yesterday"):
+        return 3, [(today - day * 2, today - day)]
     return 0, []
+
+
+def _weekdays(words: list[str], at: int, today: date) -> tuple[int, list[tuple[date, date]]]:
+    """A range such as "Monday to Wednesday", from the latest Monday."""
+    one, link, other = [*words[at : at + 3], "", ""][:3]
+    is_range = link in _UNTIL or (link == "and" and words[at - 1 : at] == ["between"])
+    if not (is_range and one in _WEEKDAYS and other in _WEEKDAYS):
+        return 0, []
+    first = today - timedelta((today.weekday() - _WEEKDAYS.index(one)) % 7)
+    return 3, [(first, first + timedelta((_WEEKDAYS.index(other) - first.weekday()) % 7 + 1))]
 
 
 def _calendar(unit: str, today: date, back: bool) -> tuple[date, date]:
@@ -146,7 +179,8 @@ def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[d
         is_verb = month == "may" and three.isalpha() and not is_led  # as in "step 2 may fail"
         if _day(day) and month in _MONTHS and not is_verb:
             return 2 + bool(_year(three)), _days(years, _MONTHS[month], _day(day))
-    if one in _MONTHS and (_year(two) or after_preposition):
+    is_in_range = _is_month_in_range(words, at)
+    if one in _MONTHS and (_year(two) or after_preposition or is_in_range):
         years = [_year(two)] if _year(two) else range(today.year - YEARS, today.year + 1)
         m = _MONTHS[one]
         spans = [(date(y, m, 1), date(y + m // 12, m % 12 + 1, 1)) for y in years]
@@ -154,6 +188,15 @@ def _absolute(words: list[str], at: int, today: date) -> tuple[int, list[tuple[d
     if _year(one) and after_preposition:
         return 1, [(date(int(one), 1, 1), date(int(one) + 1, 1, 1))]
     return 0, []
+
+
+def _is_month_in_range(words: list[str], at: int) -> bool:
+    """Whether the word is one end of "January to March" or of "between January and March"."""
+    for start in {at, max(at - 2, 0)}:
+        one, link, other = [*words[start : start + 3], "", ""][:3]
+        if one in _MONTHS and other in _MONTHS and link in (*_UNTIL, "and"):
+            return True
+    return False
 
 
 def _days(years: list[int] | range, month: int, day: int) -> list[tuple[date, date]]:

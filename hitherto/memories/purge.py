@@ -191,6 +191,7 @@ def _erase_memory(db: Store, ref: str, author: str) -> None:
 
 
 def _erase_episodes(db: Store, going: Selection) -> None:
+    tombstones.add_commits(db, going.episodes)
     for session_id in (changed := episodes.delete(db, going.episodes)):
         sessions.relabel(db, session_id, title="")  # it was made from all of the conversation
     index.refresh(db, *changed)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from hitherto import clock, templates
@@ -11,6 +12,7 @@ from hitherto.reports import threads
 from hitherto.reports.threads import Thread
 from hitherto.store import Store, browsing, memories, projects, sessions, tombstones
 from hitherto.store.browsing import Filter
+from hitherto.store.tombstones import HiddenValues
 from hitherto.system import git
 from hitherto.system.checkout import Checkout
 from hitherto.text import first_line, one_line
@@ -49,8 +51,8 @@ def _section(db: Store, project: int, wanted: Filter) -> Section:
     for thread in found:
         thread.state = _state(thread, known, wanted.until)
     _add_decisions(db, section, project, wanted)
-    for commit in reversed(_log(db, project, wanted)):
-        _add_commit(db, section, commit)
+    for commit, is_merged in _log(db, project, wanted):
+        _add_commit(db, section, commit, is_merged)
     return section
 
 
@@ -73,37 +75,55 @@ def _add_decisions(db: Store, section: Section, project: int, wanted: Filter) ->
             (cited[0].decided if cited else section.decided).append(first_line(memory.text, 200))
 
 
-def _log(db: Store, project: int, wanted: Filter) -> list[git.Logged]:
-    """The period's commits, less those of a pause and all that must not be told again."""
-    folder = projects.get(db, project).folder
+def _log(db: Store, project: int, wanted: Filter) -> list[tuple[git.Logged, bool]]:
+    """The period's commits in the project's clones, oldest first, and whether each is merged."""
     span = [f"--since={max(wanted.since, '1971-01-01')}"]
     span += [f"--until={wanted.until}"] if wanted.until != clock.NEVER else []
-    log = git.commits(folder, COMMITS, *span, "--branches", "HEAD", *git.trunks(folder))
-    paused, purged = Policy(db).pauses(Checkout(folder)), tombstones.PurgedStatements(db, project)
-    hide = tombstones.HiddenValues.of_sessions(db, project).hide
+    policy, own = Policy(db), projects.get(db, project).folder
+    clones = [clone.folder for clone in projects.clones(db, project) if policy.allows(clone)]
+    log: dict[str, git.Logged] = {}
+    merged: set[str] = set()
+    for folder in dict.fromkeys([own, *clones]):
+        trunks = git.trunks(folder)
+        log |= {
+            c.sha: c for c in git.commits(folder, COMMITS, *span, "--branches", "HEAD", *trunks)
+        }
+        merged.update(commit.sha for commit in git.commits(folder, COMMITS, *span, *trunks))
+    ordered = sorted(log.values(), key=lambda commit: commit.time, reverse=True)[::-1]
+    told = _tellable(db, project, ordered)
+    return [(commit, commit.sha in merged) for commit in told]
+
+
+def _tellable(db: Store, project: int, log: list[git.Logged]) -> Iterator[git.Logged]:
+    """Without secrets and erased texts, and less what is paused, forgotten or purged."""
+    paused = Policy(db).pauses(Checkout(projects.get(db, project).folder))
+    purged = tombstones.PurgedStatements(db, project)
+    secrets, erased = HiddenValues.of_sessions(db, project), HiddenValues.of(db, project)
     forgotten = browsing.forgotten_commits(db, project)
-    return [
-        commit._replace(message=hide(redact(commit.message[:400])))
-        for commit in log
-        if not any(first <= commit.time < end for first, end in paused)
-        if commit.sha[:7] not in forgotten and not purged.held_by(commit.subject, commit.time)
-    ]
+    for commit in log:
+        identity = commit.sha, commit.subject, commit.time
+        if not (
+            any(first <= commit.time < end for first, end in paused)
+            or forgotten.intersection(tombstones.commit_names(*identity))
+            or tombstones.has_commit(db, project, *identity)
+            or purged.held_by(commit.subject, commit.time)
+        ):
+            message = erased.hide(secrets.hide(redact(commit.message[:400])))
+            yield commit._replace(message=message, author=erased.hide(commit.author))
 
 
-def _add_commit(db: Store, section: Section, commit: git.Logged) -> None:
+def _add_commit(db: Store, section: Section, commit: git.Logged, is_merged: bool) -> None:
     """Give a commit to the thread that made it, or else list it by itself."""
     subject, author = one_line(commit.subject, SUBJECT), commit.author.partition(" <")[0]
-    merge, squash = _MERGE.match(commit.message), _SQUASH.fullmatch(commit.subject)
+    is_told = any(subject in thread.commits for thread in section.threads)
+    merge = _MERGE.match(commit.message)
+    squash = _SQUASH.fullmatch(commit.subject) if is_merged and not is_told else None
     if merge or squash:
         number, title = merge.groups() if merge else squash.groups()[::-1] if squash else ("", "")
         if not any(number in thread.pull_requests for thread in section.threads):
             section.merged.append(f"PR {number}: {one_line(title, SUBJECT)}".removesuffix(": "))
         return
-    if (
-        commit.is_merge
-        or "[bot]" in author
-        or any(subject in thread.commits for thread in section.threads)
-    ):
+    if commit.is_merge or "[bot]" in author or is_told:
         return
     maker = browsing.session_that_made(db, commit.time, commit.subject)
     for thread in section.threads:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import string
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from hitherto.store.sessions import Session
 from hitherto.system import paths
 
 _ID = re.compile(r"\w[\w-]*", re.ASCII)  # so that no client takes it for an option
+_PLAIN = string.ascii_letters + string.digits + "/._- "
 
 
 class Resuming(NamedTuple):
@@ -40,9 +42,17 @@ def of(db: Store, session: Session) -> Resuming:
         note = f"Its transcript is not in {client.title}'s folder on this machine."
     home = os.path.dirname(root) or client.home()
     is_usual = home == client.home() == os.path.expanduser(client.usual_home)
-    setting = "" if is_usual else f"{client.home_variable}={shlex.quote(home)} "
+    setting = "" if is_usual else f"{client.home_variable}={_quoted(home)} "
     steps = [setting + shlex.join(step) for step in client.resuming(session.name, transcript)]
-    return Resuming(" && ".join([f"cd {shlex.quote(folder)}", *steps]), note)
+    return Resuming(" && ".join([f"cd {_quoted(folder)}", *steps]), note)
+
+
+def _quoted(folder: str) -> str:
+    """A folder as one shell word that survives being printed, also with a tab or a line break."""
+    if folder.isprintable():
+        return shlex.quote(folder)
+    spelled = (chr(b) if chr(b) in _PLAIN else f"\\{b:03o}" for b in os.fsencode(f"{folder}/"))
+    return f"\"$(printf '{''.join(spelled)}')\""
 
 
 def _folder(db: Store, session: Session, client: Client, transcript: str) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """A period's sessions, gathered into threads: those that share a branch, a PR or a plan."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from hitherto import clock
@@ -65,7 +65,7 @@ def _days(db: Store, session: Session, whole: Digest, wanted: Filter) -> list[tu
     said, gone = conversation.of_session(db, session.id), reverts.of_session(db, session.id)
     within = (episode for episode in said if wanted.since <= episode.time <= wanted.until)
     days = [list(day) for _, day in groupby(within, key=lambda episode: clock.day(episode.time))]
-    made = [(day, digest.make(session, day, gone)) for day in days]
+    made = [(day, replace(digest.make(session, day, gone), title=whole.title)) for day in days]
     return [(day[0].time, one) for day, one in made if digest.substance(one, day) != NOTHING]
 
 

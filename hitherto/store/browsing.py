@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hitherto import clock
-from hitherto.store import projects
+from hitherto.store import projects, tombstones
 from hitherto.store.db import IN_LIST, Store
 from hitherto.store.sessions import LOG, Session
 
@@ -64,6 +64,17 @@ def short_id(db: Store, name: str) -> str:
     return next((start for start in starts if not db.number(sql, start, name)), name)
 
 
+def whole_id(db: Store, start: str) -> str:
+    """The id that a list shortens to this text, also of a forgotten session; or else the text."""
+    sql = "SELECT DISTINCT name FROM sessions WHERE name >= ?1 AND name < ?1 || char(1114111)"
+    return next((name for name in db.column(sql, start) if short_id(db, name) == start), start)
+
+
+def has_forgotten_prompt(db: Store, session: Session) -> bool:
+    sql = "SELECT 1 FROM episodes WHERE session_id = ? AND kind = 'prompt' AND retired"
+    return bool(db.number(sql, session.id))
+
+
 def transcripts(db: Store, session: Session) -> list[str]:
     """The paths named after a session from which anything was read."""
     sql = "SELECT path FROM transcripts WHERE instr(path, ?)"
@@ -104,7 +115,7 @@ def titled(db: Store, words: list[str]) -> list[int]:
             SELECT 1 FROM json_each(?) WHERE NOT instr(
                 lower(' ' || custom_title || ' ' || title), ' ' || value
             )
-        )
+        ) AND json_extract(digest, '$.title') != ''
     """
     return db.numbers(sql, words)
 
@@ -120,9 +131,10 @@ def session_that_made(db: Store, time: str, subject: str) -> int:
 
 
 def forgotten_commits(db: Store, project: int) -> set[str]:
-    """The first 7 characters of their hashes."""
+    """The names that `tombstones.commit_names` gives them."""
     sql = """
-        SELECT substr(sha, 1, 7) FROM commits JOIN episodes e ON e.id = episode_id
+        SELECT sha, subject, time FROM commits JOIN episodes e ON e.id = episode_id
         WHERE episode_id BETWEEN ? AND ? AND retired
     """
-    return set(db.column(sql, *projects.id_range(project)))
+    rows = db.run(sql, *projects.id_range(project))
+    return {name for row in rows for name in tombstones.commit_names(*row)}

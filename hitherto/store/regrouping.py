@@ -3,6 +3,7 @@
 import json
 import os
 from collections import defaultdict
+from itertools import chain, count
 
 from hitherto.store import episodes, events, projects, sessions
 from hitherto.store.db import Store
@@ -103,15 +104,24 @@ def _memories(db: Store, project: int, folders: list[str] | None) -> list[str]:
     return db.column(sql, project, json.dumps(folders))
 
 
+def _key_in(db: Store, target: int, source: int, key: str) -> str | None:
+    """The key for a memory that moves. One that is taken becomes KEY@PROJECT until it returns."""
+    if not key:
+        return None
+    marked = f"{key}@{projects.get(db, source).name}"
+    choices = chain(
+        [key.removesuffix(f"@{projects.get(db, target).name}") or key, key, marked],
+        (f"{marked}-{number}" for number in count(2)),
+    )
+    sql = "SELECT 1 FROM memories WHERE key = ? AND project_id = ?"
+    return next(one for one in choices if not db.number(sql, one, target))
+
+
 def move(db: Store, source: int, target: int, folders: list[str] | None) -> None:
     """Move what belongs to some folders or, with None, everything."""
     for ref in _memories(db, source, folders):
-        sql = """
-            UPDATE memories SET project_id = ?1, key = iif(
-                key IN (SELECT key FROM memories WHERE project_id = ?1), NULL, key
-            ) WHERE ref = ?2
-        """
-        db.execute(sql, (target, ref))
+        key = _key_in(db, target, source, db.text("SELECT key FROM memories WHERE ref = ?", ref))
+        db.update("memories", "ref = ?", ref, project_id=target, key=key)
         events.add(db, target, "memory.revised", AUTHOR, ref)
     for session in _sessions(db, source, folders):
         episodes.move(db, session, target)

@@ -15,7 +15,7 @@ from hitherto import clock
 from hitherto.model import checksum
 from hitherto.redact import PRIVATE, redact, searchable
 from hitherto.store import projects
-from hitherto.store.db import Store
+from hitherto.store.db import IN_LIST, Store
 
 SHORT = 10  # characters; a shorter secret is hidden only as a whole word
 _WORD = re.compile(r"\w+")
@@ -44,6 +44,27 @@ def add(db: Store, refs: list[str]) -> None:
 
 def has(db: Store, ref: str) -> bool:
     return bool(db.number("SELECT 1 FROM tombstones WHERE hash = ?", checksum(ref)))
+
+
+def commit_names(sha: str, subject: str, time: str) -> list[str]:
+    """Two names for a commit, since a rebase changes its hash and a quiet commit shows none."""
+    names = {f"commit {sha[:7]}": sha, f"commit {time[:10]} {subject[:60]}": subject}
+    return [name for name, is_known in names.items() if is_known]
+
+
+def add_commits(db: Store, refs: list[str]) -> None:
+    """Keep the commits that these episodes made from coming back out of git's log."""
+    sql = f"""
+        SELECT key, sha, subject, time FROM commits JOIN episodes e ON e.id = episode_id
+        JOIN projects p ON p.id = e.project_id WHERE ref {IN_LIST}
+    """
+    rows = db.run(sql, refs).fetchall()
+    add(db, [scoped(key, name) for key, *commit in rows for name in commit_names(*commit)])
+
+
+def has_commit(db: Store, project: int, sha: str, subject: str, time: str) -> bool:
+    keys, names = projects.get(db, project).keys, commit_names(sha, subject, time)
+    return any(has(db, scoped(key, name)) for key in keys for name in names)
 
 
 def share(db: Store, key: str, with_key: str) -> None:

@@ -13,7 +13,7 @@ from hitherto import conclusions
 from hitherto.english import wording
 from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode
-from hitherto.store import Store, reverts, sessions
+from hitherto.store import Store, browsing, reverts, sessions
 from hitherto.store import cures as stored_cures
 from hitherto.store.sessions import NOTHING, TALK, WORK, Session
 from hitherto.text import one_line
@@ -125,6 +125,8 @@ def update(db: Store, project: int) -> None:
             )
         else:
             digest = make(session, said, gone)
+            if session.title and browsing.has_forgotten_prompt(db, session):  # it may retell that
+                digest = replace(digest, title=one_line(session.custom_title, 100))
             sessions.set_digest(db, session.id, asdict(digest), substance(digest, said))
 
 

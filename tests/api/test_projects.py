@@ -9,6 +9,7 @@ from hitherto import HithertoError, recall, remember
 from hitherto.api import projects
 from hitherto.api.import_ import import_history
 from hitherto.api.pause import set_paused
+from hitherto.api.read import list_memories
 from hitherto.api.repair import repair
 from hitherto.api.sessions import list_sessions
 from tests.support.machine import git, write
@@ -160,3 +161,15 @@ def test_what_cannot_be_done_says_why_and_changes_nothing(machine, two):
     with pytest.raises(HithertoError, match="paused"):
         projects.merge("shop", str(two[1]))
     assert projects.list_projects() == before
+
+
+def test_a_key_that_both_use_is_marked_in_a_merge_and_restored_by_a_split(two):
+    def keys(folder):
+        return {m.key: m.text for m in list_memories(project=folder).memories if m.key}
+
+    for folder, text in zip(two, ("Deploy from tags", "Ship by hand"), strict=True):
+        remember(text, key="deploy", project=folder)
+    projects.merge("fork", "shop")
+    assert keys(two[0]) == {"deploy": "Deploy from tags", "deploy@fork": "Ship by hand"}
+    projects.split(str(two[1]))
+    assert list(map(keys, two)) == [{"deploy": "Deploy from tags"}, {"deploy": "Ship by hand"}]

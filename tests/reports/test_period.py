@@ -3,10 +3,14 @@
 import os
 import subprocess
 
+import pytest
+
 from hitherto import forget, recall, remember
+from hitherto.api import projects
 from hitherto.api.briefing import report
 from hitherto.api.import_ import import_history
 from tests.support.history import on
+from tests.support.machine import git
 from tests.support.secrets import TOKEN
 
 PR = "https://github.com/team/shop/pull/41"
@@ -94,3 +98,46 @@ def test_the_log_brings_back_no_secret_nothing_forgotten_and_no_markup(machine, 
     text = report(since="7d")
     assert "Set the token" in text and TOKEN not in text and "zebra" not in text
     assert "![x]\\(http" in text and "\\<img" in text
+
+
+@pytest.mark.parametrize("purge", [False, True])
+@pytest.mark.parametrize("shown", ["[main abc1234] Feed the llama at noon", ""])
+def test_a_forgotten_sessions_commit_does_not_return_from_git(machine, shop, now, purge, shown):
+    commit(shop, 17, "Feed the llama at noon")  # with another hash, as after a rebase
+    session = on(machine, shop, 17).work("Look after the animals")
+    session.bash('git commit -qam "Feed the llama at noon"', shown)
+    import_history()
+    forget(session=session.id[:8], apply=True, purge=purge)
+    commit(shop, 18, "Mend a typo")
+    import_history()
+    assert "typo" in (text := report(since="7d")) and "llama" not in text
+    assert not recall("llama")
+
+
+def test_a_number_in_a_subject_makes_no_merge_of_work_on_a_branch(machine, shop, now):
+    git(shop, "checkout", "-b", "wip")
+    commit(shop, 18, "Mend the crash (#12)")
+    on(machine, shop, 2).work("Build the cart")
+    import_history()
+    assert report(since="7d").endswith("- Commits by Dev: Mend the crash (#12)")
+
+
+def test_the_commits_of_each_clone_are_told_unless_it_is_excluded(machine, shop, now):
+    fork = machine.repository("fork", "git@example.invalid:dev/fork.git")
+    for folder in (shop, fork):
+        on(machine, folder, 17).work(f"Paint the {folder.name}")
+        commit(folder, 18, f"Sand the {folder.name}")
+    import_history()
+    projects.merge("fork", "shop")
+    assert "Sand the fork" in (text := report(since="7d")) and "Sand the shop" in text
+    machine.configure('exclude = ["~/fork"]')
+    assert "Sand the fork" not in report(since="7d")
+
+
+def test_an_erased_text_does_not_return_from_git(machine, shop, now):
+    commit(shop, 18, "Send the invoice to Quaggamart", "Zed Okapison")
+    import_history(source="git")
+    for text in ("Quaggamart", "Okapison"):
+        forget(text=text, apply=True, purge=True)
+    text = report(since="7d")
+    assert "Send the invoice" in text and "Quaggamart" not in text and "Okapison" not in text

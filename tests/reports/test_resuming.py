@@ -89,3 +89,14 @@ def test_in_a_terminal_the_chosen_session_is_resumed(machine, shop, keys, is_res
     import_history()
     shown = converse("sessions", answers=[("Resume a session?...Build the cart", keys)])
     assert (f"claude|{shop}||--resume {older.id}" in shown) == ("claude|" in shown) == is_resumed
+
+
+@pytest.mark.parametrize("name", ["tab\there 100%", "it's\ntwo lines\n"])
+def test_it_works_as_it_is_printed_when_the_folder_has_control_characters(machine, name):
+    folder = machine.repository(name)
+    session = machine.session(folder).work("Build the cart")
+    import_history()
+    command = only(folder).resume
+    assert command.isprintable()
+    said = subprocess.check_output(command, shell=True, text=True)
+    assert said == f"claude|{folder}||--resume {session.id}\n"

@@ -1,9 +1,13 @@
 """Finding a session, reading it, and seeing what it left open."""
 
+import json
+
 import pytest
 
 from hitherto import HithertoError, forget, recall
+from hitherto.api.briefing import report
 from hitherto.api.import_ import import_history
+from hitherto.api.options import period
 from hitherto.api.read import read_any
 from hitherto.api.sessions import list_sessions
 from tests.support.history import on
@@ -161,3 +165,58 @@ def test_what_was_done_later_is_open_no_more(machine, shop, now):
     git(shop, "add", ".")
     git(shop, "commit", "-m", "Draw the receipt")
     assert left_open() == {}
+
+
+def test_an_excluded_projects_session_is_read_only_in_its_own_folder(machine, shop):
+    secret = machine.repository("secret")
+    session = on(machine, secret, 19).work("Paint the zebra")
+    import_history()
+    machine.configure('exclude = ["~/secret"]')
+    with pytest.raises(HithertoError, match="no session has that id"):
+        read_any(session.id[:4])
+    assert "zebra" in read_any(session.id[:8], project=secret).text
+
+
+def test_a_title_goes_with_a_forgotten_request_and_returns_with_it(machine, shop, now):
+    session = on(machine, shop, 18, pace=20_000).user("Hire the okapi").reply("Done.")
+    session.work("Paint the front door green")
+    session.raw(
+        json.dumps({"type": "ai-title", "aiTitle": "Okapi", "sessionId": session.id}) + "\n"
+    )
+    import_history()
+    forget(ref := recall("okapi", kind="prompt")[0].ref, apply=True)
+    assert titles() == ["Paint the front door green"] and titles("okapi") == []
+    assert "Okapi" not in report(since="7d")
+    forget(ref, undo=True)
+    assert titles() == ["Okapi"]
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "days"),
+    [
+        ("1 March", "31 March", ("2026-03-01", "2026-03-31")),
+        ("monday", "sunday", ("2026-03-16", "2026-03-22")),
+        ("monday", "tuesday", ("2026-03-16", "2026-03-17")),
+        ("2026-01", "2026-02", ("2026-01-01", "2026-02-28")),
+        ("January", "Feb", ("2026-01-01", "2026-02-28")),
+        ("2 weeks ago", "1 week ago", ("2026-03-06", "2026-03-13")),
+        ("1y", "1mo", ("2025-03-20", "2026-02-18")),
+    ],
+)
+def test_a_period_has_the_ends_that_were_meant(now, since, until, days):
+    assert tuple(time[:10] for time in period(since, until)) == days
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("what did we do from Monday to Wednesday", ["Why"]),
+        ("what did we do between Thursday and Friday", []),
+        ("what did we do the day before yesterday", ["Why"]),
+        ("what did we do in the week of 17 March", ["Why"]),
+        ("cart between January and February", []),
+        ("cart from February to March", ["Build", "Charge"]),
+    ],
+)
+def test_a_range_in_words_is_kept_to(three, query, expected):
+    assert sorted(title.split()[0] for title in titles(query)) == expected
