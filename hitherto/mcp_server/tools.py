@@ -138,6 +138,8 @@ class Tools:
             period: dict[str, Any] = {"since": since, "until": until or as_of}
             period |= {"all_projects": all_projects, "project": self.project}
             if sessions == "report":
+                if query or branch or file:
+                    raise HithertoError("A report takes only since, until and all_projects.")
                 text = briefing.report(**period) or "No work is recorded in that period."
                 return _part(text, options.page(limit, cursor), "cursor")
             only = {"branch": branch, "file": file, "only_open": sessions == "open", **period}

@@ -4,7 +4,7 @@ from functools import cache, partial
 from itertools import chain
 
 from hitherto.quoting import code, name, quote
-from hitherto.store import Store, browsing, projects
+from hitherto.store import Store, browsing, episodes, projects
 from hitherto.store.sessions import WORK, Session
 from hitherto.system import git
 from hitherto.text import one_line
@@ -43,7 +43,7 @@ class Unfinished:
         found += [
             f"The last run of {code(failure.command)} failed"
             for failure in brief.failing[-2:]
-            if not browsing.has_passed_since(self.db, failure.ref, failure.command.rstrip("…"))
+            if not self._has_passed(failure)
         ]
         if brief.proposal:
             found.append(f"A plan waits for approval: {quote(brief.proposal)}")
@@ -54,6 +54,13 @@ class Unfinished:
         elif brief.mid_turn and brief.tasks and not brief.recap:
             found.append("Stopped mid-turn")
         return found
+
+    def _has_passed(self, failure: results.Failure) -> bool:
+        """Whether a later run of that check, or of one that includes it, went well."""
+        failed = episodes.by_ref(self.db, failure.ref)
+        refs = browsing.passed_since(self.db, failure.ref, failure.command.partition(" ")[0])
+        runs = (episodes.by_ref(self.db, ref) for ref in refs)
+        return any(not results.failing([failed, run]) for run in runs if failed and run)
 
     def _has_sequel(self, session: Session, brief: Digest) -> bool:
         """Whether a later session took up its plan, or worked on its feature branch."""

@@ -25,5 +25,7 @@ def test_a_listed_session_can_be_read_and_resumed(machine, shop, now):
         assert "Mend the flaky tests" in report and "cart" not in report
         refused = await client.call_tool("recall", {"sessions": "report", "since": "soonish"})
         assert refused.is_error and "is not a date" in refused.content[0].text
+        refused = await client.call_tool("recall", {"sessions": "report", "query": "last month"})
+        assert refused.is_error and "takes only since" in refused.content[0].text
 
     in_process(scenario)

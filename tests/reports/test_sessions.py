@@ -220,3 +220,19 @@ def test_a_period_has_the_ends_that_were_meant(now, since, until, days):
 )
 def test_a_range_in_words_is_kept_to(three, query, expected):
     assert sorted(title.split()[0] for title in titles(query)) == expected
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_open"),
+    [
+        ("pytest", "pip install pytest", True),
+        ("pytest", "cat pytest.ini", True),
+        ("pytest", "pytest tests/test_cart.py", True),
+        ("pytest", "pytest -q", False),
+        ("pytest tests/test_cart.py", "pytest", False),
+    ],
+)
+def test_only_a_run_that_includes_a_failed_check_closes_it(machine, shop, failed, passed, is_open):
+    on(machine, shop, 2).user("Mend the tests").bash(failed, "1 failed", error=True).reply("No.")
+    on(machine, shop, 5).user("Look at the tests").bash(passed, "ok").reply("Fine.")
+    assert bool(left_open()) == is_open
