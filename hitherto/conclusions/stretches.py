@@ -51,9 +51,11 @@ def _begins_task(request: Episode, current: Stretch, has_worked: bool) -> bool:
     )
     fewest, share = NEW_AT_WORK if has_worked and not (is_answer or is_objection) else NEW_IN_TALK
     own = passages.stems(request.text[:OPENING])
+    if len(own) < fewest:
+        return False
     before = [current.turns[0], *current.turns[-RECENT:]]
     known = own & passages.stems(" ".join(turn.text[:4000] for turn in before))
-    return len(own) >= fewest and len(known) <= share * len(own)
+    return len(known) <= share * len(own)
 
 
 def _add(stretch: Stretch, episode: Episode) -> None:

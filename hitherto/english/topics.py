@@ -1,5 +1,7 @@
 """The stems by which two texts are compared for their subject. Hooks import this too."""
 
+from functools import lru_cache
+
 from hitherto.english import grammar, terms
 
 FOREIGN = 5  # letters that stand for a word of another language, whatever its ending
@@ -21,7 +23,12 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    return list(dict.fromkeys(map(_stem, words(text))))
+    return list(dict.fromkeys(stem for token in text.split() for stem in _stems_of(token)))
+
+
+@lru_cache(maxsize=50_000)
+def _stems_of(token: str) -> list[str]:
+    return list(map(_stem, words(token)))
 
 
 def of_file(path: str) -> str:
