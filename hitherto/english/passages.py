@@ -18,7 +18,7 @@ _FILE_LINK = re.compile(r"\[([^\[\]\n]{1,100}+)\]\(<?/[^()\n]{1,400}+\)")
 _REASON = re.compile(
     r"(?i)\b(?:because|since (?:the|it|they|we|this|that)|so that|otherwise|due to"
     r"|caus(?:e[sd]?|ing)|instead of|rather than|deliberately|intentionally|on purpose"
-    r"|to (?:avoid|prevent)|must|never)\b|[,—–] so\b"
+    r"|to (?:avoid|prevent)|must|never)\b|[,.—–] so\b"
 )
 _LIMIT = re.compile(rf"(?i)\b(?:{grammar.NEGATION}|no|only|always|exactly|should|ha(?:s|ve) to)\b")
 

@@ -12,10 +12,12 @@ from hitherto.store.conclusions import Conclusion
 from hitherto.store.notable import Statement
 
 TASK, OPENING = 700, 300  # characters; a longer plan or paste matches everything but by its opening
+LONG_TASK_SCORE = 0.19  # it mostly says itself what a record would
 WORDS = 48
 POOL = 30
 FEWEST = 20  # records that are assumed, or in a new store no word would seem rare
 CROWD, LOWEST_CROWD = 5, 0.05  # the rank whose score stands for the rest, and its least value
+MOST_OF_TASK, LEAST_MASS = 0.7, 2.2  # a short task has few words to share
 SHORTEST_TASK = 8  # words that are assumed
 FILE = 2  # words that a file counts for, once the session reads it
 NEAR_MASS, NEAR_MARGIN = 1.6, 1.5  # what a record needs even then
@@ -41,7 +43,7 @@ BARS = {
     "memory": Bar(mass=1.5, score=0.105, slope=2.1, shortest=12, likeness=0.24),
     "commit": Bar(mass=3, score=0.105, slope=2.1, shortest=40, likeness=0.4),
     "ruling": Bar(mass=3, score=0.105, slope=3.5, shortest=40, likeness=0.24),
-    "change": Bar(mass=3, score=0.21, slope=6, shortest=40, likeness=0.6),
+    "change": Bar(mass=3, score=0.13, slope=6, shortest=40, likeness=0.6),
     "explanation": Bar(mass=3, score=0.21, slope=6, shortest=40, likeness=0.6),
 }
 
@@ -52,15 +54,16 @@ class Match:
         self.held = [stem for stem in task.weights if stem in stems]
         self.mass = sum(task.weights[stem] for stem in self.held)
         self.bar = BARS[record.kind if isinstance(record, Conclusion) else "memory"]
-        self.scale = sqrt(
-            max(len(stems), self.bar.shortest) * max(sum(task.weights.values()), SHORTEST_TASK)
-        )
+        total = sum(task.weights.values())
+        self.scale = sqrt(max(len(stems), self.bar.shortest) * max(total, SHORTEST_TASK))
         self.score = self.mass / self.scale
+        self.least_score = max(self.bar.score, LONG_TASK_SCORE * task.is_long)
+        self.needed_mass = min(self.bar.mass, max(MOST_OF_TASK * total, LEAST_MASS))
 
     def stands_out(self, crowd: float, added: float = 0) -> bool:
         mass = self.mass + added
-        needed = self.bar.score + self.bar.slope * (crowd - LOWEST_CROWD)
-        return mass >= self.bar.mass * sqrt(crowd / LOWEST_CROWD) and mass / self.scale >= needed
+        needed = self.least_score + self.bar.slope * (crowd - LOWEST_CROWD)
+        return mass >= self.needed_mass * sqrt(crowd / LOWEST_CROWD) and mass / self.scale >= needed
 
     def shares(self, other: "Match") -> float:
         """The share of its words that the other has."""
@@ -77,7 +80,8 @@ class Task:
 
     def __init__(self, db: Store, project: int, text: str) -> None:
         self.db, self.project, self.text = db, project, text
-        subject = text if len(text) <= TASK else text[:OPENING]
+        self.is_long = len(text) > TASK
+        subject = _less_pasted(text[: OPENING if self.is_long else TASK])
         stems = topics.stems(subject)[:WORDS]
         holders = {stem: conclusions.holding(db, project, stem) for stem in stems}
         remembered = notable.matching(db, project, topics.words(subject)[:WORDS], POOL)
@@ -130,3 +134,9 @@ class Task:
         """Whether the task holds the record already, as when a review's findings are pasted."""
         said = set(topics.stems(match.record.text.partition("\n")[2] or match.record.text))
         return len(said.intersection(topics.stems(self.text[:5000]))) > PASTED * max(len(said), 20)
+
+
+def _less_pasted(task: str) -> str:
+    """Without a terminal's lines, a log's fields and addresses, which recur with any task."""
+    lines = (line for line in task.split("\n") if not line.lstrip().startswith(("❯", "$ ", "[")))
+    return " ".join(w for line in lines for w in line.split() if "://" not in w and "=" not in w)

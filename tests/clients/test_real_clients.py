@@ -89,20 +89,20 @@ def test_remembering_in_one_session_and_recalling_in_the_next_needs_no_permissio
 def test_hints_reach_the_model_on_a_prompt_and_on_a_failure(installed, shop):
     run = tool("Bash", command="sh check.sh")
     (shop / "check.sh").write_text(
-        '[ -f ready ] || { echo "Error: TIDE_TABLE is not set"; exit 1; }'
+        '[ -f tide.db ] || { echo "Error: tide.db: no such file"; exit 1; }'
     )
     reply = "The gauges burst at dawn, so their readings go through a queue."
     claude(
         installed,
         shop,
         "Fix the check",
-        [run, tool("Bash", command="touch ready"), run, reply],
+        [run, tool("Bash", command="touch tide.db"), run, reply],
         ALLOW,
     )
-    (shop / "ready").unlink()
+    (shop / "tide.db").unlink()
     first, second = claude(installed, shop, "why did the gauges get a queue?", [run, "Ah."], ALLOW)
-    assert "past records that may bear on this" in first and "touch ready" not in first
-    assert "Then ran `touch ready`" in second
+    assert "past records that may bear on this" in first and "touch tide.db" not in first
+    assert "Then ran `touch tide.db`" in second
 
 
 def test_a_reason_from_an_old_commit_follows_the_read_of_its_file(installed, shop):

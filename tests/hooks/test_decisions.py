@@ -277,3 +277,15 @@ def test_a_decision_that_no_longer_holds_does_not_come_back_as_a_conclusion(inst
     else:
         link(remember("Vouchers are fine now", kind="decision").ref, "supersedes", old)
     assert RULING not in prompt(installed, new, TASK)
+
+
+def test_a_short_task_gets_a_ruling_and_a_reason_in_plain_words(installed, shop):
+    reason = "The mail relay bans a sender above sixty invoices a minute. So the mailer sleeps."
+    commit(shop, "mailer.py", f"Pace the mailer\n\n{reason}", "--date=2026-01-05T10:00:00Z")
+    session = installed.session(shop).user("Cache the products").reply("I will put them in Redis.")
+    session.user("No Redis, we can't run another service on the kiosk").edit("cache.py")
+    session.reply("Products are cached in memory, with no Redis service.")
+    import_history()
+    new = installed.session(shop)
+    assert "another service" in prompt(installed, new, "Add a Redis cache for products")
+    assert reason in prompt(installed, new, "Make the mailer send invoices to the relay at once")
