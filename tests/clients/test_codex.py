@@ -127,18 +127,18 @@ def test_each_real_client_is_greeted_with_what_the_other_did(prebuilt, folder, s
 
 def test_the_real_codex_gets_hints(prebuilt, folder, shop):
     write(folder / "config.toml", "")
-    write(shop / "run.sh", "test -f ready || { echo 'error: WIDGET_HOME is not set' >&2; exit 1; }")
+    write(shop / "run.sh", "test -f w.db || { echo 'error: w.db: no such file' >&2; exit 1; }")
     git(shop, "add", ".")
     prebuilt.run("install", "--yes")
-    run, cure = (codex_tool("exec_command", {"cmd": c}) for c in ("sh run.sh", "touch ready"))
+    run, cure = (codex_tool("exec_command", {"cmd": c}) for c in ("sh run.sh", "touch w.db"))
     codex(
         prebuilt, shop, "Run the nightly exporter", [run, cure, run, "We chose gzip for archives."]
     )
-    (shop / "ready").unlink()
-    look = codex_tool("exec_command", {"cmd": "echo 'error: WIDGET_HOME is not set'"})
+    (shop / "w.db").unlink()
+    look = codex_tool("exec_command", {"cmd": "echo 'error: w.db: no such file'"})
     sent = codex(prebuilt, shop, "why did we choose gzip for archives?", [look, run, "Done."])
     assert "past records that may bear on this" in sent[0]
-    assert "was overcome" not in sent[1] and "Then ran `touch ready`" in sent[2]
+    assert "was overcome" not in sent[1] and "Then ran `touch w.db`" in sent[2]
 
 
 def ran(machine, shop, **item):
