@@ -31,7 +31,7 @@ _DELETES = re.compile(rf"(?:^|[;&|] |sudo )rm (?:-\S+ )*+(?!{_REBUILT})")
 _SILENCES = re.compile(r"@ts-(?:ignore|nocheck)|type: ignore|\bnoqa\b|\bnolint\b|eslint-disable")
 _COMES_AND_GOES = re.compile(
     r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
-    r"|Service Unavailable|Gateway Time-?out|handshake timeout|rate limit|\.git/\S+\.lock\b"
+    r"|Service Unavailable|Gateway Time-?out|handshake timeout|rate limit|\.git/\S{1,200}\.lock\b"
 )
 _COMMENT = re.compile(r"// |# |/?\*")
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's
