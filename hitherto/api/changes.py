@@ -12,7 +12,7 @@ from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording
 from hitherto.memories.write import write
 from hitherto.model import Ruling
-from hitherto.store import Store, events, links, memories, mutes, projects
+from hitherto.store import Store, events, links, memories, mutes, projects, tombstones
 from hitherto.store.memories import Memory
 
 
@@ -31,6 +31,7 @@ class Effect(NamedTuple):
 class Change:
     effects: list[Effect]
     muted: dict[str, bool]  # whether each is muted now, for the refs of which that changed
+    erasures: int  # stands for all that had been erased by then
 
 
 class _Unwanted(Exception):
@@ -44,23 +45,40 @@ def attempt(verbs: Callable[[], object], is_wanted: Callable[[Change], bool]) ->
         with access.sharing(db):
             verbs()
         was, now = set(mutes.listed(former)), set(mutes.listed(db))
-        change = Change(_effects(former, db), {ref: ref in now for ref in was ^ now})
+        muted = {ref: ref in now for ref in was ^ now}
+        change = Change(_effects(former, db), muted, _erasures(db))
         if not is_wanted(change):
             raise _Unwanted
     return change
 
 
+def may_quote_erased(change: Change) -> bool:
+    """Whether anything was erased since a change, whose snapshots would still hold it."""
+    with access.connected() as db:
+        is_purged = any(tombstones.has(db, effect.ref) for effect in change.effects)
+        return is_purged or change.erasures != _erasures(db)
+
+
+def _erasures(db: Store) -> int:
+    return hash(frozenset(stone for stone in tombstones.lasting(db) if stone.time))
+
+
 def undo(change: Change) -> None:
-    """Make every memory that a change touched what it was, unless one has changed again."""
+    """Make every memory that a change touched what it was, unless one has changed again.
+
+    Words that come back dispute whatever was said against them meanwhile.
+    """
     with access.changing() as db, db.writing():
+        if may_quote_erased(change):
+            raise HithertoError("Something has been erased since, so nothing was undone.")
         for ref, _, after in change.effects:
             if replicas.read(db, ref) != after.replica:
                 raise HithertoError(f"{ref} has changed again since, so nothing was undone.")
-        author = access.caller().author
+        author, together = access.caller().author, frozenset(e.ref for e in change.effects)
         for ref, before, after in change.effects:
             if before:
                 former = _as_before(before, after)
-                write(db, Arrival(former, author, says_nothing_new=True, event="restored"))
+                write(db, Arrival(former, author, together, is_dated=False, event="restored"))
             else:
                 write(db, Ruling(ref, "retired", author))
             projects.mark_stale(db, after.memory.project_id)

@@ -21,7 +21,7 @@ class Order:
     action: str
     refs: list[str]
     fields: dict[str, str]
-    project: Folder
+    project: Folder = field(compare=False)  # a folder before the first memory, and an id after
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,11 @@ class Desk:
                 self.done = dict(kept) | {outcome.id: outcome}
             return outcome
 
+    def report(self, id: str) -> Outcome | None:
+        outcome = self.done.get(id)
+        is_unsafe = outcome and outcome.change and changes.may_quote_erased(outcome.change)
+        return None if is_unsafe else outcome
+
 
 def _change(order: Order, done: dict[str, Outcome]) -> Outcome:
     """Carry an order out, unless it forgets something or has effects that were not yet shown."""
@@ -70,19 +75,27 @@ def _change(order: Order, done: dict[str, Outcome]) -> Outcome:
             raise HithertoError("There is no such action.")
 
     def unseen(change: Change) -> str:
-        lost = [(e.ref, e.after.memory.state) for e in change.effects if _is_surprise(order, e)]
-        mark = checksum(str(lost)) if lost or order.action == "forget" else ""
+        meant = _meant(order, done)
+        lost = [e for e in change.effects if _stops_holding(e) and e.ref not in meant]
+        shown = [(e.ref, e.after.memory.state, e.before and e.before.replica) for e in lost]
+        mark = checksum(str(shown)) if lost else ""
         return mark if mark != order.fields.get("seen") else ""
 
     change = changes.attempt(carry_out, lambda change: not unseen(change))
     return Outcome(order, change, mark=unseen(change))
 
 
-def _is_surprise(order: Order, effect: Effect) -> bool:
-    """Whether a memory that the order did not name stops holding, or comes under dispute."""
-    is_other = effect.ref not in order.refs and order.action != "undo"
+def _meant(order: Order, done: dict[str, Outcome]) -> list[str]:
+    """The memories whose state an order may change without a preview."""
+    if order.action == "undo":
+        return [effect.ref for effect in _earlier(order, done).effects]
+    return order.refs if order.action in ("reject", "revive") else []
+
+
+def _stops_holding(effect: Effect) -> bool:
+    """Whether a memory ends, or comes under dispute."""
     state = effect.after.memory.state
-    return bool(is_other and effect.before and state not in ("active", effect.before.memory.state))
+    return bool(effect.before and state not in ("active", effect.before.memory.state))
 
 
 def _earlier(order: Order, done: dict[str, Outcome]) -> Change:
@@ -101,7 +114,7 @@ def _chosen(order: Order) -> list[str]:
 def _erase(order: Order) -> Outcome:
     ref = _chosen(order)[0]
     going = forget.forget(ref, purge=True, project=order.project)
-    mark = checksum(str([one.ref for one in going.memories + going.episodes + going.dependents]))
+    mark = checksum(str(going.memories + going.episodes + going.dependents))
     if mark != order.fields.get("seen"):
         return Outcome(order, text=templates.render("forgotten", **vars(going)), mark=mark)
     gone = forget.forget(ref, purge=True, apply=True, project=order.project)

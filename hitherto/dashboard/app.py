@@ -65,7 +65,7 @@ def _page(view: Callable[[Visit], Values]) -> Callable[[Request], Response]:
     def respond(request: Request) -> Response:
         with access.opened() as db, access.sharing(db):
             visit = _visit(request, db)
-            done = request.app.state.desk.done.get(visit.asked.get("done"))
+            done = request.app.state.desk.report(visit.asked.get("done", ""))
             return _render(view.__name__, visit, view(visit) | {"done": done})
 
     return respond
@@ -94,6 +94,9 @@ def _take_order(request: Request, form: list[tuple[str, str]]) -> Response:
     fields = {name: value for name, value in form if name != "ref"}
     request.state.order = Order(request.path_params["action"], refs, fields, None)
     place = _place(request)
+    if place.project and fields.get("project", place.project.key) != place.project.key:
+        now = place.label(place.project_id)
+        raise HithertoError(f"That page's project is gone, so nothing changed. This is {now}.")
     project = place.project_id if place.project else request.app.state.folder
     outcome = request.app.state.desk.take(replace(request.state.order, project=project))
     if outcome.mark:

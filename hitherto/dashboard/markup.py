@@ -7,9 +7,11 @@ as they were typed, and stars are emphasis only where they plainly enclose words
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -19,7 +21,8 @@ from hitherto.search import excerpt
 from hitherto.text import EMPHASIS
 
 _EMPHASIS = re.compile(EMPHASIS)
-_LANGUAGE = re.compile(r"(?<=```)[\w+#-]+\s(?=[^`]*+(?:```|$))")
+_LANGUAGE = re.compile(r"(?<=```)[\w+#-]+\s(?=[^`]*+(?:(?<=\s)```|$))")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INLINE = ["backticks", "newline"]
 _BLOCKS = ["fence", "code", "list", "blockquote", "heading", "hr", "table", "link"]
 _FRAMES = {"text": "{}", "code_inline": "<code>{}</code>"}  # any other is a block of code
@@ -58,6 +61,7 @@ def _searched(query: str) -> re.Pattern[str] | None:
 def _parser(is_whole: bool) -> MarkdownIt:
     parser = MarkdownIt("zero", {"breaks": True}).enable(_INLINE + (_BLOCKS if is_whole else []))
     parser.inline.ruler.push("stars", _emphasis)
+    parser.block.ruler.at("table", _table, {"alt": ["paragraph"]})
     parser.validateLink = _is_on_the_web  # type: ignore[method-assign]
     for name in ("text", "code_inline", "code_block", "fence"):
         parser.add_render_rule(name, _render_text)
@@ -68,6 +72,15 @@ def _parser(is_whole: bool) -> MarkdownIt:
 
 def _is_on_the_web(url: str) -> bool:
     return url.startswith(("http://", "https://"))
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A table, unless a row has more cells than its head. Markdown would drop those."""
+    if not table(state, start, end, True):
+        return False
+    lines = (state.src[state.bMarks[n] : state.eMarks[n]].strip() for n in range(start, end))
+    widths = [len(_CELL_BORDER.findall(line[1:-1])) for line in takewhile(bool, lines)]
+    return max(widths) == widths[0] and table(state, start, end, silent)
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:

@@ -1,5 +1,6 @@
 """One request for a page: what it asks for, and in which project."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ from hitherto import config
 from hitherto.api import access, briefing
 from hitherto.privacy.policy import Policy
 from hitherto.store import Store, mutes
+from hitherto.store.memories import Memory
 from hitherto.store.projects import Project
 from hitherto.system import paths
 
@@ -89,3 +91,8 @@ class Visit(Place):
     @cached_property
     def greeting(self) -> str:
         return briefing.briefing(self.project_id) if self.is_greeted else ""
+
+    def is_cut(self, memory: Memory) -> bool:
+        """Whether the greeting's line for a memory lacks some of its words."""
+        line = self.greeting.partition(f"[{memory.ref}]")[0].rpartition("\n")[2]
+        return any(word not in line for word in re.findall(r"\w+", memory.text))

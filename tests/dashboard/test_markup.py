@@ -26,6 +26,12 @@ def test_markdown_is_rendered_with_the_searched_words_marked():
         "\n<pre><code><mark>cached</mark> = 2 ** 8\n</code></pre>"
     )
     assert prose("Run ```sh make ``` first") == "Run <code>make </code> first"
+    assert prose("Run ```npm install``` first") == "Run <code>npm install</code> first"
+
+
+def test_a_table_loses_no_words():
+    assert "<td>x</td>" in whole("|a|b|\n|-|-|\n|or|x|\n\na | b | c")
+    assert "<code>x || y</code> stops" in whole("|a|b|\n|-|-|\n|or|`x || y` stops early|")
 
 
 @given(st.lists(st.sampled_from([*'*`[]()<>&|-# \n!"', "amp", "http://a", "<img>", "```"])))

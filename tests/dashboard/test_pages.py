@@ -97,5 +97,5 @@ def test_a_corrected_note_of_the_clients_reaches_it(installed, shop, client):
     assert "Mondays" not in briefing()
     edit = f"/do/edit?ref={note.ref}&back=/memories/{note.ref}"
     said = client.post(edit, data={"text": "Deploys go out on Fridays"}).text
-    assert "still has the old words" in said and "The next greeting has this" in said
+    assert "is left as it was" in said and "The next greeting has this" in said
     assert "Fridays" in installed.greeting(shop)
