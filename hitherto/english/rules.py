@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hitherto.english import cues, grammar, intents, statement
 from hitherto.model import Episode
+from hitherto.text import without_bold
 
 LONGEST = 300  # characters of a rule
 TYPED = 1500  # a longer prompt is mostly pasted
@@ -175,7 +176,7 @@ def occasions(said: list[Episode], rule: str) -> int:
 
 def _decided_in(plan: str) -> list[str]:
     """The points under a heading that says "decisions", and sentences that say so themselves."""
-    prose = "\n".join(plan.split("```")[::2]).replace("**", "")
+    prose = without_bold("\n".join(plan.split("```")[::2]))
     listed = [
         line
         for section in _DECISIONS_SECTION.findall(prose)
