@@ -105,12 +105,23 @@ def _prepare_greeting(
         _catch_up(db, this_folder_first)
     if Policy(db, config.load().excluded_folders).is_excluded(checkout):
         return  # not even its name is stored
+    project = _store_greeting(db, checkout, compacted, client)
+    if live_sources.has_moved(db, project):  # the first prompt may need a commit's reason
+        with locks.held("worker") as locked:
+            if locked:
+                live_sources.read_log(Intake(db, config.load()), project)
+                _store_greeting(db, checkout, compacted, client)
+
+
+def _store_greeting(db: Store, checkout: Checkout, compacted: str, client: str) -> int:
+    """Returns its project."""
     with db.writing():
         project = identity.register(db, checkout)
         if projects.get(db, project).stale:
             refresh.refresh(db, project)
         lead = greetings.lead(db, project, checkout.branch, compacted)
         greetings.put(db, project, lead, client, greeting.render(db, project, lead, client))
+    return project
 
 
 def _catch_up(

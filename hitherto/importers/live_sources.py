@@ -35,8 +35,8 @@ def catch_up(intake: Intake) -> None:
     for root, (client, _) in roots.items():
         if client == "claude":
             _notes(intake, os.path.dirname(root), since)
-    if roots:
-        _histories(intake, since)
+    for project in projects.every(db) if roots else ():
+        read_log(intake, project.id)
 
 
 def _notes(intake: Intake, profile: str, since: str) -> None:
@@ -52,19 +52,24 @@ def _notes(intake: Intake, profile: str, since: str) -> None:
                 state.put(intake.db, "stamp", stamp, of=_hashed(folder))
 
 
-def _histories(intake: Intake, since: str) -> None:
-    db = intake.db
-    for project in projects.every(db):
-        repository = Path(project.folder, ".git")
-        stamp = f"{git.stamp(project.folder)} {since} {sessions.count(db, project.id)}"
-        has_news = (
-            os.path.exists(repository) and state.get(db, "stamp", _hashed(repository)) != stamp
-        )
-        if has_news and intake.policy.allows_project(project.id):
-            from hitherto.importers import commits
+def has_moved(db: Store, project: int) -> bool:
+    """Whether a branch has changed since the project's log was read."""
+    folder = projects.get(db, project).folder
+    stamp = state.get(db, "stamp", _hashed(Path(folder, ".git")))
+    is_followed = bool(backlog.followed(db)) and os.path.exists(Path(folder, ".git"))
+    return is_followed and not stamp.startswith(git.stamp(folder))
 
-            commits.read(intake, project.id, since)
-            state.put(db, "stamp", stamp, of=_hashed(repository))
+
+def read_log(intake: Intake, project: int) -> None:
+    db, folder = intake.db, projects.get(intake.db, project).folder
+    repository, since = Path(folder, ".git"), state.get(db, "sources_since")
+    stamp = f"{git.stamp(folder)} {since} {sessions.count(db, project)}"
+    has_news = os.path.exists(repository) and state.get(db, "stamp", _hashed(repository)) != stamp
+    if has_news and intake.policy.allows_project(project):
+        from hitherto.importers import commits
+
+        commits.read(intake, project, since)
+        state.put(db, "stamp", stamp, of=_hashed(repository))
 
 
 def _read_notes(

@@ -9,7 +9,7 @@ from hitherto.conclusions.stretches import Stretch
 from hitherto.english import intents, wording
 from hitherto.model import Episode
 from hitherto.redact import redact
-from hitherto.store import Store, episodes, provenance
+from hitherto.store import Store, episodes, provenance, tombstones
 from hitherto.store.tombstones import HiddenValues, PurgedStatements
 from hitherto.system.git import Logged
 from hitherto.text import one_line
@@ -119,7 +119,10 @@ class Trace:
         stored = episodes.by_ref(self.db, provenance.message(self.db, self.project, commit.sha))
         subject = HiddenValues.of_sessions(self.db, self.project).hide(redact(commit.subject))
         text = stored.text if stored else HiddenValues.of(self.db, self.project).hide(subject)
-        if PurgedStatements(self.db, self.project).held_by(text, commit.time):
+        is_purged = tombstones.has_commit(
+            self.db, self.project, commit.sha, commit.subject, commit.time
+        )
+        if is_purged or PurgedStatements(self.db, self.project).held_by(text, commit.time):
             text = ""
         parts = [text.partition("\n")[0], *(reason for _, reason in messages.reasons(text))]
         source, author = stored or call, commit.author.partition(" <")[0]

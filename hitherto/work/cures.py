@@ -26,12 +26,14 @@ _NOT_TO_REPEAT = re.compile(
     r"|(?i:ssl_?(?:no_)?verify)"
     rf"|rm -\w*r\w* (?!{_REBUILT})"
 )
-# Nor is deleting a lock, a database or a test. Beside another step, it takes nothing from that.
-_DELETES = re.compile(rf"(?:^|[;&|] |sudo )rm (?:-\S+ )*+(?!{_REBUILT})")
+# Nor is deleting a database or a test. Beside another step, it takes nothing from that. Git itself
+# says to remove a lock that it has left behind.
+_GIT_LOCK = r"\S{0,200}\.git/\S{1,200}\.lock(?![^\s;])"
+_DELETES = re.compile(rf"(?:^|[;&|] |sudo )rm (?:-\S+ )*+(?!{_REBUILT}|{_GIT_LOCK})")
 _SILENCES = re.compile(r"@ts-(?:ignore|nocheck)|type: ignore|\bnoqa\b|\bnolint\b|eslint-disable")
 _COMES_AND_GOES = re.compile(
     r"ECONNRESET|ETIMEDOUT|EAI_AGAIN|onnection reset|Temporary failure|socket hang up|Bad Gateway"
-    r"|Service Unavailable|Gateway Time-?out|handshake timeout|rate limit|\.git/\S{1,200}\.lock\b"
+    r"|Service Unavailable|Gateway Time-?out|handshake timeout|rate limit"
 )
 _COMMENT = re.compile(r"// |# |/?\*")
 _PROCESS = re.compile(r"(\bkill (?:-\w+ )?)\d+")  # today that number is somebody else's

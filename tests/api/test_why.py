@@ -129,3 +129,8 @@ def test_it_prints_an_id_that_tells_the_session_from_others(machine, shop, sessi
     alike.work("Round the totals")
     import_history()
     assert f"Made in session {session.id[:13]}\n" in machine.run("why", "labels.py:1").stdout
+
+
+def test_a_purged_sessions_commit_is_not_quoted(session):
+    forget(session=session.id, apply=True, purge=True)
+    assert told("labels.py:1") == [("commit", "")]

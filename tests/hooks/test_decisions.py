@@ -289,3 +289,11 @@ def test_a_short_task_gets_a_ruling_and_a_reason_in_plain_words(installed, shop)
     new = installed.session(shop)
     assert "another service" in prompt(installed, new, "Add a Redis cache for products")
     assert reason in prompt(installed, new, "Make the mailer send invoices to the relay at once")
+
+
+def test_the_very_first_session_in_a_repository_has_its_reasons(installed, shop):
+    commit(shop, "labels.py", REASON, "--date=2026-01-05T10:00:00Z")
+    session = installed.session(shop)
+    installed.hook("SessionStart", session, source="startup")
+    prompt(installed, session, SMALL_TASK)
+    assert "ten labels" in read(installed, session, "labels.py")

@@ -39,7 +39,7 @@ def failing(machine, shop, error, day=1, command="go test ./..."):
         (REFUSED, "redis-cli ping", False),
         (REFUSED, "systemctl status redis", False),
         (REFUSED, "brew services start postgresql", False),
-        (LOCKED, "rm -f .git/index.lock", False),
+        (LOCKED, "rm -f .git/index.lock", True),
         ("OperationalError: database is locked: app.db", "rm app.db", False),
         ("FAILED tests/test_b.py::test_x - AssertionError", "rm tests/test_b.py", False),
         ("error: failed to parse Cargo.lock", "rm -rf Cargo.lock", False),
