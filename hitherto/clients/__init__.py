@@ -57,7 +57,7 @@ class Client:
     session_variable: str  # in which it names the session to the commands that it starts
     project_variable = ""
     transcript_folders: tuple[str, ...]  # in its home; the first holds the live ones
-    # Its events, each with its moment: "greeting", "prompt", "call", "subagent" or "end".
+    # Its events, each with its moment: "greeting", "prompt", "call", "failure", "subagent", "end".
     moments: dict[str, str]
 
     def home(self, *parts: str) -> str:

@@ -6,7 +6,7 @@ only if it stands well clear of the rest, since in a project's own words much is
 
 from math import log, sqrt
 
-from hitherto.english import topics
+from hitherto.english import terms, topics
 from hitherto.store import Store, conclusions, notable
 from hitherto.store.conclusions import Conclusion
 from hitherto.store.notable import Statement
@@ -84,7 +84,8 @@ class Task:
         subject = _less_pasted(text[: OPENING if self.is_long else TASK])
         stems = topics.stems(subject)[:WORDS]
         holders = {stem: conclusions.holding(db, project, stem) for stem in stems}
-        remembered = notable.matching(db, project, topics.words(subject)[:WORDS], POOL)
+        phrases = list(map(terms.phrase, topics.words(subject)[:WORDS]))
+        remembered = notable.matching(db, project, phrases, POOL)
         memories = [(one, set(topics.stems(one.text[:TASK]))) for one in remembered]
         self.records = max(conclusions.count(db, project) + len(memories), FEWEST)
         self.weights = {

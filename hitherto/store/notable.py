@@ -1,11 +1,11 @@
 """The memories that a hook may tell unasked: statements that hold now. Hooks import this."""
 
 from hitherto import clock
-from hitherto.english import terms
 from hitherto.store import reverts
 from hitherto.store.db import Record, Store
 from hitherto.store.projects import FIRST_EPISODE
 
+HOLDERS = 300  # of one phrase; one that more versions hold tells nothing
 MOST_RULES = 150
 LEAD = 300  # characters within which a memory names the file that it is about
 
@@ -28,20 +28,27 @@ class Statement(Record):
     text: str
 
 
-def matching(db: Store, project: int, words: list[str], most: int) -> list[Statement]:
-    """Those that share most with the words. A rule for certain files waits for those."""
-    sql = f"""
-        SELECT {_COLUMNS} FROM search
-        CROSS JOIN versions v ON v.id = search.rowid JOIN memories m ON m.id = memory_id
-        WHERE search MATCH :match AND search.rowid < {FIRST_EPISODE} AND {_HOLDS}
-            AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.ref AND relation = 'applies_to')
-        ORDER BY rank LIMIT {most}
+def matching(db: Store, project: int, phrases: list[str], most: int) -> list[Statement]:
+    """Those that hold most of the rare phrases. A rule for certain files waits for those.
+
+    bm25 would read each phrase's matches among the episodes too, which takes far longer.
     """
-    if not (words and db.number("SELECT 1 FROM versions")):
-        return []
-    match = " OR ".join(map(terms.phrase, words))
-    values = {"match": match, "project": project, "now": clock.now()}
-    return list(map(Statement, db.execute(sql, values)))
+    holders = f"""
+        SELECT rowid FROM search WHERE search MATCH ? AND rowid < {FIRST_EPISODE} LIMIT {HOLDERS}
+    """
+    weights: dict[int, float] = {}
+    for phrase in phrases if db.number("SELECT 1 FROM versions") else ():
+        for number in (found := db.numbers(holders, phrase)):
+            weights[number] = weights.get(number, 0) + len(found) ** -0.3
+    best = sorted(weights, key=weights.__getitem__, reverse=True)[:HOLDERS]
+    sql = f"""
+        SELECT {_COLUMNS} FROM json_each('{best}') AS best
+        CROSS JOIN versions v ON v.id = best.value JOIN memories m ON m.id = memory_id
+        WHERE {_HOLDS}
+            AND NOT EXISTS (SELECT 1 FROM links WHERE source = m.ref AND relation = 'applies_to')
+        ORDER BY best.key LIMIT {most}
+    """
+    return list(map(Statement, db.execute(sql, {"project": project, "now": clock.now()})))
 
 
 def about_files(db: Store, project: int) -> list[tuple[str, str]]:

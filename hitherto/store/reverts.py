@@ -22,7 +22,8 @@ def among(db: Store, refs: list[str]) -> set[str]:
         return set()
     decisions = f"SELECT ref FROM memories m WHERE ref {IN_LIST} AND {IS_DECISION}"
     sql = f"SELECT ref FROM reverts WHERE ref {IN_LIST} UNION ALL {decisions}"
-    return set(db.column(sql, refs, refs))
+    listed = "[" + ",".join(f'"{ref}"' for ref in refs) + "]"  # a hook has no time for `json`
+    return set(db.column(sql, listed, listed))
 
 
 def of_session(db: Store, session_id: int) -> "dict[str, Revert]":

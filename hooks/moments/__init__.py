@@ -13,6 +13,7 @@ from hitherto.system.checkout import Checkout
 PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, recovered or vacuumed
 IN_TURN = {
     "call": ("failure", "file", "company"),
+    "failure": ("failure",),
     "prompt": ("prompt", "file", "rule"),
     "subagent": ("subagent",),
 }

@@ -28,7 +28,7 @@ class Claude(Client):
         "SessionStart": "greeting",
         "UserPromptSubmit": "prompt",
         "PostToolUse": "call",  # the launcher passes on only what may have a hint
-        "PostToolUseFailure": "call",
+        "PostToolUseFailure": "failure",
         "SubagentStart": "subagent",
         "Stop": "end",
         "SessionEnd": "end",
