@@ -9,7 +9,7 @@ from hitherto.system import git
 DEPTH = 3  # commits that are told of one line
 
 _BLAME = ("-c", "core.quotepath=off", "blame", "--line-porcelain", "-w", "-M", "--no-textconv")
-_ENTRY = re.compile(r"(?ms)^([0-9a-f]{40,64}) (\d+) \d+.*?^filename ([^\n]*)\n\t([^\n]*)")
+_ENTRY = re.compile(r"(?m)^([0-9a-f]{40,64}) (\d++) (?:.*+\n){1,20}?filename (.*+)\n\t(.*+)")
 
 
 class Line(NamedTuple):
