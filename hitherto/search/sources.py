@@ -112,6 +112,6 @@ def _paragraphs(text: str) -> list[str]:
     for paragraph in _PARAGRAPH_END.split(plain):
         for part in _ITEM.split(paragraph) if len(paragraph) > PARAGRAPH else [paragraph]:
             sentences = grammar.sentences(" ".join(part.lstrip("# ").split()))
-            stated = [sentence for sentence in sentences if not sentence.endswith(("?", "？"))]
+            stated = [sentence for sentence in sentences if not passages.ends_in_question(sentence)]
             found += stated if len(part) > PARAGRAPH else [" ".join(stated)]
     return list(filter(None, found))
