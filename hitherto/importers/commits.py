@@ -83,14 +83,8 @@ def _brought_up_to_date(stored: Episode, now: Episode) -> Episode:
 
 def _less_excluded(intake: Intake, folder: str, commits: list[Episode]) -> list[Episode]:
     """A commit that changes an excluded folder stays out, like a session that works there."""
-    below = [top for top in intake.policy.excluded if top.startswith(f"{folder}/")]
-    tops = tuple(f"{top.removeprefix(f'{folder}/')}/" for top in below)
-    changed = git.changed_files(folder, [commit.record_id for commit in commits]) if tops else {}
-    return [
-        commit
-        for commit in commits
-        if not any(f"{path}/".startswith(tops) for path in changed.get(commit.record_id, []))
-    ]
+    out = git.changing(folder, [commit.record_id for commit in commits], intake.policy.excluded)
+    return [commit for commit in commits if commit.record_id not in out]
 
 
 def _with_files(intake: Intake, folder: str, commits: list[Episode]) -> list[Episode]:

@@ -85,9 +85,9 @@ def _log(db: Store, project: int, wanted: Filter) -> list[tuple[git.Logged, bool
     merged: set[str] = set()
     for folder in dict.fromkeys([own, *clones]):
         trunks = git.trunks(folder)
-        log |= {
-            c.sha: c for c in git.commits(folder, COMMITS, *span, "--branches", "HEAD", *trunks)
-        }
+        found = git.commits(folder, COMMITS, *span, "--branches", "HEAD", *trunks)
+        out = git.changing(folder, [commit.sha for commit in found], policy.excluded)
+        log |= {commit.sha: commit for commit in found if commit.sha not in out}
         merged.update(commit.sha for commit in git.commits(folder, COMMITS, *span, *trunks))
     ordered = sorted(log.values(), key=lambda commit: commit.time, reverse=True)[::-1]
     told = _tellable(db, project, ordered)

@@ -78,6 +78,14 @@ def last_changes(folder: str, most: int) -> dict[str, str]:
     return found
 
 
+def changing(folder: str, shas: list[str], places: list[str]) -> set[str]:
+    """Those of the commits that change anything in one of these folders, given as full paths."""
+    below = [top for top in places if top.startswith(f"{folder}/")]
+    tops = tuple(f"{top.removeprefix(f'{folder}/')}/" for top in below)
+    changed = changed_files(folder, shas) if tops else {}
+    return {sha for sha, paths in changed.items() if any(f"{p}/".startswith(tops) for p in paths)}
+
+
 def trunks(folder: str) -> list[str]:
     """The branches that work is merged into, as full ref names."""
     places = ("refs/heads", "refs/remotes/origin")

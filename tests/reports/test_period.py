@@ -141,3 +141,16 @@ def test_an_erased_text_does_not_return_from_git(machine, shop, now):
         forget(text=text, apply=True, purge=True)
     text = report(since="7d")
     assert "Send the invoice" in text and "Quaggamart" not in text and "Okapison" not in text
+
+
+def test_a_commit_in_an_excluded_subfolder_is_not_reported(machine, shop, now):
+    commit(shop, 17, "Round the totals", "Dev")
+    (shop / "clients").mkdir()
+    (shop / "clients/terms.md").write_text("Net 30")
+    git(shop, "add", ".")
+    commit(shop, 18, "Agree terms with Quaggamart", "Dev")
+    import_history(source="git")
+    assert "Quaggamart" in report(since="7d")
+    machine.configure(f'exclude = ["{shop}/clients"]')
+    text = report(since="7d")
+    assert "Round the totals" in text and "Quaggamart" not in text
