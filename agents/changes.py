@@ -4,9 +4,9 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from hitherto.config import Config
-from hitherto.model import Write
 from hitherto.store import Store
 from hitherto.system import paths
+from hitherto.writes import Write
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from itertools import groupby
 
 from hitherto.agents.changes import Change
 from hitherto.memories import drafts, purge
-from hitherto.model import Draft, Link, Linking, Ruling, Write, memory_ref
+from hitherto.model import memory_ref
 from hitherto.redact import redact_all
 from hitherto.store import Store, links, memories
 from hitherto.store.memories import Memory
+from hitherto.writes import Draft, Link, Linking, Ruling, Write
 
 CITED = 20  # of a finding's episodes, the last
 

@@ -2,9 +2,10 @@
 
 from hitherto.agents.changes import Change
 from hitherto.memories.write import write
-from hitherto.model import AGENTS, Draft, Link, Linking, Ruling, Weighing, Write, checksum
+from hitherto.model import AGENTS, checksum
 from hitherto.store import Store, episodes, events, links, memories, runs, versions
 from hitherto.store.runs import Applied
+from hitherto.writes import Draft, Link, Linking, Ruling, Weighing, Write
 
 
 def apply(db: Store, run: int, change: Change, seen_event: int) -> str:

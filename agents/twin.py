@@ -19,8 +19,8 @@ from hitherto.privacy.policy import Policy
 from hitherto.quoting import code
 from hitherto.store import Store, state
 from hitherto.text import count
-from hitherto.views import pages
-from hitherto.views.pages import Tallies
+from hitherto.views import tallies
+from hitherto.views.tallies import Tallies
 from hitherto.work import attempts, results, shell
 
 SESSIONS = 3  # and most of those that changed a file, before something is a habit
@@ -128,15 +128,15 @@ def _findings(habits: dict[str, list[str]], editing: int, has_pushed: bool) -> I
 
 
 def _tally(snapshot: Snapshot, counts: dict[str, Counter[str]]) -> Iterator[Change]:
-    tallies = Tallies(
+    counted = Tallies(
         sessions=counts["sessions"].total(),
         languages=dict(counts["languages"].most_common(MOST)),
         tools=dict(counts["tools"].most_common(MOST)),
         hours=[counts["hours"][str(hour)] for hour in range(24)],
     )
-    if tallies != pages.tallies(snapshot.db):
-        text = f"Count the languages, tools and hours of {count(tallies.sessions, 'session')}"
-        yield Change("count", text, None, chore=partial(_save, counted=tallies))
+    if counted != tallies.load(snapshot.db):
+        text = f"Count the languages, tools and hours of {count(counted.sessions, 'session')}"
+        yield Change("count", text, None, chore=partial(_save, counted=counted))
 
 
 def _save(db: Store, counted: Tallies) -> None:

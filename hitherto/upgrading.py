@@ -8,7 +8,7 @@ from hitherto.english import rules, sameness, terms
 from hitherto.memories import erasing, reach
 from hitherto.memories.write import write
 from hitherto.mirrors.vault import owner, publishing, writing
-from hitherto.model import Episode, Link, Linking, Ruling
+from hitherto.model import Episode
 from hitherto.privacy import rewriting
 from hitherto.search import index
 from hitherto.store import (
@@ -27,6 +27,7 @@ from hitherto.store import (
 )
 from hitherto.store.memories import Memory
 from hitherto.system.checkout import Checkout
+from hitherto.writes import Link, Linking, Ruling
 
 AUTHOR = "upgrade"
 

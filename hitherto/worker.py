@@ -5,7 +5,6 @@ test, and imports the modules that do its work only if that is due.
 """
 
 import ast
-import os
 import sqlite3
 import time
 from collections.abc import Callable
@@ -19,18 +18,15 @@ from hitherto.capture.backlog import Roots
 from hitherto.capture.intake import Intake
 from hitherto.config import Config
 from hitherto.errors import HithertoError
-from hitherto.hooks import ledger, prepared
+from hitherto.hooks import prepared
 from hitherto.importers import live_sources
 from hitherto.mirrors.team import following
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
-from hitherto.search import semantic
 from hitherto.store import (
     Store,
     bookmarks,
-    greetings,
-    identity,
     injections,
     memories,
     projects,
@@ -41,65 +37,8 @@ from hitherto.store import db as store
 from hitherto.store.injections import Offer
 from hitherto.store.tombstones import HiddenValues
 from hitherto.system import files, locks, paths, spawn
-from hitherto.system.checkout import Checkout
-from hitherto.views import refresh
 
 DOING = "capture failed"
-
-
-def main(
-    folder: str = "", transcript: str = "", compacted_session: str = "", client: str = clients.USUAL
-) -> int:
-    """The detached process that hooks start, when a greeting or a hint needs it.
-
-    Given a folder, it prepares that greeting first, then closes its output as the signal that
-    the hook can go on.
-    """
-    try:
-        with store.connect() as db:
-            if folder:
-                with db.hurrying():
-                    _prepare_greeting(db, Checkout(folder), transcript, compacted_session, client)
-                spawn.signal_the_hook()
-            drain(db)  # which waits for a turn's worker, since that renders nothing
-            ledger.prune()
-            _embed(db)
-    except Exception as error:
-        log.set_failure(DOING, _explained(error))
-        return 1
-    return 0
-
-
-def at_end(folder: str, transcript: str, client: str) -> int:
-    """Catch up after a session, and have the greeting ready for the next one in its folder."""
-    from hitherto.hooks.moments import greeting
-
-    if failed := main():
-        return failed
-    try:
-        greeting.prepare(client, folder, transcript)
-    except Exception as error:
-        log.error("preparing the next greeting failed", error)
-    return 0
-
-
-def after_turn() -> int:
-    """Store and digest what a turn has added. The views wait for a session's end or start."""
-    try:
-        with store.connect() as db:
-            if catch_up(db, patience=0, is_mid_session=True):
-                start_rereading(db)
-            _embed(db)
-    except Exception as error:
-        log.set_failure(DOING, _explained(error))
-        return 1
-    return 0
-
-
-def _embed(db: Store) -> None:
-    with locks.held("embedding") as locked:  # its own, so that capture never waits for it
-        if locked:
-            semantic.catch_up(db, config.load(), insist=False)
 
 
 def drain(db: Store) -> None:
@@ -108,7 +47,7 @@ def drain(db: Store) -> None:
         if catch_up(db, store.PATIENCE):
             start_rereading(db)
     except (OSError, sqlite3.DatabaseError) as error:
-        log.set_failure(DOING, _explained(error))
+        report(error)
 
 
 def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
@@ -122,7 +61,7 @@ def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
         # So look again after unlocking.
         for _ in range(20):
             with locks.held("worker", patience) as locked:
-                if not locked or not _one_pass(
+                if not locked or not one_pass(
                     db, find, live_sources.catch_up, may_put_off=is_mid_session
                 ):
                     return False
@@ -130,7 +69,7 @@ def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
             if not any(map(backlog.spooled, backlog.spool_entries())):
                 break
     except (OSError, sqlite3.DatabaseError) as error:
-        log.set_failure(DOING, _explained(error))
+        report(error)
         return False
     return True
 
@@ -167,43 +106,7 @@ def follow(db: Store, roots: Roots, since: float, with_past: bool) -> None:
     timetable.start(db, config.load())
 
 
-def _prepare_greeting(
-    db: Store, checkout: Checkout, transcript: str, compacted: str, client: str
-) -> None:
-    def this_folder_first(db: Store) -> list[str]:
-        behind = backlog.nearby(db, transcript)
-        beside = [p for p in behind if paths.is_inside(p, os.path.dirname(transcript) or "/")]
-        return behind if len(behind) < 10 else beside
-
-    with locks.held("worker", store.PATIENCE) as locked:
-        if not locked:
-            return
-        _one_pass(db, this_folder_first)
-    if (policy := Policy(db, config.load().excluded_folders)).is_excluded(checkout):
-        return  # not even its name is stored
-    following.follow(db, policy, checkout)
-    project = _store_greeting(db, checkout, compacted, client)
-    if live_sources.has_moved(db, project):  # the first prompt may need a commit's reason
-        with locks.held("worker") as locked:
-            if locked:
-                live_sources.read_log(Intake(db, config.load()), project)
-                _store_greeting(db, checkout, compacted, client)
-
-
-def _store_greeting(db: Store, checkout: Checkout, compacted: str, client: str) -> int:
-    """Render and store a folder's greeting. Returns the folder's project."""
-    from hitherto.views import greeting
-
-    with db.writing():
-        project = identity.register(db, checkout)
-        if projects.get(db, project).stale:
-            refresh.refresh(db, project)
-        lead = greetings.lead(db, project, checkout.branch, compacted)
-        greetings.put(db, project, lead, client, greeting.render(db, project, lead, client))
-    return project
-
-
-def _one_pass(
+def one_pass(
     db: Store,
     find: Callable[[Store], list[str]],
     *more: Callable[[Intake], None],
@@ -309,7 +212,8 @@ def _store_deliveries(db: Store) -> None:
             files.delete(path)
 
 
-def _explained(error: Exception) -> Exception:
-    return (
-        HithertoError(store.explain(error)) if isinstance(error, sqlite3.DatabaseError) else error
-    )
+def report(error: Exception) -> None:
+    """Have the log, `status` and the next greeting tell that capture failed."""
+    if isinstance(error, sqlite3.DatabaseError):
+        error = HithertoError(store.explain(error))
+    log.set_failure(DOING, error)

@@ -60,9 +60,9 @@ def _handle(event: HookEvent) -> tuple[str, str]:
     if event.moment in ("greeting", "prompt", "end") and event.session and not is_kept_out:
         ledger.note_running(event.session, not event.is_last)
     if event.is_last and event.moment == "end":
-        spawn.start(event.folder, event.transcript, event.client.name, job="hitherto.worker:at_end")
+        spawn.start(event.folder, event.transcript, event.client.name, job="hitherto.jobs:at_end")
     elif event.moment == "end":
-        spawn.start(job="hitherto.worker:after_turn")
+        spawn.start(job="hitherto.jobs:after_turn")
     if event.moment in ("", "end") or is_kept_out:
         return "", ""
     if event.moment == "greeting":

@@ -25,7 +25,7 @@ from hitherto.system.programs import python
 NAMES = f"{bootstrap.RUNTIME}*"  # of runtimes and their drafts
 _SMOKE_TEST = """
 import sys; sys.path.append(sys.argv[1])
-import hitherto.cli, hitherto.hooks.moments.greeting, hitherto.worker
+import hitherto.cli, hitherto.hooks.moments.greeting, hitherto.jobs
 from hitherto.installer import libraries; sys.exit(libraries.problem() or None)
 """
 

@@ -13,12 +13,12 @@ from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.findings import Finding
 from hitherto.english import stance
 from hitherto.english.grammar import stem
-from hitherto.model import Weighing
 from hitherto.quoting import quote
 from hitherto.store import Store, episodes, memories
 from hitherto.store.memories import Memory
 from hitherto.text import count, first_line, one_line
 from hitherto.views import commits
+from hitherto.writes import Weighing
 
 AUTHOR = "causal"
 STEP, BOUND = 0.1, 0.3  # importance for each outcome, and for all together

@@ -7,9 +7,9 @@ from hitherto import clock
 from hitherto.agents.changes import Change, Snapshot
 from hitherto.agents.consolidate import asking, duplicates, proposals
 from hitherto.memories import purge
-from hitherto.model import Ruling
 from hitherto.store import Store, episodes, events, memories
 from hitherto.text import count, first_line
+from hitherto.writes import Ruling
 
 ARTIFACT_DAYS = 90
 

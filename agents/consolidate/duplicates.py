@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from hitherto.agents.changes import Change
 from hitherto.english import sameness, statement
 from hitherto.memories import conflicts, drafts
-from hitherto.model import STATEMENTS, Draft, Link, Linking, Write
+from hitherto.model import STATEMENTS
 from hitherto.store import Store, links, memories
 from hitherto.store.memories import Memory
 from hitherto.text import first_line
+from hitherto.writes import Draft, Link, Linking, Write
 
 AUTHOR = "consolidate"
 LONGEST = 2000  # characters; longer ones are documents

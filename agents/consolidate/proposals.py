@@ -9,20 +9,11 @@ from hitherto.agents.changes import Change
 from hitherto.english import rules, sameness, stance
 from hitherto.english.rules import Rule
 from hitherto.memories import purge
-from hitherto.model import (
-    CURRENT,
-    STATEMENTS,
-    Draft,
-    Episode,
-    Link,
-    Linking,
-    Ruling,
-    Write,
-    memory_ref,
-)
+from hitherto.model import CURRENT, STATEMENTS, Episode, memory_ref
 from hitherto.store import Store, episodes, events, links, memories, reverts, versions
 from hitherto.store.memories import Memory
 from hitherto.text import count
+from hitherto.writes import Draft, Link, Linking, Ruling, Write
 
 AUTHOR = "consolidate"
 SESSIONS = 2

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from hitherto import cli, worker
+from hitherto import cli, jobs
 from hitherto.installer import libraries
 
 _SET_CHILD_SUBREAPER = 36
@@ -71,7 +71,7 @@ def command(
 def _main(arguments: list[str]) -> int:
     sys.argv[1:] = arguments
     try:
-        sys.exit(worker.main() if arguments == ["worker"] else cli.main())
+        sys.exit(jobs.main() if arguments == ["worker"] else cli.main())
     except SystemExit as end:
         print(end.code if isinstance(end.code, str) else "", flush=True)
         return end.code if isinstance(end.code, int) else int(bool(end.code))

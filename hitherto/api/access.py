@@ -10,10 +10,9 @@ from typing import NamedTuple
 from hitherto import clients, config, log, worker
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
-from hitherto.memories.citations import UNKNOWN_SESSION
 from hitherto.mirrors.team import following
 from hitherto.mirrors.vault import publishing
-from hitherto.model import REF, Origin
+from hitherto.model import REF, UNKNOWN_SESSION, Origin
 from hitherto.privacy import policy
 from hitherto.privacy.policy import Policy
 from hitherto.store import Store, episodes, identity, memories, projects, team

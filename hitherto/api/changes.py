@@ -11,9 +11,9 @@ from hitherto.memories import timeline
 from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording
 from hitherto.memories.write import write
-from hitherto.model import Ruling
 from hitherto.store import Store, events, links, memories, mutes, projects, tombstones
 from hitherto.store.memories import Memory
+from hitherto.writes import Ruling
 
 
 class Snapshot(NamedTuple):

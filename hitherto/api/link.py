@@ -7,8 +7,8 @@ from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.memories.write import write
-from hitherto.model import Link, Linking
 from hitherto.store import links
+from hitherto.writes import Link, Linking
 
 
 def link(

@@ -12,8 +12,6 @@ from hitherto.api.options import When
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.model import Episode, EpisodeKind
-from hitherto.reports import entries
-from hitherto.reports.entries import Entry
 from hitherto.search import candidates, excerpt, rank, semantic
 from hitherto.search.query import Candidate, Query
 from hitherto.search.rarity import Rarity
@@ -23,6 +21,7 @@ from hitherto.text import one_line
 from hitherto.views import digest
 
 if TYPE_CHECKING:
+    from hitherto.reports.entries import Entry
     from hitherto.search.answer import Answer
 
 CONTEXT_LIMIT = 5
@@ -61,7 +60,7 @@ class Hits(list[Hit]):
 
     next_cursor: str | None = None
     answer: "Answer | None" = None
-    sessions: Sequence[Entry] = ()  # of the hits, if the query asks for a period as a whole
+    sessions: Sequence["Entry"] = ()  # of the hits, if the query asks for a period as a whole
     short_ids: Mapping[str, str] = {}  # of the hits' sessions, by their ids
     titles: Mapping[str, str] = {}
 
@@ -127,11 +126,12 @@ def _kind(name: str) -> str:
 
 def _add_sessions(db: Store, query: Query, hits: Hits) -> None:
     """Add the ids and titles of the hits' sessions and, for a bare period, their entries."""
-    found = {hit.session: _session_of(db, hit.ref) for hit in hits}
-    named = [session for session in found.values() if session and session.digest]
+    found = {hit.session: hit.ref for hit in hits}
+    named = [one for ref in found.values() if (one := _session_of(db, ref)) and one.digest]
     hits.short_ids = {one.name: browsing.short_id(db, one.name) for one in named}
-    hits.titles = {one.name: entries.title(db, digest.load(one)) for one in named}
+    hits.titles = {one.name: digest.title(db, digest.load(one)) for one in named}
     if query.is_only_a_date:
+        from hitherto.reports import entries
         from hitherto.reports.unfinished import Unfinished
 
         worked, unfinished = {hit.session for hit in hits if hit.type == "episode"}, Unfinished(db)

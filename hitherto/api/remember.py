@@ -12,10 +12,11 @@ from hitherto.api.options import When
 from hitherto.errors import HithertoError
 from hitherto.memories import citations, drafts
 from hitherto.memories.write import write
-from hitherto.model import REF, Draft, Written
+from hitherto.model import REF
 from hitherto.redact import redact_all
 from hitherto.store import Store, memories, projects
 from hitherto.store.tombstones import HiddenValues
+from hitherto.writes import Draft, Written
 
 BATCH_LIMIT = 500
 _TEXTS = (str, list, tuple)

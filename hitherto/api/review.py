@@ -9,10 +9,10 @@ from hitherto.errors import HithertoError
 from hitherto.memories import timeline
 from hitherto.memories.conflicts import COEXISTS
 from hitherto.memories.write import write
-from hitherto.model import Draft, Link, Linking, Ruling
 from hitherto.search import excerpt
 from hitherto.store import Store, episodes, links, memories
 from hitherto.store.memories import Memory
+from hitherto.writes import Draft, Link, Linking, Ruling
 
 EVIDENCE, EXCERPT = 3, 300
 

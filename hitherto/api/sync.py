@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hitherto import clock, config, log, worker
+from hitherto import clock, config, jobs, log
 from hitherto.api import access
 from hitherto.config import Config
 from hitherto.errors import HithertoError
@@ -105,7 +105,7 @@ def in_background(*ended: str) -> int:
     except Exception as error:
         log.error("syncing in the background failed", error)
         return 1
-    return worker.at_end(*ended) if ended else 0
+    return jobs.at_end(*ended) if ended else 0
 
 
 def fill_mem0(progress: Progress) -> Synced:

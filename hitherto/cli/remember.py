@@ -11,7 +11,8 @@ from hitherto.api.remember import RefusedItem
 from hitherto.cli import common
 from hitherto.errors import HithertoError
 from hitherto.memories.drafts import TEXT_LIMIT
-from hitherto.model import KINDS, Written
+from hitherto.model import KINDS
+from hitherto.writes import Written
 
 
 @click.command("remember")

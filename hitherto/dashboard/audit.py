@@ -6,7 +6,6 @@ from itertools import groupby
 from hitherto import clock
 from hitherto.api import mute, stats
 from hitherto.dashboard.visit import Values, Visit
-from hitherto.reports import entries
 from hitherto.store import Store, injections, sessions, versions
 from hitherto.store import events as stored_events
 from hitherto.store import runs as stored_runs
@@ -41,7 +40,7 @@ def audit(visit: Visit) -> Values:
     names = injections.sessions(db, visit.project_id, SESSIONS + 1, visit.page * SESSIONS)
     for name in names[:SESSIONS]:
         row = next(iter(sessions.find(db, name=name)), None)  # it may not be captured yet
-        title = entries.title(db, digest.load(row)) if row and row.digest else ""
+        title = digest.title(db, digest.load(row)) if row and row.digest else ""
         shown.append((name, row, title, deliveries(db, name)))
     return {"sessions": shown, "has_more": len(names) > SESSIONS}
 

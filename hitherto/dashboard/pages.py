@@ -15,7 +15,7 @@ from hitherto.errors import HithertoError
 from hitherto.model import AGENTS, KINDS, EpisodeKind
 from hitherto.store import Store, episodes, inspecting, memories, runs, sessions
 from hitherto.store.memories import Memory
-from hitherto.views import pages
+from hitherto.views import tallies
 
 DAYS, FINDINGS = 42, 20
 
@@ -82,12 +82,12 @@ def insights(visit: Visit) -> Values:
         wanted: dict[str, Any] = {"states": ["active"], "kinds": ["insight"], "tags": tags}
         return memories.find(db, project, **wanted, order="best", limit=FINDINGS)
 
-    tallies = pages.tallies(db)
+    counted = tallies.load(db)
     return {
         "pitfalls": found("pitfall", "blocker"),
         "threads": found("thread"),
         "chains": found("warning", "outcome"),
         "habits": found("request", "habit", "trait", "together"),
-        "tallies": tallies,
-        "hours": charts.bars(dict(enumerate(tallies.hours))),
+        "tallies": counted,
+        "hours": charts.bars(dict(enumerate(counted.hours))),
     }

@@ -18,12 +18,8 @@ from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording
 from hitherto.memories.write import write
 from hitherto.model import (
     CURRENT,
-    Draft,
     Episode,
-    Link,
-    Linking,
     Progress,
-    Ruling,
     SessionNews,
     checksum,
     derived_memory_ref,
@@ -45,6 +41,7 @@ from hitherto.store import (
 from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
+from hitherto.writes import Draft, Link, Linking, Ruling
 
 
 class Admission:

@@ -17,9 +17,9 @@ from hitherto.errors import HithertoError
 from hitherto.mcp_server import learn, opening, recalling
 from hitherto.mcp_server.replies import PREVIEW, part, reply
 from hitherto.mcp_server.schema import CompactServer, with_clear_errors
-from hitherto.memories.citations import UNKNOWN_SESSION
-from hitherto.model import Written
+from hitherto.model import UNKNOWN_SESSION
 from hitherto.quoting import without_host_tags
+from hitherto.writes import Written
 
 READ_ONLY = ("recall", "read")  # a client that is only planning asks before it runs any other
 

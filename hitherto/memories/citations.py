@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from hitherto import clock
-from hitherto.model import Link, Linking
+from hitherto.model import UNKNOWN_SESSION
 from hitherto.store import Store, episodes, links, memories
-
-UNKNOWN_SESSION = "unknown"  # a write from a session, which only its transcript can name
+from hitherto.writes import Link, Linking
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,22 @@
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hitherto import clock
 from hitherto.errors import HithertoError
-from hitherto.model import KIND_ALIASES, KINDS, Draft
+from hitherto.model import KIND_ALIASES, KINDS
 from hitherto.redact import redact, redact_all
+
+if TYPE_CHECKING:  # reading commands check tags and kinds here too
+    from hitherto.writes import Draft
 
 TEXT_LIMIT = 256 * 1024
 LABEL_LIMIT, TAG_LIMIT = 200, 32
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
-def cleaned(draft: Draft) -> Draft:
+def cleaned(draft: "Draft") -> "Draft":
     """The draft without secrets, or an error if it cannot be stored."""
     if draft.importance is not None and not 0 <= draft.importance <= 1:
         raise HithertoError(f"An importance of {draft.importance} is out of range. Use 0 to 1.")

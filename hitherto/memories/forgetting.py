@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from hitherto.errors import HithertoError
 from hitherto.memories import citations
 from hitherto.memories.write import write
-from hitherto.model import CURRENT, Ruling
+from hitherto.model import CURRENT
 from hitherto.search import index
 from hitherto.store import Store, episodes, links, memories, projects, sessions
+from hitherto.writes import Ruling
 
 
 @dataclass(frozen=True)

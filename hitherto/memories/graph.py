@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hitherto.model import Link
 from hitherto.store import Store, episodes, links, memories
 from hitherto.text import one_line
+from hitherto.writes import Link
 
 DEPTH_LIMIT = 5
 NODE_LIMIT = 100

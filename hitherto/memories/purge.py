@@ -3,7 +3,6 @@
 from hitherto.memories import forgetting, reach, timeline
 from hitherto.memories.forgetting import Selection
 from hitherto.memories.write import write
-from hitherto.model import Ruling
 from hitherto.search import index
 from hitherto.store import (
     Store,
@@ -21,6 +20,7 @@ from hitherto.store import (
 )
 from hitherto.store import db as store
 from hitherto.store.memories import Memory
+from hitherto.writes import Ruling
 
 
 def erase(db: Store, going: Selection, author: str, time: str) -> None:

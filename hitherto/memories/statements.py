@@ -7,12 +7,13 @@ from hitherto import clock
 from hitherto.english import subjects
 from hitherto.errors import HithertoError, VersionConflict
 from hitherto.memories import conflicts, timeline
-from hitherto.model import STATEMENTS, Draft, memory_ref
+from hitherto.model import STATEMENTS, memory_ref
 from hitherto.search import index
 from hitherto.store import Store, events, links, memories, tombstones, versions
 from hitherto.store.memories import Changes, Memory
 from hitherto.store.versions import Version
 from hitherto.system.checkout import Checkout
+from hitherto.writes import Draft
 
 
 def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:

@@ -5,9 +5,9 @@ from hitherto.errors import HithertoError
 from hitherto.memories import conflicts, drafts, statements, timeline
 from hitherto.memories.replicas import placing
 from hitherto.memories.replicas.replica import Arrival
-from hitherto.model import Draft, Link, Linking, Ruling, Weighing, Write, Written
 from hitherto.store import Store, events, links, memories, team, versions
 from hitherto.store.memories import Memory
+from hitherto.writes import Draft, Link, Linking, Ruling, Weighing, Write, Written
 
 
 def write(db: Store, change: Write | Arrival) -> Written:

@@ -14,7 +14,7 @@ from hitherto.memories.replicas import copies, receiving
 from hitherto.memories.replicas.replica import Arrival
 from hitherto.memories.write import write
 from hitherto.mirrors import export, wire
-from hitherto.model import Episode, SessionNews, Weighing
+from hitherto.model import Episode, SessionNews
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_header
 from hitherto.store import (
@@ -31,6 +31,7 @@ from hitherto.store import (
 )
 from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
 from hitherto.system.checkout import Checkout
+from hitherto.writes import Weighing
 
 AUTHOR = "import"
 BATCH = 2000

@@ -3,17 +3,15 @@
 from dataclasses import dataclass, field
 
 from hitherto import clients, clock
-from hitherto.english import grammar
 from hitherto.quoting import name, quote
-from hitherto.store import Store, browsing, episodes, projects
+from hitherto.reports import resuming
+from hitherto.store import Store, browsing, projects
 from hitherto.store.sessions import Session
 from hitherto.text import count, one_line
 from hitherto.views import digest, fates
 from hitherto.views.digest import Digest
 
-TITLE, SHORTEST_TITLE = 100, 40  # characters
 SHOWN = 4  # items of a list
-UNTITLED = "(no request)"
 
 
 @dataclass(frozen=True)
@@ -44,15 +42,13 @@ class Entry:
 
 
 def of(db: Store, session: Session, left: list[str], match: str = "") -> Entry:
-    from hitherto.reports import resuming  # recall wants only titles, and is spared this
-
     brief = digest.load(session)
     return Entry(
         session.name,
         browsing.short_id(db, session.name),
         session.client,
         projects.get(db, session.project_id).name,
-        title(db, brief),
+        digest.title(db, brief),
         session.branch,
         session.started,
         session.ended,
@@ -69,20 +65,6 @@ def is_listed(session: Session) -> bool:
         return True
     brief = digest.load(session)
     return bool(brief.tasks or brief.commits or brief.edited)
-
-
-def title(db: Store, brief: Digest) -> str:
-    """A session's headline, or else its first words. A commit's subject stands for a long one."""
-    headline = brief.headline
-    if len(headline) > TITLE:
-        sentence = next(iter(grammar.sentences(headline)), "")
-        if brief.standing_subjects:
-            headline = brief.standing_subjects[0]
-        elif len(sentence) > SHORTEST_TITLE:
-            headline = sentence
-    if not headline and (first := episodes.by_ref(db, brief.ref)) and first.kind != "call":
-        headline = first.text
-    return one_line(headline, TITLE) or UNTITLED
 
 
 def some(items: list[str], separator: str = ", ") -> str:

@@ -1,7 +1,7 @@
 """The report of a period: by project and thread, with what git's log adds to the sessions."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from hitherto import clock, regex, templates
 from hitherto.reports import commits, threads
@@ -39,7 +39,7 @@ def report(db: Store, wanted: Filter, without: set[int]) -> str:
 
 
 def _section(db: Store, project: int, wanted: Filter, without: set[int]) -> Section:
-    found = threads.gather(db, replace(wanted, projects=[project]), without)
+    found = threads.gather(db, wanted._replace(projects=[project]), without)
     section, known = Section(projects.get(db, project).name, found), fates.load(db, project)
     for thread in found:
         thread.state = _state(thread, known, wanted.until)

@@ -48,7 +48,7 @@ def gather(db: Store, wanted: Filter, without: set[int]) -> list[Thread]:
         if not thread:
             branch = session.branch if results.is_feature_branch(session.branch) else ""
             brief = days[0][1] if session.started < wanted.since and days[0][1].tasks else whole
-            found.append(thread := Thread(entries.title(db, brief), branch))
+            found.append(thread := Thread(digest.title(db, brief), branch))
         thread.names |= names
         thread.sessions.append(session)
         for time, brief in days:

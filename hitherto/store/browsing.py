@@ -1,7 +1,7 @@
 """Finding sessions by their ids, times, branches and files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hitherto import clock
 from hitherto.store import projects, tombstones
@@ -17,8 +17,7 @@ _BEGINS_WITH = "name >= ?1 AND name < ?1 || char(1114111)"  # unlike GLOB, it ta
 _STANDS = f"client != '{LOG}' AND digest IS NOT NULL AND EXISTS (SELECT 1 {_OWN})"
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """Which sessions are wanted. A field that is left empty rules none out."""
 
     projects: list[int]

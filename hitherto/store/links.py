@@ -1,7 +1,7 @@
 """Typed edges from memories."""
 
-from hitherto.model import Link
 from hitherto.store.db import IN_LIST, Store
+from hitherto.writes import Link
 
 
 def add(db: Store, source: str, relation: str, target: str) -> bool:

@@ -16,7 +16,7 @@ sys.exit(code)
 """
 
 
-def start(*arguments: str, job: str = "hitherto.worker:main", output: int | None = None) -> int:
+def start(*arguments: str, job: str = "hitherto.jobs:main", output: int | None = None) -> int:
     """Start a detached job. It gets none of the hook's streams, which the client waits on."""
     path = [*sys.path, __file__.rsplit(os.sep, 3)[0]]  # an editable install is not on the path
     options = ["-I", "-S", "-X", "utf8", "-c", _PROGRAM, "\n".join(path), job, *arguments]

@@ -2,12 +2,20 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from hitherto import regex
+from hitherto.english import grammar
+from hitherto.store import Store, episodes
 from hitherto.store.sessions import Session
-from hitherto.views import fates
+from hitherto.text import one_line
 from hitherto.work import results
 
+if TYPE_CHECKING:
+    from hitherto.views.fates import Fates
+
+TITLE, SHORTEST_TITLE = 100, 40  # characters
+UNTITLED = "(no request)"
 QUICK = 2  # calls, up to which a request was no piece of work
 # How a prompt begins when it makes no sense without the talk before it.
 _LEANS = regex.lazy(
@@ -107,7 +115,21 @@ def load(session: Session) -> Digest:
     return Digest(**saved)
 
 
-def merge_time(session: Session, known: fates.Fates) -> str | None:
+def title(db: Store, brief: Digest) -> str:
+    """A session's headline, or else its first words. A commit's subject stands for a long one."""
+    headline = brief.headline
+    if len(headline) > TITLE:
+        sentence = next(iter(grammar.sentences(headline)), "")
+        if brief.standing_subjects:
+            headline = brief.standing_subjects[0]
+        elif len(sentence) > SHORTEST_TITLE:
+            headline = sentence
+    if not headline and (first := episodes.by_ref(db, brief.ref)) and first.kind != "call":
+        headline = first.text
+    return one_line(headline, TITLE) or UNTITLED
+
+
+def merge_time(session: Session, known: "Fates") -> str | None:
     """When its branch or its pull request was merged, as `Fates.merge_time` gives it."""
     digest = load(session)
     is_on_trunk = known.is_trunk(session.branch)

@@ -3,16 +3,14 @@
 Every command looks at the folders, so what fills a page is imported only when that is written.
 """
 
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from hitherto import clients, regex, templates
 from hitherto.config import Config
 from hitherto.model import CURRENT
-from hitherto.store import Store, memories, notes, projects, state
+from hitherto.store import Store, memories, notes, projects
 from hitherto.store.memories import Memory
 from hitherto.system import files, paths
 
@@ -63,7 +61,9 @@ def write_index(db: Store, config: Config, project: int | None) -> None:
 
 def write_global(db: Store, config: Config) -> None:
     """Write the global pages. The briefing is rewritten only once its agent has made it."""
-    folder, counted = scope_folder(db, config, None), tallies(db)
+    from hitherto.views import tallies
+
+    folder, counted = scope_folder(db, config, None), tallies.load(db)
     stated = memories.find(db, states=CURRENT, kinds=("feedback", "user"))
     habits = memories.find(db, states=CURRENT, origins=["finding"], tags=HABITS)
     values = {"stated": _by_project(stated), "habits": _by_project(habits), "tallies": counted}
@@ -134,17 +134,3 @@ def _replace(path: Path, data: bytes | None) -> None:
         files.write(path, data)
     else:
         path.unlink(missing_ok=True)
-
-
-@dataclass(frozen=True)
-class Tallies:
-    """In how many sessions each language, tool and hour was seen."""
-
-    sessions: int = 0
-    languages: dict[str, int] = field(default_factory=dict)
-    tools: dict[str, int] = field(default_factory=dict)
-    hours: list[int] = field(default_factory=lambda: [0] * 24)  # local
-
-
-def tallies(db: Store) -> Tallies:
-    return Tallies(**json.loads(state.get(db, "tallies") or "{}"))

@@ -14,8 +14,8 @@ from hitherto.api.read import list_memories
 from hitherto.api.share import list_shared, share
 from hitherto.api.sync import sync
 from hitherto.memories.write import write as store_write
-from hitherto.model import Draft
 from hitherto.store import db as store
+from hitherto.writes import Draft
 from tests.support.client import claude, codex, tool
 from tests.support.machine import git, write
 from tests.support.machines import Machines, states

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from hitherto import clock
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
-from hitherto.model import REF, Draft, Origin, Standing
+from hitherto.model import REF, Origin, Standing
 from hitherto.store import Store, links, memories, versions
+from hitherto.writes import Draft
 
 _OWN_RELATIONS = ("about", "cites", "supersedes", "contradicts", "coexists", "repeats", "led_to")
 

@@ -8,7 +8,7 @@ from hitherto.memories import purge
 from hitherto.memories.conflicts import COEXISTS
 from hitherto.memories.write import write
 from hitherto.mirrors.team import note
-from hitherto.model import Draft, Ruling, checksum, derived_memory_ref
+from hitherto.model import checksum, derived_memory_ref
 from hitherto.store import (
     Store,
     identity,
@@ -24,6 +24,7 @@ from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.views.handbook import Entry
+from hitherto.writes import Draft, Ruling
 
 AUTHOR = "team"
 IMPORTANCE = 0.45  # a little below that of one's own

@@ -15,13 +15,13 @@ from hitherto.memories.write import write
 from hitherto.mirrors.vault import leftovers, note
 from hitherto.mirrors.vault.leftovers import AUTHOR
 from hitherto.mirrors.vault.survey import notes_in
-from hitherto.model import Draft
 from hitherto.redact import redact
 from hitherto.store import Store, format1, memories, notes, tombstones, versions
 from hitherto.store.memories import Memory
 from hitherto.store.notes import NoteFile
 from hitherto.system import files
 from hitherto.views import pages
+from hitherto.writes import Draft
 
 _NUMBERED = re.compile(r"(?i)[ (]\d+\)?$| copy")
 FILE_LIMIT = drafts.TEXT_LIMIT + 64 * 1024

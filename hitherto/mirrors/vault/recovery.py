@@ -13,11 +13,12 @@ from hitherto.config import Config
 from hitherto.errors import HithertoError
 from hitherto.memories.write import write
 from hitherto.mirrors.vault import leftovers, note, reading, survey
-from hitherto.model import CURRENT, Draft, Link, Linking, Ruling
+from hitherto.model import CURRENT
 from hitherto.store import Store, format1, memories, notes, projects, tombstones
 from hitherto.store.rescue.mending import AUTHOR
 from hitherto.system import files, paths
 from hitherto.views import pages
+from hitherto.writes import Draft, Link, Linking, Ruling
 
 _FOLDER = re.compile(r"(.+)-([0-9a-f]{8})")
 _WIKILINK = re.compile(r"\[\[([^|\[\]]++)\|([^\[\]]++)\]\]")
