@@ -21,6 +21,7 @@ from hitherto.system.windows import access
 assert sys.platform == "win32"
 
 PATIENCE = 2.0  # seconds
+_HELD = "It is in use, or protected. Close the program that has it open, and try again"
 _PROGRAMS = (".exe", ".dll", ".pyd")
 
 
@@ -43,17 +44,8 @@ def drafting(draft: Path, path: Path, mode: int, keep_mode: bool) -> Iterator[IO
 
 
 def replace(source: Path | str, target: Path | str) -> None:
-    """A file that stays open is written over in place, as an editor would."""
-    try:
-        _insisting(lambda: os.replace(source, target), target)
-    except PermissionError:
-        if not (os.path.isfile(source) and os.path.isfile(target)):
-            raise
-        with open(source, "rb") as new, open(target, "r+b") as old:
-            shutil.copyfileobj(new, old)
-            old.truncate()
-            os.fsync(old.fileno())
-        unlink(source)
+    """A file that stays open is refused, since a write in place could be cut off halfway."""
+    _insisting(lambda: os.replace(source, target), target)
 
 
 def unlink(path: Path | str) -> None:
@@ -78,9 +70,9 @@ def _insisting(attempt: Callable[[], None], held: Path | str) -> None:
     while True:
         try:
             return attempt()
-        except PermissionError:
+        except PermissionError as error:
             if time.monotonic() > deadline:
-                raise
+                raise PermissionError(error.errno, _HELD, os.fspath(held)) from None
         if str(held).lower().endswith(_PROGRAMS):
             _set_aside(held)
         time.sleep(0.02)
