@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,11 +61,8 @@ def ask(model: Model, question: Question) -> str:
 
 def own_command(model: Model) -> dict[str, str]:
     """The settings for the user's own command. Cron knows neither its place nor its profile."""
-    command, client = (
-        shutil.which(os.path.expanduser(model.command)) or shutil.which(OWN),
-        clients.get(OWN),
-    )
-    found = {"provider": OWN, "command": os.path.abspath(command) if command else OWN}
+    command, client = programs.find(model.command) or programs.find(OWN), clients.get(OWN)
+    found = {"provider": OWN, "command": command or OWN}
     return found | ({"profile": client.home()} if os.environ.get(client.home_variable) else {})
 
 
@@ -77,7 +73,7 @@ def is_too_old(command: str) -> bool:
 
 
 def _claude(model: Model, question: Question) -> object:
-    command = shutil.which(os.path.expanduser(model.command))
+    command = programs.find(model.command)
     if not command:
         raise NoAnswer(f"there is no command {model.command}")
     options = ["--model", model.name or "haiku", "--system-prompt", question.instructions]

@@ -1,7 +1,6 @@
 """The plan that installs or upgrades Hitherto."""
 
 import os
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -16,7 +15,7 @@ from hitherto.installer.plan import Plan, Step
 from hitherto.installer.receipt import Receipt
 from hitherto.store import bookmarks, migrations, sessions, state
 from hitherto.store import db as store
-from hitherto.system import launcher, paths
+from hitherto.system import launcher, paths, programs
 from hitherto.system.paths import printable
 
 
@@ -109,7 +108,7 @@ def _link(found: Plan, receipt: Receipt) -> Step | None:
     if os.path.lexists(link):
         found.warnings.append(f"{printable(link)} is taken; ours is {printable(paths.launcher())}.")
         return None
-    if str(link.parent) not in os.get_exec_path() and not shutil.which("hitherto"):
+    if str(link.parent) not in os.get_exec_path() and not programs.find("hitherto"):
         found.warnings.append(
             f"Add {printable(link.parent)} to your PATH to run `hitherto` by name."
         )

@@ -23,9 +23,12 @@ def python() -> str:
 
 
 def find(name: str) -> str | None:
-    """A program on the PATH. Windows itself would look in the current folder first."""
-    file = f"{name}.exe" if sys.platform == "win32" else name
-    places = (os.path.join(folder, file) for folder in os.get_exec_path() if os.path.isabs(folder))
+    """A program by its path, or on the PATH. `shutil.which` may take one in the current folder."""
+    file = os.path.expanduser(name)
+    if sys.platform == "win32" and not file.lower().endswith(".exe"):
+        file += ".exe"
+    folders = [""] if os.path.dirname(file) else filter(os.path.isabs, os.get_exec_path())
+    places = (os.path.abspath(os.path.join(folder, file)) for folder in folders)
     return next((at for at in places if os.path.isfile(at) and os.access(at, os.X_OK)), None)
 
 

@@ -1,7 +1,6 @@
 """Claude Memory Machine: notes for all projects, kept in the home folder's auto memory."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -54,7 +53,7 @@ def read(files: list[Path]) -> Entries:
 def still_running() -> list[str]:
     """A warning for each thing that Memory Machine goes on doing, with the way to stop it."""
     home = Path(clients.get("claude").home())
-    has_jobs = (home / "memory-agents").exists() and shutil.which("crontab")
+    has_jobs = (home / "memory-agents").exists() and programs.find("crontab")
     rules, settings, left = home / "CLAUDE.md", home / "settings.json", []
     if has_jobs and "/memory-agents" in programs.run("crontab", "-l", seconds=10).output:
         left.append("cron jobs. Run `crontab -e`, and delete the lines with memory-agents.")

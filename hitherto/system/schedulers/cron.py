@@ -5,7 +5,6 @@ other people's.
 """
 
 import shlex
-import shutil
 from pathlib import Path
 
 from hitherto.errors import HithertoError
@@ -16,7 +15,7 @@ COMMAND_LIMIT = 990  # Debian's cron refuses more
 
 
 def read() -> str | None:
-    if not shutil.which("crontab"):
+    if not programs.find("crontab"):
         raise Unavailable("there is no `crontab` command")
     code, table, complaint = programs.run("crontab", "-l", errors="surrogateescape")
     if code == 0:
