@@ -11,7 +11,6 @@ import json
 import os
 import random
 import sys
-import tty
 import uuid
 from collections.abc import Iterator
 from functools import partial
@@ -90,26 +89,22 @@ def of_case(home: Path, client: Client, moment: str, payloads: list[dict]) -> It
         place["transcript_path"] = str(rollout)
     elif client.name in ("claude", "gemini"):
         place["transcript_path"] = f"{client.roots(client.home())[0]}/project/new.jsonl"
-    hook(client, "greeting", {"session_id": "first", **place})  # which leaves no backlog
+    for opening in ("greeting", "prompt"):  # which leave no backlog
+        hook(client, opening, {"session_id": "first", "prompt": "hi", **place})
     for fields in payloads:
         ids = {"session_id": str(uuid.uuid4()), **place}
         if moment == "call":  # which notes the files that have something to say
             hook(client, "prompt", ids | {"prompt": "go on"})
-        yield partial(hook, client, moment, ids | fields)
+        if moment == "greeting" and client.greets_with_prompt:
+            hook(client, moment, ids | fields)
+            yield partial(hook, client, "prompt", ids | {"prompt": "hi"})
+        else:
+            yield partial(hook, client, moment, ids | fields)
         for entry in backlog.spool_entries():  # as the end of the turn would
             os.unlink(entry)
 
 
-def take_terminal() -> None:
-    """Go on in a child that has a raw terminal, since a headless Gemini CLI is greeted later."""
-    if os.fork():
-        sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
-    os.setsid()
-    tty.setraw(os.open(os.ttyname(os.openpty()[1]), os.O_RDWR))
-
-
 if __name__ == "__main__":
-    take_terminal()
     episodes, runs = map(int, [*sys.argv[1:3], *("100000", "40")[len(sys.argv) - 1 :]])
     ctypes.CDLL(None).prctl(ADOPT_ORPHANS, 1)
     with scratch_home() as home:

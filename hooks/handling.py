@@ -69,24 +69,28 @@ def _handle(event: HookEvent) -> tuple[str, str]:
         return _greet(event)
     from hitherto.hooks import moments
 
-    return "\n".join(filter(None, [_owed_greeting(event), moments.hint(event)])), ""
+    greeting, banner = _owed_greeting(event)
+    return "\n".join(filter(None, [greeting, moments.hint(event)])), banner
 
 
 def _greet(event: HookEvent) -> tuple[str, str]:
-    if event.client.prepends_greeting and system.is_headless():
-        ledger.Ledger(event.session).note("owed", event.source or "startup")
+    if event.client.greets_with_prompt:
+        told = ledger.Ledger(event.session)
+        told.note("headless", int(system.is_headless()))  # by the prompt, every run takes keys
+        told.note("owed", event.source or "startup")
         return "", ""
     from hitherto.hooks.moments import greeting
 
     return greeting.respond(event)
 
 
-def _owed_greeting(event: HookEvent) -> str:
-    may_be_owed = event.moment == "prompt" and event.client.prepends_greeting
+def _owed_greeting(event: HookEvent) -> tuple[str, str]:
+    may_be_owed = event.moment == "prompt" and event.client.greets_with_prompt
     if not (may_be_owed and (told := ledger.Ledger(event.session)).owed):
-        return ""
+        return "", ""
     from hitherto.hooks.moments import greeting
 
     event.source = told.owed
     told.note("owed", "")
-    return greeting.respond(event)[0]
+    text, banner = greeting.respond(event)
+    return (text and f"{clients.HEADLESS}\n{text}", "") if told.is_headless else (text, banner)

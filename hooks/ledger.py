@@ -27,12 +27,13 @@ class Ledger:
         self.spent = 0  # characters of hints, to all of the session's listeners
         self.compacted = ""  # when it last lost its context
         self.owed = ""  # the source of a start whose greeting waits for the prompt
-        self.has_task = self.is_running = False
+        self.has_task = self.is_running = self.is_headless = False
         self.asked = 0  # how often the model was asked to note a rule
         for line in paths.text_of(self.path).splitlines():
             listener, what, value = [*line.split(), "", "", ""][:3]
             self.has_task |= what == "task"
             self.is_running = value == "1" if what == "running" else self.is_running
+            self.is_headless = value == "1" if what == "headless" else self.is_headless
             self.owed = value if what == "owed" else self.owed
             self.asked += what == "asked"
             self.spent += int(value) if what == "spent" and value.isdigit() else 0

@@ -10,7 +10,6 @@ import os
 import time
 from _json import encode_basestring, make_scanner, scanstring  # `json` would load `re`
 
-from hitherto import system
 from hitherto.hooks import ledger, waiting
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -31,7 +30,6 @@ class Prepared:
     project: int
     # And as long as what it holds:
     until: float
-    needs_terminal: bool
     place: dict[str, object]  # the folder's checkout
     repository: tuple[str, str]  # the project's folder, and its git stamp
     key: tuple[str, ...]
@@ -47,8 +45,6 @@ def replay(data: bytes, client: str) -> bool:
         with open(_path(key := key_of(client, payload["cwd"], transcript)), "rb") as file:
             vars(ready).update(marshal.loads(file.read()))
         if not (_is_a_plain_start(payload) and ready.key == key and _holds(ready, payload["cwd"])):
-            return False
-        if ready.needs_terminal and system.is_headless():
             return False
         spooled = _spooled()
         if any(_stamp(path) != ready.stamps.get(path) for path in {transcript, *spooled}):

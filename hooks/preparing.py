@@ -20,7 +20,8 @@ def is_like_the_next(event: HookEvent) -> bool:
     is_well = not (log.failure() or log.crashing_hooks())
     # A session that begins in a database has changed it, so no copy would hold for that one.
     is_own = event.client.name in clients.NAMES and not clients.is_in_database(event.transcript)
-    return is_plain and is_own and is_well and prepared.is_usable()
+    is_at_start = not event.client.greets_with_prompt
+    return is_plain and is_own and is_well and is_at_start and prepared.is_usable()
 
 
 def made(event: HookEvent, found: Greeting, project: int, waits: str, until: str) -> Prepared:
@@ -31,7 +32,6 @@ def made(event: HookEvent, found: Greeting, project: int, waits: str, until: str
     ready.output = system.for_any_shell(reply)
     ready.said, ready.seen = deliver.said(sent), deliver.greeted(sent)
     ready.waits, ready.project = waits, project
-    ready.needs_terminal = event.client.prepends_greeting
     ready.until = float("inf") if until == clock.NEVER else clock.local(until).timestamp()
     return ready
 

@@ -25,6 +25,8 @@ GUESTS = ("cursor",)  # which run the usual client's hooks, and are only greeted
 # Of transcripts' names. Only zstd is read; one that is packed otherwise is named as unknown.
 ENDINGS = (".jsonl", ".jsonl.zst", ".jsonl.gz", ".jsonl.xz", ".jsonl.bz2", ".jsonl.br")
 SHELLS = ("Bash", "PowerShell")  # the tools that run commands, as hooks name them
+# It heads a greeting that waited for the prompt, if need be, and tells the reader of a job.
+HEADLESS = "Hitherto: this run has no terminal."
 _OUTPUTS = ("error", "tool_response", "tool_response.stdout", "tool_response.stderr")
 
 
@@ -69,9 +71,8 @@ class Client:
     reader_version = 1  # raise it to have old transcripts read again; see docs/architecture.md
     # Its events, each with its moment: "greeting", "prompt", "call", "failure", "subagent", "end".
     moments: dict[str, str]
-    # Whether a headless run would join the greeting to the front of the prompt, and so change what
-    # that means. The greeting then waits for the prompt's hook.
-    prepends_greeting = False
+    # Whether the greeting waits for the first prompt's hook, since at the start it could do harm.
+    greets_with_prompt = False
     # How its hooks tell of a tool call. The launcher goes by these too.
     shells: tuple[str, ...] = SHELLS
     editors: tuple[str, ...] = ("Edit", "Write", "apply_patch")

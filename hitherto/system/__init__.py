@@ -17,9 +17,11 @@ def use_utf8() -> None:
 
 
 def is_headless() -> bool:
-    """Whether no program of this job takes single keys from a terminal. Windows cannot tell."""
+    """Whether no program of this job takes single keys from a terminal."""
     if sys.platform == "win32":
-        return False
+        from hitherto.system.windows import console
+
+        return not console.takes_keys()
     import termios
 
     try:

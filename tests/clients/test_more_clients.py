@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from hitherto.api.import_ import import_history
 from hitherto.clients.branches import Branches
 from hitherto.clients.opencode import database
 from hitherto.errors import HithertoError
+from hitherto.hooks.moments import greeting
 from hitherto.installer import jsontext, parts
 from tests.support.machine import eventually, git, write
 from tests.support.recordings import fill_database, keep, records
@@ -140,11 +142,11 @@ sys.exit(subprocess.call(sys.argv[2:]))
 """
 
 
-def hook(machine, client, moment, folder, terminal="keys", **fields):
+def hook(machine, client, moment, folder, terminal="", **fields):
     event = next(name for name, own in clients.get(client).moments.items() if own == moment)
     payload = {"hook_event_name": event, "session_id": "ses_1", "cwd": str(folder), **fields}
     command = [machine.data / "bin/hitherto", "hook", event, client]
-    if terminal and clients.get(client).prepends_greeting:
+    if terminal:
         command = [sys.executable, "-ISc", IN_TERMINAL, terminal, *command]
     sent = {"input": json.dumps(payload), "start_new_session": True}
     done = subprocess.run(command, **sent, capture_output=True, text=True)
@@ -159,8 +161,9 @@ def test_no_hook_speaks_in_an_excluded_folder_or_stores_its_short_name(installed
     chat = keep("gemini", records("gemini", secret)[:2], secret.name)
     write(Path(chat).parents[1] / ".project_root", str(secret))
     for client in NAMES:
-        assert "Use pnpm" in hook(installed, client, "greeting", shop)
-        assert hook(installed, client, "greeting", secret, transcript_path=chat) == ""
+        opening = [partial(hook, installed, client, moment) for moment in ("greeting", "prompt")]
+        assert "Use pnpm" in "".join(run(shop, prompt="hi") for run in opening)
+        assert not any(run(secret, prompt="hi", transcript_path=chat) for run in opening)
     installed.settle()
     import_history()
     assert b"zanzibar" not in installed.stored_bytes()
@@ -264,27 +267,20 @@ def test_in_gemini_only_what_a_person_typed_is_a_prompt(machine, shop):
     assert machine.sql("SELECT scripted FROM sessions") == [(0,)]
 
 
-@pytest.mark.parametrize("terminal", ["", "lines"])
-def test_a_headless_gemini_is_greeted_once_and_behind_its_prompt(installed, shop, terminal):
+@pytest.mark.parametrize(("terminal", "actor"), [("", "job"), ("lines", "job"), ("keys", "user")])
+def test_gemini_is_greeted_once_and_never_ahead_of_its_prompt(installed, shop, terminal, actor):
     remember("Use pnpm, never npm", kind="feedback", scope="global")
-    starts = iter(range(10_000))
-
-    def is_prepared():
-        new = {"source": "startup", "session_id": f"s{next(starts)}"}
-        assert "Use pnpm" in hook(installed, "gemini", "greeting", shop, **new)
-        assert hook(installed, "gemini", "prompt", shop, prompt="hi", **new) == ""
-        return any(installed.data.glob("waiting/*.greeting.waiting"))
-
-    assert eventually(is_prepared)
     assert hook(installed, "gemini", "greeting", shop, terminal, source="startup") == ""
-    said = json.loads(hook(installed, "gemini", "prompt", shop, terminal, prompt="Add tax"))
+    said = json.loads(hook(installed, "gemini", "prompt", shop, "keys", prompt="Add tax"))
     context = said["hookSpecificOutput"]["additionalContext"]
-    assert context.count("Use pnpm") == 1
-    assert hook(installed, "gemini", "prompt", shop, terminal, prompt="Add tips") == ""
+    assert context.count("Use pnpm") == 1 and ("systemMessage" in said) == (actor == "user")
+    assert hook(installed, "gemini", "prompt", shop, prompt="Add tips") == ""
     chat(shop, user("Add tax", f"<hook_context>{context}</hook_context>"), ("gemini", "Added."))
     assert installed.sql("SELECT actor, text FROM episodes WHERE kind = 'prompt'") == [
-        ("job", "Add tax")
+        (actor, "Add tax")
     ]
+    greeting.prepare("gemini", str(shop), "")
+    assert hook(installed, "gemini", "greeting", shop, source="startup", session_id="next") == ""
 
 
 def test_a_file_that_gemini_attaches_is_no_part_of_the_prompt_for_hints():

@@ -140,19 +140,24 @@ def test_each_client_is_greeted_by_its_hook_as_installed(prebuilt, home):
     prebuilt.session(shop).work("round the señor's prices")
     prebuilt.run("install", "--yes", "--no-cron")
 
-    def hooks(file):
-        return json.loads((home / file).read_bytes())["hooks"]["SessionStart"][0]
+    def hooks(file, event="SessionStart"):
+        return json.loads((home / file).read_bytes())["hooks"][event][0]
 
     plugin = (home / ".config/opencode/plugins/hitherto.js").read_text("utf-8")
     assert json.dumps(paths.launcher()) in plugin
-    lines = [
-        hooks(f)["hooks"][0]["command"] for f in (".codex/hooks.json", ".gemini/settings.json")
+    gemini = {e: hooks(".gemini/settings.json", e) for e in ("SessionStart", "BeforeAgent")}
+    openings = [
+        {"SessionStart": hooks(".codex/hooks.json")["hooks"][0]["command"]},
+        {event: group["hooks"][0]["command"] for event, group in gemini.items()},
+        {"SessionStart": hooks(".copilot/hooks/hitherto.json")["powershell"]},
+        {"SessionStart": [paths.launcher(), "hook", "SessionStart", "opencode"]},
     ]
-    lines += [hooks(".copilot/hooks/hitherto.json")["powershell"]]
-    for number, line in enumerate([*lines, [paths.launcher(), "hook", "SessionStart", "opencode"]]):
-        payload = {"hook_event_name": "SessionStart", "session_id": f"s{number}", "cwd": str(shop)}
-        options = {"input": json.dumps(payload).encode(), "shell": isinstance(line, str)}
-        said = subprocess.run(line, capture_output=True, check=True, **options).stdout
+    for number, opening in enumerate(openings):
+        said = b""
+        for event, line in opening.items():
+            payload = {"hook_event_name": event, "session_id": f"s{number}", "cwd": str(shop)}
+            options = {"input": json.dumps(payload).encode(), "shell": isinstance(line, str)}
+            said += subprocess.run(line, capture_output=True, check=True, **options).stdout
         assert b"se\\u00f1or" in said and json.loads(said.decode("ascii"))
 
 
@@ -260,14 +265,36 @@ def test_exclude_holds_in_any_case_and_with_either_slash(machine, home):
     assert b"the till" in machine.stored_bytes() and b"merger" not in machine.stored_bytes()
 
 
-def test_a_file_that_another_process_keeps_open_is_still_replaced(home):
-    page = write(home / "page.md", "the old text")
-    holder = [sys.executable, "-c", "import sys; f = open(sys.argv[1]); print(); input()", page]
-    with subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        files.write(page, b"new")
-        process.communicate(b"\n")
-    assert page.read_bytes() == b"new" and os.listdir(home) == ["page.md"]
+def test_a_file_that_is_kept_open_stays_whole_until_it_can_be_replaced(machine, home):
+    remember = ("remember", "--key", "cache", "--global")
+    machine.run(*remember, "The cache is in Redis")
+    (note,) = home.glob(".hitherto/memory/global/*cache.md")
+    before = note.read_bytes()
+    with open(note):
+        with pytest.raises(PermissionError, match="Close the program"):
+            files.write(note, b"new")
+        machine.run(*remember, "The cache is in SQLite")
+        assert note.read_bytes() == before and not list(note.parent.glob(".hitherto-*"))
+    assert [one["text"] for one in machine.json("list")["memories"]] == ["The cache is in SQLite"]
+    assert b"SQLite" in note.read_bytes()
+
+
+IN_A_CONSOLE = """
+import ctypes, msvcrt, subprocess, sys
+hook = [sys.executable, "-c", "from hitherto import system; print(system.is_headless())"]
+def ask(flags=0):
+    print(subprocess.check_output(hook, input="", text=True, creationflags=flags), end="")
+ask()
+with open("CONIN$", "r+b", 0) as keys:  # as Node makes a terminal raw
+    ctypes.windll.kernel32.SetConsoleMode(msvcrt.get_osfhandle(keys.fileno()), 8)
+ask()
+ask(subprocess.DETACHED_PROCESS)
+"""
+
+
+def test_a_run_is_headless_unless_its_console_is_read_by_keys():
+    done = programs.run(sys.executable, "-c", IN_A_CONSOLE)
+    assert done.output.split() == ["True", "False", "True"]
 
 
 def test_the_lock_of_a_killed_process_is_free():

@@ -27,7 +27,9 @@ class Gemini(Client):
         "AfterAgent": "end",
         "SessionEnd": "end",
     }
-    prepends_greeting = True  # after which it knows no `/command`, and drops the prompt on resuming
+    # With `-p` it puts a start's context before the prompt. It then misses a `/command`, and drops
+    # the prompt when the session is resumed.
+    greets_with_prompt = True
     shells, editors = ("run_shell_command",), ("replace", "write_file")
     failure_in_payload = "Exit Code: "
 

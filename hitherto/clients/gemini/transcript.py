@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hitherto import clock, regex
-from hitherto.clients import gemini, lines
+from hitherto.clients import HEADLESS, gemini, lines
 from hitherto.clients.conversation import ConversationReader, Said, Tools
 from hitherto.clients.lines import Json
 from hitherto.clients.reader import LinesReader, NeedsStart
@@ -30,7 +30,6 @@ _REMARKS = (
     *("<session_context>", "System: Potential loop detected", "Here is the user's editor context"),
     "Here is a summary of changes in the user's editor context",
 )
-_GREETING = "Hitherto: records of past work on "
 _WORKSPACE = regex.lazy(r"\*\*Workspace Directories:\*\*\n +- ([^\n]+)")
 _OWN_COMMAND = regex.lazy(
     r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced .*?```\n(.*)"
@@ -149,9 +148,9 @@ def _at(record: Json) -> Said:
 
 
 def _is_headless(prompt: str) -> bool:
-    """Only then does a start's context share the prompt's message: ours last, any other first."""
+    """Whether our greeting behind it says so, or another hook's context stands before it."""
     last = prompt.rpartition("<hook_context>")[2] if prompt.endswith("</hook_context>") else ""
-    return _GREETING in last or prompt.startswith("<hook_context>")
+    return HEADLESS in last.splitlines() or prompt.startswith("<hook_context>")
 
 
 def _text(content: Any) -> str:
