@@ -2,7 +2,9 @@ import json
 import shutil
 
 import pytest
+from packaging import tags
 
+from hitherto import status
 from tests.support.machine import write
 from tests.support.shared import RECORDED
 
@@ -13,6 +15,12 @@ def test_a_fresh_install_is_healthy(installed):
     assert "never ran" in checks["agents"]["detail"]
     installed.run("improve", "briefing")
     assert "briefing ran" in installed.run("--status").stdout
+
+
+def test_libraries_that_an_upgrade_of_python_has_left_behind_are_named(installed, monkeypatch):
+    monkeypatch.setattr(tags, "sys_tags", lambda: [tags.Tag("py3", "none", "any")])
+    runtime, *_ = status.check_all()
+    assert runtime.state == "fail" and "another Python. Run ./install.sh" in runtime.detail
 
 
 def test_no_cron_is_a_choice_and_not_a_problem(prebuilt):
