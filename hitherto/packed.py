@@ -7,10 +7,15 @@ checkout has no such file, and neither has another version of Python; both impor
 import marshal
 import os
 import sys
-from _frozen_importlib import ModuleSpec  # as in importlib, whose import takes a millisecond
-from _frozen_importlib_external import MAGIC_NUMBER
 
-NAME = f"modules-{MAGIC_NUMBER.hex()}.pack"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+else:
+    ModuleSpec = type(__spec__)  # importing importlib takes a millisecond
+
+# Compiled code holds for a minor version, but not from one of its previews to the next.
+NAME = f"modules-{sys.implementation.cache_tag}-{sys.hexversion & 0xFF:x}.pack"
 _HEAD = 4  # bytes, which give the size of the index
 
 

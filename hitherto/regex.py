@@ -1,7 +1,8 @@
 """Patterns that cost a process nothing until it uses them, and little then.
 
 Python compiles a pattern anew in each process, which takes a hook longer than all its other work.
-So the installer saves their programs in the runtime. Without that file `re` compiles them as usual.
+So the installer saves their programs in the runtime. Without that file `re` compiles them as usual,
+and so it does under another version of Python.
 """
 
 import marshal
@@ -76,7 +77,10 @@ def _run(program: "tuple[Any, ...]") -> object:
 @cache
 def _compiled(pattern: str, flags: int) -> object:
     if program := _saved().get((pattern, flags)):
-        return _run(marshal.loads(program))
+        try:
+            return _run(marshal.loads(program))
+        except Exception:
+            pass  # another build of this version, whose engine differs
     import re
 
     return re.compile(pattern, flags)

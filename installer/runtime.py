@@ -37,7 +37,8 @@ PURPOSES = {
 
 def folder() -> Path:
     """This version's runtime, named by a hash of its code so that it is never built twice."""
-    digest = hashlib.sha256(f"{sys.implementation.cache_tag} {libraries.declared()}".encode())
+    exact = f"{sys.implementation.cache_tag} {sys.hexversion}"  # which alone reads its patterns
+    digest = hashlib.sha256(f"{exact} {libraries.declared()}".encode())
     for name, source in sorted(libraries.own_files().items()):
         digest.update(name.encode() + source.read_bytes())
     return Path(paths.home("runtime", digest.hexdigest()[:12]))
@@ -92,8 +93,10 @@ def remove_others(extras: Path | None) -> None:
     """Delete older runtimes and extras but the last of each, which open sessions' servers use."""
     keep = {folder(), extras, *map(Path, sys.path)}
     others = sorted(set(folder().parent.glob(NAMES)) - {folder(), extras}, key=os.path.getmtime)
-    last = {"-" in old.name: old for old in others if not old.suffix}
-    for old in set(others) - keep - set(last.values()):
+    finished = [old for old in others if not old.suffix]  # a draft has one
+    keep.update([old for old in finished if "-" in old.name][-1:])  # an extra
+    keep.update([old for old in finished if "-" not in old.name][-1:])
+    for old in set(others) - keep:
         files.delete_tree(old)
 
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from hitherto import packed
 
 
@@ -23,6 +25,22 @@ def test_the_runtime_imports_from_its_pack_and_tracebacks_show_the_source(instal
     done = run_in(runtime, code)
     assert "packed" in done.stdout
     assert "hitherto/clock.py" in done.stderr and "fromisoformat(stored)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "loader"),
+    [
+        ("sys.hexversion += 0x100", "packed"),
+        ("sys.hexversion += 0x10000; sys.implementation.cache_tag += '0'", "SourceFileLoader"),
+        ("import re, _sre; sys.modules['_sre'] = type('Other', (), {'compile': int})", "packed"),
+    ],
+    ids=["a patch release", "a minor release", "another engine for patterns"],
+)
+def test_the_runtime_works_under_a_changed_python(installed, change, loader):
+    (runtime,) = (installed.data / "runtime").iterdir()
+    work = "from hitherto import redact; print(redact.__loader__, redact.redact('x://a:hunter2@b'))"
+    done = run_in(runtime, f"{change}; {work}")
+    assert done.stderr == "" and loader in done.stdout and "hunter2" not in done.stdout
 
 
 def test_recall_loads_nothing_that_only_writing_needs(installed, shop):
