@@ -8,7 +8,7 @@ import time
 
 from hitherto.errors import HithertoError
 from hitherto.system import paths
-from hitherto.text import one_line
+from hitherto.text import encodable, one_line
 
 ROTATE_AT = 1_000_000
 CRASHES = 2  # in a row, after which a hook counts as broken
@@ -77,7 +77,7 @@ def set_failure(doing: str, problem: Exception) -> None:
 
 def failure() -> str:
     """What stopped the last capture, or nothing if it went well."""
-    return one_line(paths.text_of(_failure_path()).encode(errors="replace").decode(), 400)
+    return one_line(encodable(paths.text_of(_failure_path())), 400)
 
 
 def clear_failure() -> None:

@@ -1,8 +1,13 @@
-"""Shortening text."""
+"""Shortening and tidying text."""
 
 GAP = "\n[…]\n"
 # Stars around words. Those of `2**8`, `f(**a, **b)` and `src/**/*.py` do not match.
 EMPHASIS = r"(?a)(?<![\w*/)\]\\])(\*\*?)(?![\s*/.,)])((?:(?!\1).){1,300}+)(?<![\s*/(])\1(?![\w*/(])"
+
+
+def encodable(text: str) -> str:
+    """The text with `?` for each lone surrogate, which neither UTF-8 nor SQLite takes."""
+    return text.encode(errors="replace").decode()
 
 
 def one_line(text: str, limit: int) -> str:

@@ -19,6 +19,7 @@ from hitherto.search.rarity import Rarity
 from hitherto.store import Store, browsing
 from hitherto.store.browsing import Filter
 from hitherto.store.sessions import Session
+from hitherto.text import encodable
 from hitherto.views import digest
 
 MATCH = 160  # characters of the passage that is shown
@@ -58,7 +59,7 @@ def list_sessions(
     start, period = options.page(limit, cursor), options.period(since, until)
     with access.opened() as db:
         path = access.relative(db, os.fspath(file), project) if file else ""
-        branch = (branch or "").encode(errors="replace").decode()
+        branch = encodable(branch or "")
         scope = access.project_ids(db, project, all_projects)
         wanted = Filter(scope, *period, branch, path, only_open)
         hidden = access.policy_of(db).excluded_sessions() if all_projects else set()
@@ -121,7 +122,7 @@ def _best(db: Store, query: Query, wanted: Filter) -> Iterator[tuple[Session, st
 
 def conversation(db: Store, start: str, project: Folder) -> Conversation | None:
     """The session whose id is, or begins with, that text. An excluded one is read only at home."""
-    start = start.encode(errors="replace").decode().strip().strip("[]").removeprefix("session:")
+    start = encodable(start).strip().strip("[]").removeprefix("session:")
     here = access.project_id(db, project)
     policy = access.policy_of(db)
     hidden, excluded = policy.excluded_projects(), policy.excluded_sessions()

@@ -10,6 +10,7 @@ from hitherto.clients.reader import Reader, check_name
 from hitherto.model import Action, Episode, EpisodeKind, SessionNews, episode_ref
 from hitherto.privacy import mentions
 from hitherto.system import paths
+from hitherto.text import encodable
 from hitherto.work import calls
 from hitherto.work.calls import Call, Result
 
@@ -61,7 +62,7 @@ class ConversationReader(Reader):
 
     def episode(self, at: Said, kind: EpisodeKind, actor: str, text: str, part: str) -> Episode:
         ref = episode_ref(self.session.client, at.identity or at.record_id, part)
-        name = at.record_id.encode(errors="replace").decode()
+        name = encodable(at.record_id)
         branch = (self.branches and self.branches.at(at.time)) or self.branch
         return Episode(ref, name, self.session.id, at.time, kind, actor, text, branch=branch)
 
@@ -86,7 +87,7 @@ class ConversationReader(Reader):
         for value in filter(None, map(given.get, _PLACES)):
             places = value if isinstance(value, list) else [value]
             self.session.named.update(self._located(str(place)) for place in places)
-        tool, opened = tool.encode(errors="replace").decode(), []
+        tool, opened = encodable(tool), []
         for number, call in enumerate(filter(None, self._calls(tool, given))):
             made = self.episode(at, "call", actor or self.actor, "", f"{name} {number}")
             opened.append(self.started(self.session, made._replace(via=tool), call, given))

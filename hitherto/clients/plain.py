@@ -8,6 +8,7 @@ from hitherto.clients.lines import Json
 from hitherto.clients.reader import LinesReader
 from hitherto.errors import HithertoError
 from hitherto.model import Episode, SessionNews, episode_ref
+from hitherto.text import encodable
 
 FIELDS = ("id", "session", "time", "actor", "text")
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
@@ -29,7 +30,7 @@ class PlainReader(LinesReader):
             if not isinstance(row.get(field), str | int | float) or not str(row[field]).strip():
                 raise HithertoError(f"has no {field!r}. Each line needs {', '.join(FIELDS)}.")
         name, session, _, actor, text = (str(row[field]).strip() for field in FIELDS)
-        name, session = (label.encode(errors="replace").decode() for label in (name, session))
+        name, session = encodable(name), encodable(session)
         time, text = _time(row["time"]), text.replace("\r\n", "\n")
         actor = _ROLES.get(actor.lower(), actor)
         # Ids such as "1" recur from file to file, so they cannot identify a record alone.

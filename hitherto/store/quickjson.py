@@ -2,6 +2,8 @@
 
 from _sqlite3 import Connection, OperationalError
 
+from hitherto.text import encodable
+
 
 def flatten(document: bytes, *nested: str) -> dict[str, str]:
     """An object's texts, and those of the named values in it, as in `tool_input.command`."""
@@ -26,7 +28,7 @@ def unquote(literal: str) -> str:
 
 
 def is_valid(text: str) -> bool:
-    safe = text.encode(errors="replace").decode()
+    safe = encodable(text)
     return _query("SELECT '', json_valid(:text) || ''", {"text": safe})[0][1] == "1"
 
 

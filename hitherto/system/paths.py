@@ -164,11 +164,16 @@ def relative(path: str, top: str) -> str:
 
 
 def join(folder: str, name: str) -> str:
-    """What a shell in that folder means by a name. In a folder of Windows, /c and /mnt/c are C:."""
-    short = name.removeprefix("/mnt")
-    if is_windows(folder) and short[:1] == "/" and is_windows(drive := f"{short[1:2]}:{short[2:]}"):
-        return drive
+    """What a shell in that folder means by a name."""
+    name = with_drive(folder, name)
     return name if is_windows(name) else os.path.join(folder, name)
+
+
+def with_drive(folder: str, name: str) -> str:
+    """The name with C: for /c or /mnt/c, if it was written in a folder of Windows."""
+    short = name.removeprefix("/mnt")
+    drive = f"{short[1:2]}:{short[2:]}"
+    return drive if is_windows(folder) and short[:1] == "/" and is_windows(drive) else name
 
 
 def of_url(url: str) -> str:

@@ -29,7 +29,6 @@ _TAKES_A_VALUE = regex.lazy(r"(?i)-(?:value|encoding|variable|inputobject|delimi
 _OPTION_OR_NUMBER = regex.lazy(r"-.*|[+\d:,]*[kKM]?")
 _VARIABLE = regex.lazy(r"\$\{?(\w+)\}?")
 _NO_FILE = regex.lazy(r"[$`*?{=]|^/dev/|^-")
-_DRIVE = regex.lazy(r"^/([a-zA-Z])/")
 
 # How a script in Python or JavaScript names the file that it writes: by a string or a variable.
 _TARGET = r"""(["'][^"'\n]{1,300}+["']|\w{1,60}+)"""
@@ -150,8 +149,9 @@ def _resolved(folder: str, names: list[str]) -> list[str]:
 
 
 def _joined(folder: str, name: str) -> str:
-    if paths.is_windows(folder):  # where Git Bash writes C: as /c
-        name = _DRIVE.sub(r"\1:/", name).replace("\\", "/")
+    """Unlike `paths.join` on Windows, it puts no drive before a name such as /dev/null."""
+    if paths.is_windows(folder):
+        name = paths.with_drive(folder, name).replace("\\", "/")
     if name.startswith("~/") and name.isprintable():
         name = os.path.expanduser(name)
     if paths.is_windows(name) or name.startswith(("~", "$")):

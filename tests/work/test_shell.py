@@ -112,6 +112,11 @@ def test_a_failure_behind_a_pipe_and_output_that_only_quotes_one(command, output
     assert hides_failure(command, output) == failed
 
 
+@pytest.mark.parametrize("drive", ["/c", "/mnt/c", "c:"])
+def test_a_file_on_windows_is_one_however_a_shell_spells_its_drive(drive):
+    assert files.changed(f"tee {drive}/shop/a.py 2>/dev/null", "C:/shop") == ["C:/shop/a.py"]
+
+
 PIECES = [*"<>|&;()'\"\\\n $~\0", "<<", "EOF", "sed", "-i", "cd", "cat", "mv", "a.py", "C:\\", "~/"]
 
 

@@ -14,6 +14,7 @@ from hitherto.clients.lines import Json
 from hitherto.clients.reader import LinesReader, NeedsStart, check_name
 from hitherto.model import Episode, EpisodeKind, Outcome, SessionNews, episode_ref
 from hitherto.privacy import mentions
+from hitherto.text import encodable
 from hitherto.work import calls
 from hitherto.work.calls import Result
 
@@ -256,7 +257,7 @@ def _episode(
     branch = str(record.get("gitBranch") or "")
     return Episode(
         ref=episode_ref("claude", record["uuid"], part),
-        record_id=record["uuid"].encode(errors="replace").decode(),
+        record_id=encodable(record["uuid"]),
         session=str(record["sessionId"]),
         time=clock.parse(record["timestamp"]),
         kind=kind,

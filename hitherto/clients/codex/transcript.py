@@ -17,6 +17,7 @@ from hitherto.clients.lines import Json
 from hitherto.clients.reader import NeedsStart, check_name
 from hitherto.english.intents import is_follow_up
 from hitherto.model import Episode, EpisodeKind, SessionNews, episode_ref
+from hitherto.text import encodable
 
 # The events that are read, under the names that the current format gives them.
 _EVENTS = {
@@ -110,7 +111,7 @@ class CodexReader(ToolsReader):
 
     def episode(self, kind: EpisodeKind, actor: str, text: str, name: str, part: str) -> Episode:
         ref, time = episode_ref("codex", self.thread, name, part), clock.parse(self.time)
-        name = name.encode(errors="replace").decode()
+        name = encodable(name)
         return Episode(ref, name, self.session.id, time, kind, actor, text, branch=self.branch)
 
     def end_turn(self) -> None:
