@@ -11,7 +11,7 @@ from hitherto.system import spawn
 
 
 def handle(data: bytes | None, client: str) -> None:
-    """There is no data if it was too long. Whatever goes wrong is logged."""
+    """Answer a payload, which is None if it was too long. Whatever goes wrong is logged."""
     name = ""
     try:
         event = _read_event(data, clients.get(client or clients.USUAL))

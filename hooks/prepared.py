@@ -100,7 +100,7 @@ def is_usable() -> bool:
 
 
 def _is_a_plain_start(payload: dict[str, str]) -> bool:
-    """A guest that borrows the client's hooks names its session in a field of its own."""
+    """Whether a new session of the client starts. A guest names its own in another field."""
     session, is_guest = payload["session_id"], "conversation_id" in payload
     is_known = any(os.path.exists(paths.session_file(at, session)) for at in ("shown", "off"))
     is_start = payload["hook_event_name"] == EVENT and payload["source"] in SOURCES
@@ -119,7 +119,7 @@ def _are_unchanged(ready: Prepared) -> bool:
 
 
 def _stamp(path: str) -> tuple[int, int, int] | None:
-    """None if it is not there, or is the empty WAL that a reader makes."""
+    """A file's time, size and inode. None if it is gone, or is the empty WAL of a reader."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):  # which Windows does not tell apart
@@ -130,7 +130,7 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
 
 
 def _is_settled(changed: int, began: float) -> bool:
-    """Some file systems keep whole seconds, or even pairs of them."""
+    """Whether a further change would show in the time. Some disks keep only even seconds."""
     return changed / 1e9 < began - (SETTLED if changed % 10**9 else 2)
 
 
@@ -148,5 +148,5 @@ def _parsed(text: str) -> dict[str, str]:
 
 
 def _path(key: tuple[str, ...]) -> str:
-    """By the ends of the folder's name and the client's. Two that share a file only take turns."""
+    """The greeting's file, named by the key's end. Two keys that share one only take turns."""
     return paths.home("waiting", os.fsencode(" ".join(key))[-60:].hex() + _ENDING)

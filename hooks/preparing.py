@@ -37,7 +37,7 @@ def made(event: HookEvent, found: Greeting, project: int, waits: str, until: str
 
 
 def save(db: Store, ready: Prepared, event: HookEvent, checkout: Checkout, began: float) -> None:
-    """With all that the look-up has gone by. Whatever else it comes to read belongs here too."""
+    """Save it with every file that the look-up has read. A new one must be listed here too."""
     names = [one.name for one in recent.sessions(db, ready.project)]
     if event.session in names:
         return  # it is not marked as running for itself, but would be for the next

@@ -14,7 +14,7 @@ def others(db: Store, project: int | None, own: str) -> list[Recent]:
 
 
 def mark(db: Store, project: int, own: str, offers: list[Offer]) -> None:
-    """Say so in the first line that a greeting has for each."""
+    """Mark each session that still runs, in the first line that a greeting has for it."""
     refs = {one.ref for one in others(db, project, own)}
     for offer in (offer for offer in offers if offer.ref in refs):
         offer.text = offer.text.replace(f" [{offer.ref}]", f"{MARK} [{offer.ref}]", 1)

@@ -32,7 +32,7 @@ def write(
 
 
 def text(db: "Store", project: int, waiting: Waiting, unwanted: set[str], agent: str = "") -> str:
-    """For these conclusions and the project's rules about files. The unwanted get no pattern."""
+    """A session's file: conclusions, and the rules about files. The unwanted get no pattern."""
     from hitherto import globs  # a prepared greeting does not wait for these
     from hitherto.store import notable
 
@@ -52,7 +52,7 @@ def put(session: str, text: str, agent: str = "") -> None:
 
 
 def write_changed(files: dict[str, list[str]]) -> None:
-    """By session."""
+    """Tell the launcher which files each running session has changed."""
     lines = [" ".join([name, *map(_pattern, own)]) for name, own in files.items() if _path(name)]
     _update(paths.home("waiting", "running.sessions.waiting"), _joined(lines))
 
@@ -77,7 +77,7 @@ def replace(path: str, data: bytes) -> None:
 
 
 def _pattern(glob: str) -> str:
-    """It fits at least what the glob covers, however a payload spells that in JSON."""
+    """A shell pattern that fits at least what the glob covers, however JSON spells that."""
     spread = glob.removeprefix("./").lstrip("/").replace("**/", "*")
     text = glob.rpartition("/")[2] if _is_file(glob) else spread
     text = "*".join(part.partition("[")[0] for part in text.split("]"))
@@ -92,7 +92,7 @@ def _is_file(glob: str) -> bool:
 
 
 def _path(session: str, agent: str = "") -> str:
-    """Nothing for an id that the launcher would not take for one."""
+    """The path of a session's or a subagent's file; empty for an id that the launcher refuses."""
     ids = [session, agent] if agent else [session]
     is_plain = all(i.isascii() and i.replace("-", "").replace("_", "").isalnum() for i in ids)
     name = ".".join([*ids, "waiting"])

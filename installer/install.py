@@ -67,7 +67,7 @@ def finish(changed: bool, imports: bool) -> None:
 
 
 def _set_up_clients(found: Plan, receipt: Receipt) -> list[Step | None]:
-    """A client with a file that cannot be edited is left out, unless that leaves none."""
+    """The steps for each client. One with a broken file is left out, unless that leaves none."""
     steps, failures = [], []
     wanted = list(filter(is_wanted, clients.every()))
     for client in wanted:

@@ -132,7 +132,7 @@ def _blanked(match: re.Match[str]) -> str:
 
 
 def _comma_after(text: str, item: Member) -> int:
-    """Where it is; 0 if there is none."""
+    """The place of the comma that follows an item; 0 if there is none."""
     plain = _uncommented(text)
     at = _skip(plain, item.end)
     return at if plain[at] == "," else 0

@@ -27,7 +27,7 @@ def add(part: Part, receipt: Receipt) -> Step | None:
 
 
 def removals(part: Part, receipt: Receipt) -> list[Step | None]:
-    """A file that cannot be edited is in the way only if it holds something of ours."""
+    """The steps that remove a part. A broken file is an error only if it has something of ours."""
     what, steps = f"Remove our {noun(part)} from {{}}", []
     for file in part.files:
         if isinstance(part, HooksFile) and _is_our_file(paths.text_of(file)):

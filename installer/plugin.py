@@ -103,7 +103,7 @@ def set_up() -> int:
 
 
 def _bring_up_to_date() -> None:
-    """A later version is left as it is, and so is this one if `hitherto install` put it there."""
+    """Install this version, unless a later one is there, or this one by `hitherto install`."""
     from packaging.version import Version
 
     from hitherto import config
@@ -120,7 +120,7 @@ def _bring_up_to_date() -> None:
 
 
 def _installed_version() -> str:
-    """0 if there is none that runs."""
+    """The version that the launcher reports; 0 if none runs."""
     done = os.path.exists(paths.launcher()) and programs.run(paths.launcher(), "--version")
     return done.output.split()[-1] if done and not done.code else "0"
 
@@ -134,7 +134,7 @@ def _has_current_store() -> bool:
 
 
 def _install() -> bool:
-    """Returns whether that changed anything."""
+    """Build the runtime and the launcher. Returns whether that changed anything."""
     from hitherto.installer import receipt, runtime
     from hitherto.installer.plan import Plan
 
@@ -182,7 +182,7 @@ def _failure_file() -> Path:
 
 
 def _cause(error: Exception) -> str:
-    """With its cure."""
+    """What went wrong, with its cure."""
     if isinstance(error, HithertoError):
         return str(error)
     if isinstance(error, OSError):

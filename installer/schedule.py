@@ -84,7 +84,7 @@ def _remove_block(receipt: Receipt) -> Step | None:
 
 
 def _leave_cron(receipt: Receipt) -> Step | None:
-    """Version 0.1.0 used cron on macOS too."""
+    """Remove the block that version 0.1.0 put into the crontab on macOS too."""
     try:
         return _remove_block(receipt)
     except Unavailable:

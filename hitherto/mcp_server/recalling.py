@@ -145,7 +145,7 @@ def _preview(ref: str, kind: str, state: str, time: str, text: str) -> dict[str,
 
 
 def _session(entry: Entry, with_project: bool) -> dict[str, object]:
-    """Without the command that resumes it, which `read` gives."""
+    """A session in a list. Only `read` gives the command that resumes it."""
     days = dict.fromkeys(str(clock.local(time).date()) for time in (entry.started, entry.ended))
     return {
         "id": entry.short_id,

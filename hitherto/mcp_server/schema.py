@@ -27,7 +27,7 @@ class CompactServer(MCPServer):
         return tools
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        """The SDK would ignore a misspelt argument, and the caller would think it honoured."""
+        """Refuse a misspelt argument, which the SDK would ignore without a word."""
         arguments = {_SPELLINGS.get(key, key): value for key, value in arguments.items()}
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
@@ -37,7 +37,7 @@ class CompactServer(MCPServer):
 
 
 def with_clear_errors(tool: Callable[P, str]) -> Callable[P, str]:
-    """The SDK hides the message of every exception but its own."""
+    """Turn a tool's errors into the SDK's own, since it hides the message of any other."""
 
     @functools.wraps(tool)
     def guarded(*arguments: P.args, **options: P.kwargs) -> str:
@@ -53,6 +53,6 @@ def with_clear_errors(tool: Callable[P, str]) -> Callable[P, str]:
 
 
 def _lean(field: dict[str, Any]) -> dict[str, Any]:
-    """Without its title, an empty default, or the choice of null, which omitting it gives too."""
+    """A field's schema without its title, an empty default or the choice of null."""
     field = field.get("anyOf", [{}])[0] | field
     return {k: v for k, v in field.items() if k not in ("title", "anyOf") and (v or k != "default")}

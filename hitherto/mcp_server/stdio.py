@@ -57,6 +57,6 @@ def _serve(project: str, stand_in: "StandIn") -> None:
 
 
 def _send(message: dict[str, object]) -> None:
-    """Not through sys.stdout, which would try a broken pipe again at exit."""
+    """Write a message, but not through sys.stdout, which would retry a broken pipe at exit."""
     with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
         stdout.write(json.dumps(message).encode() + b"\n")

@@ -160,7 +160,7 @@ class Tools:
             raise MCPError(INTERNAL_ERROR, without_host_tags(str(error))) from None
 
     def _caller(self, context: Context) -> Caller:
-        """This process may have the id of an earlier session; see citations.from_transcripts."""
+        """Who calls. We may have an earlier session's id; see citations.from_transcripts."""
         sent, own = dict(context.request_context.meta or {}), self.started_by
         for client in clients.every():
             if own.session and client.keeps_server(sent) and read.has_later_session(own.session):
@@ -170,6 +170,6 @@ class Tools:
         return own if own.session else Caller("agent", None, "model")
 
     def _told(self, written: Written) -> dict[str, object]:
-        """With the near matches' words, which spares a `read` of each."""
+        """The reply to a write. It has the near matches' words, which spares a `read` of each."""
         texts = read.previews(written.similar + written.superseded, PREVIEW)
         return vars(written) | {"texts": texts or None}

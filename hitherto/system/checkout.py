@@ -85,7 +85,7 @@ def split_port(remote: str) -> tuple[str, str]:
 
 
 def is_same_remote(one: str, other: str) -> bool:
-    """Two ports are two servers. But one's ssh address may have a port, and its https none."""
+    """Whether they differ at most in that only one has a port, as ssh and https addresses may."""
     (place, port), (other_place, other_port) = split_port(one), split_port(other)
     return (
         bool(place) and place == other_place and (port == other_port or not (port and other_port))
@@ -93,7 +93,7 @@ def is_same_remote(one: str, other: str) -> bool:
 
 
 def _self_and_parents(folder: str) -> list[str]:
-    """A repository of dotfiles in the home folder does not own every folder below it."""
+    """The folder and its parents, short of the home folder, whose dotfiles may be a repository."""
     if paths.is_windows(folder) != (sys.platform == "win32"):
         return []  # it is on another machine
     found, stops = [folder], (paths.user_home(), "/")

@@ -16,6 +16,7 @@ _NO_PROMPTS = {
 }
 _NO_SIDE_EFFECTS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 _OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_NAMES = ("log", "-z", "--no-show-signature", "--no-renames", "--name-only")
 _FORMAT = "%H%x00%P%x00%at%x00%an <%ae>%x00%B"
 
 
@@ -44,9 +45,9 @@ def commits(folder: str, most: int, *revisions: str) -> list[Logged]:
 def changed_files(folder: str, shas: list[str]) -> dict[str, list[str]]:
     """By commit, the paths that it changed. A merge has none."""
     found: dict[str, list[str]] = {}
-    log = ("log", "-z", "--no-walk", "--no-show-signature", "--no-renames", "--name-only")
     for start in range(0, len(shas), 500):
-        listed = _read(folder, *log, "--format=%x01%H", *shas[start : start + 500], "--")
+        some = shas[start : start + 500]
+        listed = _read(folder, *_NAMES, "--no-walk", "--format=%x01%H", *some, "--")
         for entry in listed.split("\1")[1:]:
             sha, *names = entry.split("\0")
             found[sha] = [name.removeprefix("\n") for name in names if name]
@@ -56,8 +57,8 @@ def changed_files(folder: str, shas: list[str]) -> dict[str, list[str]]:
 def deleted_files(folder: str, most: int, *revisions: str) -> set[str]:
     """The paths that the latest commits deleted, or moved away from."""
     shas = _read(folder, "rev-list", "--no-merges", f"--max-count={most}", *revisions, "--").split()
-    log = ("log", "-z", "--no-walk", "--no-show-signature", "--no-renames", "--name-only")
-    listed = _read(folder, *log, "--format=", "--diff-filter=D", *shas, "--") if shas else ""
+    log = (*_NAMES, "--no-walk", "--format=", "--diff-filter=D")
+    listed = _read(folder, *log, *shas, "--") if shas else ""
     return set(filter(None, listed.split("\0")))
 
 
@@ -70,7 +71,7 @@ def uncommitted(folder: str) -> set[str]:
 
 def last_changes(folder: str, most: int) -> dict[str, str]:
     """By path, the time of the last of the latest commits that changed it, on any branch."""
-    log = ("log", "-z", "--no-show-signature", "--no-renames", "--name-only", "--format=%x01%ct")
+    log = (*_NAMES, "--format=%x01%ct")
     listed = _read(folder, *log, f"--max-count={most}", "--branches", "HEAD", "--")
     found: dict[str, str] = {}
     for seconds, *names in (entry.split("\0") for entry in reversed(listed.split("\1")[1:])):

@@ -56,7 +56,7 @@ def hook_line(*arguments: str, is_frequent: bool) -> str:
 
 
 def straight_to_python(python: str, script: str) -> str:
-    """Not as its script, since Python would exit with 2 if that were gone."""
+    """A line that has Python read the script. If it ran one that is gone, it would exit with 2."""
     opening = "import sys;exec(open(sys.argv.pop(1),'rb').read())"
     return f'{for_three_shells(python)} -I -S -X utf8 -c "{opening}" "{script}"'
 
@@ -101,7 +101,7 @@ def owns_command() -> bool:
 
 
 def has_command() -> bool:
-    """Whether it is ours, and up to date."""
+    """Whether the command is ours, and up to date."""
     return files.read(command()) == program() if sys.platform == "win32" else owns_command()
 
 

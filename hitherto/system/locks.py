@@ -17,7 +17,7 @@ else:
 
 
 class held:
-    """Gives whether we got the lock within that many seconds. Hooks have no time for contextlib."""
+    """`with held(name, seconds) as is_ours`. It is a class because contextlib is slow to import."""
 
     def __init__(self, name: str, patience: float = 0) -> None:
         self.name, self.patience = name, patience

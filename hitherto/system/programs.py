@@ -64,14 +64,17 @@ def run(
         except subprocess.TimeoutExpired:
             said = b"", f"no answer in {seconds} seconds".encode()
         finally:
-            if process.poll() is not None:
-                pass
-            elif sys.platform == "win32":
-                run("taskkill", "/f", "/t", "/pid", str(process.pid))
+            if process.poll() is None:
+                _kill_with_children(process.pid)
                 process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)
     return Done(process.returncode, *(part.decode(errors=errors) for part in said))
+
+
+def _kill_with_children(pid: int) -> None:
+    if sys.platform == "win32":
+        run("taskkill", "/f", "/t", "/pid", str(pid))
+    else:
+        os.killpg(pid, signal.SIGKILL)
 
 
 def become(*command: str) -> NoReturn:

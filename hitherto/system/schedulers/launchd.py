@@ -41,7 +41,7 @@ def knows(job: Job) -> bool:
 
 
 def register(job: Job) -> None:
-    """Over ssh there may be no login to load it into. The next one loads it."""
+    """Load the job. Over ssh there may be no login to load it into; the next one then does."""
     unregister(job)
     done = programs.run(COMMAND, "bootstrap", _domain(), str(file(job)))
     if done.code and _exists(_domain()):
@@ -52,7 +52,7 @@ def register(job: Job) -> None:
 
 
 def unregister(job: Job) -> None:
-    """`bootout` may return before the job is gone, and until then `bootstrap` fails."""
+    """Unload the job and wait until it is gone, since `bootstrap` fails before that."""
     target, deadline = f"{_domain()}/{_label(job)}", time.monotonic() + PATIENCE
     programs.run(COMMAND, "bootout", target)  # which fails if it is not there
     while _exists(target) and time.monotonic() < deadline:

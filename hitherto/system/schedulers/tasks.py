@@ -85,7 +85,7 @@ def unregister(job: Job) -> None:
 
 
 def name(job: Job) -> str:
-    """All of a machine's users share one list of tasks."""
+    """The task's name. It has the user's, since all users of a machine share one list."""
     return f"Hitherto {job.agent} ({getpass.getuser()})"
 
 

@@ -44,7 +44,7 @@ def drafting(draft: Path, path: Path, mode: int, keep_mode: bool) -> Iterator[IO
 
 
 def replace(source: Path | str, target: Path | str) -> None:
-    """A file that stays open is refused, since a write in place could be cut off halfway."""
+    """Replace a file, or refuse if it stays open: a write in place could be cut off halfway."""
     _insisting(lambda: os.replace(source, target), target)
 
 

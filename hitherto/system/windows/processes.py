@@ -13,7 +13,7 @@ _APART = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 
 
 def start_python(options: list[str], output: int | None) -> int:
-    """It leaves the client's job object, which ends its processes with it, if that is allowed."""
+    """Start Python, if allowed outside the client's job object, whose processes end with it."""
 
     def start(flags: int) -> int:
         nothing = subprocess.DEVNULL
@@ -34,7 +34,7 @@ def start_python(options: list[str], output: int | None) -> int:
 
 
 def is_closed_within(pipe: int, seconds: float) -> bool:
-    """`select` takes only sockets here."""
+    """Wait for the pipe in a thread, since `select` takes only sockets here."""
     reader = threading.Thread(target=os.read, args=(pipe, 1), daemon=True)
     reader.start()
     reader.join(seconds)

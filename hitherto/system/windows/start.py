@@ -59,7 +59,7 @@ def main(home: str, folders: list[str], calls: "Json", guests: "Json", usual: st
 
 
 def without_own_path(arguments: list[str], home: str) -> list[str]:
-    """cmd passes a hook's line on as it is, and hitherto.exe ends its own path at a space."""
+    """The arguments less the end of hitherto.exe's own path, which under cmd it cuts at a space."""
     rest, is_hook, own = " ".join(arguments).rpartition("/bin/hitherto.exe hook ")
     is_cut = is_hook and " ".join(home.split()).endswith(rest)
     return ["hook", *own.split()] if is_cut else arguments
