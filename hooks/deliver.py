@@ -40,6 +40,16 @@ class Offering:
         new = [offer for offer in self.offers if offer.key not in seen]
         return Offering(self.moment, self.trigger, new, self.subject)
 
+    def beyond(self, text: str) -> "Offering":
+        """Without the offers that only quote what a text quotes too."""
+        known = _quotations(text)
+        repeats = {o.key for o in self.offers if (own := _quotations(o.text)) and own <= known}
+        return self.less(repeats)
+
+
+def _quotations(text: str) -> set[str]:
+    return set(text.replace('\\"', "'").split('"')[1::2])
+
 
 def deliver(
     offering: Offering,

@@ -14,7 +14,7 @@ PATIENCE = 0.5  # seconds; readers only wait while the store is being closed, re
 IN_TURN = {
     "call": ("failure", "file", "company"),
     "failure": ("failure",),
-    "prompt": ("prompt", "file", "rule", "arrival"),
+    "prompt": ("arrival", "prompt", "file", "rule"),
     "subagent": ("subagent",),
 }
 
@@ -49,12 +49,13 @@ def hint(event: HookEvent) -> str:
         return ""
     if team.has_news(db, place, project):  # as after a pull, or a switch of branch
         spawn.run(place.folder, seconds=0.8)
-    listener, text = Listener(db, project, place, event), ""
+    listener, text, arrived = Listener(db, project, place, event), "", ""
     for moment in IN_TURN[event.moment]:
         if moment != "failure" or event.command:
-            offering = offer(moment, listener)
+            offering = offer(moment, listener).beyond(arrived)
             more = deliver(offering, project, event.session, listener.told, before=text)
             text = "\n".join(filter(None, [text, more]))
+            arrived = more if moment == "arrival" else arrived
     waiting.write(db, project, event.session, listener.waiting, listener.unwanted, event.agent)
     return text
 

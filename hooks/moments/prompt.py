@@ -3,7 +3,7 @@
 from hitherto import clock
 from hitherto.english import intents
 from hitherto.hooks import wording
-from hitherto.hooks.deliver import Offering
+from hitherto.hooks.deliver import Offering, mention_of
 from hitherto.hooks.moments import Listener
 from hitherto.quoting import name, quote
 from hitherto.search.bearing import Match, Task
@@ -75,6 +75,8 @@ def _for_question(listener: Listener, prompt: str, intent: str, own: Session | N
     query = Query(prompt[:QUESTION], listener.project, team=" ".join(listener.shared))
     chosen = hints.choose(db, query, intent, own.id if own else 0, listener.unwanted)
     for found, held in sorted(chosen, key=lambda pair: pair[0].time, reverse=True):
+        if found.kind == "summary" and mention_of(found.ref) in listener.told.seen:
+            continue  # it is another machine's session, just as the greeting told it
         if found.is_memory:
             line = wording.of_memory(notable.get(db, found.ref), longest=2 * EXCERPT)
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hitherto import forget, improve, recall, remember
+from hitherto import clients, forget, improve, recall, remember
 from hitherto.api.briefing import briefing
 from hitherto.api.export import to_file
 from hitherto.api.import_ import import_history
@@ -16,6 +16,7 @@ from hitherto.api.pause import set_paused
 from hitherto.api.read import read
 from hitherto.api.sync import sync
 from hitherto.api.why import why
+from hitherto.clients import HookEvent
 from hitherto.config import Mem0
 from hitherto.hooks import moments
 from hitherto.mirrors.mem0 import items
@@ -406,3 +407,21 @@ def test_a_muted_commit_is_muted_in_the_other_clone(machines):
     mute(last_ref(hint(task)))
     machines.sync("desk", "lap")
     assert "4 KB" not in hint(task)
+
+
+def test_a_session_that_has_just_arrived_is_told_once(machines, session):
+    machines.sync("desk", "lap")
+
+    def told(prompt):
+        name = machines.machine.session(Path.cwd()).id
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": name, "prompt": prompt}
+        return moments.hint(HookEvent(clients.get("claude"), payload | {"cwd": str(Path.cwd())}))
+
+    for prompt in (
+        "Why did we turn keep-alive off for the billing proxy uploads?",
+        "Uploads to the billing proxy hang again, fix the idle sockets in client.py",
+        "What did we decide about refunds last time?",
+    ):
+        text = told(prompt)
+        assert (text.count(REQUEST), text.count("Quillhaven")) == (1, 1), text
+    assert RULING in told(TASK)  # which the summary lacks
