@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from hitherto.api import access
@@ -9,7 +10,7 @@ from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.mirrors.team import note, reading, writing
 from hitherto.mirrors.team.writing import Changes
-from hitherto.store import Store, links, memories, mutes, projects, reverts, team
+from hitherto.store import Store, links, memories, mutes, projects, reverts, team, versions
 from hitherto.store.memories import Memory
 from hitherto.store.versions import fingerprint
 from hitherto.system import git, paths
@@ -63,6 +64,12 @@ class _Tree:
     def entry(self, memory: Memory) -> Entry:
         return note.of_memory(self.db, self.place, memory)
 
+    def has_had(self, memory: Memory, entry: Entry) -> bool:
+        """Whether a file's words are known here, rather than written on another machine since."""
+        shown = partial(note.public, self.db, self.place, memory)
+        had = {fingerprint(shown(text)) for text in versions.texts(self.db, memory)}
+        return memory.origin == "finding" or fingerprint(shown(entry.text)) in had
+
     def files_of(self, ref: str) -> list[str]:
         """The names of a memory's files or, failing any, of those edited away from it."""
         made = (one for one in self.names if note.is_made_from(ref, one, self.notes.get(one)))
@@ -71,7 +78,8 @@ class _Tree:
     def listed(self, name: str) -> Note:
         entry, state = self.notes[name], "team"
         if own := self.authors.get(name):
-            state = "yours" if own.is_current and self.entry(own).seal == entry.seal else "outdated"
+            is_behind = self.entry(own).seal != entry.seal and self.has_had(own, entry)
+            state = "outdated" if is_behind or not own.is_current else "yours"
         return Note(self.refs[name], entry.type, entry.text, note.shown(name), state)
 
     def put(self, name: str, memory: Memory) -> None:
@@ -159,6 +167,12 @@ def _write(tree: _Tree, memory: Memory, former: list[str]) -> str:
         old = tree.notes[former[0]]
         if old.seal == entry.seal:
             return former[0]
+        if not tree.has_had(memory, old):
+            raise HithertoError(
+                f"{note.shown(former[0])} has a wording of yours that this machine lacks. Run "
+                "`hitherto sync` where you wrote it, and then here. To replace it all the same, "
+                f"first take it out with `hitherto share --undo {memory.ref}`."
+            )
         if former[0] != note.file_name(old) or name in tree.names:  # a name that somebody gave
             name = former[0]
         for file in former:

@@ -447,3 +447,20 @@ def test_nothing_unshared_ever_reaches_the_teammate(machine, monkeypatch, seed):
         assert team.words(machine.stored_bytes().decode(errors="replace"), other) <= team.shared
         assert team.words(team.history("shop"), other) <= team.shared
         assert team.words(team.history(owner), other) == set()
+
+
+def test_a_machine_that_has_not_synced_leaves_a_newer_wording_alone(machine, monkeypatch):
+    machines = Machines(machine, monkeypatch)
+    desk = machines.on("desk")
+    shared("The API port is 8080", key="port")
+    machines.sync("desk", "laptop")
+    machines.on("desk")
+    note = shared("The API port is 9090", key="port")
+    write((laptop := machines.on("laptop")) / note.path, files(desk)[note.path])
+    assert [one.state for one in list_shared().shared] == ["yours"]
+    with pytest.raises(HithertoError, match="hitherto sync"):
+        share(["port"])
+    assert files(laptop) == files(desk)
+    machines.sync("desk", "laptop")
+    assert shared("The API port is 7070", key="port").path in files(laptop)
+    assert "9090" not in str(files(laptop))

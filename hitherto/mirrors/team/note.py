@@ -129,7 +129,7 @@ def render(entry: Entry) -> bytes:
 def of_memory(db: Store, place: Checkout, memory: Memory) -> Entry:
     """A memory as the team would get it, sealed."""
     entry = handbook.entry_of(memory)
-    text, *tags = (_public(db, place, memory, one) for one in (entry.text, *entry.tags))
+    text, *tags = (public(db, place, memory, one) for one in (entry.text, *entry.tags))
     entry = replace(entry, text=text, tags=handbook.topics(tags))
     return replace(entry, seal=seal(checksum(memory.ref), entry))
 
@@ -156,7 +156,7 @@ def is_made_from(ref: str, name: str, entry: Entry | None) -> bool:
     return id_of(ref) in (entry and entry.seal[:ID], Path(name).stem[-ID:])
 
 
-def _public(db: Store, place: Checkout, memory: Memory, text: str) -> str:
+def public(db: Store, place: Checkout, memory: Memory, text: str) -> str:
     """A text of a memory's, redacted anew, and without citations and this machine's folders."""
     text = HiddenValues.of(db, memory.project_id).hide(redact(text))
     text = _CITATION.sub("", _TALLY.sub("Pitfall:", _UNSEEN.sub("", text)))
