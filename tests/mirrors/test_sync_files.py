@@ -160,3 +160,17 @@ def test_a_text_that_came_under_the_release_is_not_overwritten(machines, release
         release("sync", machines.remote)
     put(machines, "lap", SPACES)
     assert everywhere(machines) == BOTH
+
+
+@pytest.mark.parametrize("first", ["syncs", "imports"])
+@pytest.mark.parametrize(("name", "text"), [("desk", TABS), ("lap", SPACES)])
+def test_an_edit_after_its_purge_brings_nothing_back_on_a_rebuilt_store(parted, name, text, first):
+    parted.on({"desk": "lap", "lap": "desk"}[name])
+    forget(ref_of(text), apply=True, purge=True)
+    sync()
+    write(parted.on(name) / "AGENTS.md", f"{text}, always")
+    shutil.rmtree(parted.machine.data)
+    if first == "imports":
+        import_history(Path("AGENTS.md").absolute())
+    assert everywhere(parted) == dict.fromkeys(BOTH.keys() - {text}, "active")
+    assert text not in parted.published()

@@ -54,24 +54,44 @@ def _place(db: Store, memory: Memory) -> str:
 
 
 def note_purge(db: Store, ref: str) -> None:
-    """Have a synced file's texts travel as purged refs.
+    """If a file's second memory is purged, mark the first one, by a purged ref that travels.
 
-    Only this store knows that its file fed that memory. A rebuilt one would make another of it.
+    Only the file's own store knows what it fed. A rebuilt one would make a new memory of it.
     """
-    for text_ref in map(_text_ref, said(db, ref)) if sent.synced(db, ref) else ():
-        tombstones.add(db, [text_ref])
-        sent.note_synced(db, text_ref, "")
+    for first in _parted_from(db, ref):
+        tombstones.add(db, [_purge_mark(first)])
+        sent.note_synced(db, _purge_mark(first), "")
+        note_purge(db, first)  # which may be a second one itself
 
 
-def has_returned(db: Store, ref: str) -> bool:
-    """Whether a purged text was imported again, before the news of its purge, and left as it is."""
-    marks = said(db, ref)
-    is_untouched = len(marks) == memories.require(db, ref).version
-    return is_untouched and all(tombstones.has(db, _text_ref(mark)) for mark in marks)
+def _parted_from(db: Store, ref: str) -> list[str]:
+    """The memory of the same path that an imported one was made beside, if there is one."""
+    texts = versions.texts(db, memories.require(db, ref)) if said(db, ref) else []
+    return [
+        rival
+        for rival in (_rivals(db, ref) if texts else ())
+        if ref in _second_refs(db, rival, texts[0])
+    ]
 
 
-def _text_ref(mark: str) -> str:
-    return derived_memory_ref("said", mark)
+def _second_refs(db: Store, ref: str, text: str) -> list[str]:
+    """The refs that another file's text can have beside a memory: a copy's, then the splits'."""
+    length = len(versions.of(db, memories.require(db, ref)))
+    return [_copy_ref(ref), *(merging.split_ref(ref, shared, text) for shared in range(length))]
+
+
+def may_have_returned(db: Store, ref: str) -> bool:
+    """Whether a path with a purged text was imported before that news came, and left as it is."""
+    is_untouched = len(said(db, ref)) == memories.require(db, ref).version
+    return is_untouched and tombstones.has(db, _purge_mark(ref))
+
+
+def _purge_mark(ref: str) -> str:
+    return derived_memory_ref(ref, "purged")
+
+
+def _copy_ref(ref: str) -> str:
+    return derived_memory_ref(ref, "copy")
 
 
 def fed(db: Store, ref: str) -> str:
@@ -94,9 +114,10 @@ def choose(db: Store, ref: str, text: str) -> str:
             break
         if noted == ELSEWHERE:
             is_out = not known or known.standing == "retired"
-            if is_out or mark in past or _was_purged(db, ref, text, len(past)):
+            rival = _rival_with(db, ref, mark)
+            if is_out or mark in past or (not rival and _may_be_purged(db, ref, text)):
                 return ""
-            noted = _rival_with(db, ref, mark) or derived_memory_ref(ref, "copy")
+            noted = rival or _copy_ref(ref)
             _note(db, ref, noted)
         ref = noted
     return ref
@@ -108,17 +129,19 @@ def agreeing(db: Store, ref: str) -> list[str]:
     return [rival for rival in rivals if said(db, rival)[-1:] == said(db, ref)[-1:]]
 
 
-def _rival_with(db: Store, ref: str, mark: str) -> str:
+def _rivals(db: Store, ref: str) -> list[str]:
     relations = ("contradicts", "supersedes", "coexists")
-    rivals = (other for relation in relations for other in links.either_way(db, ref, relation))
-    return next((other for other in rivals if mark in said(db, other)), "")
+    return [other for relation in relations for other in links.either_way(db, ref, relation)]
 
 
-def _was_purged(db: Store, ref: str, text: str, length: int) -> bool:
-    """Whether a merge split this text off, and it was purged. Another store knows only refs."""
-    split = (merging.split_ref(ref, shared, text) for shared in range(length))
+def _rival_with(db: Store, ref: str, mark: str) -> str:
+    return next((other for other in _rivals(db, ref) if mark in said(db, other)), "")
+
+
+def _may_be_purged(db: Store, ref: str, text: str) -> bool:
+    """Whether this text of a path was purged, or another of which it may be an edit."""
     is_known = tombstones.purged_at(db, text, memories.require(db, ref).project_id)
-    refs = (_text_ref(versions.fingerprint(text)), *split)
+    refs = (_purge_mark(ref), *_second_refs(db, ref, text))
     return bool(is_known) or any(tombstones.has(db, one) for one in refs)
 
 
