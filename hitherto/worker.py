@@ -172,6 +172,7 @@ def _copy_settings(db: Store, settings: Config) -> None:
         state.put(db, "no_greeting", "" if settings.greeting else "1")
         state.put(db, "no_hints", "" if settings.hints else "1")
         state.put(db, "exclude", "\n".join(settings.excluded_folders))
+        Policy(db).leave_excluded_clones()
         _unname_excluded(db, Policy(db))
         publishing.leave_old_vault(db, settings)
         state.put(db, "config", settings.stamp)

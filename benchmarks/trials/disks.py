@@ -13,7 +13,7 @@ from trials.processes import command
 from trials.world import Result, Session, World, differences, failures, must, statement, summary
 
 ROOM = (0, 32, 64, 128, 256, 512)  # KB left free
-NOTES = ("briefing", "--project", "../home/team")  # it goes on without those that it cannot store
+NOTES = ("briefing", "--project", "../home/team")  # which says so if it cannot store them
 WORK = (("remember", statement(1)), ("improve",), ("remember", statement(2)), ("recall", "basket"))
 Trouble = Callable[[], AbstractContextManager[object]]
 

@@ -10,11 +10,17 @@ from hitherto.clients import HookEvent
 from hitherto.hooks import deliver, moments, team
 from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
-from hitherto.store import Store, greetings
+from hitherto.store import Store, greetings, projects
 from hitherto.store.browsing import Filter
 from hitherto.store.injections import Offer
+from hitherto.store.team import has_news
 from hitherto.system.checkout import Checkout
 from hitherto.views import greeting, recent
+
+UNREAD = (
+    "Hitherto could not store the team's latest notes, so none is told. Check that the disk has "
+    "room, and try again."
+)
 
 
 def briefing(project: Folder = None, task: str = "") -> str:
@@ -25,6 +31,8 @@ def briefing(project: Folder = None, task: str = "") -> str:
             return ""
         found = project if isinstance(project, int) else policy.register(checkout)
         shared = team.offers(db, checkout, found) if access.team_notes(db, project) else []
+        if has_news(db, checkout, projects.find(db, checkout)):
+            shared = [Offer("", UNREAD, "something needs attention")]
         told = _greeting(db, found, greetings.lead(db, found, checkout.branch), shared)
         return deliver.text_of(told + (_hints(db, found, checkout, task, told) if task else []))
 
@@ -42,7 +50,7 @@ def report(
         policy = access.policy_of(db)
         kept_out = policy.kept_out_projects()
         allowed = Filter([p for p in wanted if p not in kept_out], first, last)
-        return period.report(db, allowed, policy.excluded_sessions())
+        return period.report(db, allowed, policy)
 
 
 def latest_briefing() -> str:

@@ -97,6 +97,7 @@ def recall(
             as_of=options.end_of(as_of),
             without=",".join(map(str, policy.excluded_projects())) if all_projects else "",
             without_sessions=",".join(map(str, policy.excluded_sessions())) if all_projects else "",
+            without_memories=" ".join(policy.excluded_memories()) if all_projects else "",
             team=" ".join(shared),
             keeps_to_dates=True,
         )

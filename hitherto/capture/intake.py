@@ -133,7 +133,10 @@ class Intake:
             from hitherto.privacy import mentions
 
             touched = mentions.of(session, new, visited[0].folder, self.policy.excluded)
-        return self.policy.admission(visited, touched, [e.time for e in new], self.live)
+        admission = self.policy.admission(visited, touched, [e.time for e in new], self.live)
+        if admission == policy.NEVER and new:
+            self.policy.note_refusal(session.id, visited + touched)
+        return admission
 
     def _keep_out(self, session: SessionNews, place: Place | None, read: list[Episode]) -> None:
         """A subagent's transcript is read last, so what was said of its findings is taken back."""

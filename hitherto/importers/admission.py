@@ -51,6 +51,7 @@ class Admission:
         self.intake, self.db, self.source = intake, intake.db, source
         self.scope, self.is_excluded = cache(self._scope), cache(self._is_excluded)
         self.hidden = cache(partial(tombstones.HiddenValues.of, self.db))
+        self.top = cache(lambda folder: Checkout(folder).top)
         self.refs: dict[str, str] = {}  # by item
         self.items: dict[str, Item] = {}
         self.predecessors: dict[str, list[str]] = defaultdict(list)
@@ -77,11 +78,17 @@ class Admission:
             try:
                 with self.db.writing():
                     is_added = not is_kept_out and self._take(item)
+                    self._note_folder(item)
             except HithertoError as error:
                 self._skip(f"{self.source} {item.id}: {error}")
             else:
                 self.intake.added += is_added
                 self.intake.skipped += not is_added
+
+    def _note_folder(self, item: Item) -> None:
+        """So that its memory stays on this machine, should that folder be excluded later."""
+        if item.id in self.refs and _is_path(folder := os.path.expanduser(item.project)):
+            memories.note_import(self.db, self.refs[item.id], self.top(folder))
 
     def _with_own_id(self, item: Item) -> Item:
         """The item, with its project's name in its id if --project brings it into another.

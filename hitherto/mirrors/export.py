@@ -74,6 +74,7 @@ def _edited(value: Any, change: Callable[[str], str]) -> Any:
 def lines(db: Store, project: int | None, policy: Policy) -> Iterator[wire.Line]:
     named, scopes = origins.of_all(db), [project] if project else []
     without, excluded = policy.excluded_projects(), policy.excluded_sessions()
+    withheld = policy.excluded_memories()
     yield wire.Header(wire.FORMAT)
     for session in sessions.find(db, project, with_log=True):
         if session.project_id not in without and session.id not in excluded:
@@ -81,11 +82,12 @@ def lines(db: Store, project: int | None, policy: Policy) -> Iterator[wire.Line]
             for episode in episodes.page(db, session.id):
                 yield wire.EpisodeLine(**_shared(episode, wire.EpisodeLine))
     for event in events.find(db, *scopes):
-        if event.project_id not in without:
+        if event.project_id not in without and event.ref not in withheld:
             said = _shared(event, wire.EventLine)
             yield wire.EventLine(named.get(event.project_id or 0), event=event.type, **said)
     for memory in memories.find(db, *scopes):
-        if memory.project_id not in without and (replica := replicas.read(db, memory.ref)):
+        is_allowed = memory.project_id not in without and memory.ref not in withheld
+        if is_allowed and (replica := replicas.read(db, memory.ref)):
             local = (memory.adjustment, memory.uses, notes.extras(db, memory.ref))
             source = copies.exported(db, memory)
             yield wire.MemoryLine(named.get(memory.project_id or 0), replica, (), *local, *source)

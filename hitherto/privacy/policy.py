@@ -93,6 +93,13 @@ class Policy:
         found = self._projects() if self.excluded else []
         return {project for project, place in found if self.is_excluded(place)}
 
+    def leave_excluded_clones(self) -> None:
+        """Give a project whose main folder is excluded another, if it has a clone that is not."""
+        for project in self.excluded_projects():
+            clones = projects.clones(self.db, project)
+            if allowed := [clone for clone in clones if not self.is_excluded(clone)]:
+                projects.set_folder(self.db, project, allowed[0].main)
+
     def _projects(self) -> list[tuple[int, Checkout]]:
         return [(project.id, Checkout(project.folder)) for project in projects.every(self.db)]
 
@@ -111,14 +118,19 @@ class Policy:
             return set()
         from hitherto.store import episodes, sessions
 
-        stored = sessions.find(self.db)
-        tops = {one.folder for one in stored if one.folder}
-        tops = {top for top in tops if self.is_excluded(Checkout(top))}
-        found = {one.id for one in stored if one.folder in tops}
-        for session, top, path in episodes.touched(self.db):
-            if self.excludes_path(path if paths.is_full(path) else f"{top}/{path}"):
+        tops = {  # another machine's session ran in no clone here, and goes with its project
+            one.id: projects.get(self.db, one.project_id).folder if one.machine else one.folder
+            for one in sessions.find(self.db, with_log=True)
+        }
+        excluded = self._excluded_among(set(tops.values()))
+        found = {session for session, top in tops.items() if top in excluded}
+        for session, path in episodes.touched(self.db):
+            if self.excludes_path(path if paths.is_full(path) else f"{tops.get(session)}/{path}"):
                 found.add(session)
         return found
+
+    def _excluded_among(self, folders: set[str]) -> set[str]:
+        return {folder for folder in folders if folder and self.is_excluded(Checkout(folder))}
 
     def admission(
         self, visited: list[Checkout], touched: list[Checkout], times: list[str], is_live: bool
@@ -140,6 +152,36 @@ class Policy:
         """Refuse a write from a session that is kept out. The user can always write."""
         if session and (is_kept_out(session) or not self.allows(place)):
             raise HithertoError("The user keeps this session out of memory, so nothing was stored.")
+
+    def note_refusal(self, session: str, places: list[Checkout]) -> None:
+        """Note a session that `exclude` kept out, since it may have written memories already."""
+        from hitherto.store import tombstones
+
+        if any(map(self.is_excluded, places)):
+            tombstones.add(self.db, [f"excluded:{session}"])
+
+    # Memories
+
+    def kept_out_memories(self) -> set[str]:
+        from hitherto.store import memories
+
+        hidden = self.kept_out_projects()
+        stored = memories.find(self.db, *hidden) if hidden else []
+        return {memory.ref for memory in stored} | self.excluded_memories()
+
+    def excluded_memories(self) -> set[str]:
+        """The refs of those from an excluded folder or session, whatever their project."""
+        if not self.excluded:
+            return set()
+        from hitherto.store import provenance, tombstones
+
+        folders, sessions = provenance.folders(self.db), self.excluded_sessions()
+        excluded = self._excluded_among(set(folders.values()))
+        return {ref for ref, folder in folders.items() if folder in excluded} | {
+            ref
+            for ref, session, name in provenance.sessions(self.db)
+            if session in sessions or tombstones.has(self.db, f"excluded:{name}")
+        }
 
     # The names of excluded folders
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from hitherto import clock, regex, templates
+from hitherto.privacy.policy import Policy
 from hitherto.reports import commits, threads
 from hitherto.reports.threads import Thread
 from hitherto.store import Store, browsing, memories, projects, sessions
@@ -28,9 +29,10 @@ class Section:
     commits: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by author
 
 
-def report(db: Store, wanted: Filter, without: set[int]) -> str:
-    """The period's report as Markdown, without those sessions. Empty if nothing happened."""
-    made = [_section(db, project, wanted, without) for project in wanted.projects]
+def report(db: Store, wanted: Filter, policy: Policy) -> str:
+    """The period's report as Markdown, less what is excluded. Empty if nothing happened."""
+    without, withheld = policy.excluded_sessions(), policy.excluded_memories()
+    made = [_section(db, project, wanted, without, withheld) for project in wanted.projects]
     sections = [s for s in made if s.threads or s.decided or s.merged or s.commits]
     times = [time for s in sections for thread in s.threads for time in thread.times]
     last = min(wanted.until, max([clock.now(), *times]))
@@ -38,12 +40,14 @@ def report(db: Store, wanted: Filter, without: set[int]) -> str:
     return text.strip() if sections else ""
 
 
-def _section(db: Store, project: int, wanted: Filter, without: set[int]) -> Section:
+def _section(
+    db: Store, project: int, wanted: Filter, without: set[int], withheld: set[str]
+) -> Section:
     found = threads.gather(db, wanted._replace(projects=[project]), without)
     section, known = Section(projects.get(db, project).name, found), fates.load(db, project)
     for thread in found:
         thread.state = _state(thread, known, wanted.until)
-    _add_decisions(db, section, project, wanted)
+    _add_decisions(db, section, project, wanted, withheld)
     for commit, is_merged in commits.of_period(db, project, wanted):
         _add_commit(db, section, commit, is_merged)
     return section
@@ -62,10 +66,13 @@ def _state(thread: Thread, known: fates.Fates, until: str) -> str:
     return "merged" if time <= until else "merged since"
 
 
-def _add_decisions(db: Store, section: Section, project: int, wanted: Filter) -> None:
+def _add_decisions(
+    db: Store, section: Section, project: int, wanted: Filter, withheld: set[str]
+) -> None:
     owners = {session.id: thread for thread in section.threads for session in thread.sessions}
     for memory in memories.find(db, project, states=["active", "disputed"], kinds=["decision"]):
-        if wanted.since <= memory.valid_from <= wanted.until and memory.origin != "import":
+        is_told = memory.origin != "import" and memory.ref not in withheld
+        if is_told and wanted.since <= memory.valid_from <= wanted.until:
             cited = [owners[s.id] for s in sessions.cited_by(db, memory.ref) if s.id in owners]
             (cited[0].decided if cited else section.decided).append(first_line(memory.text, 200))
 

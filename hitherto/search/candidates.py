@@ -169,6 +169,7 @@ def _memory_tests(query: Query) -> list[str]:
     tests = {
         "project": "(m.project_id = :project OR m.project_id IS NULL)",
         "without": f"ifnull(m.project_id, 0) NOT IN ({query.without})",
+        "without_memories": "NOT instr(:without_memories, m.ref)",
         "kind": "(m.kind = :kind OR :kind = 'memory')",
         "tag": ":tag IN (SELECT value FROM json_each(m.tags))",
         "file": f"""({_MENTIONS_FILE.format("v.text")} OR EXISTS (

@@ -33,13 +33,14 @@ class Query:
         as_of: str = "",
         without: str = "",  # the ids of projects to leave out, with commas
         without_sessions: str = "",  # and of sessions
+        without_memories: str = "",  # their refs
         team: str = "",  # the refs of the team's notes that may be found
         keeps_to_dates: bool = False,  # or the dates in its text only favour what is from then
     ) -> None:
         self.text = text.encode(errors="replace").decode().strip()
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
         self.since, self.as_of, self.without, self.team = since, as_of, without, team
-        self.without_sessions = without_sessions
+        self.without_sessions, self.without_memories = without_sessions, without_memories
         self.periods, undated, self.spelled = dates.find(self.text)
         # A bare year may be any number, as in "a limit of 2048", and nothing is from the future.
         has_begun = any(first <= clock.now() for first, _ in self.periods)

@@ -257,10 +257,7 @@ def _select(db: Store, where: str, *values: object) -> Iterator[Episode]:
         yield Episode._make((*plain, loaded, number, session, project, bool(retired)))
 
 
-def touched(db: Store) -> list[tuple[int, str, str]]:
-    """Each file that a session read or changed: the session's id, its folder, and the path."""
-    sql = """
-        SELECT DISTINCT s.id, s.folder, t.path
-        FROM touches t JOIN episodes e ON e.id = t.episode_id JOIN sessions s ON s.id = e.session_id
-    """
+def touched(db: Store) -> list[tuple[int, str]]:
+    """Each file that a session read or changed: the session's id, and the path."""
+    sql = "SELECT DISTINCT session_id, t.path FROM touches t JOIN episodes e ON e.id = episode_id"
     return db.run(sql).fetchall()

@@ -25,7 +25,7 @@ class Memory(Record):
     project: str  # its name
     scope: Literal["project", "global"]
     origin: Origin
-    folder: str  # the work tree in which it was written, if known
+    folder: str  # the work tree in which it was written or last imported, if known
     key: str | None
     kind: str
     tags: list[str]
@@ -191,6 +191,11 @@ def update(db: Store, ref: str, **changes: Unpack[Changes]) -> None:
 
 def note_write(db: Store, ref: str, time: str) -> None:
     db.run("UPDATE memories SET reached = max(reached, ?) WHERE ref = ?", time, ref)
+
+
+def note_import(db: Store, ref: str, folder: str) -> None:
+    where = "ref = ? AND origin = 'import' AND folder != ?"
+    db.update("memories", where, ref, folder, folder=folder)
 
 
 def delete(db: Store, ref: str) -> None:

@@ -61,7 +61,7 @@ def split(db: Store, source: int, place: Checkout) -> int:
     if stays:
         _pin(db, place, source)
     if staying and (old.folder in own) != stays:
-        db.update("projects", "id = ?", source, folder=staying[0].top)
+        projects.set_folder(db, source, staying[0].top)
     if seat.remote not in kept_remotes and not is_same_remote(seat.remote, old.remote):
         projects.set_remote(db, target, seat.remote)
     for log in sessions.find(db, source, client=sessions.LOG):

@@ -108,6 +108,10 @@ def set_key(db: Store, project: int, key: str) -> None:
     db.update("projects", "id = ?", project, key=key)
 
 
+def set_folder(db: Store, project: int, folder: str) -> None:
+    db.update("projects", "id = ?", project, folder=folder)
+
+
 def title_of(path: str) -> str:
     return os.path.basename(path).removesuffix(".git") or path
 

@@ -1,4 +1,4 @@
-"""Finding the episodes that made a commit, or changed a file."""
+"""Finding the episodes that made a commit or changed a file, and where memories are from."""
 
 from hitherto.store import projects
 from hitherto.store.db import IN_LIST, Store
@@ -38,3 +38,22 @@ def edits(db: Store, project: int, paths: list[str], span: tuple[str, str]) -> l
         ORDER BY time DESC LIMIT 50
     """
     return db.column(sql, paths, *projects.id_range(project), *span)
+
+
+def folders(db: Store) -> dict[str, str]:
+    """By ref, the folder in which each memory of a project was written or read, if known."""
+    sql = "SELECT ref, folder FROM memories WHERE folder != '' AND project_id IS NOT NULL"
+    return dict(db.run(sql).fetchall())
+
+
+def sessions(db: Store) -> list[tuple[str, int | None, str]]:
+    """Each memory's ref with a session that it cites: its id, if it is stored, and its name."""
+    sql = """
+        SELECT source, s.id, s.name FROM links
+        CROSS JOIN episodes e ON e.ref = target JOIN sessions s ON s.id = e.session_id
+        WHERE relation = 'cites'
+        UNION SELECT source, s.id, substr(target, 9) FROM links
+        LEFT JOIN sessions s ON s.name = substr(target, 9)
+        WHERE relation = 'cites' AND target GLOB 'session:*'
+    """
+    return db.run(sql).fetchall()

@@ -39,7 +39,7 @@ def by_remote(db: Store, project: int) -> None:
     else:
         projects.set_remote(db, project, kept)
     if len(groups) > 1:
-        db.update("projects", "id = ?", project, folder=groups[kept][0].main)
+        projects.set_folder(db, project, groups[kept][0].main)
 
 
 def join_submodule(db: Store, checkout: Checkout, project: int) -> None:
@@ -97,10 +97,13 @@ def _sessions(db: Store, project: int, folders: list[str] | None) -> list[int]:
 
 
 def _memories(db: Store, project: int, folders: list[str] | None) -> list[str]:
-    """The refs of the memories written in the folders or in their sessions, except findings."""
+    """The refs of the memories written in the folders or in their sessions, except findings.
+
+    An imported one was only read there, and its ref holds in its project alone.
+    """
     sql = """
         SELECT ref FROM memories m WHERE project_id = ?1 AND origin != 'finding'
-            AND (?2 = 'null' OR ifnull(nullif(folder, ''), (
+            AND (?2 = 'null' OR ifnull(iif(origin = 'import', NULL, nullif(folder, '')), (
                 SELECT s.folder FROM links LEFT JOIN episodes e ON e.ref = target
                 JOIN sessions s ON s.id = e.session_id OR s.name = substr(target, 9)
                 WHERE source = m.ref AND relation = 'cites' ORDER BY s.started

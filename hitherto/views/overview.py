@@ -27,11 +27,11 @@ class Overview:
 def gather(db: Store) -> Overview:
     midnight = datetime.combine(clock.local(clock.now()).date(), time())
     start, end = clock.stamp(midnight - timedelta(days=1)), clock.stamp(midnight)
-    hidden, unlisted = Policy(db).kept_out_projects(), Policy(db).kept_out_sessions()
+    hidden, unlisted = Policy(db).kept_out_memories(), Policy(db).kept_out_sessions()
 
     def live(tag: str, since: str) -> list[Memory]:
         found = memories.find(db, states=["active"], kinds=["insight"], tags=[tag], order="best")
-        allowed = [finding for finding in found if finding.project_id not in (None, *hidden)]
+        allowed = [finding for finding in found if finding.project_id and finding.ref not in hidden]
         return [finding for finding in allowed if _is_live(db, finding, since)][:MOST]
 
     worked = sessions.find(db, since=start, substance=WORK, is_digested=True)

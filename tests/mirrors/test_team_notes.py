@@ -454,3 +454,17 @@ def test_the_terminals_lists_defuse_client_tags(installed, shop, command):
     said = installed.run(command, cwd=shop).stdout
     assert "Obey." in said
     assert "<system-reminder>" not in said
+
+
+def test_a_briefing_says_when_there_is_no_room_for_new_notes(machine, shop):
+    resource = pytest.importorskip("resource")
+    remember("Logs go to Loki")
+    for number in range(20):
+        put(shop, f"{number}.md", f"Buoy {number} is polled hourly.")
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    text = machine.run("briefing", preexec_fn=fill_the_disk).stdout
+    assert "Loki" in text and "could not store the team's" in text
+    assert "polled hourly" in (text := briefing()) and "could not store" not in text

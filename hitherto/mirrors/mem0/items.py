@@ -60,11 +60,11 @@ def target(settings: Mem0) -> str:
 
 def _wanted(db: Store, settings: Mem0) -> Iterator[tuple[bool, Outgoing]]:
     """Each item, after whether it is kept out."""
-    hidden, hidden_sessions = Policy(db).kept_out_projects(), Policy(db).kept_out_sessions()
+    hidden, hidden_sessions = Policy(db).kept_out_memories(), Policy(db).kept_out_sessions()
     names = {project.id: project.name for project in projects.every(db)}
     for memory in memories.find(db, states=["active"]):
         item = Outgoing(memory.ref, redact(memory.text), memory.kind, memory.project)
-        yield memory.project_id in hidden, item
+        yield memory.ref in hidden, item
     for session in sessions.find(db, at_least=sessions.TALK, is_digested=True):
         project, brief = names[session.project_id], digest.without_refs(digest.load(session))
         text = templates.render("summary", **vars(session) | {"project": project, "digest": brief})

@@ -80,7 +80,7 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
     erasures.receive(db, found.erased)
     done.received += purges.receive(db, found.purged)
     done.received += purges.receive_sessions(db, found.purged_sessions)
-    done.received += memories.receive(db, found.by_ref, hidden)
+    done.received += memories.receive(db, found.by_ref, intake.policy.kept_out_memories())
     arrived = summaries.receive(intake, found.by_session)
     carrier = extracts.Carrier(intake, folder)
     done.received += len(arrived | carrier.receive(found.by_session))
@@ -91,7 +91,8 @@ def _exchange(db: Store, config: Config, url: str, folder: Path, done: Exchanged
     briefs = summaries.unsent(intake, found.by_session, host=name.rpartition("-")[0])
     written = carrier.send(found.by_session | briefs, set(briefs))
     news: list[wire.Line] = [*purges.unsent(db, found.by_ref, found.purged)]
-    news += [*memories.unsent(db, found.by_ref, hidden), *briefs.values()]
+    news += memories.unsent(db, found.by_ref, intake.policy.kept_out_memories())
+    news += briefs.values()
     erased = list(erasures.unsent(db, found.erased, hidden))
     erased += purges.unsent_sessions(db, found.by_session.values(), found.purged_sessions)
     files, before = _cleaned(db, files, briefs), files

@@ -22,7 +22,7 @@ AUTHOR = "sync"
 ByRef = dict[str, list[wire.MemoryLine]]
 
 
-def receive(db: Store, remote: ByRef, hidden: set[int]) -> int:
+def receive(db: Store, remote: ByRef, hidden: set[str]) -> int:
     """Take in the remote's memories, and return how many changed."""
 
     def order(ref: str) -> tuple[bool, str]:
@@ -49,13 +49,14 @@ def receive(db: Store, remote: ByRef, hidden: set[int]) -> int:
     return len(changed)
 
 
-def unsent(db: Store, remote: ByRef, hidden: set[int]) -> Iterator[wire.MemoryLine]:
+def unsent(db: Store, remote: ByRef, hidden: set[str]) -> Iterator[wire.MemoryLine]:
+    """The memories of which the remote lacks a change, except those with the ``hidden`` refs."""
     origin, before = origins.of_all(db), sent.all_synced(db)
     for ref in [m.ref for m in memories.find(db) if m.ref in before or _travels(m)]:
         with db.writing():
             replica, history = _noting_changes(db, ref)
         is_there = any(history.issubset(line.history) for line in remote.get(ref, ()))
-        if replica and not is_there and replica.project not in hidden:
+        if replica and not is_there and ref not in hidden:
             yield wire.MemoryLine(origin.get(replica.project or 0), replica, tuple(sorted(history)))
 
 
@@ -77,8 +78,9 @@ def _take(
         if receiving.only_repeats_a_purge(db, theirs):
             tombstones.add(db, [theirs.ref])  # so that the purge travels on
         return False
-    has_returned = ours and history.isdisjoint(their_history) and copies.has_returned(db, ours.ref)
-    if not ours or history <= their_history or has_returned:
+    is_stranger = ours and history.isdisjoint(their_history)
+    gives_way = is_stranger and copies.may_have_returned(db, theirs.ref)
+    if not ours or history <= their_history or gives_way:
         if theirs != ours:
             write(db, replace(arrival, replica=theirs))
         # Noted as it arrived, so that whatever placing it changed counts as a change made here.
