@@ -19,6 +19,7 @@ from hitherto.store import Store, episodes, identity, memories, projects, team
 from hitherto.store import db as store
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
+from hitherto.text import encodable
 
 Folder = str | os.PathLike[str] | int | None  # only our own surfaces pass a project's id
 WORKER_PATIENCE = 5.0
@@ -175,7 +176,7 @@ def resolve(db: Store, name: str, project: Folder) -> str:
 
 
 def find_ref(db: Store, name: str, project: Folder) -> str:
-    name = " ".join(name.encode(errors="replace").decode().split())
+    name = " ".join(encodable(name).split())
     ref = name.strip("[]").lower()
     if REF.fullmatch(ref) and (memories.by_ref(db, ref) or episodes.by_ref(db, ref)):
         return ref
