@@ -29,7 +29,7 @@ from hitherto.store import (
     tombstones,
 )
 from hitherto.store.tombstones import HiddenValues
-from hitherto.text import one_line
+from hitherto.text import encodable, one_line
 
 SHORTEST, LONGEST = 4, 10_000  # bytes of a text to erase
 
@@ -75,7 +75,7 @@ def forget(
         if text:
             return _erase_text(db, text, apply, project)
         if session:
-            name = browsing.whole_id(db, session.encode(errors="replace").decode().strip())
+            name = browsing.whole_id(db, encodable(session).strip())
             is_named = project is not None
             named = forgetting.of_session(db, name, access.project_id(db, project), is_named)
         elif tag:
@@ -117,7 +117,7 @@ def _purge(db: Store, named: Selection, apply: bool) -> Forgotten:
 
 
 def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
-    value = text.encode(errors="replace").decode().strip()
+    value = encodable(text).strip()
     if not (SHORTEST <= len(value.encode()) <= LONGEST and searchable(value).strip()):
         raise HithertoError(f"Give a text of {SHORTEST} to {LONGEST:,} bytes to erase.")
     project = None if folder is None else access.project_id(db, folder)

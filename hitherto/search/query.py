@@ -5,6 +5,7 @@ from hitherto.english import dates, terms
 from hitherto.store import projects
 from hitherto.store.db import Row
 from hitherto.store.projects import FIRST_EPISODE
+from hitherto.text import encodable
 
 _ACTIVITY = terms.STOP_WORDS | {
     *("work", "worked", "working", "change", "changed", "changes", "done", "since", "during"),
@@ -37,7 +38,7 @@ class Query:
         team: str = "",  # the refs of the team's notes that may be found
         keeps_to_dates: bool = False,  # or the dates in its text only favour what is from then
     ) -> None:
-        self.text = text.encode(errors="replace").decode().strip()
+        self.text = encodable(text).strip()
         self.project, self.kind, self.tag, self.file = project, kind, tag, file
         self.since, self.as_of, self.without, self.team = since, as_of, without, team
         self.without_sessions, self.without_memories = without_sessions, without_memories
