@@ -43,6 +43,13 @@ def test_the_runtime_works_under_a_changed_python(installed, change, loader):
     assert done.stderr == "" and loader in done.stdout and "hunter2" not in done.stdout
 
 
+def test_a_library_that_no_longer_loads_is_told_with_its_cure(installed):
+    (runtime,) = (installed.data / "runtime").iterdir()
+    start = "sys.argv[1:] = ['export']; from hitherto.cli import main; main()"
+    said = run_in(runtime, f"sys.modules['pydantic_core._pydantic_core'] = None; {start}").stderr
+    assert "cannot load its libraries" in said and "install.sh again" in said
+
+
 def test_recall_loads_nothing_that_only_writing_needs(installed, shop):
     (runtime,) = (installed.data / "runtime").iterdir()
     installed.session(shop).work("add a cart")

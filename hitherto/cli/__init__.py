@@ -87,6 +87,9 @@ def main() -> None:
     except OSError as error:
         cause = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else error
         sys.exit(f"Error: {cause}. Check the path, its permissions and the disk's free space.")
+    except ImportError as error:
+        cure = f"Run {system.INSTALLER} again; no memory is lost."
+        sys.exit(f"Error: Hitherto cannot load its libraries ({error}). {cure}")
     except Exception as error:
         log.error("a command failed", error)
         sys.exit(f"Error: this is a bug in Hitherto ({error!r}). Please report {log.path()}.")
