@@ -11,14 +11,12 @@ import argparse
 import ctypes
 import json
 import math
-import os
 import random
 import resource
 import subprocess
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import islice, pairwise
@@ -28,7 +26,7 @@ from typing import NamedTuple
 
 import labels
 from common import BARE_PYTHON, CORPUS, hitherto, hook, median_and_p95, records, scratch_home, timed
-from growth import other_tools_store
+from growth import ADOPT_ORPHANS, other_tools_store, processor_time
 
 from hitherto.agents import hearing
 from hitherto.store import db as store
@@ -40,7 +38,6 @@ IMPORTED = 100_000  # episodes of padding
 BASELINE = [*BARE_PYTHON, "-c", "pass"]
 PROJECT = "PackmindHub+context-evaluator"
 PROFILE = ".claude/projects/project"
-ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 FAILURE = {
     "tool_name": "Bash",
     "tool_input": {"command": "bun run lint"},
@@ -146,14 +143,6 @@ def copy(db: store.Store, table: str, where: str, **changed: str) -> None:
     names = db.column("SELECT name FROM pragma_table_info(?)", table)
     values = ", ".join(changed.get(name, name) for name in names)
     db.run(f"INSERT INTO {table} ({', '.join(names)}) SELECT {values} FROM {table} WHERE {where}")
-
-
-def processor_time() -> float:
-    """Of all the processes that we have started, once they and their own have ended."""
-    with suppress(ChildProcessError):
-        while os.wait():
-            pass
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def of_hook(home: Path, event: str, payloads: list[dict]) -> Iterator[Run]:
