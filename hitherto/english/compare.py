@@ -13,6 +13,7 @@ from hitherto.english.statement import BE, USE, Claim, Statement, Words
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)
 _NO_SUBJECT = lexicon.VERBS | lexicon.ATTRIBUTES | lexicon.UNITS | lexicon.WHOLE
+_GROUPED = frozenset[str]().union(*lexicon.GROUPS)
 _LOOSELY_PLACING = lexicon.stems("store keep write")
 _MEANS = ("with", "using", "via", "in", "to", "on")
 _BOUNDS = ("under", "below", "within", "after", "every", "at", "to")
@@ -44,7 +45,7 @@ def judge(earlier: str, later: str) -> Verdict:
         return Verdict.HOLDS
     verdicts = [_compare(a, b, new) for a in old.claims for b in new.claims]
     verdict = max(verdicts, default=Verdict.HOLDS)
-    if not verdict and _turns_from(old, new):
+    if not verdict and _turns_from(old, new) and not _is_another_case(old, new):
         return Verdict.CLASHES
     elsewhere = old.applies_to and new.applies_to and old.applies_to != new.applies_to
     return min(verdict, Verdict.CLASHES) if old.says_more or elsewhere else verdict
@@ -69,7 +70,7 @@ def _turns_from(old: Statement, new: Statement) -> bool:
 
     This goes by their words and not by their form, and so can only be a ground for a dispute.
     """
-    if not (new.is_change and old.claims) or _is_another_case(old, new):
+    if not (new.is_change and old.claims):
         return False
     before, after = stance.of(old.text), stance.of(new.text)
     had, said = before.wanted, after.words
@@ -86,7 +87,7 @@ def _turns_from(old: Statement, new: Statement) -> bool:
 def _are_rivals(word: str, others: frozenset[str]) -> bool:
     if _is_number(word):
         return any(map(_is_number, others))
-    return _in_one_group({word}, {*others}, lexicon.GROUPS)
+    return word in _GROUPED and _in_one_group({word}, {*others}, lexicon.GROUPS)
 
 
 def _is_another_case(old: Statement, new: Statement) -> bool:
@@ -106,8 +107,8 @@ def _compare(old: Claim, new: Claim, whole: Statement) -> Verdict:
     if old.negated:
         return Verdict.HOLDS  # any number of things can be ruled out
     verdicts = [_gives_up(old, new, dropped) for dropped in whole.dropped]
-    if not new.negated:
-        pairs = [(a, b) for a in _readings(old) for b in _readings(new) if _same_question(a, b)]
+    if not new.negated and _may_share_a_topic(old, new):
+        pairs = [pair for pair in product(_readings(old), _readings(new)) if _same_question(*pair)]
         verdicts += [_new_value(a, b, whole.is_change) for a, b in pairs]
     return max(verdicts, default=Verdict.HOLDS)
 
@@ -166,6 +167,11 @@ def _readings(claim: Claim) -> list[Reading]:
             Reading(frozenset(topic), verb, preposition, value, slot.is_name, is_first, claim)
         )
     return found
+
+
+def _may_share_a_topic(old: Claim, new: Claim) -> bool:
+    """A quick test that spares most pairs their readings: a subject is in each of its topics."""
+    return {*old.subject} <= {*new.words} and {*new.subject} <= {*old.words}
 
 
 def _same_question(a: Reading, b: Reading) -> bool:
@@ -283,4 +289,4 @@ def _in_one_group(was: set[str], now: set[str], groups: list[frozenset[str]]) ->
 
 
 def _is_number(word: str) -> bool:
-    return any(character.isdigit() for character in word) and word != "s3"
+    return not word.isalpha() and any(map(str.isdigit, word)) and word != "s3"

@@ -57,8 +57,7 @@ def changes(episode: Episode) -> list[Rule]:
     for sentence in grammar.sentences(typed(episode.text)) if episode.kind == "prompt" else ():
         whole, rest = f"{opener} {sentence}".strip(), trimmed(sentence)
         opener = "" if rest else whole
-        is_rewording = 'instead of "' in rest  # what is quoted is text on a screen
-        if can_last(rest) and statement.read(whole).is_change and not is_rewording:
+        if can_last(rest) and (said := statement.read(whole)).is_change and not said.is_rewording:
             found.append(Rule(episode, "decision", whole))
     return found
 

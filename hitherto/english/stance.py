@@ -36,7 +36,7 @@ class Stance(NamedTuple):
         return self.wanted | self.unwanted
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=statement.CACHED)
 def of(sentence: str) -> Stance:
     """Sort the words by side. "Not", "instead of" and the like turn against what follows them."""
     _, text = statement.opening(sentence[:600].replace("’", "'").replace("`", ""))

@@ -11,6 +11,7 @@ from hitherto.english import cues, grammar, lexicon
 from hitherto.english.grammar import stem
 
 HEADLINE = 400  # a longer first sentence is no plain statement
+CACHED = 2**15  # texts; an import compares each with 60 others from anywhere in its project
 BE, USE = stem("be"), stem("use")
 
 Words = tuple[str, ...]
@@ -38,10 +39,12 @@ class Claim:
 @dataclass(frozen=True)
 class Statement:
     text: str
+    sentence: str = ""  # the one that makes the claims
     claims: tuple[Claim, ...] = ()
     dropped: tuple[Words, ...] = ()  # the values that it says are given up
     is_change: bool = False  # it says "now", "moved" or the like
     is_addition: bool = False  # it says "also"
+    is_rewording: bool = False  # what it gives up is in quotes, as text on a screen is
     says_more: bool = False  # it holds other facts besides
     applies_to: Words = ()  # where an afterthought says that it holds
 
@@ -99,8 +102,10 @@ _REPLACEMENTS = [
     )
 ]
 _MOVED_TO = cues.any_of(rf"^(?P<head>.*?)\b{_MOVED}(?P<what>.*?) to {_NEW}")
+_IN_PLACE_OF = "(?:instead of|rather than|in place of)"
+_REWORDING = cues.any_of(rf'\b{_IN_PLACE_OF} ["“]')
 _INSTEAD = cues.any_of(
-    r"(?:,? (?:instead of|rather than|in place of)|, not|(?P<prefer>\bprefers? .+?) over) "
+    rf"(?:,? {_IN_PLACE_OF}|, not|(?P<prefer>\bprefers? .+?) over) "
     r"(?:(?:on|in|to|at|with|using) )?(?P<old>.+?)(?=,| (?:for|in|on|as|when|to) |$)"
 )
 _CLAUSE_END = cues.any_of(
@@ -111,7 +116,7 @@ _NO_CONTENT = lexicon.FILLER | lexicon.PREPOSITIONS | {"a", "an", "and", "have",
 _POINTS_BACK = ("that", "which", "who")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED)
 def read(text: str) -> Statement:
     """What the first sentence claims. A hedge, a question, a report or a title claims nothing."""
     opener, rest = opening(re.sub("[*`]", "", text[:4000]).replace("’", "'"))
@@ -125,10 +130,12 @@ def read(text: str) -> Statement:
     is_change = _CORRECTION.search(opener) or _CHANGE.search(headline) or _MOVED_TO.match(headline)
     return Statement(
         text,
+        sentence=first,
         claims=tuple(claim for claim, _ in parts if claim),
         dropped=dropped,
         is_change=bool(is_change or dropped),
         is_addition=bool(_ADDITION.search(f"{opener} {headline}")),
+        is_rewording=bool(_REWORDING.search(first)),
         applies_to=content(" ".join(_APPLIES.findall(text[:4000]))),
         says_more=_says_more(headline, others) or (len(parts) > 1 and not dropped),
     )

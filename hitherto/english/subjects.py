@@ -40,6 +40,13 @@ def of(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))[:MOST]
 
 
+def paths(text: str) -> list[str]:
+    """The files with a folder that a text names. It is far quicker to find only these."""
+    tokens = _TOKEN.findall(composed(text[:5000])) if "/" in text else []
+    found = (_subject(token) for token in tokens if "/" in token)
+    return [one.removeprefix("file:") for one in found if one.startswith("file:")]
+
+
 def _applying_to(rule: str) -> list[str]:
     found = _ON_FILES.match(rule[:2000])
     if not found:

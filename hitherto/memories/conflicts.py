@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from hitherto.english import statement
 from hitherto.english.compare import Verdict, judge, likeness
 from hitherto.model import CURRENT, STATEMENTS
 from hitherto.search import similar
@@ -43,13 +44,14 @@ class Effects:
 
 
 def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Effects:
-    """Supersede or dispute what a new statement contradicts, and find what is similar.
+    """Supersede or dispute what a new statement contradicts.
 
-    Only memories of one scope conflict: a project may well differ from the global rule.
+    Only memories of one scope conflict: a project may well differ from the global rule. Rivals are
+    sought by the claim's own words first, or those of its reasons would crowd them out.
     """
-    effects, near = Effects(), similar.versions(db, new.memory, new.text, new.time)
-    compatible = links.either_way(db, new.memory.ref, COEXISTS)
-    for old in near:
+    effects, compatible = Effects(), links.either_way(db, new.memory.ref, COEXISTS)
+    claim = statement.read(new.text).sentence
+    for old in similar.versions(db, new.memory, new.time, claim, new.text):
         is_comparable = new.memory.kind in STATEMENTS and (
             old.kind in STATEMENTS and old.project_id == new.memory.project_id
         )
@@ -58,11 +60,16 @@ def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Effects:
                 _dispute(db, new, old, effects)
             else:
                 _confront_one(db, new, old, effects)
+    return effects
+
+
+def alike(db: Store, new: Stated, effects: Effects) -> list[str]:
+    """The refs to show a statement's writer: those that it disputes, then those most like it."""
+    near = similar.versions(db, new.memory, new.time, new.text)
     others = [o for o in near if o.state in CURRENT and o.ref not in effects.superseded]
     scores = {old.ref: likeness(new.text, old.text) for old in others if old.is_in_force}
     ranked = sorted((ref for ref in scores if scores[ref] >= LIKENESS), key=lambda r: -scores[r])
-    effects.similar = list(dict.fromkeys(effects.disputed + ranked[:SIMILAR]))
-    return effects
+    return list(dict.fromkeys(effects.disputed + ranked[:SIMILAR]))
 
 
 def release(db: Store, former: Memory) -> list[str]:

@@ -61,7 +61,10 @@ def _begin_to_hold(
     span = timeline.begin(db, memory, version.id, time)
     released = conflicts.release(db, replaced) if replaced else []
     stated = conflicts.Stated(memory, draft.text, span, time, is_dated, is_written_now=not is_dated)
-    effects = conflicts.Effects() if draft.is_candidate else conflicts.confront(db, stated)
+    if draft.is_candidate:
+        return conflicts.Effects(released=released)
+    effects = conflicts.confront(db, stated)
+    effects.similar = conflicts.alike(db, stated, effects)
     effects.released = released
     return effects
 

@@ -38,20 +38,30 @@ class Similar(Record):
     latest: str  # when it was last stated
 
 
-def versions(db: Store, memory: Memory, text: str, time: str) -> list[Similar]:
+def versions(db: Store, memory: Memory, time: str, *texts: str) -> list[Similar]:
     """Other memories' versions that share most words with a text, and had not ended by a time.
 
-    Ranking costs as much as there are matches, so common words are not ranked by. They only fill
-    the list up, with the latest versions that hold them all.
+    Each further text only fills the list up.
+    """
+    found: dict[int, Similar] = {}
+    for words, order in (search for text in dict.fromkeys(texts) for search in _searches(db, text)):
+        sql = f"{_SELECT} ORDER BY {order} LIMIT {MOST}"
+        for row in db.run(sql, words, memory.id, memory.project_id, time, memory.origin):
+            found.setdefault(row["version_id"], Similar(row))
+        if len(found) >= MOST:
+            break
+    return list(found.values())[:MOST]
+
+
+def _searches(db: Store, text: str) -> list[tuple[str, str]]:
+    """The expressions to match, each with its order.
+
+    Ranking costs as much as there are matches, so common words are not ranked by. They only find
+    the latest versions that hold them all.
     """
     sql = f"SELECT 1 FROM search WHERE search MATCH ? AND rowid < {FIRST_EPISODE} LIMIT 1 OFFSET ?"
     phrases = [terms.phrase(word) for word in terms.query_words(text[:1000])[:32]]
     common = [phrase for phrase in phrases if db.number(sql, phrase, COMMON)]
     rare = [phrase for phrase in phrases if phrase not in common]
-    found: dict[int, Similar] = {}
-    for words, order in ((" OR ".join(rare), "rank"), (" AND ".join(common), "search.rowid DESC")):
-        if words:
-            sql = f"{_SELECT} ORDER BY {order} LIMIT {MOST - len(found)}"
-            rows = db.run(sql, words, memory.id, memory.project_id, time, memory.origin)
-            found |= {one.version_id: one for one in map(Similar, rows)}
-    return list(found.values())
+    searches = (" OR ".join(rare), "rank"), (" AND ".join(common), "search.rowid DESC")
+    return [(words, order) for words, order in searches if words]

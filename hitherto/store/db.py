@@ -22,16 +22,21 @@ class Record:
     """A row. A subclass annotates the columns that it selects. Lists and tables are JSON."""
 
     TABLE = ""
+    _converted: list[tuple[str, type]]  # the columns that SQLite does not give in their type
+
+    def __init_subclass__(cls) -> None:
+        kinds = {name: getattr(one, "__origin__", one) for name, one in cls.__annotations__.items()}
+        cls._converted = [(name, one) for name, one in kinds.items() if one in (bool, list, dict)]
 
     def __init__(self, row: Row) -> None:
-        vars(self).update(zip(row.keys(), row, strict=True))
-        for name, kind in type(self).__annotations__.items():
-            if kind is bool:
-                setattr(self, name, bool(row[name]))
-            elif getattr(kind, "__origin__", None) in (list, dict):
+        (fields := vars(self)).update(zip(row.keys(), row, strict=True))
+        for name, kind in self._converted:
+            if kind is bool or not fields[name]:
+                fields[name] = bool(fields[name]) if kind is bool else kind()
+            else:
                 import json
 
-                setattr(self, name, json.loads(row[name] or "{}"))
+                fields[name] = json.loads(fields[name])
 
 
 class Store(Connection):

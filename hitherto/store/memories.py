@@ -104,7 +104,8 @@ def by_ref(db: Store, ref: str | None) -> Memory | None:
 
 
 def by_key(db: Store, project: int | None, key: str | None) -> Memory | None:
-    return db.first(Memory, "key = ? AND project_id IS ?", key, project)
+    # Without the plus, SQLite reads the whole project rather than the index of keys.
+    return db.first(Memory, "key = ? AND +project_id IS ?", key, project)
 
 
 def require(db: Store, ref: str) -> Memory:

@@ -41,7 +41,7 @@ class Entry:
     @property
     def area(self) -> str:
         """Its first tag, or else the first telling folder of a file that it names."""
-        files = [one[5:] for one in subjects.of(self.text) if one.startswith("file:")]
+        files = subjects.paths(self.text)
         folders = (f for file in files if file[0] not in "/~" for f in file.split("/")[:-1])
         telling = (folder for folder in folders if folder not in _CONTAINERS and "*" not in folder)
         name = next(iter(self.tags), "") or next(telling, GENERAL)

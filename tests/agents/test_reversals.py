@@ -58,6 +58,7 @@ def test_a_reversal_ends_what_was_overheard(machine, shop, prompt, is_active_fir
         (9, "Actually, use Memcached for the cache in staging"),
         (9, "the cache doesn't use Redis anymore, can you fix"),
         (9, 'Print the host instead of "Redis for the cache"'),
+        (9, "Print the host rather than “Redis for the cache”"),
         (9, "Now add a test for the Redis cache"),
         (9, "The review says:\nActually, use SQLite for the cache instead."),
     ],

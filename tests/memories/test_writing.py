@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from itertools import product
 
 import pytest
 
@@ -13,9 +14,11 @@ from hitherto.api.events import poll, post
 from hitherto.api.import_ import import_history
 from hitherto.api.link import link
 from hitherto.api.read import list_memories, read
+from hitherto.api.remember import remember_many
 from hitherto.capture import transcripts
 from hitherto.capture.intake import Intake
 from hitherto.mirrors.vault import publishing
+from hitherto.search import similar
 from hitherto.store import db as store
 from tests.support.machine import write
 
@@ -118,6 +121,15 @@ def test_a_clash_disputes_both_until_somebody_settles_it():
 def test_two_values_from_one_date_are_a_clash():
     remember("The API port is 80", valid_from="2026-03-01")
     assert remember("The API port is 81", valid_from="2026-03-01").state == "disputed"
+
+
+def test_a_rival_is_found_among_many_that_share_the_words_of_the_reason():
+    reason = "Couriers reported crooked barcodes, smudged labels, torn receipts and late vans"
+    old = remember("The timeout is 5s")
+    said = product(range(similar.MOST), (reason, "Tides come twice a day", "Ferries leave", "Rain"))
+    remember_many([{"text": f"# Ticket {number}\n{text}"} for number, text in said], None)
+    new = remember(f"The timeout is 9s.\nWhy: {reason}")
+    assert new.superseded == [old.ref]
 
 
 def test_what_can_both_hold_stays_and_is_offered_as_similar():
