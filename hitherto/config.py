@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, is_dataclass, make_dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
@@ -56,8 +55,7 @@ def _one_of(*names: str) -> Expected:
     return Expected(f"one of {', '.join(names)}", ("", *names).__contains__)
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     """The optional language model. With no provider, none is ever called."""
 
     provider: Annotated[str, _one_of("claude", "anthropic", "openai")] = ""
@@ -69,39 +67,40 @@ class Model:
     max_calls: Number = 10
 
 
-@dataclass(frozen=True)
-class Mem0:
+class Mem0(NamedTuple):
     """The optional mirror. With no backend, nothing is mirrored."""
 
     backend: Annotated[str, _one_of("hosted", "server", "library")] = ""
     url: Annotated[str, _URL] = ""
     user_id: Annotated[str, Expected("a name", lambda value: bool(value.strip()))] = "hitherto"
     tool_calls: Switch = False
-    library: Annotated[dict[str, Any], Expected("a table: [mem0.library]")] = field(
-        default_factory=dict
-    )
-    packages: Annotated[list[str], _PACKAGES] = field(default_factory=list)  # for that library
+    library: Annotated[dict[str, Any], Expected("a table: [mem0.library]")] = {}
+    packages: Annotated[list[str], _PACKAGES] = []  # for that library
 
     @property
     def key_file(self) -> Path:
         return Path(paths.home("mem0.key"))
 
 
-Agents = make_dataclass("Agents", [(name, Switch, field(default=True)) for name in AGENTS])
+class Agents(NamedTuple):
+    consolidate: Switch = True
+    patterns: Switch = True
+    causal: Switch = True
+    twin: Switch = True
+    briefing: Switch = True
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     greeting: Switch = True
     hints: Switch = True
     semantic: Switch = True  # if its extra is installed
     embedding_model: FullPath = ""  # by default the model comes from Hugging Face
-    exclude: Annotated[list[str], _FOLDERS] = field(default_factory=list)
+    exclude: Annotated[list[str], _FOLDERS] = []
     memory_dir: FullPath = ""
     retention_days: Number = 0  # 0 keeps episodes for ever
-    agents: Any = field(default_factory=Agents)
-    model: Model = field(default_factory=Model)
-    mem0: Mem0 = field(default_factory=Mem0)
+    agents: Agents = Agents()
+    model: Model = Model()
+    mem0: Mem0 = Mem0()
     sync_remote: Phrase = ""
     stamp: str = ""  # of the file that these were read from
 
@@ -133,7 +132,7 @@ def load() -> Config:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except ValueError as error:
         raise _mistake(f"is not valid TOML in UTF-8 ({error})") from None
-    found: Config = replace(_checked(table, Config, ""), stamp=stamp)
+    found: Config = _checked(table, Config, "")._replace(stamp=stamp)
     if found.model.provider == "openai" and not (found.model.url and found.model.name):
         raise _mistake("needs 'url' and 'name' under [model] for the provider openai")
     if found.mem0.backend == "server" and not found.mem0.url:
@@ -163,16 +162,16 @@ def _merge(table: dict[str, Any], wanted: dict[str, Any]) -> None:
 
 def _checked(table: dict[str, Any], record: Any, section: str) -> Any:
     given = {key.lower(): value for key, value in table.items()}
-    known = {one.name: one for one in fields(record) if one.name != "stamp"}
+    known = {name: kind for name, kind in record.__annotations__.items() if name != "stamp"}
     for key, value in given.items():
         if key not in known:
             raise _mistake(f"has the unknown key {key!r}{section}; the keys are {', '.join(known)}")
-        if is_dataclass(inner := known[key].default_factory):
+        if known[key] in (Agents, Model, Mem0):
             if not isinstance(value, dict):
                 raise _mistake(f"has a bad {key!r}, which must be a table: [{key}]")
-            given[key] = _checked(value, inner, f" under [{key}]")
+            given[key] = _checked(value, known[key], f" under [{key}]")
             continue
-        kind, expected = get_args(known[key].type)
+        kind, expected = get_args(known[key])
         if type(value) is not (get_origin(kind) or kind) or not expected.test(value):
             raise _mistake(f"has a bad {key!r}{section}, which must be {expected.words}")
     return record(**given)

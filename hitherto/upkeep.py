@@ -1,4 +1,4 @@
-"""Once a day, before any agent changes anything: check the store, back it up, rotate the log."""
+"""Once a day, before any agent changes anything: check, back up and tidy the store and the log."""
 
 from hitherto import clock, config, log
 from hitherto.errors import HithertoError
@@ -26,6 +26,7 @@ def run_if_due(db: Store) -> None:
             injections.delete_before(db, config.load().kept_since)
             reading.drop_removed(db)
             backups.make_daily(db)
+            store.merge_indexes(db)
         except (HithertoError, OSError, store.DatabaseError) as error:
             runs.end(db, run, str(error))
             raise

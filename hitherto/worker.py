@@ -120,7 +120,7 @@ def one_pass(
     behind = backlog.behind(db, unwatched) + find(db)
     known = sessions.count(db) if may_put_off else 0
     failure = _read(intake, behind) if behind else None
-    may_put_off = may_put_off and sessions.count(db) == known  # the views show each session at once
+    has_new_session = may_put_off and sessions.count(db) != known
     for work in more:
         work(Intake(db, settings, problems=intake.problems))
     for problem in intake.problems[:20]:
@@ -140,6 +140,8 @@ def one_pass(
         erasing.hide_revealed(db, "capture")
     hearing.catch_up(db, settings)
     publishing.publish(db, settings, with_edits=True, may_put_off=may_put_off)
+    if has_new_session:
+        publishing.show_sessions(db, settings)
     if failure:
         log.set_failure(DOING, failure)
     else:

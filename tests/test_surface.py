@@ -4,7 +4,6 @@ To release an addition, add its line. The test names those that are missing.
 """
 
 import asyncio
-import dataclasses
 import inspect
 import json
 import subprocess
@@ -116,7 +115,8 @@ def json_fields(machine, shop):
 
 
 def test_all_that_was_released_is_still_there_and_nothing_slips_in(prebuilt, shop):
-    defaults = dataclasses.asdict(config.Config())
+    top = config.Config()._asdict().items()
+    defaults = {key: value._asdict() if isinstance(value, tuple) else value for key, value in top}
     settings = set(paths_in(defaults, "setting ")) - {"setting .stamp"}
     now = {*options(), *mcp_arguments(), *python_names(), *settings, *json_fields(prebuilt, shop)}
     released = set(RELEASED.read_text().splitlines())

@@ -21,6 +21,7 @@ from hitherto.store import bookmarks, state
 from hitherto.store import db as store
 from hitherto.system import paths
 
+LARGE = 10_000  # records, after which the indexes are merged without waiting for the night
 OWN = (*transcripts.FORMATS, "export", "git", "auto-memory", "mem0")
 _ALIASES = {
     **{client.title.lower().replace(" ", ""): client.name for client in clients.every()},
@@ -84,6 +85,8 @@ def import_history(
             worker.drain(db)  # only now, or what it reads would be missing from the counts
             publishing.publish(db, settings)
             semantic.catch_up(db, settings, insist=True)
+            if intake.added >= LARGE:
+                store.merge_indexes(db)
     return Imported(intake.added, intake.skipped, intake.problems)
 
 

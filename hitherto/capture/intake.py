@@ -63,10 +63,10 @@ class Intake:
             self.problems.append(f"{path}: {error.strerror}")
 
     def take(self, reader: "Reader") -> None:
-        with self.db.writing():
-            for session, read in by_session(reader):
-                self.take_session(session, read)
-            state.put(self.db, "captured", clock.now())
+        """Take a batch, in the caller's transaction. A savepoint would copy each changed page."""
+        for session, read in by_session(reader):
+            self.take_session(session, read)
+        state.put(self.db, "captured", clock.now())
         self.finish(reader)
 
     def redact_ahead(self, reader: "Reader") -> None:

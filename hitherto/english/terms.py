@@ -139,7 +139,9 @@ def _is_plain(word: str) -> bool:
 
 
 def _symbolic_names(text: str) -> list[str]:
-    lowered = text.lower() if "++" in text or "#" in text else ""
+    if "+" not in text and "#" not in text:
+        return []
+    lowered = text.lower()
     if not any(name in lowered for name in _SYMBOLIC_NAMES):
         return []
     words = {word.strip("()[],.:;?!\"'`") for word in lowered.split()}

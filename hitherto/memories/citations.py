@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from hitherto import clock
 from hitherto.model import UNKNOWN_SESSION
 from hitherto.store import Store, episodes, links, memories
-from hitherto.writes import Link, Linking
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ def from_transcripts(db: Store) -> None:
     """
     for call in episodes.new_memory_writes(db):
         from hitherto.memories.write import write  # which a reading command has no time for
+        from hitherto.writes import Link, Linking
 
         for ref in call.detail.wrote:
             wanted = for_session(db, call.session, call.time) if memories.by_ref(db, ref) else ()

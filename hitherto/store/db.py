@@ -10,6 +10,7 @@ from hitherto.system import paths
 FORMAT = 2  # the number of the last migration
 PATIENCE, HURRY = 30.0, 0.4  # seconds to wait for another writer
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # for a list that is given as one value
+_TEXT_INDEXES, _MERGED_PAGES = ("search", "conclusion_terms"), 500
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -222,10 +223,23 @@ def explain(error: DatabaseError) -> str:
 
 def compact(db: Store) -> None:
     """Rewrite the indexes and the file, where deleted words linger."""
-    for index in ("search", "conclusion_terms"):
+    for index in _TEXT_INDEXES:
         db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
     db.execute("VACUUM")
     empty_the_wal(db)
+
+
+def merge_indexes(db: Store) -> None:
+    """Merge the pieces of each full-text index, since a word is looked up in every piece.
+
+    It goes in steps, between which others can write and freed pages are used again.
+    """
+    for index in _TEXT_INDEXES:
+        pages, before = -_MERGED_PAGES, -2  # a negative number starts a merge of all pieces
+        while db.total_changes - before > 1:  # a step with nothing to do counts as one change
+            before = db.total_changes
+            db.run(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', ?)", pages)
+            pages = _MERGED_PAGES
 
 
 def vacuum(path: str) -> None:

@@ -1,7 +1,11 @@
 """Typed edges from memories."""
 
+from typing import TYPE_CHECKING
+
 from hitherto.store.db import IN_LIST, Store
-from hitherto.writes import Link
+
+if TYPE_CHECKING:
+    from hitherto.writes import Link
 
 
 def add(db: Store, source: str, relation: str, target: str) -> bool:
@@ -41,6 +45,8 @@ def either_way(db: Store, ref: str, relation: str) -> list[str]:
     return list(dict.fromkeys(db.column(sql, ref, relation) + sources(db, relation, ref)))
 
 
-def touching(db: Store, node: str) -> list[Link]:
+def touching(db: Store, node: str) -> "list[Link]":
+    from hitherto.writes import Link  # which the worker after a turn is spared
+
     sql = "SELECT * FROM links WHERE source = :node UNION SELECT * FROM links WHERE target = :node"
     return [Link(*row) for row in db.execute(sql, {"node": node})]

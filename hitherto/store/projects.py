@@ -132,7 +132,10 @@ def mark_stale(db: Store, project: int | None) -> None:
     """Have a project's views rendered again; with None, everybody's."""
     db.update("projects", "id = ifnull(?, id)", project, stale=True)
     if project is None:
+        state.drop_every(db, "indexed")
         state.put(db, "stale", "1")  # the global ones
+    else:
+        state.put(db, "indexed", "", of=str(project))
 
 
 def has_git_news(db: Store, project: int) -> bool:

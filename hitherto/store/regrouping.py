@@ -149,3 +149,4 @@ def move(db: Store, source: int, target: int, folders: list[str] | None) -> None
             episodes.delete_session(db, log.id)
     for project in (source, target):
         projects.mark_changed(db, project)
+        projects.mark_stale(db, project)

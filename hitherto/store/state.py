@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     # For each project: what git said of its work, and the repository's stamp at that time.
     _Git = Literal["fates", "git_stamp"]
     _Formats = Literal["lost", "last_memory_of_format_1", "claimed"]
-    _Projects = Literal["placings"]  # the user's merges and splits
+    # The user's merges and splits; for each project, whether its memories' index is up to date.
+    _Projects = Literal["placings", "indexed"]
     Key = (
         _Settings
         | _Due

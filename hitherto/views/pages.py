@@ -10,7 +10,7 @@ from pathlib import Path
 from hitherto import clients, regex, templates
 from hitherto.config import Config
 from hitherto.model import CURRENT
-from hitherto.store import Store, memories, notes, projects
+from hitherto.store import Store, memories, notes, projects, state
 from hitherto.store.memories import Memory
 from hitherto.system import files, paths
 
@@ -43,9 +43,18 @@ def write_sessions(db: Store, config: Config, project: int) -> None:
         _put(scope_folder(db, config, project) / page, values if entries else None)
 
 
-def write_index(db: Store, config: Config, project: int | None) -> None:
-    stems = {ref: Path(path).stem for ref, path in notes.paths(db).items()}
-    found = [m for m in memories.find(db, project, states=CURRENT, order="best") if m.ref in stems]
+def update_index(db: Store, config: Config, project: int) -> None:
+    """Write a project's index and handbook, unless only its sessions have changed since."""
+    is_there = (scope_folder(db, config, project) / INDEX).exists()
+    if not (is_there and state.get(db, "indexed", str(project))):
+        _write_index(db, config, project)
+        state.put(db, "indexed", "1", of=str(project))
+
+
+def _write_index(db: Store, config: Config, project: int | None) -> None:
+    noted = notes.paths(db)
+    found = [m for m in memories.find(db, project, states=CURRENT, order="best") if m.ref in noted]
+    stems = {memory.ref: Path(noted[memory.ref]).stem for memory in found}
     title = f"Memory of {projects.get(db, project).name}" if project else "Memory of all projects"
     path = scope_folder(db, config, project) / INDEX
     values = {"title": title, "memories": found, "stems": stems}
@@ -67,7 +76,7 @@ def write_global(db: Store, config: Config) -> None:
     stated = memories.find(db, states=CURRENT, kinds=("feedback", "user"))
     habits = memories.find(db, states=CURRENT, origins=["finding"], tags=HABITS)
     values = {"stated": _by_project(stated), "habits": _by_project(habits), "tallies": counted}
-    write_index(db, config, None)
+    _write_index(db, config, None)
     _put(folder / TWIN, values if stated or counted.sessions else None)
     if (folder / BRIEFING).exists():
         write_briefing(db, config)

@@ -29,7 +29,7 @@ def stale_projects(db: Store, config: Config, with_pages: bool) -> None:
             refresh(db, project)
             if with_pages:
                 pages.write_sessions(db, config, project)
-                pages.write_index(db, config, project)
+                pages.update_index(db, config, project)
     if stale or state.get(db, "stale"):
         with db.writing():
             if with_pages:
@@ -37,6 +37,14 @@ def stale_projects(db: Store, config: Config, with_pages: bool) -> None:
             state.put(db, "stale", "")
             if home := projects.find(db, Checkout(paths.user_home())):
                 refresh(db, home)  # its greeting is the overview of all the others
+
+
+def session_pages(db: Store, config: Config) -> None:
+    """Write the pages of sessions ahead of the other views, which stay stale."""
+    for project in projects.every(db):
+        if project.stale:
+            with db.writing():
+                pages.write_sessions(db, config, project.id)
 
 
 def refresh(db: Store, project: int) -> None:

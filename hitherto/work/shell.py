@@ -6,6 +6,7 @@ from itertools import pairwise
 from hitherto import regex
 
 LIMIT = 20_000  # characters of a command that are looked at
+CACHED = 2000  # commands, which are parsed when they are read and again for their digest
 
 _HEREDOC = regex.lazy(
     r"""(?sm)<<-? ?["']?(\w{1,40}+)["']?([^\n]{0,500}+)\n(.*?)(?:^[ \t]*+\1$|\Z)"""
@@ -79,7 +80,7 @@ class Check:
         self.runner = " ".join(words[: at + (2 if has_verb else 1)])  # as in `uv run pytest`
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=CACHED)
 def stages(command: str) -> list[Stage]:
     """The programs that a command starts, in order."""
     command, found, redirection = command[:LIMIT], [Stage()], ""
@@ -114,11 +115,16 @@ def steps(command: str) -> list[list[str]]:
 
 def program(words: list[str]) -> str:
     """A program's bare name, in lower case, since PowerShell takes any."""
-    name = "".join(words[:1]).replace("\\", "/").rpartition("/")[2].lower()
+    return _bare_name(words[0]) if words else ""
+
+
+@lru_cache(maxsize=CACHED)
+def _bare_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
     return name.removesuffix(".exe").removesuffix(".cmd")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=CACHED)
 def checks(command: str) -> list[Check]:
     found, folder = [], ""
     for words in steps(command):

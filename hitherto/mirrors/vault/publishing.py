@@ -25,6 +25,12 @@ def publish(db: Store, config: Config, with_edits: bool = False, may_put_off: bo
     running.tell_the_launcher(db)
 
 
+def show_sessions(db: Store, config: Config) -> None:
+    """Have the vault list a session that has just begun, while the other views are put off."""
+    if owner.claim(config.vault):
+        refresh.session_pages(db, config)
+
+
 def _mirror_notes(db: Store, config: Config, found: survey.Survey) -> None:
     if any(found) or events.last_id(db) != survey.cursor(db):
         from hitherto.mirrors.vault import reading, writing

@@ -40,9 +40,9 @@ def notes_in(folder: Path) -> list[str]:
     return [
         entry.path
         for entry in (os.scandir(folder) if folder.is_dir() else ())
-        if entry.name.lower().endswith(".md")
-        and not entry.name.startswith((".", "~"))
-        and entry.name.lower() not in _PAGES
-        and entry.name.isprintable()
+        if (name := entry.name.lower()).endswith(".md")
+        and name[0] not in ".~"
+        and name not in _PAGES
+        and name.isprintable()
         and entry.is_file()
     ]
