@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hitherto import clients, clock, config, log
+from hitherto import clock, config, log
 from hitherto.agents import hearing, timetable
 from hitherto.capture import backlog
 from hitherto.capture.backlog import Roots
@@ -55,7 +55,7 @@ def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
 
     What fails stays in the backlog, and is reported rather than raised.
     """
-    find = _of_running_sessions if is_mid_session else backlog.everywhere
+    find = backlog.of_running_sessions if is_mid_session else backlog.everywhere
     try:
         # A hook that spools while we hold the lock finds it taken and leaves the work to us.
         # So look again after unlocking.
@@ -72,14 +72,6 @@ def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
         report(error)
         return False
     return True
-
-
-def _of_running_sessions(db: Store) -> list[str]:
-    recent = bookmarks.named(db, 30)
-    below = [
-        c for one in clients.every() for path in recent for c in one.subagent_transcripts(path)
-    ]
-    return backlog.behind(db, recent + below)
 
 
 def _remove_traces(db: Store) -> None:

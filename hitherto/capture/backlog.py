@@ -24,13 +24,18 @@ def nearby(db: Store, transcript: str) -> list[str]:
 
 
 def everywhere(db: Store) -> list[str]:
-    found = _noted(db, 500)
-    for root, (name, since) in followed(db).items():
-        found += under({root: name}, since)
-    children = [
-        c for one in clients.every() for path in set(found) for c in one.subagent_transcripts(path)
-    ]
-    return behind(db, found + children)
+    roots = followed(db).items()
+    listed = [path for root, (name, since) in roots for path in under({root: name}, since)]
+    return behind(db, listed + _with_subagents(set(_noted(db, 500)).difference(listed)))
+
+
+def of_running_sessions(db: Store) -> list[str]:
+    return behind(db, _with_subagents(set(bookmarks.named(db, 30))))
+
+
+def _with_subagents(transcripts: set[str]) -> list[str]:
+    below = (one.subagent_transcripts(path) for one in clients.every() for path in transcripts)
+    return [*transcripts, *(path for found in below for path in found)]
 
 
 def reader_versions() -> dict[str, int]:
@@ -62,8 +67,7 @@ def follow(db: Store, roots: Roots, since: float) -> None:
 
 def behind(db: Store, transcripts: list[str]) -> list[str]:
     """The transcripts that have changed since they were last read to their end."""
-    found = _oldest_first(transcripts).items()
-    return [p for p, now in found if not bookmarks.is_at(db, p, now)]
+    return bookmarks.with_news(db, _oldest_first(transcripts))
 
 
 def in_order(transcripts: list[str]) -> list[str]:

@@ -107,7 +107,10 @@ class Client:
         return found
 
     def transcripts(self, root: str, since: float) -> list[str]:
-        """The transcripts in one of its transcript folders that changed after a time."""
+        """The transcripts in one of its transcript folders that changed after a time.
+
+        Those of their subagents are among them.
+        """
         return [path for folder, _, _ in os.walk(root) for path in transcripts_in(folder, since)]
 
     def subagent_transcripts(self, transcript: str) -> list[str]:
@@ -254,4 +257,4 @@ def measure(transcripts: list[str]) -> dict[str, tuple[int, int]]:
 def transcripts_in(folder: str, since: float = 0) -> list[str]:
     listed = {paths.slashed(entry.path): entry for entry in paths.listed(folder)}
     found = (path for path, entry in listed.items() if may_be_transcript(path) and entry.is_file())
-    return [path for path in found if os.path.getmtime(path) >= since]
+    return [path for path in found if not since or os.path.getmtime(path) >= since]

@@ -55,7 +55,7 @@ def split(text: str) -> list[str]:
 
 def composed(text: str) -> str:
     """The text with each letter as one character. macOS gives accents and jamo apart."""
-    if text.isascii() or text.translate(_SPACED).isascii():
+    if text.isascii() or "".join(set(text)).translate(_SPACED).isascii():
         return text
     import unicodedata  # only here, so that an English prompt does not wait for it
 
@@ -64,7 +64,9 @@ def composed(text: str) -> str:
 
 def folded(text: str) -> str:
     """The text with one spelling for the letters that have several."""
-    return text if text.isascii() else composed(text).translate(_SAME_LETTERS)
+    if (text := composed(text)).isascii() or _SAME_LETTERS.keys().isdisjoint(map(ord, set(text))):
+        return text  # translating is slow, and most such texts only have a dash or an emoji
+    return text.translate(_SAME_LETTERS)
 
 
 def without_umlauts(word: str) -> str:

@@ -1,7 +1,6 @@
 """What the user already has in the Mem0 that config.toml names."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hitherto import clock
 from hitherto.capture.intake import Intake
@@ -34,7 +33,7 @@ def bring_in(intake: Intake, progress: Progress) -> None:
 
 
 def _listed(intake: Intake, user: str) -> list[Copy]:
-    settings = replace(intake.settings, mem0=replace(intake.settings.mem0, user_id=user))
+    settings = intake.settings._replace(mem0=intake.settings.mem0._replace(user_id=user))
     try:
         with mirror.opened(intake.db, settings) as backend:
             listed = list(backend.listing())

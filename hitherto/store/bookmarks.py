@@ -6,6 +6,7 @@ A path spells the folder that its session worked in, so one that is kept out goe
 from hitherto import clock
 from hitherto.store.db import Record, Store
 
+_BATCH = 500  # paths in one query; every command asks about each transcript
 _OUTDATED = """
     SELECT t.path FROM json_each(?) r CROSS JOIN transcripts t ON reader = r.key
     WHERE version < r.value AND t.path NOT GLOB '#*' AND (stamp != '' OR cursor != '' OR seen = '')
@@ -34,11 +35,14 @@ def bookmark(db: Store, path: str) -> Bookmark | None:
     return db.first(Bookmark, "path = ?", path) or db.first(Bookmark, "path = ?", _hashed(path))
 
 
-def is_at(db: Store, path: str, stamp: str) -> bool:
-    """As `Bookmark.is_at`, and quick where that holds: every command asks it of each transcript."""
-    if db.text("SELECT stamp FROM transcripts WHERE path = ?", path) == stamp:
-        return True
-    return bool((last := bookmark(db, path)) and last.is_at(stamp))
+def with_news(db: Store, stamps: dict[str, str]) -> list[str]:
+    """Those of the transcripts that are not as they were when last read, given their stamps now."""
+    paths, stored = list(stamps), dict[str, str]()
+    for some in (paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH)):
+        sql = f"SELECT path, stamp FROM transcripts WHERE path IN ({','.join('?' * len(some))})"
+        stored.update(db.execute(sql, some))
+    unsure = (path for path in paths if stored.get(path) != stamps[path])
+    return [p for p in unsure if not ((last := bookmark(db, p)) and last.is_at(stamps[p]))]
 
 
 def note_read(db: Store, path: str, is_named: bool, **bookmark: object) -> None:

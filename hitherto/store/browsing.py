@@ -87,14 +87,14 @@ def later(db: Store, session: Session, most: int) -> list[Session]:
     return db.select(Session, f"{where} ORDER BY ended LIMIT ?", *values)
 
 
-def passed_since(db: Store, failure: str, word: str) -> list[str]:
+def passed_since(db: Store, failure: str, word: str) -> Iterator[str]:
     """The refs of commands with that word that ran well, in any session, soon after an episode."""
     sql = """
         SELECT e.ref FROM episodes f JOIN episodes e ON e.id BETWEEN f.id AND f.id + ?
         WHERE f.ref = ? AND e.time > f.time AND e.action = 'run' AND e.outcome = 'ok'
             AND instr(e.text, ?) AND NOT e.retired
     """
-    return db.column(sql, LOOKAHEAD, failure, word)
+    return (row[0] for row in db.run(sql, LOOKAHEAD, failure, word))
 
 
 def last_edit(db: Store, folder: str, path: str) -> str:
