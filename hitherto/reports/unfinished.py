@@ -11,7 +11,7 @@ from hitherto.system import git
 from hitherto.text import one_line
 from hitherto.views import digest
 from hitherto.views.digest import Digest
-from hitherto.work import results
+from hitherto.work import results, shell
 
 LATER = 30  # sessions in which a sequel is looked for
 COMMITS = 300  # the latest, which are looked at
@@ -60,9 +60,10 @@ class Unfinished:
     def _has_passed(self, failure: results.Failure) -> bool:
         """Whether a later run of that check, or of one that includes it, went well."""
         failed = episodes.by_ref(self.db, failure.ref)
-        refs = browsing.passed_since(self.db, failure.ref, failure.command.partition(" ")[0])
-        runs = (episodes.by_ref(self.db, ref) for ref in refs)
-        return any(not results.failing([failed, run]) for run in runs if failed and run)
+        culprit = failed and results.blamed(failed)
+        passed = browsing.passed_since(self.db, failure.ref, failure.command.partition(" ")[0])
+        checks = (check for command in passed for check in shell.checks(command))
+        return any(not culprit or results.covers(check, culprit) for check in checks)
 
     def _has_sequel(self, session: Session, brief: Digest) -> bool:
         """Whether a later session took up its plan, or worked on its feature branch."""

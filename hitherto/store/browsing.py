@@ -88,9 +88,9 @@ def later(db: Store, session: Session, most: int) -> list[Session]:
 
 
 def passed_since(db: Store, failure: str, word: str) -> Iterator[str]:
-    """The refs of commands with that word that ran well, in any session, soon after an episode."""
+    """The commands with that word that ran well, in any session, soon after an episode."""
     sql = """
-        SELECT e.ref FROM episodes f JOIN episodes e ON e.id BETWEEN f.id AND f.id + ?
+        SELECT e.text FROM episodes f JOIN episodes e ON e.id BETWEEN f.id AND f.id + ?
         WHERE f.ref = ? AND e.time > f.time AND e.action = 'run' AND e.outcome = 'ok'
             AND instr(e.text, ?) AND NOT e.retired
     """

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hitherto import config, forget, improve, remember
+from hitherto import config, forget, improve, recall, remember
 from hitherto.agents import runner, timetable
 from hitherto.api.import_ import import_history
 from hitherto.model import AGENTS
@@ -167,6 +167,17 @@ def test_backups_and_logs_rotate(machine, shop, now):
     assert [path.name for path in backups] == [f"hitherto-2026-03-{d}.db" for d in (23, 24, 25)]
     assert [path.name for path in machine.data.glob("logs/*")] == ["hitherto.log.1"]
     assert backups[0].stat().st_mode & 0o77 == 0
+
+
+def test_the_night_merges_the_index_and_finds_the_same(machine, shop):
+    for day in (1, 2, 3):
+        on(machine, shop, day).work(f"Add tide alerts for harbour {day}")
+    import_history()
+    pieces, found = "SELECT count(DISTINCT segid) FROM search_idx", recall("tide alerts")
+    assert machine.sql(pieces) != [(1,)]
+    night("briefing")
+    assert machine.sql(pieces) == [(1,)]
+    assert found and recall("tide alerts") == found
 
 
 def test_a_store_that_fails_the_known_query_is_reported_and_not_backed_up(machine, shop):

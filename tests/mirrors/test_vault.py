@@ -44,6 +44,20 @@ def test_a_memory_is_a_file_with_links_and_an_index(tax):
     assert "Invoices" not in path.with_name("MEMORY.md").read_text()
 
 
+def test_a_session_leaves_the_index_alone_but_a_rename_or_its_loss_does_not(machine, shop, tax):
+    def after_a_session():
+        machine.run("import", machine.session(shop).work("Cache the station list").path)
+        return index.read_text()
+
+    index = (path := tax[1]).with_name("MEMORY.md")
+    edit(index, "# Memory of", "# Unwritten since")
+    assert "Unwritten since" in after_a_session()
+    path.rename(path.with_name("vat.md"))
+    assert "- [[vat]] Prices exclude tax" in after_a_session()
+    index.unlink()
+    assert "- [[vat]] Prices exclude tax" in after_a_session()
+
+
 def test_an_edit_saved_by_rename_on_windows_is_a_new_version(tax):
     ref, path = tax
     text = path.read_text().replace("\nPrices exclude tax", "\nPrices include VAT")
