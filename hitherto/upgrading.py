@@ -15,6 +15,7 @@ from hitherto.store import (
     Store,
     backups,
     episodes,
+    hidden_values,
     identity,
     links,
     memories,
@@ -23,8 +24,8 @@ from hitherto.store import (
     regrouping,
     sessions,
     state,
-    tombstones,
 )
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
 from hitherto.system.checkout import Checkout
 from hitherto.writes import Link, Linking, Ruling
@@ -72,15 +73,15 @@ def redact_exports(db: Store) -> None:
     from hitherto.mirrors import export  # pydantic is slow to import
 
     for file in backups.exports():
-        export.edit(file, tombstones.HiddenValues.of_sessions(db, None).clean)
+        export.edit(file, HiddenValues.of_sessions(db, None).clean)
 
 
 def _redact_session(db: Store, row: int, name: str) -> None:
     found: redact.Found = {}
     for episode in episodes.of_session(db, row, with_retired=True):
         redact.redact(f"{episode.described}\n{episode.output}", found)
-    tombstones.add_secrets(db, name, {v: mark for v, mark in found.items() if not v.isalpha()})
-    hidden = tombstones.HiddenValues.of_session(db, name)
+    hidden_values.add_secrets(db, name, {v: mark for v, mark in found.items() if not v.isalpha()})
+    hidden = HiddenValues.of_session(db, name)
     rewriting.of_session(db, row, hidden.clean)
     if hidden:
         state.put(db, "revealed", "1", of=name)

@@ -24,18 +24,10 @@ from hitherto.mirrors.team import following
 from hitherto.mirrors.vault import publishing
 from hitherto.privacy.policy import Policy
 from hitherto.redact import redact_all
-from hitherto.store import (
-    Store,
-    bookmarks,
-    injections,
-    memories,
-    projects,
-    sessions,
-    state,
-)
+from hitherto.store import Store, bookmarks, injections, memories, projects, sessions, state
 from hitherto.store import db as store
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.injections import Offer
-from hitherto.store.tombstones import HiddenValues
 from hitherto.system import files, locks, paths, spawn
 
 DOING = "capture failed"

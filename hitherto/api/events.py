@@ -8,7 +8,7 @@ from hitherto.api.access import Folder
 from hitherto.errors import HithertoError
 from hitherto.memories import drafts
 from hitherto.store import events
-from hitherto.store.tombstones import HiddenValues
+from hitherto.store.hidden_values import HiddenValues
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,13 @@ from hitherto.store import (
     backups,
     browsing,
     episodes,
+    hidden_values,
     memories,
     notes,
     projects,
     sessions,
-    tombstones,
 )
-from hitherto.store.tombstones import HiddenValues
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.text import encodable, one_line
 
 SHORTEST, LONGEST = 4, 10_000  # bytes of a text to erase
@@ -125,7 +125,7 @@ def _erase_text(db: Store, text: str, apply: bool, folder: Folder) -> Forgotten:
         raise HithertoError(
             f"Nothing is stored for {folder}. Leave out --project to look everywhere."
         )
-    stone = tombstones.of_value(value, ERASED, projects.get(db, project).key)
+    stone = hidden_values.tombstone(value, ERASED, projects.get(db, project).key)
     hide = HiddenValues([stone]).hide
     holders = erasing.holders(db, hide, project)
     exports = backups.exports() if project is None else []

@@ -15,7 +15,7 @@ from hitherto.memories.write import write
 from hitherto.model import REF
 from hitherto.redact import redact_all
 from hitherto.store import Store, memories, projects
-from hitherto.store.tombstones import HiddenValues
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.writes import Draft, Written
 
 BATCH_LIMIT = 500

@@ -16,9 +16,19 @@ from hitherto.privacy import policy, rewriting
 from hitherto.privacy.policy import Policy
 from hitherto.redact import Found, redact
 from hitherto.search import index
-from hitherto.store import Store, episodes, identity, sessions, state, tombstones, undoing
+from hitherto.store import (
+    Store,
+    episodes,
+    hidden_values,
+    identity,
+    sessions,
+    state,
+    tombstones,
+    undoing,
+)
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
 from hitherto.store.team import FOLDER
-from hitherto.store.tombstones import HiddenValues
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.text import head_and_tail, is_page
@@ -172,7 +182,7 @@ class Intake:
                 }
             found |= own
             redacted[episode.ref] = clean
-        if unknown := tombstones.add_secrets(self.db, session.id, found):
+        if unknown := hidden_values.add_secrets(self.db, session.id, found):
             rewriting.of_session(self.db, row, HiddenValues(unknown).hide)
             state.put(self.db, "revealed", "1", of=session.id)
         return redacted
@@ -207,7 +217,7 @@ class Intake:
         """Redacted episodes as they are stored: cut to size, less what was erased or purged."""
         if not read:
             return []
-        purged = tombstones.PurgedStatements(self.db, place.project)
+        purged = PurgedStatements(self.db, place.project)
         hide = HiddenValues.of(self.db, place.project, session.id).hide
         fitted = (_fitted(e, place, hide) for e in read if not self._is_purged_commit(e, place))
         return [e for e in fitted if not purged.held_by(e.all_text, e.time)]
@@ -221,7 +231,7 @@ class Intake:
 
     def extend(self, session: SessionNews, place: Place, row: int, new: list[Episode]) -> None:
         """Store a session's labels, and the times of its new episodes."""
-        purged = tombstones.PurgedStatements(self.db, place.project)
+        purged = PurgedStatements(self.db, place.project)
         hide = HiddenValues.of(self.db, place.project, session.id).hide
         for label in ("title", "custom_title", "pull_request"):
             text = hide(_label(getattr(session, label)))
@@ -256,7 +266,7 @@ def by_session(reader: "Reader") -> list[tuple[SessionNews, list[Episode]]]:
 
 
 def _name(session: SessionNews) -> str:
-    return f"session:{session.client}:{session.id}"
+    return sessions.full_name(session.client, session.id)
 
 
 def _with_secrets(episode: Episode) -> tuple[Episode, Found]:

@@ -38,6 +38,7 @@ from hitherto.store import (
     tombstones,
     versions,
 )
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -50,7 +51,7 @@ class Admission:
     def __init__(self, intake: Intake, source: str) -> None:
         self.intake, self.db, self.source = intake, intake.db, source
         self.scope, self.is_excluded = cache(self._scope), cache(self._is_excluded)
-        self.hidden = cache(partial(tombstones.HiddenValues.of, self.db))
+        self.hidden = cache(partial(HiddenValues.of, self.db))
         self.top = cache(lambda folder: Checkout(folder).top)
         self.refs: dict[str, str] = {}  # by item
         self.items: dict[str, Item] = {}

@@ -10,6 +10,7 @@ from hitherto.model import Detail, Episode, SessionNews, episode_ref
 from hitherto.redact import redact
 from hitherto.search import index
 from hitherto.store import Store, episodes, projects, sessions, tombstones
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.system import git
 from hitherto.system.checkout import Checkout
 
@@ -27,7 +28,7 @@ def read(intake: Intake, project: int, since: str = "") -> None:
     log = git.commits(owner.folder, most, "--branches", "HEAD", *git.trunks(owner.folder))
     session = SessionNews(f"git-{owner.key}", sessions.LOG, [owner.folder])
     calls = [episode for episode in known if episode.kind == "call"]
-    hide = tombstones.HiddenValues.of_sessions(db, project).hide
+    hide = HiddenValues.of_sessions(db, project).hide
     found = {
         c.sha: _episode(c, owner.key, calls, hide) for c in reversed(log) if _says_something(c)
     }

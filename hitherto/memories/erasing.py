@@ -26,8 +26,9 @@ from hitherto.store import (
     tombstones,
 )
 from hitherto.store import db as store
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
-from hitherto.store.tombstones import HiddenValues, Tombstone
+from hitherto.store.tombstones import Tombstone
 from hitherto.system import files, locks, paths
 
 _ONLY_IN_THE_WAL = "wal"
@@ -47,7 +48,7 @@ def erase(
     """Erase a string, known by its tombstone. A memory from after ``stated_before`` keeps it."""
     hide = HiddenValues([value]).hide
     with db.writing():
-        tombstones.add_value(db, value)
+        tombstones.put(db, value)
         for session in sessions.find(db, project, with_log=True):
             rewriting.of_session(db, session.id, hide)
         apply_to_memories(db, hide, project, author, stated_before)

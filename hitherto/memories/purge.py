@@ -9,10 +9,12 @@ from hitherto.store import (
     episodes,
     events,
     greetings,
+    hidden_values,
     injections,
     links,
     memories,
     projects,
+    purged_statements,
     sessions,
     state,
     tombstones,
@@ -32,7 +34,7 @@ def erase(db: Store, going: Selection, author: str, time: str) -> None:
         # However fast the clocks were that wrote them, they are from before the purge.
         time = max([time, *(memories.require(db, ref).reached for ref in going.memories)])
         for text in texts:
-            tombstones.add_statement(db, text, going.project, time)
+            purged_statements.add(db, text, going.project, time)
             tombstones.add(db, [tombstones.scoped(projects.get(db, s).key, text) for s in scopes])
         derived = reach.derived_from(db, going.nodes)
         tombstones.add(db, going.memories + going.episodes + derived)
@@ -82,7 +84,7 @@ def _erase_episodes(db: Store, going: Selection) -> None:
     for name in going.sessions:
         named = sessions.find(db, going.project, name=name)
         sessions.delete_if_empty(db, [session.id for session in named])
-        tombstones.drop_secrets(db, name)
+        hidden_values.drop_secrets(db, name)
         injections.delete_session(db, going.project, name)
 
 

@@ -9,7 +9,7 @@ from hitherto.errors import HithertoError, VersionConflict
 from hitherto.memories import conflicts, timeline
 from hitherto.model import STATEMENTS, memory_ref
 from hitherto.search import index
-from hitherto.store import Store, events, links, memories, tombstones, versions
+from hitherto.store import Store, events, links, memories, purged_statements, versions
 from hitherto.store.memories import Changes, Memory
 from hitherto.store.versions import Version
 from hitherto.system.checkout import Checkout
@@ -95,7 +95,7 @@ def _create(db: Store, ref: str, draft: Draft) -> int:
 def _after_any_purge(db: Store, draft: Draft) -> str:
     """A time just after the text's last purge, if any, so that it counts as said anew."""
     texts = {draft.text, draft.text.partition("\n")[0]}
-    purged = max(tombstones.purged_at(db, text, draft.project) for text in texts)
+    purged = max(purged_statements.purged_at(db, text, draft.project) for text in texts)
     return purged and clock.just_after(purged)
 
 

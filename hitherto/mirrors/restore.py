@@ -29,7 +29,9 @@ from hitherto.store import (
     sessions,
     tombstones,
 )
-from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
+from hitherto.store.tombstones import Tombstone
 from hitherto.system.checkout import Checkout
 from hitherto.writes import Weighing
 
@@ -78,7 +80,7 @@ def _lines(path: Path) -> Iterator[wire.Line]:
 class Restorer:
     def __init__(self, intake: Intake, project: int | None) -> None:
         self.intake, self.db = intake, intake.db
-        self.projects = wire.Locator(self.db, project)
+        self.located = wire.Locator(self.db, project)
         self.session: wire.SessionLine | None = None
         self.events = Counter[int]()  # two may be alike in every field
         self.last_event: dict[str, str] = {}  # its time, by ref
@@ -109,7 +111,7 @@ class Restorer:
             tombstones.restore(self.db, map(Tombstone._make, stones))
 
     def _episodes(self, of: wire.SessionLine, lines: list[wire.EpisodeLine]) -> None:
-        db, project = self.db, self.projects.of(of.project)
+        db, project = self.db, self.located.of(of.project)
         labels = (of.title, of.custom_title, of.pull_request, of.interrupted, of.machine)
         session = SessionNews(
             of.name, of.client, [projects.get(db, project).folder], of.scripted, *labels
@@ -135,7 +137,7 @@ class Restorer:
                     )
 
     def _memory(self, line: wire.MemoryLine) -> bool:
-        db, replica = self.db, self.projects.replica(line)
+        db, replica = self.db, self.located.replica(line)
         is_new = not memories.by_ref(db, replica.ref)
         is_finding = (replica.origin or format1.origin(replica.kind, replica.key, ())) == "finding"
         if is_finding and (not is_new or memories.by_key(db, replica.project, replica.key)):
@@ -161,7 +163,7 @@ class Restorer:
         return ref not in self.with_news and latest > self.last_event.get(ref, latest)
 
     def _event(self, line: wire.EventLine) -> None:
-        project = self.projects.scope(line.project)
+        project = self.located.scope(line.project)
         said = [line.event, line.author, line.text]
         if not line.ref:  # it was posted
             said = [HiddenValues.of(self.db, project).hide(text, line.time) for text in said]

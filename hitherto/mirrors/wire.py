@@ -25,7 +25,7 @@ SYNC_FORMAT = 1
 Time = Annotated[str, AfterValidator(clock.parse)]
 Text = Annotated[str, AfterValidator(redact)]
 Label = Annotated[str, Field(max_length=1000), AfterValidator(redact)]
-Shape = Annotated[str, Field(pattern=r"^\S( [1-9]\d{0,4})+$")]  # see tombstones.py
+Shape = Annotated[str, Field(pattern=r"^\S( [1-9]\d{0,4})+$")]  # see store/hidden_values.py
 Count = Annotated[int, Field(ge=0, lt=1 << 31)]
 
 

@@ -11,13 +11,11 @@ from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.work import diagnostics, shell
 
-LONGEST = 1000
+LONGEST = 1000  # characters of a path
 MATCHES = 50  # of a wildcard
 _HOME = re.compile(r"^(?:\$\{?HOME\}?|(?i:\$env:USERPROFILE|%USERPROFILE%))")
 _BARE_WORD = re.compile(r"""[^\s"'`<>|;&()=]++""")
-_MENTION = re.compile(
-    r"""(?<![\w.])@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))"""
-)  # which attaches a file
+_ATTACHMENT = re.compile(r"""(?<![\w.])@(?:"([^"\n]{1,999}+)"|(\S{1,999}+))""")
 
 
 def paths_among(arguments: dict[str, Any]) -> list[str]:
@@ -30,8 +28,9 @@ def paths_among(arguments: dict[str, Any]) -> list[str]:
 
 
 def of(session: SessionNews, new: list[Episode], start: str, excluded: list[str]) -> list[Checkout]:
+    """The places that the episodes attach, touch or name in a command, seen from ``start``."""
     prompts = " ".join(episode.text for episode in new if episode.kind == "prompt")
-    mentioned = [quoted or bare.rstrip(".,:;?!)]") for quoted, bare in _MENTION.findall(prompts)]
+    mentioned = [quoted or bare.rstrip(".,:;?!)]") for quoted, bare in _ATTACHMENT.findall(prompts)]
     named = {
         _resolved(start, name) for name in (*session.named, *mentioned, *(e.path for e in new))
     }

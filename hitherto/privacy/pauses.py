@@ -37,6 +37,7 @@ def set_paused(checkout: Checkout, keys: list[str], paused: bool) -> None:
 
 
 def _covers(pause: Pause, checkout: Checkout, keys: list[str]) -> bool:
+    """Whether it is of the same project, folder or remote or, outside git, of a folder above."""
     folder = pause["folder"]
     inside = [at for at in (checkout.main, checkout.submodule) if paths.may_be_inside(at, folder)]
     if pause["key"] in keys or paths.folded(folder) in map(paths.folded, filter(None, inside)):

@@ -7,7 +7,8 @@ from hitherto.privacy.policy import Policy
 from hitherto.redact import redact
 from hitherto.store import Store, browsing, projects, tombstones
 from hitherto.store.browsing import Filter
-from hitherto.store.tombstones import HiddenValues
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
 from hitherto.system import git
 from hitherto.system.checkout import Checkout
 
@@ -37,7 +38,7 @@ def of_period(db: Store, project: int, wanted: Filter) -> list[tuple[git.Logged,
 def _showable(db: Store, project: int, log: list[git.Logged]) -> Iterator[git.Logged]:
     """The commits that are not paused, forgotten or purged, without secrets and erased texts."""
     paused = Policy(db).pauses(Checkout(projects.get(db, project).folder))
-    purged = tombstones.PurgedStatements(db, project)
+    purged = PurgedStatements(db, project)
     secrets, erased = HiddenValues.of_sessions(db, project), HiddenValues.of(db, project)
     forgotten = browsing.forgotten_commits(db, project)
     for commit in log:

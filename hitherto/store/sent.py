@@ -68,11 +68,6 @@ def stamp(db: Store) -> str:
     return " ".join(map(db.text, parts))
 
 
-def count_refusals(db: Store) -> int:
-    """A number that rises with each purge and erasure."""
-    return db.number("SELECT count(*) FROM tombstones WHERE scope NOT GLOB 'session:*'")
-
-
 def mirrored(db: Store, *, item: str | None = None, mem0_id: str | None = None) -> list[SentToMem0]:
     return db.find(SentToMem0, {"item = ?": item, "mem0_id = ?": mem0_id}, "item")
 

@@ -70,6 +70,17 @@ def find(
     return db.find(Session, tests, f"ended DESC LIMIT {latest:d}" if latest else "id")
 
 
+def full_name(client: str, name: str) -> str:
+    """What tombstones, sync and Mem0 call a session."""
+    return f"session:{client}:{name}"
+
+
+def digested(db: Store, full: str) -> Session | None:
+    """The session with that full name, if it has a digest."""
+    client, _, name = full.removeprefix("session:").partition(":")
+    return next(iter(find(db, name=name, client=client, is_digested=True)), None)
+
+
 def undigested(db: Store, project: int, most: int = -1) -> list[Session]:
     """The sessions that changed since their last digest, git's log among them."""
     where = "id IN (SELECT id FROM sessions WHERE project_id = ? AND digest IS NULL LIMIT ?)"

@@ -11,7 +11,8 @@ from hitherto.model import Episode
 from hitherto.redact import redact
 from hitherto.store import Store, episodes, provenance, tombstones
 from hitherto.store import extracts as stored_extracts
-from hitherto.store.tombstones import HiddenValues, PurgedStatements
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
 from hitherto.system.git import Logged
 from hitherto.text import one_line
 from hitherto.views import conversation, extracts

@@ -13,7 +13,8 @@ from hitherto.api.briefing import briefing
 from hitherto.api.events import post
 from hitherto.api.import_ import import_history
 from hitherto.api.read import read
-from hitherto.store import tombstones
+from hitherto.store import hidden_values
+from hitherto.store.hidden_values import HiddenValues
 from tests.support.machine import git, write
 from tests.support.machines import Machines, states
 
@@ -143,7 +144,7 @@ def test_a_text_that_cannot_be_erased_is_refused(shop, text):
 
 @given(st.text("ab .*é\n"), st.text("cd(\\+Ü \n", min_size=1).filter(str.strip), st.text("ab .*"))
 def test_any_value_is_found_by_its_hash(before, value, after):
-    hidden = tombstones.HiddenValues([tombstones.of_value(value, "#", "")])
+    hidden = HiddenValues([hidden_values.tombstone(value, "#", "")])
     assert hidden.hide(f"{before}{value.strip()}{after}") == f"{before}#{after}"
 
 

@@ -6,8 +6,18 @@ from the first one's.
 """
 
 from hitherto.memories.replicas import merging
+from hitherto.memories.replicas.replica import conflicts_of
 from hitherto.model import checksum, derived_memory_ref
-from hitherto.store import Store, links, memories, projects, sent, tombstones, versions
+from hitherto.store import (
+    Store,
+    links,
+    memories,
+    projects,
+    purged_statements,
+    sent,
+    tombstones,
+    versions,
+)
 from hitherto.store.memories import Memory
 from hitherto.system import paths
 
@@ -69,7 +79,7 @@ def _parted_from(db: Store, ref: str) -> list[str]:
     texts = versions.texts(db, memories.require(db, ref)) if said(db, ref) else []
     return [
         rival
-        for rival in (_rivals(db, ref) if texts else ())
+        for rival in (conflicts_of(db, ref) if texts else ())
         if ref in _second_refs(db, rival, texts[0])
     ]
 
@@ -95,7 +105,7 @@ def _copy_ref(ref: str) -> str:
 
 
 def fed(db: Store, ref: str) -> str:
-    """The memory that this machine's file last fed; none if it has not caught up with that."""
+    """The memory that this machine's file last fed; nothing if it has not caught up with that."""
     passed = set()
     while (noted := _noted(db, ref)) and ref not in passed:
         passed.add(ref)
@@ -104,7 +114,7 @@ def fed(db: Store, ref: str) -> str:
 
 
 def choose(db: Store, ref: str, text: str) -> str:
-    """The memory for a file's text, which may be a new one. None if the file has fallen behind."""
+    """The memory for a file's text, perhaps a new one; nothing if that is behind or purged."""
     mark, passed = versions.fingerprint(text), set()
     while (noted := _noted(db, ref)) and ref not in passed:
         passed.add(ref)
@@ -129,23 +139,19 @@ def agreeing(db: Store, ref: str) -> list[str]:
     return [rival for rival in rivals if said(db, rival)[-1:] == said(db, ref)[-1:]]
 
 
-def _rivals(db: Store, ref: str) -> list[str]:
-    relations = ("contradicts", "supersedes", "coexists")
-    return [other for relation in relations for other in links.either_way(db, ref, relation)]
-
-
 def _rival_with(db: Store, ref: str, mark: str) -> str:
-    return next((other for other in _rivals(db, ref) if mark in said(db, other)), "")
+    return next((other for other in conflicts_of(db, ref) if mark in said(db, other)), "")
 
 
 def _may_be_purged(db: Store, ref: str, text: str) -> bool:
     """Whether this text of a path was purged, or another of which it may be an edit."""
-    is_known = tombstones.purged_at(db, text, memories.require(db, ref).project_id)
+    is_known = purged_statements.purged_at(db, text, memories.require(db, ref).project_id)
     refs = (_purge_mark(ref), *_second_refs(db, ref, text))
     return bool(is_known) or any(tombstones.has(db, one) for one in refs)
 
 
 def _noted(db: Store, ref: str) -> str:
+    """The ref that the file feeds instead of this one, or ELSEWHERE; nothing if it feeds this."""
     return noted.checksum if (noted := sent.synced(db, _item(ref))) else ""
 
 

@@ -6,7 +6,7 @@ This is a part of `write`, and nothing else calls it.
 from hitherto.english import statement
 from hitherto.memories import conflicts, timeline
 from hitherto.memories.replicas import merging
-from hitherto.memories.replicas.replica import Arrival, Replica, read
+from hitherto.memories.replicas.replica import Arrival, Replica, conflicts_of, read
 from hitherto.search import index
 from hitherto.store import (
     Store,
@@ -41,7 +41,7 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     index.refresh_memory(db, memory_id)
     memory = memories.require(db, replica.ref)
     if memory.is_current and memory.version > kept and not arrival.says_nothing_new:
-        spared = arrival.seen.union(_ruled_on(db, replica.ref))
+        spared = arrival.seen.union(conflicts_of(db, replica.ref))
         touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared, arrival.is_dated)
     return former_rivals + touched
 
@@ -121,9 +121,3 @@ def _confront(db: Store, memory: Memory, spared: frozenset[str], may_end: bool) 
     last = [span for span in versions.spans(db, memory.id) if span.version == memory.version][-1]
     stated = conflicts.Stated(memory, memory.text, last.id, last.valid_from, True, may_end=may_end)
     return conflicts.confront(db, stated, spared).superseded
-
-
-def _ruled_on(db: Store, ref: str) -> list[str]:
-    """The memories with which this one already has a dispute, a replacement or a ruling."""
-    relations = ("contradicts", "supersedes", conflicts.COEXISTS)
-    return [other for relation in relations for other in links.either_way(db, ref, relation)]

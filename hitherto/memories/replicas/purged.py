@@ -6,7 +6,7 @@ from hitherto.store import Store, sessions, tombstones
 
 
 def note(db: Store, going: Selection) -> None:
-    """Call it before the purge, which leaves nothing to go by."""
+    """Note what is about to be purged, while its links and sessions are still there."""
     for ref in going.memories:
         copies.note_purge(db, ref)
     for name in going.sessions:
@@ -15,9 +15,9 @@ def note(db: Store, going: Selection) -> None:
 
 
 def note_session(db: Store, client: str, name: str) -> None:
-    """The first name alone would only keep the session out, as an exclusion does."""
+    """Note a session as purged. Its full name alone would only keep it out, like an exclusion."""
     if client != "plain":  # those names recur, and do not travel
-        tombstones.add(db, [f"session:{client}:{name}", f"purged:{client}:{name}"])
+        tombstones.add(db, [sessions.full_name(client, name), f"purged:{client}:{name}"])
 
 
 def has_session(db: Store, client: str, name: str) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from hitherto.memories.replicas import merging
 from hitherto.memories.replicas.replica import Arrival, Replica, described, read
 from hitherto.memories.write import write
-from hitherto.store import Store, memories, projects, tombstones
+from hitherto.store import Store, memories, projects, purged_statements, tombstones
+from hitherto.store.hidden_values import HiddenValues
 
 
 def is_purged(db: Store, replica: Replica) -> bool:
@@ -13,7 +14,7 @@ def is_purged(db: Store, replica: Replica) -> bool:
     if memories.by_ref(db, replica.ref):
         return False
     return tombstones.has(db, replica.ref) or any(
-        version.recorded <= tombstones.purged_at(db, text, replica.project)
+        version.recorded <= purged_statements.purged_at(db, text, replica.project)
         for version in replica.versions
         for text in {version.text, _opening(version.text)}
     )
@@ -25,12 +26,12 @@ def only_repeats_a_purge(db: Store, replica: Replica) -> bool:
     scoped = tombstones.scoped(projects.get(db, project).key, latest.text)
     if project and not tombstones.has(db, scoped):
         return False
-    return latest.recorded <= tombstones.purged_at(db, latest.text, project)
+    return latest.recorded <= purged_statements.purged_at(db, latest.text, project)
 
 
 def without_erased(db: Store, replica: Replica) -> Replica:
     """The replica without the strings that `forget --text` erased here after it was written."""
-    hidden = tombstones.HiddenValues.of(db, replica.project)
+    hidden = HiddenValues.of(db, replica.project)
     if not hidden:
         return replica
     last = replica.versions[-1].recorded

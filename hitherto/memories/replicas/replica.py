@@ -81,6 +81,12 @@ def read(db: Store, ref: str) -> Replica | None:
     )
 
 
+def conflicts_of(db: Store, ref: str) -> list[str]:
+    """The memories with which one has a dispute, a replacement or a ruling that both hold."""
+    relations = ("contradicts", "supersedes", "coexists")
+    return [other for relation in relations for other in links.either_way(db, ref, relation)]
+
+
 def described(replica: Replica, edit: Callable[[str], str]) -> Replica:
     """The replica with its key and tags edited, and without links whose names would change."""
 

@@ -35,9 +35,7 @@ def propose(db: Store, config: Config, query: Query) -> None:
 def _row_of(db: Store, item: str) -> int:
     """The row of the index that stands for an item; for a session, that of its first request."""
     if item.startswith("session:"):
-        client, _, name = item.removeprefix("session:").partition(":")
-        found = sessions.find(db, name=name, client=client, is_digested=True)
-        item = digest.load(found[0]).ref if found else ""
+        item = digest.load(row).ref if (row := sessions.digested(db, item)) else ""
     memory, episode = memories.by_ref(db, item), episodes.by_ref(db, item)
     return memory.version_id if memory else episode.id if episode else 0
 

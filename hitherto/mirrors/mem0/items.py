@@ -68,7 +68,7 @@ def _wanted(db: Store, settings: Mem0) -> Iterator[tuple[bool, Outgoing]]:
     for session in sessions.find(db, at_least=sessions.TALK, is_digested=True):
         project, brief = names[session.project_id], digest.without_refs(digest.load(session))
         text = templates.render("summary", **vars(session) | {"project": project, "digest": brief})
-        name = f"session:{session.client}:{session.name}"
+        name = sessions.full_name(session.client, session.name)
         name += f":{project}" if session.client == "plain" else ""  # those names recur
         if not session.machine:
             item = Outgoing(name, redact(text.strip()), "session", project)

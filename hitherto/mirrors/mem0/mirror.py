@@ -14,7 +14,7 @@ from hitherto.mirrors.mem0.backend import Backend, Copy, Refused, Unavailable
 from hitherto.mirrors.mem0.items import Outgoing
 from hitherto.model import Progress, checksum, silently
 from hitherto.search import semantic
-from hitherto.store import Store, sent, state, tombstones
+from hitherto.store import Store, purged_statements, sent, state, tombstones
 from hitherto.store import db as store
 from hitherto.system import locks, paths
 
@@ -110,7 +110,7 @@ class Holdings:
         if copy.item:
             return tombstones.has(self.db, copy.item)
         try:
-            return copy.created <= tombstones.purged_at(self.db, copy.text, None)
+            return copy.created <= purged_statements.purged_at(self.db, copy.text, None)
         except HithertoError:
             return False  # with no date to go by, it may have been said since
 
@@ -145,7 +145,7 @@ def _send(db: Store, backend: Backend, item: Outgoing, held: dict[str, str]) -> 
     same = next((copy_id for copy_id, text in held.items() if text == item.text), "")
     for outdated in held.keys() - {same}:
         backend.delete(outdated)
-    note(db, item.name, item.text, same)
+    note(db, item.name, item.text, same)  # without an id it is in doubt, should the reply be lost
     note(db, item.name, item.text, same or backend.add(item.text, item.metadata))
 
 

@@ -8,14 +8,16 @@ from hitherto.memories import erasing
 from hitherto.memories.replicas import receiving
 from hitherto.mirrors import wire
 from hitherto.redact import ERASED, redact_all
-from hitherto.store import Store, origins, projects, tombstones
-from hitherto.store.tombstones import HiddenValues, PurgedStatements, Tombstone
+from hitherto.store import Store, hidden_values, origins, projects
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
+from hitherto.store.tombstones import Tombstone
 
 FOLDER = "erasures"  # of their own, since format 1 would complain of each such line
 
 
 def receive(db: Store, remote: list[wire.ErasureLine]) -> None:
-    located, known = wire.Locator(db), {(s.hash, s.time) for s in tombstones.erased(db)}
+    located, known = wire.Locator(db), {(s.hash, s.time) for s in hidden_values.erased(db)}
     latest = {
         (line.hash, line.project): line for line in sorted(remote, key=lambda line: line.time)
     }
@@ -23,18 +25,18 @@ def receive(db: Store, remote: list[wire.ErasureLine]) -> None:
         if not any(digest == line.hash and (time or "") >= line.time for digest, time in known):
             project = located.scope(line.project)
             scope = projects.get(db, project).key
-            stone = Tombstone(line.hash, None, None, line.time, scope, line.shape, ERASED)
+            stone = Tombstone(line.hash, time=line.time, scope=scope, shape=line.shape, mark=ERASED)
             erasing.erase(db, stone, project, "sync", stated_before=line.time)
 
 
 def unsent(db: Store, remote: list[wire.ErasureLine], hidden: set[int]) -> Iterator[wire.Line]:
     there = {(line.hash, line.time) for line in remote}
-    by_key = {projects.get(db, project).key: project for project in origins.of_all(db)}
-    for stone in tombstones.erased(db):
+    by_key, origin = {one.key: one.id for one in projects.every(db)}, origins.of_all(db)
+    for stone in hidden_values.erased(db):
         project = by_key.get(stone.scope, 0)
         if (stone.hash, stone.time) not in there and project not in hidden:
-            origin = origins.of_all(db).get(project)
-            yield wire.ErasureLine(origin, stone.hash, stone.shape or "", stone.time or "")
+            where = origin.get(project)
+            yield wire.ErasureLine(where, stone.hash, stone.shape or "", stone.time or "")
 
 
 def cleaned(db: Store, data: bytes, line: wire.Line | None, located: wire.Locator) -> bytes:

@@ -26,7 +26,7 @@ from hitherto.mirrors.sync import (
     summaries,
 )
 from hitherto.mirrors.vault import publishing
-from hitherto.store import Store, sent, state, tombstones
+from hitherto.store import Store, state, tombstones
 from hitherto.store.memories import by_ref
 
 TRIES = 5
@@ -55,7 +55,7 @@ class Contents:
 
 
 def run(db: Store, config: Config, url: str, tip: str) -> Exchanged:
-    done, refusals = Exchanged(), sent.count_refusals(db)
+    done, before = Exchanged(), tombstones.count_lasting(db)
     for tries_left in reversed(range(TRIES)):
         try:
             with remote.cloned(url, tip) as folder:
@@ -65,7 +65,7 @@ def run(db: Store, config: Config, url: str, tip: str) -> Exchanged:
             if not tries_left:
                 raise
             tip = remote.tip(url)
-    if sent.count_refusals(db) != refusals:  # a purge meanwhile had to leave the clone to us
+    if tombstones.count_lasting(db) != before:  # a purge meanwhile left the clone to us
         erasing.delete_sync_clone()
     return done
 

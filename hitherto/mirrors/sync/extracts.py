@@ -20,8 +20,9 @@ from hitherto.privacy import policy
 from hitherto.search import index
 from hitherto.store import cures, episodes, sent, sessions, state, tombstones
 from hitherto.store.extracts import counterpart
+from hitherto.store.hidden_values import HiddenValues
+from hitherto.store.purged_statements import PurgedStatements
 from hitherto.store.sessions import Session
-from hitherto.store.tombstones import HiddenValues, PurgedStatements
 from hitherto.system import files
 from hitherto.views import extracts
 
@@ -48,10 +49,12 @@ class Carrier:
             if summary.digest and not self._is_settled(name, row := rows.get(name)):
                 line = self._open(name) or ExtractsLine([])
                 with self.db.writing():
-                    changed |= {name} if row and self._purge(row, line.purged) else set()
+                    if row and self._purge(row, line.purged):
+                        changed.add(name)
                     tombstones.add(self.db, list(map(counterpart, line.purged)))
-                    if row and row.machine and name not in self.unreadable:
-                        changed |= {name} if self._store(row, summary, line) else set()
+                    is_readable = name not in self.unreadable
+                    if row and row.machine and is_readable and self._store(row, summary, line):
+                        changed.add(name)
         return changed
 
     def send(self, remote: summaries.BySession, news: set[str]) -> set[str]:
@@ -73,7 +76,8 @@ class Carrier:
             line = line and self._cleaned(line, summary, row)
             if row and not row.machine and row.ended >= summary.ended and is_due:
                 before, line = line, self._own(row, summary, line)
-                written |= {name} if line and line != before else set()
+                if line and line != before:
+                    written.add(name)
             elif name in self.unreadable:
                 continue
             if line != self.opened[name] or name in self.unreadable:
@@ -97,6 +101,7 @@ class Carrier:
         return bool(named)
 
     def _store(self, row: Session, summary: SummaryLine, line: ExtractsLine) -> bool:
+        """Make a session's stored extracts those of its file. Returns whether any changed."""
         db, news, place = self.db, summaries.news(summary, row), Place(row.project_id, row.folder)
         read = [extracts.as_episode(one, row.name) for one in line.extracts]
         stored = {e.ref for e in episodes.page(db, row.id) if not e.detail.digest}
@@ -113,7 +118,7 @@ class Carrier:
     def _own(
         self, row: Session, summary: SummaryLine, line: ExtractsLine | None
     ) -> ExtractsLine | None:
-        """Without the user's consent, or if its session is kept out, a file can only shrink."""
+        """Our own session's file. Without consent, or if that is kept out, it can only shrink."""
         may_grow = self.consent == "yes" and row.id not in self.hidden
         if self.consent == "no" or not (line or may_grow):
             return None
@@ -141,6 +146,7 @@ class Carrier:
         return wire.reworded(left, HiddenValues.of(db, project).clean)
 
     def _is_settled(self, name: str, row: Session | None) -> bool:
+        """Whether the file and its session are as the last sync left them."""
         noted = sent.synced(self.db, _item(name))
         now = self._seen(name, row), self._basis(row)
         return noted is not None and (noted.checksum, noted.history) == now

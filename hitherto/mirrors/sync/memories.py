@@ -31,16 +31,16 @@ def receive(db: Store, remote: ByRef, hidden: set[str]) -> int:
         ours = memories.by_ref(db, ref)
         return latest.key not in (None, ours and ours.key), latest.spans[-1].valid_from
 
-    projects, changed = wire.Locator(db), dict[str, list[str]]()
+    located, changed = wire.Locator(db), dict[str, list[str]]()
     seen = frozenset(remote.keys() - {line.memory.ref for line in unsent(db, remote, hidden)})
     for ref in sorted(remote, key=order):
         for line in sorted(remote[ref], key=lambda line: -len(line.history)):
             if _history(db, ref).issuperset(line.history):
                 continue
-            arrival = Arrival(projects.replica(line), AUTHOR, seen)
+            arrival = Arrival(located.replica(line), AUTHOR, seen)
             with db.writing():
                 said = copies.said(db, ref)
-                if _take(db, arrival, set(line.history), remote[ref], projects):
+                if _take(db, arrival, set(line.history), remote[ref], located):
                     changed.setdefault(ref, said)
                     copies.note_arrival(db, ref, said)
     with db.writing():
@@ -70,8 +70,9 @@ def _take(
     arrival: Arrival,
     their_history: set[str],
     earlier: list[wire.MemoryLine],
-    projects: wire.Locator,
+    located: wire.Locator,
 ) -> bool:
+    """Take or merge one line of a memory's. Returns whether the store changed."""
     theirs = receiving.without_erased(db, arrival.replica)
     ours, history = _noting_changes(db, theirs.ref)
     if receiving.is_purged(db, theirs):
@@ -89,13 +90,14 @@ def _take(
     common = [line for line in earlier if (history & their_history).issuperset(line.history)]
     base = max(common, key=lambda line: len(line.history), default=None)
     is_changed = receiving.merge_in(
-        db, Arrival(theirs, AUTHOR), projects.replica(base) if base else None
+        db, Arrival(theirs, AUTHOR), located.replica(base) if base else None
     )
     _note(db, replicas.read(db, theirs.ref) or ours, {*history, *their_history, _new_id()})
     return is_changed
 
 
 def _noting_changes(db: Store, ref: str) -> tuple[Replica | None, set[str]]:
+    """A memory and its history, which gets a new id if the memory has changed since last seen."""
     replica, history = replicas.read(db, ref), _history(db, ref)
     if replica and not ((noted := sent.synced(db, ref)) and noted.checksum == _checksum(replica)):
         history.add(_new_id())

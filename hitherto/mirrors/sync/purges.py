@@ -7,6 +7,7 @@ from hitherto.memories import forgetting, purge, reach
 from hitherto.memories.replicas import merging, purged
 from hitherto.mirrors import wire
 from hitherto.mirrors.sync.memories import AUTHOR
+from hitherto.model import REF
 from hitherto.privacy import policy
 from hitherto.store import Store, events, memories, sent, sessions, tombstones, versions
 
@@ -26,7 +27,8 @@ def receive(db: Store, times: dict[str, str]) -> int:
 
 def unsent(db: Store, refs: Iterable[str], there: Container[str]) -> Iterator[wire.PurgeLine]:
     """The purges that the remote lacks, also because its branch was begun anew."""
-    for ref in sorted({*refs, *(item for item in sent.all_synced(db) if item[0] == "m")}):
+    ever_synced = filter(REF.fullmatch, sent.all_synced(db))
+    for ref in sorted({*refs, *ever_synced}):
         if ref not in there and tombstones.has(db, ref):
             times = [event.time for event in events.find(db, ref=ref, type="memory.purged")]
             yield wire.PurgeLine(ref, max(times, default=clock.now()))

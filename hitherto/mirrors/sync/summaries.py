@@ -21,7 +21,7 @@ BySession = dict[str, wire.SummaryLine]  # the latest, by item
 
 
 def item(of: wire.SummaryLine | Session) -> str:
-    return f"session:{of.client}:{of.name}"
+    return sessions.full_name(of.client, of.name)
 
 
 def stored(db: Store) -> dict[str, Session]:
@@ -54,7 +54,8 @@ def receive(intake: Intake, remote: BySession) -> set[str]:
             if known:
                 sessions.recast(db, known.id, known.folder, news(line, project).scripted)
                 sessions.delete_if_empty(db, [known.id])
-            changed |= {name} if known or intake.added > added else set()
+            if known or intake.added > added:
+                changed.add(name)
     return changed
 
 
@@ -68,6 +69,7 @@ def _drop(db: Store, known: Session, is_forgotten: bool) -> None:
 
 
 def unsent(intake: Intake, remote: BySession, host: str) -> BySession:
+    """Our summaries that the remote lacks, and an empty one for each session that is gone."""
     db, hidden, found = intake.db, intake.policy.kept_out_sessions(), BySession()
     origin, noted, muted = origins.of_all(db), sent.all_synced(db), mutes.in_all_forms(db)
     for row in sessions.find(db, at_least=sessions.TALK):
@@ -121,6 +123,7 @@ def _for_others(brief: Digest, muted: set[str]) -> Digest:
 
 
 def _carried(line: wire.SummaryLine) -> dict[str, Any]:
+    """The detail of its episode, from which the session gets its digest here."""
     return {"digest": line.digest and asdict(line.digest), "substance": line.substance}
 
 

@@ -15,8 +15,8 @@ from hitherto.model import checksum
 from hitherto.quoting import name as quoted
 from hitherto.redact import redact
 from hitherto.store import Store, projects, team
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
-from hitherto.store.tombstones import HiddenValues
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
 from hitherto.text import count, one_line

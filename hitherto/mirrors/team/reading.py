@@ -16,10 +16,12 @@ from hitherto.store import (
     memories,
     mutes,
     projects,
+    purged_statements,
     team,
     tombstones,
     versions,
 )
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
 from hitherto.system import paths
 from hitherto.system.checkout import Checkout
@@ -122,9 +124,9 @@ def _take(db: Store, project: int, entry: Entry, file: str, wordings: dict[str, 
         if known.detail != detail:  # it was renamed
             versions.set_detail(db, versions.of(db, known)[-1], detail)
         return ref
-    if tombstones.has(db, ref) or tombstones.purged_at(db, entry.text, project):
+    if tombstones.has(db, ref) or purged_statements.purged_at(db, entry.text, project):
         return ""
-    hide = tombstones.HiddenValues.of(db, project).hide
+    hide = HiddenValues.of(db, project).hide
     draft = Draft(
         hide(entry.text),
         project,

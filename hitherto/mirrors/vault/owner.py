@@ -29,7 +29,7 @@ def claim(vault: Path) -> bool:
         return False
     marked = _claimant(vault)
     if _is_inside(vault) and marked.id == _id() and marked.place.startswith(f"{paths.home()} on "):
-        return True  # as before every command; its host and its birth are slow to find out
+        return True  # the usual case, which is spared the slow look at the host's name
     if not _id():
         files.write(_id_file(), os.urandom(8).hex().encode())
     files.write(vault / MARKER, "\n".join(_ours()).encode())

@@ -40,8 +40,8 @@ def adopt_folders(db: Store, config: Config) -> list[str]:
         if not parts or any(project.key == parts[2] for project in projects.every(db)):
             continue
         # A project that has moved, or has got a remote, would get another key today.
-        alike = [id for at, id in known.items() if at.name[:-9] == parts[1] and not at.exists()]
-        namesakes = [other for other in strays if other.name[:-9] == parts[1]]
+        alike = [id for at, id in known.items() if _without_key(at) == parts[1] and not at.exists()]
+        namesakes = [other for other in strays if _without_key(other) == parts[1]]
         if len(alike) == 1 and len(namesakes) == 1:
             projects.set_key(db, alike[0] or 0, parts[2])
         elif any(_notes_in(folder, None)):
@@ -49,6 +49,10 @@ def adopt_folders(db: Store, config: Config) -> list[str]:
             unplaced.append(name := title[1] if title else parts[1])
             projects.set_key(db, projects.create_by_name(db, name), parts[2])
     return unplaced
+
+
+def _without_key(folder: Path) -> str:
+    return folder.name.rpartition("-")[0]
 
 
 def catch_up(db: Store, config: Config) -> tuple[list[str], list[str]]:

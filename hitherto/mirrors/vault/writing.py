@@ -10,9 +10,9 @@ from hitherto.mirrors.vault import note, survey
 from hitherto.mirrors.vault.leftovers import AUTHOR
 from hitherto.redact import redact_all
 from hitherto.store import Store, events, links, memories, notes, projects, state, versions
+from hitherto.store.hidden_values import HiddenValues
 from hitherto.store.memories import Memory
 from hitherto.store.notes import NoteFile
-from hitherto.store.tombstones import HiddenValues
 from hitherto.system import files
 from hitherto.text import first_line
 from hitherto.views import pages
