@@ -10,6 +10,7 @@ from hitherto.system.checkout import Checkout
 
 CHARACTERS, LINE = 1100, 200
 BANNER = "Hitherto: the team's notes are at hand"
+UNREAD = "The team's latest notes are not stored yet, so none is told. The disk may be full."
 
 
 def add_to(greeting: Greeting, db: Store, place: Checkout, project: int) -> None:
@@ -17,6 +18,7 @@ def add_to(greeting: Greeting, db: Store, place: Checkout, project: int) -> None
     holding, seen = team.of(db, place.top), team.stamp(place, project)
     if holding.stamp != seen:
         greeting.is_fresh = False
+        greeting.offers += offers(db, place, project)
     elif seen:
         greeting.offers += (shared := _offers(db, project, holding.refs))
         said = [greeting.banner or (BANNER if shared else "")]
@@ -25,7 +27,10 @@ def add_to(greeting: Greeting, db: Store, place: Checkout, project: int) -> None
 
 
 def offers(db: Store, place: Checkout, project: int) -> list[Offer]:
-    return _offers(db, project, team.present(db, place, project))
+    """The notes or, while a change to them could not be stored, a line that says so."""
+    if team.has_news(db, place, project):
+        return [Offer("", UNREAD, "something needs attention")]
+    return _offers(db, project, team.of(db, place.top).refs)
 
 
 def _offers(db: Store, project: int, refs: list[str]) -> list[Offer]:

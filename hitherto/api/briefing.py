@@ -10,17 +10,11 @@ from hitherto.clients import HookEvent
 from hitherto.hooks import deliver, moments, team
 from hitherto.hooks.deliver import Offering
 from hitherto.hooks.moments import Listener
-from hitherto.store import Store, greetings, projects
+from hitherto.store import Store, greetings
 from hitherto.store.browsing import Filter
 from hitherto.store.injections import Offer
-from hitherto.store.team import has_news
 from hitherto.system.checkout import Checkout
 from hitherto.views import greeting, recent
-
-UNREAD = (
-    "Hitherto could not store the team's latest notes, so none is told. Check that the disk has "
-    "room, and try again."
-)
 
 
 def briefing(project: Folder = None, task: str = "") -> str:
@@ -30,9 +24,8 @@ def briefing(project: Folder = None, task: str = "") -> str:
         if not policy.allows(checkout):
             return ""
         found = project if isinstance(project, int) else policy.register(checkout)
-        shared = team.offers(db, checkout, found) if access.team_notes(db, project) else []
-        if has_news(db, checkout, projects.find(db, checkout)):
-            shared = [Offer("", UNREAD, "something needs attention")]
+        access.team_notes(db, project)
+        shared = team.offers(db, checkout, found)
         told = _greeting(db, found, greetings.lead(db, found, checkout.branch), shared)
         return deliver.text_of(told + (_hints(db, found, checkout, task, told) if task else []))
 

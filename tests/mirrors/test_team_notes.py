@@ -466,5 +466,5 @@ def test_a_briefing_says_when_there_is_no_room_for_new_notes(machine, shop):
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     text = machine.run("briefing", preexec_fn=fill_the_disk).stdout
-    assert "Loki" in text and "could not store the team's" in text
-    assert "polled hourly" in (text := briefing()) and "could not store" not in text
+    assert "Loki" in text and "disk may be full" in text
+    assert "polled hourly" in (text := briefing()) and "disk" not in text
