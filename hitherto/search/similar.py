@@ -1,5 +1,7 @@
 """Finding the versions of memories that are most like a statement."""
 
+from itertools import accumulate
+
 from hitherto.english import terms
 from hitherto.store.db import Record, Store
 from hitherto.store.memories import Memory
@@ -7,7 +9,13 @@ from hitherto.store.projects import FIRST_EPISODE
 
 MOST = 60
 COMMON = 500  # versions that hold a word
+RANKED = 700  # matches that the rarest words have between them
 
+_COUNT = f"""
+    SELECT count(*) FROM (
+        SELECT 1 FROM search WHERE search MATCH ? AND rowid < {FIRST_EPISODE} LIMIT {COMMON + 1}
+    )
+"""
 _SELECT = f"""
     SELECT m.ref, m.key, m.kind, m.state, m.origin, m.project_id, m.expires, m.reached, memory_id,
         v.id AS version_id, v.text, v.version = m.version AS is_in_force,
@@ -56,12 +64,14 @@ def versions(db: Store, memory: Memory, time: str, *texts: str) -> list[Similar]
 def _searches(db: Store, text: str) -> list[tuple[str, str]]:
     """The expressions to match, each with its order.
 
-    Ranking costs as much as there are matches, so common words are not ranked by. They only find
-    the latest versions that hold them all.
+    Ranking costs as much as there are matches. So the rarest words go first, and common words are
+    not ranked by at all: they only find the latest versions that hold them all.
     """
-    sql = f"SELECT 1 FROM search WHERE search MATCH ? AND rowid < {FIRST_EPISODE} LIMIT 1 OFFSET ?"
     phrases = [terms.phrase(word) for word in terms.query_words(text[:1000])[:32]]
-    common = [phrase for phrase in phrases if db.number(sql, phrase, COMMON)]
-    rare = [phrase for phrase in phrases if phrase not in common]
-    searches = (" OR ".join(rare), "rank"), (" AND ".join(common), "search.rowid DESC")
+    counts = {phrase: db.number(_COUNT, phrase) for phrase in phrases}
+    common = [phrase for phrase in phrases if counts[phrase] > COMMON]
+    rare = sorted((one for one in phrases if counts[one] <= COMMON), key=counts.__getitem__)
+    rarest = sum(total <= RANKED for total in accumulate(map(counts.__getitem__, rare)))
+    searches = [(" OR ".join(some), "rank") for some in (rare[:rarest], rare[rarest:])]
+    searches.append((" AND ".join(common), "search.rowid DESC"))
     return [(words, order) for words, order in searches if words]

@@ -41,7 +41,8 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     index.refresh_memory(db, memory_id)
     memory = memories.require(db, replica.ref)
     if memory.is_current and memory.version > kept and not arrival.says_nothing_new:
-        spared = arrival.seen.union(conflicts_of(db, replica.ref))
+        ruled = conflicts_of(db, replica.ref)
+        spared = arrival.seen.union(ruled) if ruled else arrival.seen  # which is slow to copy
         touched += _fold_twin(db, memory, spared) or _confront(db, memory, spared, arrival.is_dated)
     return former_rivals + touched
 

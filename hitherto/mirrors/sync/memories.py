@@ -33,12 +33,15 @@ def receive(db: Store, remote: ByRef, hidden: set[str]) -> int:
 
     located, changed = wire.Locator(db), dict[str, list[str]]()
     seen = frozenset(remote.keys() - {line.memory.ref for line in unsent(db, remote, hidden)})
+    was_empty = not memories.count(db)
     for ref in sorted(remote, key=order):
         for line in sorted(remote[ref], key=lambda line: -len(line.history)):
             if _history(db, ref).issuperset(line.history):
                 continue
-            arrival = Arrival(located.replica(line), AUTHOR, seen)
+            replica = located.replica(line)
             with db.writing():
+                is_all_seen = was_empty and memories.count(db) == len(changed)  # so it has no rival
+                arrival = Arrival(replica, AUTHOR, seen, says_nothing_new=is_all_seen)
                 said = copies.said(db, ref)
                 if _take(db, arrival, set(line.history), remote[ref], located):
                     changed.setdefault(ref, said)
