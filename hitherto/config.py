@@ -37,7 +37,10 @@ class Expected(NamedTuple):
 
 Switch = Annotated[bool, Expected("true or false")]
 Phrase = Annotated[str, Expected("text in quotes")]
-Number = Annotated[int, Expected("from 0 to 36500", lambda value: 0 <= value <= 36_500)]
+Number = Annotated[
+    int,
+    Expected("a whole number from 0 to 36500, without quotes", lambda value: 0 <= value <= 36_500),
+]
 FullPath = Annotated[str, Expected('a full path, like "~/notes/memory"', _is_full_path)]
 _URL = Expected(
     'an address, like "http://localhost:11434/v1"', lambda v: v.startswith(("http://", "https://"))

@@ -144,7 +144,7 @@ def _ref(letter: str, identity: tuple[str, ...]) -> str:
 
 KINDS = ("user", "feedback", "project", "reference", "decision", "procedure", "artifact", "insight")
 STATEMENTS = KINDS[:-2]  # which can conflict, or say the same
-KIND_ALIASES = {"preference": "feedback", "fact": "project"}
+KIND_ALIASES = {"preference": "feedback", "rule": "feedback", "fact": "project"}
 STATES = ("candidate", "active", "disputed", "superseded", "stale", "retired")
 CURRENT = ("active", "disputed")
 # Who wrote an episode. Any other actor is a person's name. Only "user" is the user's own word:

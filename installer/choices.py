@@ -80,7 +80,7 @@ def _mem0(choices: Choices, plan: Plan) -> dict[str, str | None]:
     else:
         where = {"hosted": "api.mem0.ai", "library": "the stores that config.toml names"}
         plan.warnings.append(
-            f"These will leave this machine for {redact(url) or where[backend]}, less any secrets: "
+            f"These will leave this machine for {redact(url) or where[backend]}, without secrets: "
             "your active memories, a summary of each session, "
             f"{'its tool calls, ' if before.tool_calls else ''}and what you ask recall."
         )
@@ -112,7 +112,7 @@ def _model(plan: Plan) -> dict[str, str]:
     model = config.load().model
     plan.warnings.append(
         f"After a day with new sessions, the prompts and replies of up to {model.max_calls} of "
-        f"them go to the model ({model.provider or llm.OWN}), less any secrets."
+        f"them go to the model ({model.provider or llm.OWN}), without secrets."
     )
     if model.provider not in ("", llm.OWN):
         return {}

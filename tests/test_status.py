@@ -60,6 +60,13 @@ def test_each_problem_comes_with_its_cure(installed, damage, name, code, cure):
     assert cure in check["detail"]
 
 
+def test_a_mistake_in_the_settings_is_told_once(installed):
+    installed.configure('retention_days = "30"')
+    checks = installed.checks(code=1)
+    assert [name for name, check in checks.items() if "quotes" in check["detail"]] == ["config"]
+    assert checks["sync"]["state"] == "fail" and "config.toml" in checks["sync"]["detail"]
+
+
 def test_a_clients_new_format_is_named_once_it_is_much_of_recent_work(installed, shop):
     session = installed.session(shop).record("hologram")
     for number in range(12):

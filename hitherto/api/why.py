@@ -54,6 +54,8 @@ def _located(checkout: Checkout, place: str) -> tuple[str, str, int]:
     name = os.path.expanduser(numbered[1] if numbered else place)
     choices = [paths.real(os.path.join(at, name)) for at in (checkout.folder, checkout.top)]
     if not (full := next(filter(os.path.isfile, choices), "")):
+        if any(map(os.path.isdir, choices)):
+            raise HithertoError(f"{name} is a folder. Name a file, or try `sessions --file`.")
         raise HithertoError(
             f"There is no file {name[:200]}. For one that is gone, try `recall --file`."
         )

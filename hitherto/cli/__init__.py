@@ -62,6 +62,15 @@ class Commands(click.Group):
             args = ["install", *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if not error.message.startswith("Got unexpected extra"):
+                raise
+            cure = "Put quotes around a text of several words."
+            raise click.UsageError(f"{error.message}. {cure}", error.ctx) from None
+
 
 OWN_OPTIONS = ("-h", "--help", "--version")
 

@@ -87,9 +87,11 @@ def show_session(session: object, with_project: bool) -> None:
     say((heading, "cyan"), "\n", rest.rstrip())
 
 
-def end_page(cursor: str | None, is_empty: bool) -> None:
+def end_page(cursor: str | None, is_empty: bool, can_widen: bool = False) -> None:
     if cursor:
         say((f"More with --cursor {cursor}", "dim"))
+    elif is_empty and can_widen:
+        say("Nothing found in this folder's project. --all-projects looks in the others too.")
     elif is_empty:
         say("Nothing found.")
 

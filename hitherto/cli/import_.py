@@ -50,7 +50,7 @@ def command(
         return
     report(imported, dry_run)
     if found and not is_wanted:
-        say(("The other tools' were left. --yes imports them, and --from SOURCE only one.", "dim"))
+        say(("To import from the other tools, add --yes, or --from SOURCE for one.", "dim"))
 
 
 def show(found: list[import_.Discovered]) -> None:

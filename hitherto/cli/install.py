@@ -54,7 +54,7 @@ def _install(no_import: bool, yes: bool, dry_run: bool, as_json: bool, **choices
     if is_off:
         plan.warnings.append("HITHERTO_OFF is set, so nothing is imported, sent or shown now.")
     found = 0 if no_import or is_off else len(backlog.under(backlog.usual_roots()))
-    then = [f"Import your {count(found, 'transcript')}, less any secrets"] if found else []
+    then = [f"Import your {count(found, 'transcript')}, without secrets"] if found else []
     then.append("Follow Claude's auto memory and your projects' commit messages, read-only")
     report = carry_out(plan, "Install?", then, yes=yes, dry_run=dry_run, as_json=as_json)
     if not dry_run:

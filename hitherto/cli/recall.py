@@ -40,7 +40,7 @@ def command(as_json: bool, **options: Any) -> None:
         for hit in hits:
             if hit.type == "memory" or not hits.sessions:  # else its session stands for it
                 _show(hit, options["all_projects"], _session(hits, hit.session or ""))
-        common.end_page(hits.next_cursor, is_empty=not hits)
+        common.end_page(hits.next_cursor, not hits, can_widen=not options["all_projects"])
     elif hits.answer:
         common.say(
             inert(hits.answer.text), (f" [{hits.answer.ref}, {clock.day(hits.answer.time)}]", "dim")

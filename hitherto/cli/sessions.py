@@ -30,7 +30,9 @@ def command(as_json: bool, **options: Any) -> None:
         return
     for entry in listing.sessions:
         common.show_session(entry, options["all_projects"])
-    common.end_page(listing.next_cursor, is_empty=not listing.sessions)
+    common.end_page(
+        listing.next_cursor, not listing.sessions, can_widen=not options["all_projects"]
+    )
     resumable = [entry for entry in listing.sessions if entry.resume]
     if resumable and common.has_terminal() and not access.caller().session:
         _pick(resumable)

@@ -100,8 +100,8 @@ def _cache(story: Story) -> None:
     session.edit("forecast/cache.py", "cache = Redis()").bash(TESTS)
     session.commit("77be215", "Cache forecasts in Redis").reply("Forecasts now come from Redis.")
     story.remember(session, "We use Redis for the forecast cache")
-    session.user("Where does this run? On Hetzner, I believe.").reply("Noted.")
-    story.remember(session, "We use Hetzner", kind="project")
+    session.user("The readings are in MySQL, I believe.").reply("Noted.")
+    story.remember(session, "We use MySQL", kind="project")
 
     session = story.session(9, 15).user("Redis lost the cache in the power cut. Get rid of it.")
     session.edit("forecast/cache.py", "cache = SqliteCache(path)").bash(TESTS)
@@ -110,8 +110,8 @@ def _cache(story: Story) -> None:
         "The cache is a SQLite file now, so it outlasts a power cut, which Redis did not."
     )
     story.remember(session, "We use SQLite for the forecast cache instead of Redis")
-    session.user("Is there a volume for that file on Fly?").reply("Yes, it is mounted at /data.")
-    story.remember(session, "We use Fly", kind="project")
+    session.user("Are the readings still in Postgres?").reply("Yes, only the cache moved.")
+    story.remember(session, "We use Postgres", kind="project")
 
 
 def _pool(story: Story) -> None:

@@ -83,8 +83,7 @@ def _failure(today: Transcript) -> str:
 def _reversal(folder: Path) -> str:
     lines = []
     for as_of in (None, clock.local(clock.shift(clock.now(), days=-14)).date()):
-        options = "--kind decision --limit 1" + (f" --as-of {as_of}" if as_of else "")
-        lines.append(f'$ hitherto recall "forecast cache" {options}')
+        lines.append(f'Recall of "forecast cache", as of {"two weeks ago" if as_of else "today"}:')
         hits = recall("forecast cache", kind="decision", as_of=as_of, limit=1, project=folder)
         lines += [f"{clock.day(hit.time)}: {one_line(hit.text, 100)} [{hit.ref}]" for hit in hits]
     return "\n".join(lines)
@@ -96,5 +95,5 @@ def _forgetting(folder: Path) -> str:
     left = recall("private number", project=folder)
     return (
         f"$ hitherto forget {ref} --apply\n{said.strip()}\n"
-        f'$ hitherto recall "private number"\n{count(len(left), "hit")}'
+        f'Recall of "private number" now has {count(len(left), "hit")}.'
     )

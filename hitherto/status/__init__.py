@@ -41,7 +41,11 @@ def check_all() -> list[Check]:
         "sync": mirrored.of_sync,
         "mem0": mirrored.of_mem0,
     }
-    return [Check(name, *_run(check)) for name, check in checks.items()]
+    results = {name: _run(check) for name, check in checks.items()}
+    for name, health in results.items():
+        if name != "config" and health == results["config"]:  # one mistake stops many checks
+            results[name] = "fail", "not checked until config.toml is corrected"
+    return [Check(name, *health) for name, health in results.items()]
 
 
 def _run(check: Callable[[], Health]) -> Health:

@@ -94,6 +94,7 @@ def test_what_was_forgotten_is_not_told(session):
         ("labels.py:11", "has lines 1 to 10"),
         ("labels.py:0", "has lines 1 to 10"),
         ("--all", "There is no file"),
+        (".", "is a folder"),
         ("../loose.py:1", "not in a git repository"),
         ("new.py", "git has no lines"),
     ],

@@ -11,6 +11,23 @@ def test_each_command_has_json_and_an_example():
         assert "--json" in text and f"Example: hitherto {name}" in text
 
 
+def test_a_text_without_quotes_gets_the_cure(machine, shop):
+    for command in ("remember", "recall", "sessions"):
+        assert "Put quotes around" in machine.run(command, "two", "words", code=2).stderr
+    assert "quotes" not in machine.run("list", "--nonsense", code=2).stderr
+
+
+def test_an_empty_search_points_to_the_other_projects(machine, shop):
+    for command in ("recall", "sessions"):
+        assert "--all-projects" in machine.run(command, "tax").stdout
+        assert machine.run(command, "tax", "--all-projects").stdout == "Nothing found.\n"
+
+
+def test_a_rule_is_a_kind_of_memory(machine, shop):
+    machine.run("remember", "Never force-push", "--kind", "rule")
+    assert [m["kind"] for m in machine.json("list", "--kind", "rule")["memories"]] == ["feedback"]
+
+
 def test_colour_and_progress_are_for_a_terminal_that_wants_them(machine, shop):
     remember("Prices exclude [bold]tax")
     for _ in range(3):

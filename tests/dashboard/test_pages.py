@@ -64,6 +64,7 @@ def test_the_demo_shows_the_real_thing_and_leaves_nothing(machine):
     before = set(machine.root.rglob("*"))
     scenes = [scene["text"] for scene in machine.json("demo", env={"HITHERTO_OFF": "1"})["scenes"]]
     assert "Pitfall" in scenes[2] and "SQLite" in scenes[2] and "We use Redis" not in scenes[2]
+    assert scenes[2].count("(disputed)") == 2  # so the review page has something to show
     assert "locks us out" in scenes[3] and "Only add columns" in scenes[4]
     assert (
         "docker compose up" in scenes[5] and "We use Redis" in scenes[6] and "0 hits" in scenes[7]
