@@ -80,10 +80,18 @@ BROAD_PURPOSES = stems("""
 """)
 DURATIONS = stems("ms millisecond second sec minute hour day week month year")
 UNITS = DURATIONS | stems("kb mb gb byte character char line space percent px column time")
+_SPELT: dict[str, str] = {}  # the words of all groups, by their stems
 
 
 def _groups(text: str) -> list[frozenset[str]]:
+    _SPELT.update((grammar.stem(word), word) for word in text.replace(";", " ").split())
     return [stems(group) for group in text.split(";")]
+
+
+def alternatives(said: frozenset[str]) -> str:
+    """The words that the choices among these stems usually exclude, as "webpack" for "vite"."""
+    groups = (group for group in EXCLUSIVE + RIVALS if group & said & CHOICES)
+    return " ".join(sorted({_SPELT[other] for group in groups for other in group - said}))
 
 
 # A project has one of each group, whatever the sentence says that it is for.

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from hitherto.english import statement
+from hitherto.english import lexicon, statement
 from hitherto.english.compare import Verdict, judge, likeness
 from hitherto.model import CURRENT, STATEMENTS
 from hitherto.search import similar
@@ -46,12 +46,10 @@ class Effects:
 def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Effects:
     """Supersede or dispute what a new statement contradicts.
 
-    Only memories of one scope conflict: a project may well differ from the global rule. Rivals are
-    sought by the claim's own words first, or those of its reasons would crowd them out.
+    Only memories of one scope conflict: a project may well differ from the global rule.
     """
     effects, compatible = Effects(), links.either_way(db, new.memory.ref, COEXISTS)
-    claim = statement.read(new.text).sentence
-    for old in similar.versions(db, new.memory, new.time, claim, new.text):
+    for old in _rivals(db, new):
         is_comparable = new.memory.kind in STATEMENTS and (
             old.kind in STATEMENTS and old.project_id == new.memory.project_id
         )
@@ -61,6 +59,21 @@ def confront(db: Store, new: Stated, spared: Container[str] = ()) -> Effects:
             else:
                 _confront_one(db, new, old, effects)
     return effects
+
+
+def _rivals(db: Store, new: Stated) -> list[Similar]:
+    """The versions to compare it with. Its claim goes first, or its reasons would crowd those out.
+
+    "We switched to Vite" shares no word with "We use Webpack". So a change also meets those that
+    name an alternative, but only if it plainly ends them: "Parcel tracking is slow" names one too.
+    """
+    read = statement.read(new.text)
+    found = similar.versions(db, new.memory, new.time, read.sentence, new.text)
+    if read.is_change:
+        others = lexicon.alternatives(frozenset(statement.content(read.sentence)))
+        named = similar.versions(db, new.memory, new.time, others)
+        found += [old for old in named if judge(old.text, new.text) > Verdict.CLASHES]
+    return list({old.version_id: old for old in found}.values())
 
 
 def alike(db: Store, new: Stated, effects: Effects) -> list[str]:

@@ -132,6 +132,17 @@ def test_a_rival_is_found_among_many_that_share_the_words_of_the_reason():
     assert new.superseded == [old.ref]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [("We use Webpack", "We switched to Vite"), ("We use npm", "We moved to pnpm")],
+)
+def test_a_change_meets_its_rival_though_they_share_no_word(earlier, later):
+    old, other = remember(earlier), remember("The parcel labels are printed at night")
+    new = remember(later)
+    assert new.superseded + new.disputed == [old.ref]
+    assert read(other.ref).record.state == "active"
+
+
 def test_what_can_both_hold_stays_and_is_offered_as_similar():
     staging = remember("The staging port is 8080")
     production = remember("The production port is 443")
