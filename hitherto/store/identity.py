@@ -64,7 +64,11 @@ def register(db: Store, checkout: Checkout) -> int:
 def _of_removed(db: Store, checkout: Checkout) -> int:
     """The project of a folder that is gone, whose remote a transcript gave; or 0."""
     known = projects.by_alias(db, checkout.folder)
-    return known if projects.clones(db, known) else _by_remote(db, checkout) or known
+    if projects.clones(db, known) or not (other := _by_remote(db, checkout)):
+        return known
+    # A repository that has only changed its owner keeps the folder's sessions together.
+    before, after = map(projects.title_of, (projects.get(db, known).remote, checkout.remote))
+    return known if before == after and not projects.clones(db, other) else other
 
 
 def _register_removed(db: Store, checkout: Checkout) -> int:

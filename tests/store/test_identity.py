@@ -233,13 +233,15 @@ def test_a_repository_that_becomes_a_submodule_brings_its_memory_and_its_pause(m
     assert len(known(shop)) == 2
 
 
-def in_removed_worktree(machine, task, tree="9f3e", remote="https://example.com/team/till.git"):
-    folder = f"{machine.home}/.codex/worktrees/{tree}/till"
-    meta = {"id": tree, "cwd": folder, "source": "vscode", "git": {"repository_url": remote}}
+def in_removed_worktree(
+    machine, task, tree="9f3e", remote="https://example.com/team/till.git", session=""
+):
+    folder, name = f"{machine.home}/.codex/worktrees/{tree}/till", session or tree
+    meta = {"id": name, "cwd": folder, "source": "vscode", "git": {"repository_url": remote}}
     records = [("session_meta", meta), ("event_msg", {"type": "user_message", "message": task})]
     lines = [{"timestamp": clock.now(), "type": kind, "payload": body} for kind, body in records]
     text = "".join(json.dumps(line) + "\n" for line in lines)
-    import_history(write(machine.home / f"rollout-{tree}.jsonl", text))
+    import_history(write(machine.home / f"rollout-{name}.jsonl", text))
     return folder
 
 
@@ -254,6 +256,17 @@ def test_removed_worktrees_are_known_by_their_remote(machine, is_known):
     assert known(till) == {"Call the first client", "Call the second client"}
     assert stats().projects == 2
     assert (str(till),) in machine.sql("SELECT folder FROM projects") or not is_known
+
+
+@pytest.mark.parametrize(("name", "stays"), [("till", True), ("ledger", False)])
+def test_a_removed_folders_sessions_stay_together_when_its_repository_changed_owner(
+    machine, name, stays
+):
+    later = f"git@example.com:company/{name}"
+    in_removed_worktree(machine, "Call the neighbour", "77aa", later)
+    folder = in_removed_worktree(machine, "Call the first client")
+    in_removed_worktree(machine, "Call the second client", remote=later, session="later")
+    assert known(folder) == {"Call the first client", *["Call the second client"] * stays}
 
 
 def test_a_removed_worktree_that_was_a_project_of_its_own_joins_its_repository(machine):
