@@ -59,6 +59,17 @@ def test_what_the_release_imported_by_path_gets_better_when_imported_again(machi
     assert upgraded == contents(machine) and len(upgraded["episodes"]) < before
 
 
+def test_an_export_of_the_release_brings_back_no_copies_that_a_fork_held(machine, shop, release):
+    lay_out(machine, FIELD / "codex-fork")
+    release("import")
+    exported = release("export", machine.root / "old.jsonl")
+    import_history()
+    upgraded = contents(machine)
+    assert len(upgraded["episodes"]) < exported["episodes"]
+    assert import_history(machine.root / "old.jsonl").added == 0
+    assert contents(machine) == upgraded
+
+
 def test_what_is_stored_is_redacted_again_backups_and_notes_included(machine, shop, release):
     session = machine.session(shop).user(f"FTP_PASSWORD={SECRET}").bash(f"./upload {SECRET}")
     gone = (

@@ -153,6 +153,7 @@ def _drop(db: Store, gone: list[Head], added: list[Head]) -> bool:
             links.retarget(db, head.ref, heir)
             episodes.set_retired(db, [heir] if head.retired else [], True)
         _doubt(db, [heir or head.ref])
+        state.put(db, "dropped", "1", of=head.ref)
     return bool(episodes.delete(db, [head.ref for head in gone]))
 
 

@@ -27,6 +27,7 @@ from hitherto.store import (
     notes,
     projects,
     sessions,
+    state,
     tombstones,
 )
 from hitherto.store.hidden_values import HiddenValues
@@ -119,10 +120,12 @@ class Restorer:
         if of.machine and sessions.id_of(db, session, project):
             self.intake.skipped += len(lines)  # only sync knows which summary is the later
             return
+        wanted = [line for line in lines if not state.get(db, "dropped", of=line.ref)]
         if of.client == sessions.LOG:
             stored = {e.record_id for e in episodes.with_commits(db, project) if e.kind == "commit"}
-            self.intake.skipped += sum(line.record_id in stored for line in lines)
-            lines = [line for line in lines if line.record_id not in stored]
+            wanted = [line for line in wanted if line.record_id not in stored]
+        self.intake.skipped += len(lines) - len(wanted)
+        lines = wanted
         read = [_as_episode(line, of.name) for line in lines]
         retired = [one.ref for one in lines if one.retired and not episodes.by_ref(db, one.ref)]
         self.intake.take_session(session, read, Place(project, of.folder))

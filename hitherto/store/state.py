@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     # From when on each folder of transcripts is read, and the other sources; what they last held.
     _Sources = Literal["captured", "follow", "sources_since", "stamp", "notes", "team"]
     # `doubted` is for each cited episode that a new reading changed or dropped. `pruned` is the
-    # time before which episodes have expired, whatever the settings say now.
-    _Rereading = Literal["rereading", "doubted", "pruned"]
+    # time before which episodes have expired, whatever the settings say now. `dropped` is for each
+    # episode that a new reading dropped, which an earlier export must not bring back.
+    _Rereading = Literal["rereading", "doubted", "pruned", "dropped"]
     _Agents = Literal[
         "scheduled_since", "agents_due", "ran", "seen", "tallies", "model_usage", "heard"
     ]
