@@ -7,7 +7,6 @@ from hitherto.store import Store, episodes, events, memories, projects, runs, st
 from hitherto.system import locks
 
 NAME = "hearing"  # of its runs, which must not pass for the night's
-AT_ONCE = ("promote", "reverse", "withdraw")  # the changes that a greeting would show
 
 
 def catch_up(db: Store, config: Config) -> None:
@@ -22,7 +21,8 @@ def catch_up(db: Store, config: Config) -> None:
                     return
                 try:
                     if _cannot_wait(db, project.id, new):
-                        _consolidate(db, project.id, config.kept_since)
+                        first = min(prompt.time for prompt in new)
+                        _consolidate(db, project.id, max(first, config.kept_since))
                 finally:  # a kill is made up for, but a failure is left to the night
                     state.put(db, "seen", new[-1].ref, of=mark)
 
@@ -41,7 +41,7 @@ def _consolidate(db: Store, project: int, since: str) -> None:
     from hitherto.agents.consolidate import proposals
 
     seen_event = events.last_id(db)
-    changes = [c for c in proposals.propose(db, project, [], since) if c.action in AT_ONCE]
+    changes = list(proposals.at_once(db, project, since))
     if changes:
         run = runs.begin(db, NAME, clock.now())
         for change in changes:

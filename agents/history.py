@@ -39,7 +39,12 @@ def read(db: Store, project: int, days: int = 0) -> Iterator[Past]:
     """This machine's sessions by last activity; with ``days``, only the recent ones."""
     latest = sessions.last_activity(db, project)
     since = clock.shift(latest, days=-days) if days and latest else ""
-    for session in sorted(sessions.find(db, project, since=since), key=lambda one: one.ended):
+    return of(db, sessions.find(db, project, since=since))
+
+
+def of(db: Store, wanted: list[Session]) -> Iterator[Past]:
+    """Those of the sessions that ran on this machine, each once and by last activity."""
+    for session in sorted({one.id: one for one in wanted}.values(), key=lambda one: one.ended):
         if not session.machine and (found := conversation.of_session(db, session.id)):
             yield Past(session, found)
 

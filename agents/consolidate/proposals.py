@@ -1,16 +1,17 @@
 """Turning what the user said into candidates, and what plainly lasts or recurs into memories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from hitherto import clock
 from hitherto.agents import history
 from hitherto.agents.changes import Change
+from hitherto.agents.history import Past
 from hitherto.english import rules, sameness, stance
 from hitherto.english.rules import Rule
 from hitherto.memories import purge
 from hitherto.model import CURRENT, STATEMENTS, Episode, memory_ref
-from hitherto.store import Store, episodes, events, links, memories, reverts, versions
+from hitherto.store import Store, episodes, events, links, memories, reverts, sessions, versions
 from hitherto.store.memories import Memory
 from hitherto.text import count
 from hitherto.writes import Draft, Link, Linking, Ruling, Write
@@ -53,7 +54,37 @@ class Topic:
 
 
 def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[Change]:
-    typed, lasting = _typed(db, project)
+    """The changes that follow from all of a project's history that is kept."""
+    for topic, overruled in _topics(db, project, history.read(db, project), extra, since):
+        yield from _settle(db, project, topic, overruled)
+
+
+def at_once(db: Store, project: int, since: str) -> Iterator[Change]:
+    """The changes that a greeting would show, and that follow from the latest prompts alone.
+
+    Of the earlier sessions, only those behind an overheard rule are read, since its words may have
+    proved to be a program's. Another may have taken back what a memory cites, so that counts
+    towards a promotion only at night.
+    """
+    overheard = memories.find(db, project, origins=["overheard"], states=CURRENT)
+    behind = [one for memory in overheard for one in sessions.cited_by(db, memory.ref)]
+    read = history.of(db, behind + sessions.find(db, project, since=since))
+    for topic, overruled in _topics(db, project, read, [], since):
+        is_sure = topic.plainly_at > overruled or topic.disputes or not topic.cited
+        wanted = ("reverse", "withdraw", "promote") if is_sure else ("reverse", "withdraw")
+        yield from (c for c in _settle(db, project, topic, overruled) if c.action in wanted)
+
+
+def overdue(db: Store, project: int) -> list[str]:
+    """The candidates that have waited long enough to expire."""
+    return [m.ref for m in memories.find(db, project, states=["candidate"]) if _has_waited(db, m)]
+
+
+def _topics(
+    db: Store, project: int, read: Iterable[Past], extra: list[Rule], since: str
+) -> Iterator[tuple[Topic, str]]:
+    """The topics that the agent may change, each with the time at which it was last overruled."""
+    typed, lasting = _typed(db, read)
     topics = _known(db, project, typed)
     changes = [rule for episode in typed.values() for rule in rules.changes(episode)]
     said = _standing(db, lasting + extra, since)
@@ -65,18 +96,13 @@ def propose(db: Store, project: int, extra: list[Rule], since: str) -> Iterator[
         _lift(topics, rule)
     for topic in list({id(topic): topic for topic in topics.items}.values()):
         if topic.is_ours:
-            yield from _settle(db, project, topic, _overruled_at(topics, topic))
+            yield topic, _overruled_at(topics, topic)
 
 
-def overdue(db: Store, project: int) -> list[str]:
-    """The candidates that have waited long enough to expire."""
-    return [m.ref for m in memories.find(db, project, states=["candidate"]) if _has_waited(db, m)]
-
-
-def _typed(db: Store, project: int) -> tuple[dict[str, Episode], list[Rule]]:
+def _typed(db: Store, read: Iterable[Past]) -> tuple[dict[str, Episode], list[Rule]]:
     """The user's words by ref, and their rules. Scripts and reverted plans teach nothing."""
     found, lasting = {}, []
-    for past in history.read(db, project):
+    for past in read:
         if past.session.scripted:
             continue
         reverted = reverts.of_session(db, past.session.id)
@@ -195,19 +221,19 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     memory, said = topic.memory, topic.cited + topic.new
     if memory and topic.text != memory.text:
         return  # an earlier wording
-    sessions = rules.occasions([e for e in said if e.time > overruled], topic.text)
+    occasions = rules.occasions([e for e in said if e.time > overruled], topic.text)
     state = memory.state if memory else ""
     if state == "stale" and topic.wordings and topic.text not in topic.wordings:
         topic = replace(topic, text=topic.wordings[0])  # its own were forgotten
     quoted = f'"{topic.text}"'
-    is_lasting = sessions >= SESSIONS or (sessions and topic.plainly_at > overruled)
+    is_lasting = occasions >= SESSIONS or (occasions and topic.plainly_at > overruled)
     if is_lasting and state not in CURRENT:
-        text = f"Said in {count(sessions, 'session')}: {quoted}"
+        text = f"Said in {count(occasions, 'session')}: {quoted}"
         yield Change("promote", text, project, _writes(project, topic, is_candidate=False))
-    elif topic.disputes and sessions:
+    elif topic.disputes and occasions:
         writes = _writes(project, topic, is_candidate=False)
         yield Change("reverse", f"Takes back a memory: {quoted}", project, writes)
-    elif memory and state in CURRENT and not sessions and overruled >= topic.last_said:
+    elif memory and state in CURRENT and not occasions and overruled >= topic.last_said:
         text = f"Overruled on {clock.day(overruled)}: {quoted}"
         yield Change("withdraw", text, project, (Ruling(memory.ref, "stale", AUTHOR),))
     elif memory and state in CURRENT and not said and topic.is_unsaid:
@@ -216,7 +242,7 @@ def _settle(db: Store, project: int, topic: Topic, overruled: str) -> Iterator[C
     elif topic.new and state in CURRENT:
         writes = _writes(project, topic, is_candidate=False)
         yield Change("support", f"Said again: {quoted}", project, writes)
-    elif topic.new and sessions and state != "superseded":
+    elif topic.new and occasions and state != "superseded":
         yield Change("propose", quoted, project, _writes(project, topic, is_candidate=True))
     elif memory and state == "candidate" and _has_waited(db, memory):
         retired = Ruling(memory.ref, "retired", AUTHOR)
