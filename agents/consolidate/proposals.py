@@ -64,15 +64,17 @@ def at_once(db: Store, project: int, since: str) -> Iterator[Change]:
 
     Of the earlier sessions, only those behind an overheard rule are read, since its words may have
     proved to be a program's. Another may have taken back what a memory cites, so that counts
-    towards a promotion only at night.
+    towards a promotion only at night. And a rule that was overruled earlier may have been said
+    again in one, so it is withdrawn only at night.
     """
     overheard = memories.find(db, project, origins=["overheard"], states=CURRENT)
     behind = [one for memory in overheard for one in sessions.cited_by(db, memory.ref)]
     read = history.of(db, behind + sessions.find(db, project, since=since))
     for topic, overruled in _topics(db, project, read, [], since):
         is_sure = topic.plainly_at > overruled or topic.disputes or not topic.cited
-        wanted = ("reverse", "withdraw", "promote") if is_sure else ("reverse", "withdraw")
-        yield from (c for c in _settle(db, project, topic, overruled) if c.action in wanted)
+        is_over = overruled >= since or topic.is_unsaid
+        wanted = {"reverse": True, "promote": is_sure, "withdraw": is_over}
+        yield from (c for c in _settle(db, project, topic, overruled) if wanted.get(c.action))
 
 
 def overdue(db: Store, project: int) -> list[str]:

@@ -1,3 +1,4 @@
+from hitherto import remember
 from hitherto.api.import_ import import_history
 from hitherto.views import conversation
 from tests.support.history import night, on, stated
@@ -34,3 +35,14 @@ def test_a_later_hearing_does_not_revive_a_rule_that_was_taken_back(machine, sho
     night("consolidate")
     assert said(3, "From now on you can edit the lockfile.") == []
     assert said(4, other) == [other]
+
+
+def test_a_later_hearing_does_not_withdraw_a_rule_that_was_said_again(machine, shop, now):
+    own, usual = "Always use tabs for indentation.", "Use spaces for indentation"
+    on(machine, shop, 1).work(own)
+    import_history()
+    remember(usual, scope="global", valid_from="2026-03-02")
+    for day, prompt in ((3, "Use tabs for indentation."), (4, "From now on, always use pnpm.")):
+        on(machine, shop, day).work(prompt)
+        import_history()
+        assert own in [rule.text for rule in stated()]
