@@ -11,7 +11,7 @@ from hitherto.memories import timeline
 from hitherto.memories.replicas import replica as replicas
 from hitherto.memories.replicas.replica import Arrival, Period, Replica, Wording
 from hitherto.memories.write import write
-from hitherto.store import Store, events, links, memories, mutes, projects, tombstones
+from hitherto.store import Store, events, links, memories, mutes, tombstones
 from hitherto.store.memories import Memory
 from hitherto.writes import Ruling
 
@@ -82,7 +82,6 @@ def undo(change: Change) -> None:
                 write(db, Arrival(former, author, together, is_dated=False, event="restored"))
             else:
                 write(db, Ruling(ref, "retired", author))
-            projects.mark_stale(db, after.memory.project_id)
         for ref, is_muted in change.muted.items():
             mutes.set_muted(db, ref, not is_muted)
 

@@ -14,7 +14,7 @@ from hitherto.memories import citations, drafts
 from hitherto.memories.write import write
 from hitherto.model import REF
 from hitherto.redact import redact_all
-from hitherto.store import Store, memories, projects
+from hitherto.store import Store, memories
 from hitherto.store.hidden_values import HiddenValues
 from hitherto.writes import Draft, Written
 
@@ -97,7 +97,6 @@ def move(ref: str, project: int | None) -> Written:
             raise HithertoError(f"{holder.ref} has the same key there. Edit that one instead.")
         if project:
             access.policy_of(db).check_writer(access.checkout(db, project), None)
-        projects.mark_stale(db, memory.project_id)
         return write(db, Draft(memory.text, project, access.caller().author, ref))
 
 

@@ -9,7 +9,7 @@ from hitherto.errors import HithertoError, VersionConflict
 from hitherto.memories import conflicts, timeline
 from hitherto.model import STATEMENTS, memory_ref
 from hitherto.search import index
-from hitherto.store import Store, events, links, memories, purged_statements, versions
+from hitherto.store import Store, events, links, memories, projects, purged_statements, versions
 from hitherto.store.memories import Changes, Memory
 from hitherto.store.versions import Version
 from hitherto.system.checkout import Checkout
@@ -35,6 +35,8 @@ def record(db: Store, draft: Draft) -> tuple[str, int, conflicts.Effects]:
     version = same or versions.add(db, memory_id, draft.text, draft.author, now)
     if draft.detail:
         versions.set_detail(db, version, draft.detail)
+    if known and known.project_id != draft.project:
+        projects.mark_stale(db, known.project_id)  # which it leaves
     _describe(db, memories.require(db, ref), draft, time)
     memories.note_write(db, ref, now)
     index.refresh_memory(db, memory_id, version.id)

@@ -15,6 +15,7 @@ from hitherto.api.import_ import import_history
 from hitherto.api.link import link
 from hitherto.api.pause import set_paused
 from hitherto.api.read import list_memories, read
+from hitherto.api.remember import move
 from hitherto.api.sync import in_background, sync
 from hitherto.mirrors.sync import remote
 from hitherto.system import locks, paths
@@ -40,6 +41,18 @@ def test_a_memory_arrives_whole_in_the_project_with_the_same_remote(machines):
     assert list(machines.machine.data.glob("memory/projects/shop-*/project_port.md"))
     other = machines.machine.repository("shop", "git@example.invalid:other/shop.git")
     assert [m.text for m in list_memories(project=other).memories] == ["Answer briefly"]
+
+
+def test_a_memory_that_another_machine_moved_leaves_its_projects_index(machines):
+    ref = remember("Prices exclude tax").ref
+    machines.sync("desk", "lap")
+    blog = machines.machine.repository("blog", "git@example.invalid:acme/blog.git")
+    remember("Posts are in Markdown", project=blog)
+    move(ref, machines.machine.sql("SELECT id FROM projects WHERE name = 'blog'")[0][0])
+    machines.sync("lap", "desk")
+    assert list_memories().memories == []
+    index = next(machines.machine.data.glob("memory/projects/shop-*/MEMORY.md"))
+    assert "Prices" not in index.read_text()
 
 
 def test_each_machine_appends_to_its_own_file_and_an_idle_sync_commits_nothing(machines):

@@ -58,6 +58,14 @@ def test_a_session_leaves_the_index_alone_but_a_rename_or_its_loss_does_not(mach
     assert "- [[vat]] Prices exclude tax" in after_a_session()
 
 
+def test_a_note_that_is_moved_to_another_project_leaves_the_pages_of_its_own(machine, tax):
+    remember("Posts are in Markdown", project=machine.repository("blog"))
+    (path := tax[1]).rename(next(machine.data.glob("memory/projects/blog-*")) / path.name)
+    assert list_memories().memories == []
+    assert "Prices" not in path.with_name("MEMORY.md").read_text()
+    assert not path.with_name(pages.HANDBOOK).exists()
+
+
 def test_an_edit_saved_by_rename_on_windows_is_a_new_version(tax):
     ref, path = tax
     text = path.read_text().replace("\nPrices exclude tax", "\nPrices include VAT")

@@ -15,6 +15,7 @@ from hitherto.store import (
     injections,
     links,
     memories,
+    projects,
     state,
     tombstones,
     versions,
@@ -27,6 +28,8 @@ def place(db: Store, arrival: Arrival) -> list[str]:
     replica, before = arrival.replica, read(db, arrival.replica.ref)
     former_rivals = links.either_way(db, replica.ref, "contradicts")
     kept = merging.shared_versions(before, replica) if before else 0
+    if before and before.project != replica.project:
+        projects.mark_stale(db, before.project)  # which it leaves
     memory_id = _describe(db, replica)
     _put_links(db, replica)
     _put_versions(db, memory_id, replica, kept)
