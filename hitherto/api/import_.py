@@ -2,9 +2,10 @@
 
 import os
 import re
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from sqlite3 import OperationalError
 
 from hitherto import clients, config, rereading, worker
 from hitherto.api import access
@@ -86,7 +87,8 @@ def import_history(
             publishing.publish(db, settings)
             semantic.catch_up(db, settings, insist=True)
             if intake.added >= LARGE:
-                store.merge_indexes(db)
+                with suppress(OperationalError):  # all is stored, and the night will merge them
+                    store.merge_indexes(db)
     return Imported(intake.added, intake.skipped, intake.problems)
 
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     # For each project: what git said of its work, and the repository's stamp at that time.
     _Git = Literal["fates", "git_stamp"]
     _Formats = Literal["lost", "last_memory_of_format_1", "claimed"]
-    # The user's merges and splits; for each project, whether its memories' index is up to date.
+    # The user's merges and splits; for each project, which pages of its memories are up to date.
     _Projects = Literal["placings", "indexed"]
     Key = (
         _Settings

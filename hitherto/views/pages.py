@@ -44,11 +44,15 @@ def write_sessions(db: Store, config: Config, project: int) -> None:
 
 
 def update_index(db: Store, config: Config, project: int) -> None:
-    """Write a project's index and handbook, unless only its sessions have changed since."""
-    is_there = (scope_folder(db, config, project) / INDEX).exists()
-    if not (is_there and state.get(db, "indexed", str(project))):
+    """Write a project's index and handbook, if its memories have changed or a page has gone."""
+    folder = scope_folder(db, config, project)
+
+    def present() -> str:
+        return str([name for name in (INDEX, HANDBOOK) if (folder / name).exists()])
+
+    if state.get(db, "indexed", str(project)) != present():
         _write_index(db, config, project)
-        state.put(db, "indexed", "1", of=str(project))
+        state.put(db, "indexed", present(), of=str(project))
 
 
 def _write_index(db: Store, config: Config, project: int | None) -> None:

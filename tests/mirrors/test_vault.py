@@ -54,8 +54,10 @@ def test_a_session_leaves_the_index_alone_but_a_rename_or_its_loss_does_not(mach
     assert "Unwritten since" in after_a_session()
     path.rename(path.with_name("vat.md"))
     assert "- [[vat]] Prices exclude tax" in after_a_session()
-    index.unlink()
-    assert "- [[vat]] Prices exclude tax" in after_a_session()
+    for page in (index, index.with_name(pages.HANDBOOK)):
+        page.unlink()
+        after_a_session()
+        assert "Prices exclude tax" in page.read_text()
 
 
 def test_a_note_that_is_moved_to_another_project_leaves_the_pages_of_its_own(machine, tax):
