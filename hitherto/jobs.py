@@ -62,8 +62,7 @@ def after_turn() -> int:
     """Store and digest what a turn has added. The views wait for a session's end or start."""
     try:
         with store.connect() as db:
-            if worker.catch_up(db, patience=0, is_mid_session=True):
-                worker.start_rereading(db)
+            worker.catch_up(db, patience=0, is_mid_session=True)
             _embed(db)
     except Exception as error:
         worker.report(error)

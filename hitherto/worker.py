@@ -34,16 +34,15 @@ DOING = "capture failed"
 
 
 def drain(db: Store) -> None:
-    """Catch up, and have transcripts read again if an older reader has read them."""
+    """Catch up, with all the patience that the store has. No failure of the disk is raised."""
     try:
-        if catch_up(db, store.PATIENCE):
-            start_rereading(db)
+        catch_up(db, store.PATIENCE)
     except (OSError, sqlite3.DatabaseError) as error:
         report(error)
 
 
-def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
-    """Read the backlog and update the views. Returns whether all of it was done.
+def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> None:
+    """Read the backlog, update the views, and then have outdated transcripts read again.
 
     What fails stays in the backlog, and is reported rather than raised.
     """
@@ -56,14 +55,14 @@ def catch_up(db: Store, patience: float, is_mid_session: bool = False) -> bool:
                 if not locked or not one_pass(
                     db, find, live_sources.catch_up, may_put_off=is_mid_session
                 ):
-                    return False
+                    return
                 _remove_traces(db)
             if not any(map(backlog.spooled, backlog.spool_entries())):
                 break
     except (OSError, sqlite3.DatabaseError) as error:
         report(error)
-        return False
-    return True
+        return
+    _start_rereading(db)
 
 
 def _remove_traces(db: Store) -> None:
@@ -74,7 +73,7 @@ def _remove_traces(db: Store) -> None:
             erasing.remove_traces(db)
 
 
-def start_rereading(db: Store) -> None:
+def _start_rereading(db: Store) -> None:
     """Start reading old transcripts again, if a reader has changed or a run was cut short."""
     outdated = bookmarks.outdated(db, backlog.reader_versions(), clock.now())
     if outdated or state.get(db, "rereading"):

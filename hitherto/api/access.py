@@ -71,8 +71,7 @@ def maintained() -> Iterator[Store]:
     with _connection() as db:
         if not _shared.get():
             with db.hurrying():  # somebody else's long write must not hold up a reader
-                if worker.catch_up(db, WORKER_PATIENCE):
-                    worker.start_rereading(db)
+                worker.catch_up(db, WORKER_PATIENCE)
         yield db
 
 

@@ -13,7 +13,6 @@ from hitherto.english.statement import BE, USE, Claim, Statement, Words
 PREFER = stem("prefer")
 _CHOOSING = (BE, USE, PREFER)
 _NO_SUBJECT = lexicon.VERBS | lexicon.ATTRIBUTES | lexicon.UNITS | lexicon.WHOLE
-_GROUPED = frozenset[str]().union(*lexicon.GROUPS)
 _LOOSELY_PLACING = lexicon.stems("store keep write")
 _MEANS = ("with", "using", "via", "in", "to", "on")
 _BOUNDS = ("under", "below", "within", "after", "every", "at", "to")
@@ -87,7 +86,7 @@ def _turns_from(old: Statement, new: Statement) -> bool:
 def _are_rivals(word: str, others: frozenset[str]) -> bool:
     if _is_number(word):
         return any(map(_is_number, others))
-    return word in _GROUPED and _in_one_group({word}, {*others}, lexicon.GROUPS)
+    return word in lexicon.GROUPED and _in_one_group({word}, {*others}, lexicon.GROUPS)
 
 
 def _is_another_case(old: Statement, new: Statement) -> bool:

@@ -134,8 +134,9 @@ PROVIDERS = _groups("""
 ALTERNATIVES += PROVIDERS
 PRODUCTS = RIVALS + ALTERNATIVES
 GROUPS = EXCLUSIVE + PRODUCTS
+GROUPED = frozenset[str]().union(*GROUPS)
 # The words of all groups, but for those that mostly mean something else.
-CHOICES = frozenset().union(*GROUPS) - stems("go main short brief concise on off open")
+CHOICES = GROUPED - stems("go main short brief concise on off open")
 
 # Words that say nothing about what a rule asks for.
 EMPTY_IN_RULES = stems("""

@@ -32,8 +32,10 @@ class Record:
     def __init__(self, row: Row) -> None:
         (fields := vars(self)).update(zip(row.keys(), row, strict=True))
         for name, kind in self._converted:
-            if kind is bool or not fields[name]:
-                fields[name] = bool(fields[name]) if kind is bool else kind()
+            if kind is bool:
+                fields[name] = bool(fields[name])
+            elif not fields[name]:
+                fields[name] = kind()
             else:
                 import json
 
@@ -235,11 +237,16 @@ def merge_indexes(db: Store) -> None:
     It goes in steps, between which others can write and freed pages are used again.
     """
     for index in _TEXT_INDEXES:
-        pages, before = -_MERGED_PAGES, -2  # a negative number starts a merge of all pieces
-        while db.total_changes - before > 1:  # a step with nothing to do counts as one change
-            before = db.total_changes
-            db.run(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', ?)", pages)
-            pages = _MERGED_PAGES
+        goes_on = _merge_pages(db, index, -_MERGED_PAGES)  # negative, to take in all pieces
+        while goes_on:
+            goes_on = _merge_pages(db, index, _MERGED_PAGES)
+
+
+def _merge_pages(db: Store, index: str, pages: int) -> bool:
+    """Take one step of a merge, and return whether there was anything to do."""
+    before = db.total_changes
+    db.run(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', ?)", pages)
+    return db.total_changes - before > 1  # the statement itself counts as one
 
 
 def vacuum(path: str) -> None:

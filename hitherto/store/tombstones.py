@@ -13,9 +13,10 @@ from hitherto.store import projects
 from hitherto.store.db import IN_LIST, Store
 
 _WORD = regex.lazy(r"\w+")
+_LASTS = "scope NOT GLOB 'session:*'"  # unlike a session's secrets
 # A key that no project has here holds everywhere, since another store had other keys.
 _IN_SCOPE = f"""(scope {IN_LIST}
-    OR scope NOT GLOB 'session:*' AND scope NOT IN (SELECT key FROM projects))"""
+    OR {_LASTS} AND scope NOT IN (SELECT key FROM projects))"""
 
 
 class Tombstone(NamedTuple):
@@ -94,17 +95,17 @@ def share(db: Store, key: str, with_key: str) -> None:
 
 def lasting(db: Store) -> list[Tombstone]:
     """All tombstones except the sessions' secrets, whose hashes never leave the store."""
-    return select(db, "scope NOT GLOB 'session:*'")
+    return select(db, _LASTS)
 
 
 def count_lasting(db: Store) -> int:
     """A number that rises with each purge and erasure."""
-    return db.number("SELECT count(*) FROM tombstones WHERE scope NOT GLOB 'session:*'")
+    return db.number(f"SELECT count(*) FROM tombstones WHERE {_LASTS}")
 
 
 def stamp(db: Store) -> str:
     """A text that changes with each statement that is purged, and each string that is erased."""
-    sql = "SELECT count(time) || max(time) FROM tombstones WHERE scope NOT GLOB 'session:*'"
+    sql = f"SELECT count(time) || max(time) FROM tombstones WHERE {_LASTS}"
     return db.text(sql)
 
 
